@@ -88,7 +88,7 @@ pub use geom::hull::ConvexHull;
 pub use geom::tolerance::DEFAULT_TOLERANCE;
 pub use geom::{BadBounds, BadPose, Bounds, Point, Pose, Vector};
 #[cfg(feature = "files")]
-pub use io::export::{BodyOptions, LostCells, MassWarning, Parts, RigidBody, save_hulls};
+pub use io::export::{BadMass, BodyOptions, LostCells, MassWarning, Parts, RigidBody, save_hulls};
 #[cfg(feature = "files")]
 pub use io::poses::{NotAPose, load_poses, pose_from_numbers};
 #[cfg(feature = "files")]

@@ -88,15 +88,17 @@ impl Solids {
             .with_mesh_prefix(prefix);
         let written = on_workers(py, None, || {
             let body = match &self.cover {
-                Cover::Cells(found) => RigidBody::new(&name, &found.cells)?,
-                Cover::Hulls { found, .. } => RigidBody::of_hulls(&name, found)?,
+                Cover::Cells(found) => RigidBody::new(&name, &found.cells),
+                Cover::Hulls { found, .. } => RigidBody::of_hulls(&name, found),
             };
+            let body = body.map_err(|lost| format!("{lost}; {IN_METRES}"))?;
             let body = body.with_visual(&self.mesh).with_options(&options);
+            body.check_mass().map_err(|error| error.to_string())?;
             let lost = body.lost_cells().map(|lost| format!("{lost}, and are left out"));
             let suspect = body.mass_warning().map(|it| format!("{it}; {IN_METRES}"));
             Ok((write(&body), lost.into_iter().chain(suspect).collect()))
         })?;
-        written.map_err(|lost: hw::LostCells| invalid(format!("{lost}; {IN_METRES}")))
+        written.map_err(|cause: String| invalid(cause))
     }
 }
 

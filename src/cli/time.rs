@@ -214,7 +214,7 @@ fn pose_table(a: &Model, b: &Model, cases: &[Case], options: &QueryOptions) -> V
             .into_iter()
             .zip(pose_numbers(&case.pose))
             .fold(Row::default(), |row, (name, x)| row.with(name, x));
-        pose.with("distance", query.distance(a, b.at(case.pose)).distance)
+        pose.with("distance", query.distance(a, b.at_unchecked(case.pose)).distance)
     };
     records::to_csv(&cases.iter().map(row).collect::<Vec<_>>())
 }

@@ -123,7 +123,7 @@ impl TimedQuery<'_> {
     /// The least and the most that the distance, or a motion's time, can be by the query's answer.
     #[inline]
     fn ask(&self, query: &mut Query, case: &Case) -> [f64; 2] {
-        let (a, b) = (self.a, self.b.at(case.pose));
+        let (a, b) = (self.a, self.b.at_unchecked(case.pose));
         let verdict =
             |is_within, limit: f64| if is_within { [0.0, limit] } else { [limit, f64::INFINITY] };
         match self.kind {
@@ -144,7 +144,11 @@ impl TimedQuery<'_> {
             }
             QueryKind::Motion => {
                 let options = MotionOptions::default().with_within(self.within);
-                match query.first_contact_with(a, self.b.moving(case.pose, case.end), &options) {
+                match query.first_contact_with(
+                    a,
+                    self.b.moving_unchecked(case.pose, case.end),
+                    &options,
+                ) {
                     FirstContact::Undecided { .. } => [f64::NAN; 2],
                     found => [found.time().unwrap_or(f64::INFINITY); 2],
                 }

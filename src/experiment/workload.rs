@@ -87,7 +87,7 @@ impl PoseSampler<'_> {
     }
 
     fn gap(&mut self, turn: UnitQuaternion<f64>, offset: Vector) -> f64 {
-        self.query.distance(self.a, self.b.at(self.place(turn, offset))).distance
+        self.query.distance(self.a, self.b.at_unchecked(self.place(turn, offset))).distance
     }
 
     /// How far out along `direction` the gap first comes down to `wanted`.

@@ -14,6 +14,7 @@ mod plane;
 pub(crate) mod polygon;
 mod polyhedron;
 pub(crate) mod predicates;
+pub(crate) mod require;
 mod rigid;
 mod rim;
 mod sheets;

@@ -5,7 +5,7 @@ use nalgebra::Matrix3;
 use super::tolerance::MAX_COORDINATE;
 use super::{Point, Pose, Vector};
 
-/// A pose that puts a model nowhere: it is NaN, infinite or out of range, or has a zero quaternion.
+/// A pose that is NaN, infinite or out of range, or has a zero quaternion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
     "{} needs finite numbers within ±{MAX_COORDINATE:e}, and a quaternion that is not zero",
@@ -18,15 +18,20 @@ pub struct BadPose {
 }
 
 impl BadPose {
+    #[inline]
     pub(crate) fn check(pose: &Pose) -> Result<(), Self> {
-        let (translation, rotation) = (pose.translation.vector, pose.rotation.coords);
-        let is_in_range = translation.iter().chain(&rotation).all(|x| x.abs() <= MAX_COORDINATE);
-        if is_in_range && rotation.norm_squared().is_normal() {
-            Ok(())
-        } else {
-            Err(Self { index: None })
-        }
+        let usable = f64::MIN_POSITIVE..=MAX_COORDINATE * MAX_COORDINATE;
+        let is_good = is_in_range(&pose.translation.vector)
+            & usable.contains(&pose.rotation.coords.norm_squared());
+        if is_good { Ok(()) } else { Err(Self { index: None }) }
     }
+}
+
+/// Whether no coordinate is NaN or past the limit. It has no branch, as every query runs it.
+#[inline]
+pub(super) fn is_in_range(coordinates: &Vector) -> bool {
+    let [x, y, z] = coordinates.data.0[0].map(|x| x.abs() <= MAX_COORDINATE);
+    x & y & z
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -19,7 +19,7 @@ pub(crate) use leaf_hulls::{LeafHulls, Standing};
 pub use leaves::Leaves;
 
 use crate::geom::tolerance::{CONTACT_ROUNDING, MAX_COORDINATE};
-use crate::geom::{BadPose, Bounds, BoxTree, Cylinder, Point, Pose, Rigid, Vector};
+use crate::geom::{BadPose, Bounds, BoxTree, Cylinder, Point, Pose, Rigid, Vector, require};
 use crate::mesh::{FaceId, Groups, Mesh, MeshError};
 use crate::options::setters;
 use crate::patches::{
@@ -94,7 +94,7 @@ pub struct Posed<'a> {
 impl<'a> From<&'a Model> for Posed<'a> {
     /// The model where it is.
     fn from(model: &'a Model) -> Self {
-        model.at(Pose::identity())
+        model.at_unchecked(Pose::identity())
     }
 }
 
@@ -174,15 +174,30 @@ impl Model {
         Ok(Self::primitive(&shapes::cuboid(size, 1).into_mesh()?, 0.0))
     }
 
-    /// The model moved by `pose`, unchecked. A pose that is not finite puts it nowhere, where it
-    /// meets nothing: to check for collisions, prefer [`try_at`](Self::try_at).
+    /// The model moved by `pose`.
+    ///
+    /// # Panics
+    ///
+    /// If the pose is NaN, infinite or beyond ±1e30, or its quaternion is zero.
+    /// [`try_at`](Self::try_at) returns an error instead.
+    #[inline]
+    #[track_caller]
     pub fn at(&self, pose: Pose) -> Posed<'_> {
-        Posed { model: self, pose }
+        require::pose(&pose);
+        self.at_unchecked(pose)
     }
 
-    /// The model moved by `pose`, or an error if that would put it nowhere.
+    /// The model moved by `pose`, or an error where [`at`](Self::at) would panic.
+    #[inline]
     pub fn try_at(&self, pose: Pose) -> Result<Posed<'_>, BadPose> {
-        BadPose::check(&pose).map(|()| self.at(pose))
+        BadPose::check(&pose).map(|()| self.at_unchecked(pose))
+    }
+
+    /// The model moved by a pose that was checked, or was worked out from checked ones. Such a pose
+    /// may be a few times past the limit on inputs, which queries have room for.
+    #[inline]
+    pub(crate) fn at_unchecked(&self, pose: Pose) -> Posed<'_> {
+        Posed { model: self, pose }
     }
 
     /// The least axis-aligned box around it in its own frame, a primitive's radius included.

@@ -103,7 +103,8 @@ fn in_each_pose<'a, T: Send>(
     answer: impl Fn(&mut Query, Posed<'a>) -> T + Sync,
 ) -> Result<Vec<T>, BadPose> {
     match poses.iter().position(|pose| BadPose::check(pose).is_err()) {
-        None => Ok(batch(poses, options, |query, &&pose| answer(query, model.at(pose))).collect()),
+        None => Ok(batch(poses, options, |query, &&pose| answer(query, model.at_unchecked(pose)))
+            .collect()),
         index => Err(BadPose { index }),
     }
 }

@@ -39,7 +39,7 @@ pub(crate) use ray::unit_direction;
 use search::{Goal, Search};
 
 use crate::geom::simplex::Simplex;
-use crate::geom::{Point, Rigid, Vector, Windings};
+use crate::geom::{Point, Rigid, Vector, Windings, require};
 use crate::mesh::FaceId;
 use crate::model::{Model, Posed};
 use crate::options::setters;
@@ -121,8 +121,11 @@ setters!(QueryOptions { with_surface => surface: bool, with_portable => portable
 
 /// The working memory for queries. Keep one for each thread: once warm, it allocates nothing.
 ///
-/// Touching counts as intersecting, and a closed mesh is solid. A model whose pose is not finite
-/// is nowhere: it meets nothing, and its distance is NaN. [`Model::try_at`] refuses such a pose.
+/// Touching counts as intersecting, and a closed mesh is solid.
+///
+/// # Panics
+///
+/// A query panics if a distance is NaN, or a point is NaN or beyond ±1e30. No answer would be safe.
 ///
 /// ```
 /// use hullwright::{Mesh, Model, Pose, Query};
@@ -195,12 +198,14 @@ impl Query {
 
     /// The exact distance if it is at most `cap`. Nothing farther off is searched, so a small cap
     /// is quick.
+    #[track_caller]
     pub fn distance_within<'a>(
         &mut self,
         a: impl Into<Posed<'a>>,
         b: impl Into<Posed<'a>>,
         cap: f64,
     ) -> Option<Proximity> {
+        require::number("the cap on a distance", cap);
         let pair = Pair::new(a.into(), b.into());
         let reach = pair.reach_for(cap);
         let found = (cap >= 0.0 && pair.may_be_within(reach))
@@ -214,12 +219,14 @@ impl Query {
     }
 
     /// Whether the models are at most `distance` apart. It stops as soon as it knows.
+    #[track_caller]
     pub fn within<'a>(
         &mut self,
         a: impl Into<Posed<'a>>,
         b: impl Into<Posed<'a>>,
         distance: f64,
     ) -> bool {
+        require::number("a distance", distance);
         let pair = Pair::new(a.into(), b.into());
         distance >= 0.0
             && pair.may_be_within(pair.reach_for(distance))
@@ -229,15 +236,17 @@ impl Query {
     /// For each pair of patches at most `distance` apart, the closest features of their own
     /// triangles, nearest first. A contact that neighbouring patches share appears once. Contacts
     /// are between surfaces, so a model deep inside another has none.
+    #[track_caller]
     pub fn contacts<'a>(
         &mut self,
         a: impl Into<Posed<'a>>,
         b: impl Into<Posed<'a>>,
         distance: f64,
     ) -> &[Contact] {
+        require::number("a distance", distance);
         let pair = Pair::new(a.into(), b.into());
         self.near_patches.reach = pair.reach_for(distance);
-        if distance >= 0.0 && pair.is_placed() && pair.may_be_within(self.near_patches.reach) {
+        if distance >= 0.0 && pair.may_be_within(self.near_patches.reach) {
             self.search.run(&pair, &mut self.near_patches);
         }
         let is_solid = [pair.a, pair.b].map(|model| self.is_solid(model));
@@ -264,16 +273,19 @@ impl Query {
     }
 
     /// Whether `point` is on the model or in its material.
+    #[track_caller]
     pub fn contains<'a>(&mut self, model: impl Into<Posed<'a>>, point: &Point) -> bool {
         self.point_distance(model, point).distance == 0.0
     }
 
     /// The distance from `point` to the model, and the nearest point of its surface.
+    #[track_caller]
     pub fn point_distance<'a>(
         &mut self,
         model: impl Into<Posed<'a>>,
         point: &Point,
     ) -> PointProximity {
+        require::in_range("a point", &point.coords);
         let Posed { model, pose } = model.into();
         let place = Rigid::new(&pose);
         let local = place.undo(point);
@@ -307,9 +319,6 @@ impl Query {
     /// True unless the hulls are apart, and so neither model can be inside the other.
     #[inline]
     fn pursue(&mut self, pair: &Pair, cached: Option<CachedFaces>, goal: &mut impl Goal) -> bool {
-        if !pair.is_placed() {
-            return false;
-        }
         let outcome = self.compare_hulls(pair, goal);
         if matches!(outcome, HullOutcome::Apart | HullOutcome::Open) {
             let remembered = cached.and_then(|cached| cached.faces_to_try(pair));
@@ -355,9 +364,13 @@ impl Query {
             hint.nearest = goal.best.map(|best| CachedFaces::new(pair, best.faces));
             hint.within = None;
         }
-        let nowhere = || Witness::new(Default::default(), [Vector::repeat(f64::NAN).into(); 2]);
+        // Only a capped search can end with no witness, and its caller then drops the answer.
+        let beyond_cap = || Witness {
+            distance: f64::INFINITY,
+            ..Witness::new(Default::default(), [Point::origin(); 2])
+        };
         let settled = |best: Witness| if best.is_settled { best } else { pair.settle(&best).0 };
-        let mut witness = goal.best.map_or_else(nowhere, settled);
+        let mut witness = goal.best.map_or_else(beyond_cap, settled);
         let mut relation = if pair.gap_at(witness.distance) == 0.0 {
             pair.inside_round(&witness).map_or(Relation::Intersecting, |inner| NESTED[inner])
         } else {

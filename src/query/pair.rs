@@ -48,12 +48,6 @@ impl<'a> Pair<'a> {
         Self { a: a.model, b: b.model, a_in_world, b_in_a, rounding, margins }
     }
 
-    /// A pose with a NaN or an infinity in it puts a model nowhere.
-    #[inline]
-    pub fn is_placed(&self) -> bool {
-        self.between_centres().norm_squared().is_finite()
-    }
-
     #[inline]
     pub fn between_centres(&self) -> Vector {
         self.b_in_a.apply(&self.b.tree.centre) - self.a.tree.centre

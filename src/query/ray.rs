@@ -1,7 +1,7 @@
 //! Where a ray first meets a model's surface.
 
 use super::Query;
-use crate::geom::{Point, Rigid, Vector, triangle};
+use crate::geom::{Point, Rigid, Vector, require, triangle};
 use crate::mesh::FaceId;
 use crate::model::{Model, Posed, Slot};
 
@@ -18,14 +18,16 @@ pub struct SurfaceHit {
 }
 
 impl Query {
-    /// The first point of the model's surface along a ray, from outside or inside. A ray that is
-    /// not finite, or has no direction, meets nothing.
+    /// The first point of the model's surface along a ray, from outside or inside. A ray whose
+    /// direction is zero meets nothing.
+    #[track_caller]
     pub fn cast_ray<'a>(
         &mut self,
         model: impl Into<Posed<'a>>,
         origin: &Point,
         direction: &Vector,
     ) -> Option<SurfaceHit> {
+        require::ray(&origin.coords, direction);
         model.into().first_hit(origin, &unit_direction(origin, direction)?)
     }
 }

@@ -86,7 +86,7 @@ impl Stance {
     #[inline]
     pub fn posed<'a>(&self, robot: &'a Robot, pieces: [u32; 2]) -> [Posed<'a>; 2] {
         let pieces = pieces.map(|piece| &robot.pieces[piece as usize]);
-        pieces.map(|piece| piece.model.at(self.frames[piece.frame] * piece.pose))
+        pieces.map(|piece| piece.model.at_unchecked(self.frames[piece.frame] * piece.pose))
     }
 
     #[inline]

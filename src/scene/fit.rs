@@ -26,6 +26,7 @@ impl Scene {
     /// The pairs that overlap, touch, or are at most `within` apart, the deepest first. By default
     /// that is a hundredth of the smaller body's diagonal. It uses all cores.
     pub fn fits(&self, within: Option<f64>, options: &DepthOptions) -> Vec<([BodyId; 2], PairFit)> {
+        crate::geom::require::number("a distance", within.unwrap_or_default());
         let bodies = || self.bodies().filter_map(|id| self.posed(id).ok());
         let mut sizes: Vec<f64> = bodies().map(|body| body.model.bounds().diagonal()).collect();
         sizes.sort_by(|a, b| b.total_cmp(a));

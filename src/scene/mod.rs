@@ -19,7 +19,7 @@ pub(crate) use playback::{Frame, NamedBody, Placement};
 pub use playback::{Playback, SceneWarning, UnknownBody};
 
 use crate::geom::tolerance::MAX_COORDINATE;
-use crate::geom::{Bounds, Point, Pose, Vector};
+use crate::geom::{Bounds, Point, Pose, Vector, require};
 use crate::mesh::FaceId;
 use crate::model::{Model, Posed};
 use crate::query::{
@@ -67,11 +67,13 @@ struct SceneBody {
 
 impl SceneBody {
     fn posed(&self) -> Posed<'_> {
-        self.model.at(self.pose)
+        self.model.at_unchecked(self.pose)
     }
 }
 
 /// Posed instances of shared models. Pairs come in ascending order, whatever the number of threads.
+///
+/// A bad pose is an error. A distance, a point or a ray with a NaN panics, as it does in a [`Query`].
 ///
 /// ```
 /// use std::sync::Arc;
@@ -252,6 +254,7 @@ impl Scene {
 
     /// The body nearest to `point`.
     pub fn nearest_to_point(&self, point: &Point) -> Option<(BodyId, PointProximity)> {
+        require::in_range("a point", &point.coords);
         let (place, mut query) =
             (Bounds::point((*point).into()).ok()?, Query::with_options(&self.options));
         self.least(self.ranked(|bounds| Some(bounds.distance(&place))), |_, body| {
@@ -262,6 +265,7 @@ impl Scene {
 
     /// The first surface along a ray. From inside a body, that may be the body's own.
     pub fn cast_ray(&self, origin: &Point, direction: &Vector) -> Option<RayHit> {
+        require::ray(&origin.coords, direction);
         let direction = unit_direction(origin, direction)?;
         let (body, SurfaceHit { distance, point, face }) = self
             .least(self.ranked(|bounds| bounds.ray_entry(origin, &direction)), |_, body| {
@@ -317,6 +321,7 @@ impl Scene {
     }
 
     fn ask_within(&self, distance: f64) -> (PairCaches, Vec<([BodyId; 2], Proximity)>) {
+        require::number("a distance", distance);
         self.ask_close_pairs(distance, |query, pair, a, b| {
             Some((pair, query.distance_within(a, b, distance)?))
         })

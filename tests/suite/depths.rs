@@ -300,9 +300,6 @@ fn an_open_mesh_is_a_thin_wall() {
     assert_close(query.depth(&ell, grain.at(inside)).depth, 0.4, 1e-9);
     let mut hollow = Query::with_options(&QueryOptions::default().with_surface(true));
     assert_close(hollow.depth(&ell, grain.at(inside)).signed_distance, 0.2, 1e-12);
-    assert!(
-        query.depth(&ell, grain.at(Pose::translation(f64::NAN, 0.0, 0.0))).signed_distance.is_nan()
-    );
 }
 
 #[test]

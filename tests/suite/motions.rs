@@ -294,11 +294,6 @@ fn giving_up_gives_a_safe_time_and_never_clear() {
         safe = safe_until;
     }
     assert!(safe > 0.0);
-
-    let nowhere = turned(f64::NAN, 0.0, 0.0, 0.0);
-    assert!(spoon.try_moving(Pose::identity(), nowhere).is_err());
-    let lost = spoon.moving(turned(0.0, 0.0, 3.0, 0.0), nowhere);
-    assert_eq!(query.first_contact(&cup, lost), FirstContact::Undecided { safe_until: 0.0 });
 }
 
 #[test]

@@ -436,13 +436,3 @@ fn a_warm_query_allocates_nothing() {
     pass();
     assert_eq!(allocation_counter::measure(pass).count_total, 0);
 }
-
-#[test]
-fn a_pose_that_is_not_finite_meets_nothing() {
-    let gear = Model::new(&shapes::built_in("gear"));
-    for nowhere in [f64::NAN, f64::INFINITY].map(|x| gear.at(Pose::translation(x, 0.0, 0.0))) {
-        assert!(Query::new().distance(&gear, nowhere).distance.is_nan());
-        assert!(!Query::new().within(&gear, nowhere, 1e300));
-        assert!(Query::new().contacts(&gear, nowhere, 1.0).is_empty());
-    }
-}

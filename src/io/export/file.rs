@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::companions::{CellFolder, HullFolder, MaterialFile};
-use super::{Parts, RigidBody};
+use super::{Parts, RigidBody, unwritable_vertex};
 use crate::io::output::Staged;
 use crate::io::{FileError, Problem, stem};
 use crate::solid::Cell;
@@ -58,6 +58,9 @@ impl RigidBody<'_> {
 
 /// Writes an OBJ file for each hull into `folder`, and removes those of an earlier export.
 pub fn save_hulls(folder: impl AsRef<Path>, hulls: &[Cell]) -> Result<(), FileError> {
+    if let Some(cause) = unwritable_vertex(hulls) {
+        return Err(Problem::malformed(cause).in_file(folder.as_ref()));
+    }
     HullFolder::open(folder.as_ref())?.write(hulls)
 }
 
@@ -94,6 +97,7 @@ impl ExportFile {
     }
 
     pub fn write_body(self, body: &RigidBody) -> Result<(), FileError> {
+        body.check_mass().map_err(|error| Problem::malformed(error).in_file(&self.path))?;
         let is_world = body.options.link_name.as_deref() == Some("world");
         if is_world && (body.options.is_free || self.format == ExportFormat::Mjcf) {
             return Err(self.unsupported("the body cannot be named 'world', which is its parent"));

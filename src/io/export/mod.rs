@@ -12,7 +12,7 @@ pub(crate) use companions::HullFolder;
 pub use file::save_hulls;
 pub(crate) use file::{ExportFile, ExportFormat};
 pub(crate) use picture::viewpoint;
-pub use simulators::{BodyOptions, LostCells, MassWarning, RigidBody};
+pub use simulators::{BadMass, BodyOptions, LostCells, MassWarning, RigidBody};
 pub(crate) use xml::URDF_COMPILER;
 
 use std::borrow::Cow;
@@ -53,6 +53,14 @@ pub(crate) fn escaped(text: &str) -> String {
         _ => c.into(),
     };
     text.chars().map(safe).collect()
+}
+
+/// Names the first cell with a vertex that is not finite. A program may have edited its cells.
+fn unwritable_vertex(cells: &[Cell]) -> Option<String> {
+    let is_finite =
+        |cell: &Cell| cell.positions.iter().flat_map(|p| p.iter()).all(|x| x.is_finite());
+    let cell = cells.iter().position(|cell| !is_finite(cell))?;
+    Some(format!("cell {cell} has a vertex that is not finite"))
 }
 
 /// One piece as triangles.
@@ -114,7 +122,14 @@ impl<'a> Parts<'a> {
     }
 
     /// The cells of a solid.
+    ///
+    /// # Panics
+    ///
+    /// If a cell was given a vertex that is not finite.
     pub fn of_cells(cells: &[Cell]) -> Self {
+        if let Some(cause) = unwritable_vertex(cells) {
+            panic!("{cause}");
+        }
         let (mut positions, mut triangles) = (Vec::new(), Vec::new());
         for cell in cells {
             let first = positions.len() as u32;

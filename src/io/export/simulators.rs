@@ -40,6 +40,15 @@ pub struct LostCells {
     pub share: f64,
 }
 
+/// A body whose mass is not a number above 0, or is so large that its inertia overflows.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[error("a body needs a finite mass above 0 and a finite inertia, but its mass is {mass:?} kg")]
+#[non_exhaustive]
+pub struct BadMass {
+    /// The mass in kilograms, as it was given or as the density makes it.
+    pub mass: f64,
+}
+
 /// A sign that a body's unit is not the metre. The body can still be saved.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -140,7 +149,7 @@ impl<'a> RigidBody<'a> {
         Self { visual: Some(mesh), ..self }
     }
 
-    /// Sets how it is written. A density or a mass should be above 0.
+    /// Sets how it is written. The density or the mass must pass [`check_mass`](Self::check_mass).
     #[must_use]
     pub fn with_options(self, options: &BodyOptions) -> Self {
         Self { options: options.clone(), ..self }
@@ -151,8 +160,16 @@ impl<'a> RigidBody<'a> {
         Some(self.lost).filter(|lost| lost.count > 0)
     }
 
-    /// What is suspect about its mass or its inertia, if anything.
+    /// Checks that its mass and its inertia can be written.
+    pub fn check_mass(&self) -> Result<(), BadMass> {
+        let (mass, MassProperties { inertia, centre, .. }) = self.weighed();
+        let is_finite = inertia.iter().chain(&centre.coords).all(|x| x.is_finite());
+        if mass > 0.0 && is_finite { Ok(()) } else { Err(BadMass { mass }) }
+    }
+
+    /// What is suspect about a mass that can be written, or about its inertia, if anything.
     pub fn mass_warning(&self) -> Option<MassWarning> {
+        self.check_mass().ok()?;
         let (mass, MassProperties { inertia, .. }) = self.weighed();
         // At unit size, no threshold of the eigensolver's depends on the model's unit.
         let least = inertia.trace() * (inertia / inertia.trace()).symmetric_eigenvalues().min();

@@ -22,7 +22,12 @@ pub(super) struct Urdf {
 
 impl RigidBody<'_> {
     /// MJCF in one file.
+    ///
+    /// # Panics
+    ///
+    /// If [`check_mass`](Self::check_mass) fails. [`save`](Self::save) returns an error instead.
     pub fn to_mjcf(&self) -> String {
+        self.check_mass().unwrap_or_else(|error| panic!("{error}"));
         let (name, link, origin) = (escaped(&self.name), self.link(), spaced(&self.origin.coords));
         let (mut meshes, mut geoms) = (String::new(), String::new());
         let mut add = |kind: &str,

@@ -178,7 +178,7 @@ impl Query {
         let pair = &Pair::new(a.into(), b.into());
         let tolerances = Tolerances::new(pair, options);
         let dent = |model| convex::dent_of(model).filter(|_| self.is_solid(model));
-        let dents = dent(pair.a).zip(dent(pair.b)).filter(|_| pair.is_placed()).map(|(a, b)| a + b);
+        let dents = dent(pair.a).zip(dent(pair.b)).map(|(a, b)| a + b);
         let mut known = None;
         if let Some(dents) = dents {
             let hulls = convex::hull_depth(pair, &mut self.depths.polytope);
@@ -197,7 +197,7 @@ impl Query {
             known = Some(shift * (1.0 + 1e-6) + hulls.normal * tolerances.layer);
         }
         let near = self.nearest(pair, Nearest::new(0.0, 0.0));
-        if near.distance > tolerances.gap || near.distance.is_nan() {
+        if near.distance > tolerances.gap {
             return self.at_rest(pair, &near, &tolerances);
         }
         let is_solid = [pair.a, pair.b].map(|model| self.is_solid(model));
@@ -227,7 +227,7 @@ impl Query {
     }
 
     fn at_rest(&mut self, pair: &Pair, near: &Proximity, tolerances: &Tolerances) -> Depth {
-        let normal = if near.distance > tolerances.gap || near.distance.is_nan() {
+        let normal = if near.distance > tolerances.gap {
             (near.point_b - near.point_a).normalize()
         } else {
             let (faces, is_solid) =

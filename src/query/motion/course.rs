@@ -131,7 +131,7 @@ impl<'a> Course<'a> {
     #[inline]
     pub fn at(&self, time: f64) -> Instant<'a> {
         let [a, b] = &self.models;
-        let pair = Pair::new(a.at(time), b.at(time));
+        let pair = Pair::new(a.at_unchecked(time), b.at_unchecked(time));
         let seen = |vector: &Vector| pair.a_in_world.rotation.tr_mul(vector);
         let (spin_a, spin_b, velocity) =
             (seen(&a.spin), seen(&b.spin), seen(&(b.velocity - a.velocity)));

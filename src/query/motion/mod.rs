@@ -19,7 +19,7 @@ use super::goals::Nearest;
 use super::normal::NormalFinder;
 use super::pair::Pair;
 use super::{Query, Relation};
-use crate::geom::{Point, Vector};
+use crate::geom::{Point, Vector, require};
 use crate::mesh::FaceId;
 use crate::options::setters;
 
@@ -27,7 +27,7 @@ use crate::options::setters;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct MotionOptions {
-    /// The gap that counts as a hit. The default is 0, and so is anything less.
+    /// The gap that counts as a hit. The default is 0, and so is anything less. A query panics if it is NaN.
     pub within: f64,
     /// It gives up after looking at about this many pairs of nodes and of faces. The default of ten million takes seconds.
     pub max_steps: u64,
@@ -40,8 +40,9 @@ impl Default for MotionOptions {
 }
 
 impl MotionOptions {
-    /// `within`, from 0 up and never NaN.
+    /// The gap that counts as a hit, finite and from 0 up.
     pub(crate) fn gap(&self) -> f64 {
+        require::number("the gap to keep", self.within);
         if self.within > 0.0 { self.within.min(f64::MAX) } else { 0.0 }
     }
 }
@@ -133,10 +134,9 @@ impl Query {
 
     fn sweep(&mut self, a: Moving, b: Moving, options: &MotionOptions) -> FirstContact {
         let within = options.gap();
-        if !a.is_placed() || !b.is_placed() {
-            return FirstContact::Undecided { safe_until: 0.0 };
-        } else if self.within(a.at(0.0), b.at(0.0), within) {
-            return FirstContact::Hit(self.hit_at_start(&Pair::new(a.at(0.0), b.at(0.0))));
+        let [start_a, start_b] = [a, b].map(|moving| moving.at_unchecked(0.0));
+        if self.within(start_a, start_b, within) {
+            return FirstContact::Hit(self.hit_at_start(&Pair::new(start_a, start_b)));
         }
         // Neither is in the other, so their surfaces meet first.
         let (course, mut stop) = (Course::new(a, b, within), None);

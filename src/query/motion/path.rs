@@ -2,7 +2,7 @@
 
 use nalgebra::{Quaternion, UnitQuaternion};
 
-use crate::geom::{BadPose, Bounds, Point, Pose, Rigid, Vector};
+use crate::geom::{BadPose, Bounds, Point, Pose, Rigid, Vector, require};
 use crate::model::{Model, Posed};
 
 /// A model that is at one pose at time 0, and at another at time 1.
@@ -26,9 +26,21 @@ pub struct Moving<'a> {
 }
 
 impl Model {
-    /// The model going from `start` to `end`, unchecked. If either is not finite, no part of the
-    /// motion can be proven safe.
+    /// The model going from `start` to `end`.
+    ///
+    /// # Panics
+    ///
+    /// If [`at`](Self::at) would for either pose. [`try_moving`](Self::try_moving) returns an error
+    /// instead.
+    #[track_caller]
     pub fn moving(&self, start: Pose, end: Pose) -> Moving<'_> {
+        require::pose(&start);
+        require::pose(&end);
+        self.moving_unchecked(start, end)
+    }
+
+    /// The model going between two poses such as [`at_unchecked`](Self::at_unchecked) takes.
+    pub(crate) fn moving_unchecked(&self, start: Pose, end: Pose) -> Moving<'_> {
         let [from, to] = [start, end].map(|pose| pose.rotation.into_inner());
         let is_still = from == to || from == -to;
         let turn = if is_still { Quaternion::identity() } else { to * from.conjugate() };
@@ -41,15 +53,15 @@ impl Model {
         Moving { model: self, start, end, pivot, departure, velocity, spin, half_angle, reversed }
     }
 
-    /// The model going from `start` to `end`, or an error if either would put it nowhere.
+    /// The model going from `start` to `end`, or an error where [`moving`](Self::moving) would panic.
     pub fn try_moving(&self, start: Pose, end: Pose) -> Result<Moving<'_>, BadPose> {
-        BadPose::check(&start).and(BadPose::check(&end)).map(|()| self.moving(start, end))
+        BadPose::check(&start).and(BadPose::check(&end)).map(|()| self.moving_unchecked(start, end))
     }
 }
 
 impl<'a> From<Posed<'a>> for Moving<'a> {
     fn from(Posed { model, pose }: Posed<'a>) -> Self {
-        model.moving(pose, pose)
+        model.moving_unchecked(pose, pose)
     }
 }
 
@@ -62,8 +74,14 @@ impl<'a> From<&'a Model> for Moving<'a> {
 impl<'a> Moving<'a> {
     /// The same two poses, but it is `pivot` that moves in a straight line and is turned about. That
     /// is a point in the model's own frame, such as its centre of mass.
+    ///
+    /// # Panics
+    ///
+    /// If the pivot is NaN or beyond ±1e30.
     #[must_use]
+    #[track_caller]
     pub fn about(self, pivot: Point) -> Self {
+        require::in_range("a pivot", &pivot.coords);
         if self.half_angle == 0.0 {
             return self;
         }
@@ -87,9 +105,20 @@ impl<'a> Moving<'a> {
     }
 
     /// The model in its place at `time`, for any other query.
+    ///
+    /// # Panics
+    ///
+    /// If the time is not finite.
     #[inline]
+    #[track_caller]
     pub fn at(&self, time: f64) -> Posed<'a> {
         self.model.at(self.pose_at(time))
+    }
+
+    /// The model in its place at a time from 0 to 1.
+    #[inline]
+    pub(super) fn at_unchecked(&self, time: f64) -> Posed<'a> {
+        self.model.at_unchecked(self.pose_at(time))
     }
 
     /// An axis-aligned box around all that it passes through.
@@ -97,11 +126,7 @@ impl<'a> Moving<'a> {
         let (tree, angle) = (&self.model.tree, 2.0 * self.half_angle);
         // No point leaves the chord between its two ends by more than its acceleration over 8.
         let bulge = angle * angle * ((tree.centre - self.pivot).norm() + tree.radius) / 8.0;
-        let [from, to] = [self.start, self.end].map(|pose| self.model.at(pose).bounds());
+        let [from, to] = [self.start, self.end].map(|pose| self.model.at_unchecked(pose).bounds());
         Bounds::around([from.min, from.max, to.min, to.max]).grown(bulge)
-    }
-
-    pub(super) fn is_placed(&self) -> bool {
-        [self.start, self.end, self.pivot.into()].iter().all(|pose| BadPose::check(pose).is_ok())
     }
 }

@@ -15,7 +15,7 @@ use std::collections::BinaryHeap;
 use leaf::Item;
 use node::{AlignedBounds, OrthtreeNode, TreeState};
 
-use crate::geom::Bounds;
+use crate::geom::{Bounds, require};
 use crate::options::setters;
 
 /// When more than one item in this many moves, one pass over the tree is faster than single moves.
@@ -65,6 +65,8 @@ pub type Quadtree = Orthtree<2>;
 pub type Octree = Orthtree<3>;
 
 /// A tree of boxes in `D` dimensions, which grows to wherever they are.
+///
+/// A search panics if its point or its radius is NaN, as finding nothing would not be safe.
 ///
 /// ```
 /// use hullwright::{Bounds, Quadtree};
@@ -161,7 +163,7 @@ impl<const D: usize> Orthtree<D> {
 
     /// The items that hold `point`, ascending.
     pub fn at_point(&self, point: [f64; D]) -> Vec<ItemId> {
-        self.in_box(&Bounds::between(point, point))
+        self.in_box(&searched_point(point))
     }
 
     /// The items that share a point with `range`, ascending.
@@ -171,14 +173,15 @@ impl<const D: usize> Orthtree<D> {
 
     /// The items at most `radius` from `centre`, ascending.
     pub fn in_ball(&self, centre: [f64; D], radius: f64) -> Vec<ItemId> {
-        let centre = Bounds::point(centre);
-        self.select(|bounds| centre.is_ok_and(|centre| bounds.distance(&centre) <= radius))
+        require::number("a radius", radius);
+        let centre = searched_point(centre);
+        self.select(|bounds| bounds.distance(&centre) <= radius)
     }
 
     /// Every item with its distance from `point`, nearest first. Each is found as it is asked for.
     pub fn nearest(&self, point: [f64; D]) -> impl Iterator<Item = (ItemId, f64)> {
-        let point = Bounds::point(point).ok();
-        self.ranked(move |bounds| Some(bounds.distance(&point?)))
+        let point = searched_point(point);
+        self.ranked(move |bounds| Some(bounds.distance(&point)))
     }
 
     /// Each pair of items that share a point, once, with the lower number first. It uses all cores.
@@ -248,4 +251,9 @@ impl<const D: usize> Orthtree<D> {
         self.root = OrthtreeNode::new(Bounds { min: middle, max: middle }.grown(reach));
         all.for_each(|item| self.root.insert(item, &mut self.state));
     }
+}
+
+fn searched_point<const D: usize>(point: [f64; D]) -> Bounds<D> {
+    point.into_iter().for_each(|x| require::number("a point's coordinate", x));
+    Bounds::between(point, point)
 }

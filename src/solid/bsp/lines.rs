@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use super::Bsp;
 use super::exact::{ExactPlane, Homogeneous, Side, Vertex, homogeneous};
 use super::polygon::{BACK, FRONT};
 use super::tree::NodeRef;
-use super::{Bsp, is_in_range};
-use crate::geom::{Point, Vector};
+use crate::geom::{Point, Vector, require};
 
 /// The stretch of a line that is in one leaf, in steps of its direction from its origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,18 +44,18 @@ struct Line {
 type Ends = [Option<Arc<Vertex>>; 2];
 
 impl Line {
-    /// `toward` is a point for a `weight` of 1, and a direction for 0.
+    /// `toward` is a point for a `weight` of 1, and a direction for 0. It gives no line of no length.
     fn new(origin: &Point, toward: &Vector, weight: f64) -> Option<Self> {
+        require::in_range("a line's origin", &origin.coords);
+        require::in_range("a line's direction or end", toward);
         let direction = toward - origin.coords * weight;
-        (is_in_range(origin) && is_in_range(&(*toward).into()) && direction.amax() > 0.0).then(
-            || {
-                let (origin, toward) = (Vertex::at(origin), homogeneous(toward, weight));
-                let planes = [1, 2].map(|step| {
-                    ExactPlane::along((direction.iamax() + step) % 3, [origin.exact(), &toward])
-                });
-                Self { origin, direction, toward, planes }
-            },
-        )
+        (direction.amax() > 0.0).then(|| {
+            let (origin, toward) = (Vertex::at(origin), homogeneous(toward, weight));
+            let planes = [1, 2].map(|step| {
+                ExactPlane::along((direction.iamax() + step) % 3, [origin.exact(), &toward])
+            });
+            Self { origin, direction, toward, planes }
+        })
     }
 
     fn side(&self, plane: &Arc<ExactPlane>, end: &Option<Arc<Vertex>>, outward: Side) -> Side {

@@ -36,8 +36,7 @@ use tree::{NodeRef, Tree};
 pub(crate) use visibility::{DEFAULT_BUDGET, LeafSet, Sight};
 pub use visibility::{Portal, VisibilityOptions, VisibleSets};
 
-use crate::geom::Point;
-use crate::geom::tolerance::MAX_COORDINATE;
+use crate::geom::{Point, require};
 use crate::mesh::{FaceId, Mesh, MeshError};
 use crate::options::setters;
 
@@ -134,7 +133,9 @@ pub enum Location {
 
 /// A closed mesh's space, cut into convex leaves that are each all solid or all empty.
 ///
-/// A point or a direction with a coordinate that is NaN or beyond ±1e30 meets nothing.
+/// # Panics
+///
+/// A query panics if a point, a direction or a size is NaN or beyond ±1e30. No answer would be safe.
 ///
 /// ```
 /// use hullwright::{Bsp, Location, Mesh, Point, Vector};
@@ -191,8 +192,9 @@ impl Bsp {
 
     /// The leaves that hold `point`: one, unless it is on a border.
     pub fn leaves_at(&self, point: &Point) -> Vec<usize> {
+        require::in_range("a point", &point.coords);
         let (vertex, mut leaves) = (Vertex::at(point), Vec::new());
-        let mut waiting = Vec::from_iter(is_in_range(point).then(|| self.tree.root()));
+        let mut waiting = vec![self.tree.root()];
         while let Some(link) = waiting.pop() {
             match link {
                 NodeRef::Leaf(leaf) => leaves.push(leaf),
@@ -219,9 +221,10 @@ impl Bsp {
 
     /// The faces, cut into convex polygons and ordered so that none hides a later one from `eye`.
     pub fn back_to_front(&self, eye: &Point) -> Vec<(FaceId, &[Point])> {
-        let eye = is_in_range(eye).then(|| Vertex::at(eye));
-        let order = eye.map(|eye| self.tree.back_to_front(|plane| plane.side(&eye) > 0));
-        order.into_iter().flatten().map(|(face, corners)| (*face, &corners[..])).collect()
+        require::in_range("an eye", &eye.coords);
+        let eye = Vertex::at(eye);
+        let order = self.tree.back_to_front(|plane| plane.side(&eye) > 0);
+        order.into_iter().map(|(face, corners)| (*face, &corners[..])).collect()
     }
 
     pub(crate) fn mesh(&self) -> &Mesh {
@@ -254,8 +257,4 @@ impl Tree {
     fn volume(&self) -> f64 {
         self.map_solid(|_, region| region.volume()).iter().fold(0.0, |sum, volume| sum + volume)
     }
-}
-
-fn is_in_range(point: &Point) -> bool {
-    point.iter().all(|x| x.abs() <= MAX_COORDINATE)
 }

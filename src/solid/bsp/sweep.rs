@@ -4,11 +4,11 @@
 //! box's reach. That alone overshoots at sharp edges, so bevels are added: planes along the axes,
 //! and along each edge and an axis.
 
+use super::Bsp;
 use super::polytope::ExactPolytope;
-use super::{Bsp, is_in_range};
 use crate::geom::polygon::sides;
 use crate::geom::tolerance::CONTACT_ROUNDING;
-use crate::geom::{Bounds, BoxTree, Point, Vector, span};
+use crate::geom::{Bounds, BoxTree, Point, Vector, require, span};
 
 /// Where a moving box is stopped.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -87,9 +87,9 @@ impl Bsp {
     /// Moves an axis-aligned box, with these full lengths of side, in a straight line until it
     /// would enter the solid. It may rest on a face and slide along it. None if the way is clear.
     pub fn sweep_box(&self, size: &Vector, from: &Point, to: &Point) -> Option<Impact> {
-        if ![*from, *to, (*size).into()].iter().all(is_in_range) {
-            return None;
-        }
+        require::in_range("a box's size", size);
+        require::in_range("a sweep's start", &from.coords);
+        require::in_range("a sweep's end", &to.coords);
         if self.brushes.get().is_none() {
             // Not `get_or_init`: its wait could deadlock with the threads that this work needs.
             let brushes = self.tree.map_solid(|_, region| Brush::new(region));
