@@ -23,6 +23,7 @@ mod inertia;
 mod map_commands;
 mod motion_commands;
 mod motions;
+mod named_parts;
 mod not_numbers;
 mod outputs;
 mod own_pieces;
