@@ -7,7 +7,7 @@ use super::typed::{from_zero_up, numbers};
 use super::{Done, Failure};
 use crate::io::boxes::BoxFile;
 use crate::io::records::{name_cell, row};
-use crate::{Bounds, ItemId, Orthtree, SceneWarning, TreeOptions};
+use crate::{Bounds, ItemId, Orthtree, TreeOptions};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The tree of boxes")]
@@ -72,10 +72,6 @@ impl Boxes {
 
     fn search<const D: usize>(&self, mut file: BoxFile, console: &Console) -> Done {
         let (items, mut tree) = (file.read()?, Orthtree::<D>::new(&self.cells.options()));
-        if let Some((count, line)) = file.commented_rows() {
-            let warning = SceneWarning::CommentedRows { count, line };
-            console.warn(format!("{}: {warning}", self.file.display()));
-        }
         items.iter().for_each(|&(bounds, _)| _ = tree.insert(bounds));
         let destination = Destination::open(self.output.as_deref(), &[&self.file])?;
         let name = |id: ItemId| name_cell(&items[id.index()].1);

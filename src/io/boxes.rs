@@ -57,9 +57,4 @@ impl<'a> BoxFile<'a> {
         read().map_err(|problem: Problem| problem.in_file(self.path))?;
         Ok(items)
     }
-
-    /// How many rows were commented out, and the line of the first.
-    pub fn commented_rows(&self) -> Option<(usize, usize)> {
-        self.table.commented_rows()
-    }
 }

@@ -12,6 +12,8 @@ pub(super) struct Marks {
 pub(super) enum Unreadable {
     NoNumber,
     Ambiguous,
+    /// A plain space in it may group thousands, or stand for a separator that was left out.
+    Spaced,
 }
 
 impl Marks {
@@ -37,7 +39,7 @@ impl Marks {
         if let Some(value) = cell.parse().ok().filter(|_| !self.comma) {
             return Ok(value);
         }
-        let cell = tidy(cell);
+        let (typed, cell) = (cell, tidy(cell));
         let mark = decimal_mark(&cell);
         let is_doubted = |mark| {
             if mark == '.' { self.comma } else { self.point || !(has_semicolons || self.comma) }
@@ -50,7 +52,10 @@ impl Marks {
             !whole.contains(['.', ',']) || is_grouped(whole, '.') || is_grouped(whole, ',');
         let point = if mark.is_some() { "." } else { "" };
         let plain = format!("{}{point}{fraction}", whole.replace(['.', ','], ""));
-        plain.parse().ok().filter(|_| is_plain).ok_or(Unreadable::NoNumber)
+        let value = plain.parse().ok().filter(|_| is_plain).ok_or(Unreadable::NoNumber)?;
+        // Those who write decimal commas also group thousands with spaces.
+        let groups_with_spaces = has_semicolons || self.comma || mark == Some(',');
+        if !groups_with_spaces && could_be_two(typed) { Err(Unreadable::Spaced) } else { Ok(value) }
     }
 
     /// In a column of whole numbers, `1,234` can only be thousands. `1.000` is thousands too,
@@ -82,6 +87,14 @@ fn tidy(cell: &str) -> String {
     let whole = whole.replace(is_gap, " ");
     let whole = if is_grouped(&whole, ' ') { whole.replace(' ', "") } else { whole };
     format!("{sign}{whole}{rest}")
+}
+
+/// Whether a plain space parts `cell` into two numbers, as in `100 200`. No number starts as the
+/// second half of `1 000` does.
+fn could_be_two(cell: &str) -> bool {
+    let is_gap =
+        |it: &[u8]| it[0].is_ascii_digit() && it[1] == b' ' && matches!(it[2], b'1'..=b'9');
+    cell.as_bytes().windows(3).any(is_gap)
 }
 
 /// The last mark, unless it occurs twice and so must group thousands.

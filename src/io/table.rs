@@ -23,14 +23,13 @@ pub(crate) struct Table {
     numeric: Vec<usize>,
     marks: Marks,
     row: Record,
-    /// How many rows were commented out, and the line of the first.
-    commented_rows: Option<(usize, usize)>,
 }
 
 /// What a line that starts with `#` is.
 enum HashLine {
     Remark,
-    CommentedRow,
+    /// It may be a row that is commented out, or one whose first cell starts with the mark.
+    Doubtful,
     /// It starts with a name such as `#2`, or with a spreadsheet's error.
     Row,
 }
@@ -150,6 +149,7 @@ impl Table {
         let Header { separator, line, offset, layout, marks } =
             (1..sets.len()).fold(find(0), |found, set| found.or_else(|_| find(set)))?;
         // Titles give way to blank lines, so that a stray quote in one cannot swallow the table.
+        let titles = text[..offset].to_owned();
         opening.splice(..offset, std::iter::repeat_n(b'\n', line - 1));
         let source = std::io::Cursor::new(opening).chain(source).chain(&b"\n"[..]);
         let source: Box<dyn Read + Send> = Box::new(LineFeeds { source, is_after_cr: false });
@@ -161,12 +161,12 @@ impl Table {
             numeric: Vec::new(),
             marks,
             row: Record::default(),
-            commented_rows: None,
         };
         table.row.read(&mut table.reader, separator)?;
         (table.names, table.row.line) = (table.row.as_names(separator), line);
         table.check_unique(layouts[layout])?;
         table.numeric = layouts[layout].iter().filter_map(|name| table.column(name)).collect();
+        table.check_titles(&titles)?;
         Ok((table, layout))
     }
 
@@ -183,11 +183,6 @@ impl Table {
 
     pub fn names(&self) -> &[String] {
         &self.names
-    }
-
-    /// How many rows so far were commented out, and the line of the first.
-    pub fn commented_rows(&self) -> Option<(usize, usize)> {
-        self.commented_rows
     }
 
     pub fn column(&self, name: &str) -> Option<usize> {
@@ -208,9 +203,11 @@ impl Table {
             match first.starts_with('#').then(|| self.judge_hash(column)) {
                 None | Some(HashLine::Row) => {}
                 Some(HashLine::Remark) => continue,
-                Some(HashLine::CommentedRow) => {
-                    self.commented_rows.get_or_insert((0, self.row.line)).0 += 1;
-                    continue;
+                Some(HashLine::Doubtful) => {
+                    return Err(self.problem(format!(
+                        "the line that starts with {} could be a row or a comment; delete it, or take away the '#'",
+                        quoted(first)
+                    )));
                 }
             }
             if self.row.cells().skip(self.names.len()).any(|cell| !cell.is_empty()) {
@@ -222,26 +219,64 @@ impl Table {
         Ok(false)
     }
 
-    /// `column` is the first that is filled.
+    /// Judges a line whose first filled cell, in `column`, starts with `#`.
     fn judge_hash(&self, column: usize) -> HashLine {
         let (first, width) = (self.text(column), self.names.len());
-        let is_number = |cell: &str| self.marks.read(cell, true) != Err(Unreadable::NoNumber);
-        let filled = self.row.cells().filter(|cell| !cell.is_empty()).count();
-        if is_formula_error(first) || (filled == width && (self.separator, first) != (b' ', "#")) {
+        let mut cells: Vec<&str> = self.row.cells().collect();
+        let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
+        // A spreadsheet shows a number that is too wide for its column as a run of these marks.
+        let is_hidden = |cell: &&str| cell.len() > 1 && cell.bytes().all(|byte| byte == b'#');
+        if is_formula_error(first) || (filled == width && cells.iter().all(is_hidden)) {
             return HashLine::Row;
         }
-        let looks_like_row = filled > 1
-            && (self.row.record.len() == width
-                || self.numeric.is_empty()
-                || self.numeric.iter().any(|&column| is_number(self.text(column))));
-        let is_spaced = first[1..].chars().next().is_none_or(char::is_whitespace);
-        match looks_like_row {
+        cells[column] = first.trim_start_matches('#').trim_start();
+        // Between spaces, a mark that stands alone may be a cell or may come before the first one.
+        let is_lone_mark = self.separator == b' ' && cells[column].is_empty();
+        let could_be_row =
+            self.could_be_row(&cells) || (is_lone_mark && self.could_be_row(&cells[1..]));
+        let could_be_name = !self.numeric.contains(&column) && !is_lone_mark;
+        let is_attached = first[1..].starts_with(|c: char| !c.is_whitespace());
+        let has_number = self.numeric.iter().any(|&at| self.is_number(self.text(at)));
+        let is_named_row = match is_attached {
+            true => could_be_row || has_number || (filled > 1 && cells.len() == width),
+            false => could_be_row && filled == width,
+        };
+        match could_be_row {
+            _ if could_be_name && is_named_row => HashLine::Row,
+            true => HashLine::Doubtful,
             false => HashLine::Remark,
-            true if is_spaced || (self.numeric.contains(&column) && is_number(&first[1..])) => {
-                HashLine::CommentedRow
-            }
-            true => HashLine::Row,
         }
+    }
+
+    /// Whether `cells` fit under the header, with numbers in at least half of the numeric columns
+    /// and words in fewer. Where no column is numeric, any two cells could be a row.
+    fn could_be_row(&self, cells: &[&str]) -> bool {
+        if cells.iter().skip(self.names.len()).any(|cell| !cell.is_empty()) {
+            return false;
+        } else if self.numeric.is_empty() {
+            return cells.iter().filter(|cell| !cell.is_empty()).count() > 1;
+        }
+        let given = self.numeric.iter().filter_map(|&at| cells.get(at)).filter(|it| !it.is_empty());
+        let numbers = given.clone().filter(|it| self.is_number(it) || is_formula_error(it)).count();
+        2 * numbers >= self.numeric.len() && 2 * numbers > given.count()
+    }
+
+    fn is_number(&self, cell: &str) -> bool {
+        self.marks.read(cell, true) != Err(Unreadable::NoNumber)
+    }
+
+    /// Refuses a row among the `titles`, as sorting a sheet together with its header leaves one.
+    fn check_titles(&self, titles: &str) -> Result<(), Problem> {
+        let mut row = Record::default();
+        for (line, text) in super::text::lines(titles) {
+            row.read(&mut reader(text.as_bytes(), self.separator), self.separator)?;
+            let has_number = |&at: &usize| row.cells().nth(at).is_some_and(|it| self.is_number(it));
+            if self.numeric.iter().all(has_number) {
+                let cause = "this row is above the header; move it below, or delete it";
+                return Err(Problem::on_line(line, cause));
+            }
+        }
+        Ok(())
     }
 
     /// A quote that is left open takes the rows below it into its cell.
@@ -305,6 +340,7 @@ impl Table {
             _ if self.text(column).is_empty() => format!("column '{name}' is empty"),
             Unreadable::NoNumber => format!("column '{name}' needs {expected}, not {cell}"),
             Unreadable::Ambiguous => format!("{cell} in column '{name}' could be a fraction or thousands; use one decimal mark and no thousands separators"),
+            Unreadable::Spaced => format!("{cell} in column '{name}' could be one number or two; write it with no spaces"),
         })
     }
 }

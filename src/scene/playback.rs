@@ -21,15 +21,6 @@ pub struct UnknownBody {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SceneWarning {
-    /// Lines that look like rows were taken as comments.
-    #[error("rows skipped for starting with '#': {count}, such as the one on line {line}")]
-    #[non_exhaustive]
-    CommentedRows {
-        /// How many.
-        count: usize,
-        /// The first of them, from 1.
-        line: usize,
-    },
     /// A column that may be meant as a part of the pose, or as a scale, is not read.
     #[error("the column {0:?} is not read; a pose is tx,ty,tz,qx,qy,qz,qw and a size is scale")]
     UnreadColumn(String),

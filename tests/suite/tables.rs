@@ -85,15 +85,49 @@ fn a_pose_may_be_a_translation_or_be_left_out() {
 fn comments_are_skipped_and_thousands_may_be_spaced() {
     let sandbox = Sandbox::new();
     for (table, names) in [
-        ("name,x,y,note\n#1,0,0,\n#2,1 000.5,0\n#far, away\n# off,0,0,\n####\n", "#1\n#2\n"),
-        ("x,y,note\n0,0,\n#5,0,\n# a, b\n-1'000,0,\n", "0\n1\n"),
-        ("# x y\n0 0\n# remark\n# 5 0\n1 0\n", "0\n1\n"),
+        ("name,x,y,note\n#1,0,0,\n#2,1 000.5,0\n#far, away\n# off,,,\n####\n", "#1\n#2\n"),
+        ("x,y\n0,0\n# a, b\n# pass, 2\n-1'000,0\n", "0\n1\n"),
+        ("# x y\n0 0\n# remark\n# pass 2\n# 5 more points\n1 0\n", "0\n1\n"),
+        ("x;y\n1 001;0\n1 100;0\n", "0\n"),
     ] {
         sandbox.write("points.csv", table);
-        let (found, notes) = sandbox.run_noting("boxes points.csv --in-ball=0,0,1001");
-        assert_eq!(found, format!("item\n{names}"));
-        assert!(notes.contains("rows skipped for starting with '#'"), "{table}");
+        let found = sandbox.run_noting("boxes points.csv --in-ball=0,0,1001");
+        assert_eq!(found, (format!("item\n{names}"), String::new()));
     }
+}
+
+#[test]
+fn a_line_that_could_be_a_row_is_never_dropped() {
+    let (sandbox, still) = (Sandbox::new(), "0,0,0,0,0,0,1");
+    let urdf = r#"<robot name="r"><link name="a"/><link name="b"/><joint name="turn" type="continuous">
+        <parent link="a"/><child link="b"/></joint></robot>"#;
+    let robot = hullwright::Robot::load(sandbox.write("r.urdf", urdf)).unwrap();
+    let joints = |table| robot.read_joint_table(sandbox.write("t.csv", table), false);
+    for table in ["name,turn,note\na,0,\n# 2,1.5,\n", "turn\n0\n# 1.5\n", "turn\n0\n#1.5\n"] {
+        assert_eq!(joints(table).unwrap_err().line(), Some(3), "{table}");
+    }
+    assert_eq!(joints("turn\n0\n# the 2nd pass\n#\n1\n").unwrap(), [[0.0], [1.0]]);
+
+    let (pose, poses) = ("tx,ty,tz,qx,qy,qz,qw", "query intersect gear gear --poses t.csv");
+    let end = format!("end_{}", pose.replace(',', ",end_"));
+    for (command, table) in [
+        (poses, format!("{pose},note\n{still},\n#{still},\n")),
+        (poses, format!("name,{pose},note\na,{still},\n# 2,{still},\n")),
+        (poses, format!("{pose}\n{still}\n# {still}\n").replace(',', " ")),
+        (
+            "query motion gear gear --motions t.csv",
+            format!("{pose},{end},note\n\n## {still},{still}\n"),
+        ),
+        ("scene t.csv", "body,model,group,scale\na,cup,,\n# b,cup,,\n".into()),
+        ("scene t.csv", "frame,body,model,tx\n0,a,cup,0\n#1,a,,5\n".into()),
+        ("boxes t.csv", "name,x,y,note\na,0,0,\n# b,0,0,\n".into()),
+        ("boxes t.csv", "x y\n0 0\n#5 0\n".into()),
+    ] {
+        sandbox.write("t.csv", table);
+        sandbox.refuses(command, &["line 3", "a row or a comment"]);
+    }
+    sandbox.write("t.csv", format!("{still}\n{pose}\n{still}\n"));
+    sandbox.refuses(poses, &["line 1", "above the header"]);
 }
 
 #[test]
@@ -119,6 +153,7 @@ fn a_bad_table_names_its_line_and_cause() {
         (POSES.replace("-1.75", "NaN").replace('\n', "\r\r"), ["line 5", "finite"]),
         (POSES.replace("-1.75", "1 0.5"), ["line 3", "'1 0.5'"]),
         (POSES.replace("-1.75", "0.5 125"), ["line 3", "'0.5 125'"]),
+        (POSES.replace("-1.75", "100 200"), ["line 3", "one number or two"]),
         (POSES.replace("-1.75", "1'5"), ["line 3", "'tx'"]),
         (POSES.replace("qw", "qw,note").replace("-1.75", "#N/A"), ["line 3", "#N/A"]),
         (POSES.replace("qw", "qw,note").replace("-1.75", "####"), ["line 3", "####"]),

@@ -252,6 +252,9 @@ fn unreadable(cell: &str, column: usize, why: Unreadable) -> Problem {
     let (cell, column) = (quoted(cell), column + 1);
     Problem::malformed(match why {
         Unreadable::NoNumber => format!("cell {column} needs a finite number or nan, not {cell}"),
+        Unreadable::Spaced => {
+            format!("{cell} in cell {column} could be one number or two; write it with no spaces")
+        }
         Unreadable::Ambiguous => format!(
             "{cell} in cell {column} could be a fraction or thousands; use one decimal mark and no thousands separators"
         ),

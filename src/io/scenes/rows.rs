@@ -63,7 +63,7 @@ impl SceneRows {
         let bare: Vec<&[&str]> = bare.as_flattened().iter().map(|names| &names[..]).collect();
         let (mut table, layout) = Table::open_first_of(path, &[&LAYOUTS, &bare])?;
         let columns = SceneColumns::find(&table, layout)?;
-        table.expect_numbers_in(columns.numeric());
+        table.expect_numbers_in(columns.pose.columns().chain(columns.frame).collect());
 
         let (mut file, mut numbers) = (Self::default(), HashMap::new());
         let mut unread = columns.doubtful(&table, layout < LAYOUTS.len());
@@ -73,9 +73,6 @@ impl SceneRows {
             file.warnings.extend(
                 used.map(|column| SceneWarning::UnreadColumn(table.names()[column].clone())),
             );
-        }
-        if let Some((count, line)) = table.commented_rows() {
-            file.warnings.push(SceneWarning::CommentedRows { count, line });
         }
         match file.rows.is_empty() {
             true => Err(Problem::malformed("there are no bodies below the header")),
