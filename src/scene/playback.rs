@@ -17,11 +17,11 @@ pub struct UnknownBody {
     hint: String,
 }
 
-/// Something in a scene file that was passed over, and may have been meant.
+/// Something in a scene file that was passed over, and changes no answer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SceneWarning {
-    /// A column that may be meant as a part of the pose, or as a scale, is not read.
+    /// A column of numbers that do not place a body, such as its mass, is not read.
     #[error("the column {0:?} is not read; a pose is tx,ty,tz,qx,qy,qz,qw and a size is scale")]
     UnreadColumn(String),
 }

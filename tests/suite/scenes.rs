@@ -254,13 +254,48 @@ fn a_scene_needs_only_the_columns_that_it_uses() {
         ("qx,qy,qz", "0,0,1", "qw"),
         ("tx,tx", "1,2", "two columns"),
         ("scale", "0", "positive"),
+        ("tzz", "4", "'tzz' is not read"),
+        ("tx,angle", "0,90", "'angle' is not read"),
+        ("tx,ty,tz,qx,qy,qz,qw,scale_x", "0,0,0,0,0,0,1,2", "'scale_x' is not read"),
     ] {
         sandbox.write("s.csv", format!("body,model,{columns}\na,sphere:1,{cells}\n"));
         sandbox.refuses("scene s.csv", &[word]);
     }
-    sandbox.write("s.csv", "body,model,group,tzz\na,sphere:1,,4\n# b,sphere:1,,4\n");
+    sandbox.write("s.csv", "frame,time,body,model,Mass (kg)\n0,0.5,a,sphere:1,4\n");
     let (pairs, notes) = sandbox.run_noting("scene s.csv");
-    assert!(pairs == "frame,a,b\n" && notes.contains("tzz") && notes.contains("line 3"), "{notes}");
+    assert!(pairs == "frame,a,b\n" && notes.contains("mass"), "{notes}");
+}
+
+#[test]
+fn frames_under_another_name_are_not_taken_for_shapes() {
+    let sandbox = Sandbox::new();
+    let table = |name: &str, [early, late]: [&str; 2], model: &str| {
+        let header = format!("{name},body,model,tx,ty,tz,qx,qy,qz,qw");
+        let rows = [
+            (early, "wall,box:1 4 4,0"),
+            (early, "shot,sphere:1,-5"),
+            (late, &format!("shot,{model},5")),
+        ];
+        sandbox.write(
+            "s.csv",
+            header + &rows.map(|(at, row)| format!("\n{at},{row},0,0,0,0,0,1")).concat(),
+        );
+    };
+    for name in ["time", "t", "step", "frame_id", "zeit"] {
+        for (times, model) in
+            [(["0", "1"], "sphere:1"), (["0", "0.5"], ""), (["09:00", "09:01"], "sphere:1")]
+        {
+            table(name, times, model);
+            sandbox
+                .refuses("scene s.csv --continuous", &["line 4", &format!("'{name}'"), "'frame'"]);
+        }
+    }
+    for (name, cells) in
+        [("note_leg", ["1", "2"]), ("part", ["left", "right"]), ("time", ["0", "0"])]
+    {
+        table(name, cells, "sphere:1");
+        assert_eq!(sandbox.run("scene s.csv"), "frame,a,b\n");
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod rows;
+mod unread;
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::unread::UnreadColumns;
 use crate::geom::Pose;
 use crate::io::Problem;
 use crate::io::poses::{LAYOUTS, PoseColumns};
@@ -66,26 +67,27 @@ impl SceneRows {
         table.expect_numbers_in(columns.pose.columns().chain(columns.frame).collect());
 
         let (mut file, mut numbers) = (Self::default(), HashMap::new());
-        let mut unread = columns.doubtful(&table, layout < LAYOUTS.len());
+        let mut unread = columns.unread(&table, layout < LAYOUTS.len());
         while table.advance()? {
-            file.add(&table, &columns, &mut numbers)?;
-            let used = unread.extract_if(.., |column| table.number(*column).is_ok());
-            file.warnings.extend(
-                used.map(|column| SceneWarning::UnreadColumn(table.names()[column].clone())),
-            );
+            let row = file.read_row(&table, &columns, &mut numbers)?;
+            unread.check_numbers(&table)?;
+            unread.check_frames(&table, &row)?;
+            file.rows.push(row);
         }
+        file.warnings = unread.warnings;
         match file.rows.is_empty() {
             true => Err(Problem::malformed("there are no bodies below the header")),
             false => Ok(file),
         }
     }
 
-    fn add(
+    /// Reads the table's present row, and enters its body and what that ignores.
+    fn read_row(
         &mut self,
         table: &Table,
         columns: &SceneColumns,
         numbers: &mut HashMap<String, usize>,
-    ) -> Result<(), Problem> {
+    ) -> Result<SceneRow, Problem> {
         let text = |column: Option<usize>| column.map_or(Ok(""), |column| table.name(column));
         let (name, line) = (composed(table.name(columns.body)?), table.line());
         if name.is_empty() {
@@ -106,8 +108,7 @@ impl SceneRows {
         }
         let frame = columns.frame.map_or(Ok(0.0), |column| table.number(column))? + 0.0;
         let (model, pose) = (table.name(columns.model)?.into(), columns.pose.read(table)?);
-        self.rows.push(SceneRow { line, frame, body, model, scale, pose });
-        Ok(())
+        Ok(SceneRow { line, frame, body, model, scale, pose })
     }
 }
 
@@ -119,7 +120,7 @@ impl SceneColumns {
         };
         let optional = |name: &str| table.column(name).or(table.column(&format!("{name}s")));
         let [frame, group, ignore, scale] = ["frame", "group", "ignore", "scale"].map(optional);
-        table.check_unique(&["scale"])?;
+        table.check_unique(&["frame", "body", "model", "scale"])?;
         let pose = match layout < LAYOUTS.len() {
             true => PoseColumns::find(table, layout),
             false => PoseColumns::find_some(table)?,
@@ -128,17 +129,15 @@ impl SceneColumns {
         Ok(Self { body, model, frame, group, ignore, scale, pose })
     }
 
-    fn numeric(&self) -> Vec<usize> {
-        self.pose.columns().chain(self.frame).chain(self.scale).collect()
-    }
-
-    /// The unread columns in which a number may be meant to place or to size a body.
-    fn doubtful(&self, table: &Table, has_whole_pose: bool) -> Vec<usize> {
-        let mut read = self.numeric();
-        read.extend([self.body, self.model].into_iter().chain(self.group).chain(self.ignore));
+    fn unread(&self, table: &Table, has_whole_pose: bool) -> UnreadColumns {
+        let optional = [self.frame, self.group, self.ignore, self.scale].into_iter().flatten();
+        let read: Vec<usize> =
+            self.pose.columns().chain([self.body, self.model]).chain(optional).collect();
+        let unread: Vec<usize> = (0..table.names().len()).filter(|at| !read.contains(at)).collect();
         let is_scale = |name: &str| name.contains("scale") || ["sx", "sy", "sz"].contains(&name);
-        let unread = (0..table.names().len()).filter(|column| !read.contains(column));
-        unread.filter(|&column| !has_whole_pose || is_scale(&table.names()[column])).collect()
+        let may_place = |&at: &usize| !has_whole_pose || is_scale(&table.names()[at]);
+        let placing = unread.iter().copied().filter(may_place).collect();
+        UnreadColumns::new(table, &unread, placing, self.frame)
     }
 }
 
