@@ -25,6 +25,15 @@ impl Check {
         }
     }
 
+    /// Ends a command that had nothing to test. That is an error for a check, and otherwise a note.
+    pub fn conclude_untested(self, cause: &str, console: &Console) -> Done {
+        if self.check {
+            return Err(Failure::Refused(format!("--check: {cause}")));
+        }
+        console.note(cause);
+        Ok(())
+    }
+
     pub fn conclude(self, summary: impl Display, has_failed: bool, console: &Console) -> Done {
         console.note(summary);
         if self.check && has_failed { Err(Failure::Check) } else { Ok(()) }

@@ -174,6 +174,10 @@ impl SceneCommand {
         });
         let written = destination.write(|out| format.write(out, &mut frames));
         self.check.see_through(written, frames)?;
+        if self.from.is_none() && !playback.scene().tests_any_pair() {
+            let cause = "nothing was tested, as the scene has one body or ignores every pair";
+            return self.check.conclude_untested(cause, console);
+        }
         self.check.conclude(tally.summary(self.from.is_some()), tally.colliding > 0, console)
     }
 

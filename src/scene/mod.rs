@@ -187,6 +187,15 @@ impl Scene {
         self.filter.ignore_groups(a, b);
     }
 
+    /// Whether any pair of bodies is tested. If none is, an empty answer proves nothing.
+    pub fn tests_any_pair(&self) -> bool {
+        let bodies = self.bodies.iter().filter_map(|(_, body)| body.as_ref());
+        let mut members: Vec<Membership> = bodies.map(|body| body.membership).collect();
+        members.sort_unstable();
+        members.dedup();
+        members.iter().any(|&own| self.filter.watches_any(own, &members))
+    }
+
     /// The pairs that share a point. It uses all cores, and remembers each close pair's faces,
     /// which speeds up the next frame.
     pub fn intersecting_pairs(&mut self) -> Vec<[BodyId; 2]> {

@@ -299,6 +299,22 @@ fn frames_under_another_name_are_not_taken_for_shapes() {
 }
 
 #[test]
+fn a_check_with_no_pair_to_test_does_not_pass() {
+    let sandbox = Sandbox::new();
+    for (rows, flags) in [
+        ("a,cup,\n", ""),
+        ("a,cup,\na,gear,\n", "--fit"),
+        ("a,cup,\nb,cup,\n", "--ignore a,b"),
+        ("a,cup,all\nb,cup,all\nc,cup,all\n", "--ignore all,all --continuous"),
+    ] {
+        sandbox.write("s.csv", format!("body,model,group\n{rows}"));
+        sandbox.refuses(&format!("scene s.csv --check {flags}"), &["nothing was tested"]);
+    }
+    sandbox.write("s.csv", "body,model,group,tx\na,cup,all,0\nb,cup,all,0\nc,cup,,9\n");
+    sandbox.run("scene s.csv --check --ignore all,all");
+}
+
+#[test]
 fn a_body_may_have_several_shapes() {
     let sandbox = Sandbox::new();
     let table = "frame,body,model,tx,ty,qz,qw
