@@ -336,3 +336,24 @@ fn a_scene_finds_what_all_its_pairs_do() {
         Err(SceneError::NoSuchBody(ids[0]))
     );
 }
+
+#[test]
+fn a_half_turn_is_clear_only_if_both_ways_round_are() {
+    let (ball, mut query) = (Model::sphere(0.1).unwrap(), Query::new());
+    let swing = |angle: f64| {
+        let (turn, start) = (Pose::rotation(Vector::z() * angle), Pose::translation(1.0, 0.0, 0.0));
+        ball.moving(start, turn * start).about(hullwright::Point::new(-1.0, 0.0, 0.0))
+    };
+    let meeting = 0.5 - 2.0 * 0.1f64.asin() / std::f64::consts::PI;
+    for angle in [-1e-5, 0.0, 1e-5].map(|rounding| std::f64::consts::PI + rounding) {
+        for y in [-1.0, 1.0] {
+            let post = ball.at(Pose::translation(0.0, y, 0.0));
+            let times =
+                [query.first_contact(post, swing(angle)), query.first_contact(swing(angle), post)];
+            assert!(times.iter().all(|found| (found.time().unwrap() - meeting).abs() < 1e-5));
+        }
+        assert_eq!(query.first_contact(&ball, swing(angle)), FirstContact::Clear);
+    }
+    let behind = ball.at(Pose::translation(0.0, -1.0, 0.0));
+    assert_eq!(query.first_contact(behind, swing(3.1)), FirstContact::Clear);
+}

@@ -23,6 +23,9 @@ use crate::geom::{Point, Vector, require};
 use crate::mesh::FaceId;
 use crate::options::setters;
 
+/// Two ways round that hit within this share of the motion hit together, as those of a ball do.
+const SAME_TIME: f64 = 1e-9;
+
 /// What a motion is searched for, and for how long.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -56,7 +59,7 @@ pub enum FirstContact {
     Clear,
     /// They meet.
     Hit(MotionHit),
-    /// The search gave up. Treat it as a hit, or go on from there.
+    /// The search gave up, or a half turn would hit sooner the other way round. Treat it as a hit, or go on from there.
     Undecided {
         /// They are proven not to meet before this time.
         safe_until: f64,
@@ -129,7 +132,18 @@ impl Query {
         b: impl Into<Moving<'a>>,
         options: &MotionOptions,
     ) -> FirstContact {
-        self.sweep(a.into(), b.into(), options)
+        let (a, b) = (a.into(), b.into());
+        let mut found = self.sweep(a, b, options);
+        // Rounding picks the way round of a half turn, so it is safe only as far as both ways are.
+        let (other_a, other_b) = (a.other_way_round(), b.other_way_round());
+        for ways in [other_a.zip(Some(b)), Some(a).zip(other_b), other_a.zip(other_b)] {
+            let time = ways.and_then(|(a, b)| self.sweep(a, b, options).time());
+            let is_sooner = |&time: &f64| found.time().is_none_or(|own| time < own - SAME_TIME);
+            if let Some(safe_until) = time.filter(is_sooner) {
+                found = FirstContact::Undecided { safe_until };
+            }
+        }
+        found
     }
 
     fn sweep(&mut self, a: Moving, b: Moving, options: &MotionOptions) -> FirstContact {

@@ -1,9 +1,15 @@
 //! A model on its way from one pose to another.
 
+use std::f64::consts::PI;
+
 use nalgebra::{Quaternion, UnitQuaternion};
 
 use crate::geom::{BadPose, Bounds, Point, Pose, Rigid, Vector, require};
 use crate::model::{Model, Posed};
+
+/// A turn within this many radians of half a circle may be meant to go either way round. It allows
+/// for poses that are rounded to three decimals.
+const HALF_TURN_DOUBT: f64 = 2e-3;
 
 /// A model that is at one pose at time 0, and at another at time 1.
 ///
@@ -119,6 +125,15 @@ impl<'a> Moving<'a> {
     #[inline]
     pub(super) fn at_unchecked(&self, time: f64) -> Posed<'a> {
         self.model.at_unchecked(self.pose_at(time))
+    }
+
+    /// The same motion the other way round, if that is about as short.
+    pub(super) fn other_way_round(&self) -> Option<Self> {
+        (PI - 2.0 * self.half_angle < HALF_TURN_DOUBT).then(|| {
+            let half_angle = PI - self.half_angle;
+            let spin = self.spin * (-half_angle / self.half_angle);
+            Self { spin, half_angle, reversed: -self.reversed, ..*self }
+        })
     }
 
     /// An axis-aligned box around all that it passes through.
