@@ -92,8 +92,11 @@ impl PairArgs {
             load(&self.a, &self.pieces_a, self.reading)?,
             load(&self.b, &self.pieces_b, reading_b)?,
         ];
-        if self.scale_b.is_some() && matches!(shapes[1], Shape::Primitive(_)) {
-            console.warn("--scale-b has no effect on a primitive, whose sizes are used as typed");
+        if self.scale_b.is_some_and(|scale| scale != 1.0)
+            && matches!(shapes[1], Shape::Primitive(_))
+        {
+            let cause = "--scale-b does not scale a primitive; type the sizes that it should have";
+            return Err(Failure::Refused(cause.into()));
         }
         for (name, shape) in [&self.a, &self.b].into_iter().zip(&shapes).filter(|_| !self.surface) {
             shape.note_surfaces(name, console);

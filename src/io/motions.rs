@@ -68,7 +68,7 @@ impl Iterator for MotionFile {
 pub(crate) fn between_poses(
     path: &Path,
 ) -> Result<impl Iterator<Item = Result<Case, FileError>> + use<>, FileError> {
-    let mut cases = PoseFile::open(path)?.peekable();
+    let mut cases = PoseFile::open(path)?.without_ends()?.peekable();
     let first = cases.next().transpose()?.filter(|_| cases.peek().is_some());
     let lone = || Problem::malformed("a motion needs two poses, and there is one").in_file(path);
     let mut last = first.ok_or_else(lone)?.pose;

@@ -187,6 +187,17 @@ impl PoseFile {
         })
     }
 
+    /// Refuses a table of motions, whose ends would be passed over.
+    pub(super) fn without_ends(self) -> Result<Self, FileError> {
+        let is_end =
+            |name: &str| LAYOUTS.iter().any(|layout| name.strip_prefix("end_") == Some(layout[0]));
+        if self.table.names().iter().any(|name| is_end(name)) {
+            let cause = "this table has a motion in each row, not a pose; read it as motions";
+            return Err(self.table.problem(cause).in_file(&self.path));
+        }
+        Ok(self)
+    }
+
     /// Also reads the `distance` column, if there is one.
     pub fn with_distances(self) -> Self {
         Self { distance: self.table.column("distance"), ..self }

@@ -183,3 +183,12 @@ fn a_bad_table_names_its_line_and_cause() {
         sandbox.refuses("verify gear pieces.csv", &["pieces.csv", cause]);
     }
 }
+
+#[test]
+fn ends_and_scales_that_would_be_passed_over_are_refused() {
+    let (sandbox, pose, still) = (Sandbox::new(), "tx,ty,tz,qx,qy,qz,qw", "0,0,0,0,0,0,1");
+    let end = format!("end_{}", pose.replace(',', ",end_"));
+    sandbox.write("t.csv", format!("{pose},{end}\n{still},{still}\n{still},{still}\n"));
+    sandbox.refuses("query motion gear gear --poses t.csv", &["line 1", "a motion in each row"]);
+    sandbox.refuses("query intersect gear sphere:1 --scale-b 10", &["--scale-b", "primitive"]);
+}
