@@ -27,6 +27,7 @@ mod named_parts;
 mod not_numbers;
 mod outputs;
 mod own_pieces;
+mod packages;
 mod pages;
 mod partitions;
 mod queries;

@@ -1,18 +1,32 @@
 //! Finding the files that a URDF names.
 
+use std::collections::{HashSet, VecDeque};
 use std::io::{Error, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use super::RobotOptions;
 use crate::io::place::resolve;
 use crate::io::{Problem, Remedy, decode, xml};
 
+/// ROS's tools do not look into a folder that holds one of these files.
+const IGNORE_MARKERS: [&str; 3] = ["AMENT_IGNORE", "CATKIN_IGNORE", "COLCON_IGNORE"];
+
 pub(super) struct Packages {
-    /// The URDF's.
+    /// Where a plain path starts: the URDF's folder, and then those that the user gave.
+    folders: Vec<PathBuf>,
+    /// Where packages are sought, in order.
+    roots: Vec<Root>,
+}
+
+/// A folder that may be a package, or hold packages.
+struct Root {
     folder: PathBuf,
-    given: Vec<PathBuf>,
-    /// In the order of the search, each with the name of the package that it is, if it says so.
-    roots: Vec<(PathBuf, Option<String>)>,
+    /// The name in its own `package.xml`.
+    name: Option<String>,
+    /// The packages at any depth below it, found when first needed. Only a folder that the user
+    /// named is searched so, as one above the URDF may hold a whole disk.
+    nested: Option<OnceLock<Vec<(String, PathBuf)>>>,
 }
 
 impl Packages {
@@ -26,30 +40,39 @@ impl Packages {
             std::env::split_paths(&list).filter(|path| path != "").collect::<Vec<_>>()
         };
         let installed = listed("AMENT_PREFIX_PATH").into_iter().map(|prefix| prefix.join("share"));
-        let given = options.package_paths.clone();
-        let roots =
-            given.iter().cloned().chain(above).chain(listed("ROS_PACKAGE_PATH")).chain(installed);
-        Self {
-            folder,
-            roots: roots.map(|root| (root.clone(), package_name(&root))).collect(),
-            given,
-        }
+        let given = options.package_paths.iter().cloned();
+        let roots = (given.clone().map(Root::workspace))
+            .chain(above.map(Root::new))
+            .chain(listed("ROS_PACKAGE_PATH").into_iter().map(Root::workspace))
+            .chain(installed.map(Root::new));
+        Self { roots: roots.collect(), folders: std::iter::once(folder).chain(given).collect() }
     }
 
-    /// The error lists every place that was tried.
+    /// The file that a URDF calls `name`. The error lists every place that was tried.
     pub fn find(&self, name: &str) -> Result<PathBuf, Problem> {
         let in_package =
             ["package://", "model://"].iter().find_map(|scheme| name.strip_prefix(scheme));
-        let mut places = match in_package {
-            Some(path) => self.places(path.trim_start_matches('/')),
-            None => vec![self.folder.join(name.strip_prefix("file://").unwrap_or(name))],
+        let url = in_package.or(name.strip_prefix("file://"));
+        // Many URDFs leave a URL's path unescaped, so a percent sign may stand for itself.
+        let decoded =
+            url.map(|path| percent_encoding::percent_decode_str(path).decode_utf8_lossy());
+        let mut tried = Vec::new();
+        let mut is_there = |place: &PathBuf| {
+            if !tried.contains(place) {
+                tried.push(place.clone());
+            }
+            place.is_file()
         };
-        if let Some(found) = places.iter().position(|place| place.is_file()) {
-            return Ok(places.swap_remove(found));
+        for path in decoded.as_deref().into_iter().chain([url.unwrap_or(name)]) {
+            let found = match in_package {
+                Some(_) => self.find_in_package(path.trim_start_matches('/'), &mut is_there)?,
+                None => self.folders.iter().map(|folder| folder.join(path)).find(&mut is_there),
+            };
+            if let Some(found) = found {
+                return Ok(found);
+            }
         }
-        let mut seen = std::collections::HashSet::new();
-        let tried = places.iter().filter(|&place| seen.insert(place));
-        let tried: String = tried.map(|place| format!("\n  {}", place.display())).collect();
+        let tried: String = tried.iter().map(|place| format!("\n  {}", place.display())).collect();
         let missing = Problem::from(Error::new(
             ErrorKind::NotFound,
             format!("the mesh {name} is not at any of:{tried}"),
@@ -57,17 +80,81 @@ impl Packages {
         Err(if in_package.is_some() { missing.remedied_by(Remedy::PackagePath) } else { missing })
     }
 
-    /// `path` starts with the package's name.
-    fn places(&self, path: &str) -> Vec<PathBuf> {
+    /// `path` starts with the package's name. Only a package of that name is looked into.
+    fn find_in_package(
+        &self,
+        path: &str,
+        is_there: &mut impl FnMut(&PathBuf) -> bool,
+    ) -> Result<Option<PathBuf>, Problem> {
         let (package, inside) = path.split_once('/').unwrap_or(("", path));
-        let under = |(root, name): &(PathBuf, Option<String>)| {
-            let is_package = name.as_deref() == Some(package) || root.ends_with(package);
-            is_package.then(|| root.join(inside)).into_iter().chain([root.join(path)])
-        };
-        // A folder that the user gave may be the package under another name.
-        let renamed = self.given.iter().map(|root| root.join(inside));
-        self.roots.iter().flat_map(under).chain(renamed).collect()
+        let inside = inside.trim_start_matches('/');
+        for root in &self.roots {
+            let own = root.is_package(package).then(|| root.folder.join(inside));
+            if let Some(found) =
+                own.into_iter().chain([root.folder.join(path)]).find(&mut *is_there)
+            {
+                return Ok(Some(found));
+            }
+            let mut copies = root.nested(package).map(|it| it.join(inside)).filter(&mut *is_there);
+            let Some(found) = copies.next() else { continue };
+            let differs = |other: &PathBuf| std::fs::read(other).ok() != std::fs::read(&found).ok();
+            return match copies.find(differs) {
+                None => Ok(Some(found)),
+                Some(other) => Err(Problem::malformed(format!(
+                    "two packages are named '{package}', and {} differs from {}",
+                    found.display(),
+                    other.display()
+                ))
+                .remedied_by(Remedy::PackagePath)),
+            };
+        }
+        Ok(None)
     }
+}
+
+impl Root {
+    fn new(folder: PathBuf) -> Self {
+        Self { name: package_name(&folder), folder, nested: None }
+    }
+
+    fn workspace(folder: PathBuf) -> Self {
+        Self { nested: Some(OnceLock::new()), ..Self::new(folder) }
+    }
+
+    fn is_package(&self, package: &str) -> bool {
+        self.name.as_deref() == Some(package)
+            || self.folder.ends_with(package)
+            || resolve(&self.folder).ends_with(package)
+    }
+
+    /// The folders below it whose `package.xml` names this `package`.
+    fn nested(&self, package: &str) -> impl Iterator<Item = &PathBuf> {
+        let all = self.nested.iter().flat_map(|it| it.get_or_init(|| packages_below(&self.folder)));
+        all.filter(move |(name, _)| name == package).map(|(_, folder)| folder)
+    }
+}
+
+/// Each package's name and folder, the shallowest first. As in ROS, links are followed, and no
+/// package is sought in another or in a hidden folder.
+fn packages_below(top: &Path) -> Vec<(String, PathBuf)> {
+    let (mut found, mut seen) = (Vec::new(), HashSet::new());
+    let mut waiting = VecDeque::from([top.to_owned()]);
+    while let Some(folder) = waiting.pop_front() {
+        let is_ignored = IGNORE_MARKERS.iter().any(|marker| folder.join(marker).exists());
+        if is_ignored || !seen.insert(resolve(&folder)) {
+            continue;
+        } else if let Some(name) = package_name(&folder) {
+            found.push((name, folder));
+            continue;
+        }
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        let visible = entries.filter(|it| !it.file_name().as_encoded_bytes().starts_with(b"."));
+        let mut below: Vec<PathBuf> =
+            visible.map(|it| it.path()).filter(|it| it.is_dir()).collect();
+        below.sort();
+        waiting.extend(below);
+    }
+    found
 }
 
 fn package_name(folder: &Path) -> Option<String> {
