@@ -88,6 +88,8 @@ pub use geom::hull::ConvexHull;
 pub use geom::tolerance::DEFAULT_TOLERANCE;
 pub use geom::{BadBounds, BadPose, Bounds, Point, Pose, Vector};
 #[cfg(feature = "files")]
+pub use io::columns::{BadColumns, find_columns, find_pose_columns};
+#[cfg(feature = "files")]
 pub use io::export::{BadMass, BodyOptions, LostCells, MassWarning, Parts, RigidBody, save_hulls};
 #[cfg(feature = "files")]
 pub use io::poses::{NotAPose, load_poses, pose_from_numbers};

@@ -61,9 +61,17 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def as_array(name: str, given: ArrayLike, *layouts: str) -> NDArray[Any]:
+    """Refuses masked values. Named columns are picked by the first of `layouts`, such as "x y z", that they fit."""
+    if layouts:
+        given = _native.named_columns(name, given, [layout.split() for layout in layouts])
+    _native.refuse_masked(name, given)
+    return np.asarray(given)
+
+
 def indices(name: str, given: ArrayLike, limit: int = 2**32, rows: Indices | None = None) -> NDArray[np.uint32]:
     """Checks that all are whole numbers below `limit`. `rows` has the row of each, if that is not its first index."""
-    array = np.asarray(given)
+    array = as_array(name, given)
     if array.dtype.kind not in "iuf":
         raise ValueError(f"{name} must be whole numbers, not {array.dtype}")
     is_good = (array >= 0) & (array < limit)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._base import FilePath, Floats, Indices, Stored, counted, indices, read_only, warn
+from ._base import FilePath, Floats, Indices, Stored, as_array, counted, indices, read_only, warn
 from ._display import Listing, Page, Viewable
 from ._mesh import Mesh
 
@@ -130,7 +130,7 @@ class ClassMap(Stored):
     """For a map from a file, what each label stands for: a grey level, a colour such as "#1f78b4", or "occupied"."""
 
     def __init__(self, labels: ArrayLike, *, cell: float = 1.0, origin: tuple[float, float] = (0.0, 0.0), yaw: float = 0.0) -> None:
-        array = np.asarray(labels)
+        array = as_array("labels", labels)
         if array.ndim != 2:
             raise ValueError(f"labels must have the shape (rows, columns), not {array.shape}")
         self.labels = read_only(indices("labels", array + 0 if array.dtype == bool else array).astype(np.int64))

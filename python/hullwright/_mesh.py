@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._base import DEFAULT_TOLERANCE, FilePath, Floats, Indices, Stored, Texts, counted, indices, read_only, warn
+from ._base import DEFAULT_TOLERANCE, FilePath, Floats, Indices, Stored, Texts, as_array, counted, indices, read_only, warn
 from ._display import Listing, Page, Viewable
 
 
@@ -70,6 +70,7 @@ class Edges(Stored):
 
 def polygons(faces: ArrayLike | Sequence[Sequence[int]], vertex_count: int) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
     """All the corners in turn, and how many each face has."""
+    _native.refuse_masked("faces", faces)
     try:
         array = np.asarray(faces)
     except ValueError:
@@ -103,7 +104,7 @@ class Mesh(Viewable):
     def __init__(
         self, vertices: ArrayLike, faces: ArrayLike | Sequence[Sequence[int]], *, scale: float = 1.0, weld: float = 0.0, name: str = "mesh"
     ) -> None:
-        positions = np.asarray(vertices)
+        positions = as_array("vertices", vertices, "x y z")
         if positions.ndim != 2 or positions.shape[1] != 3:
             raise ValueError(f"vertices must have the shape (n, 3), not {positions.shape}")
         self._core, self.name = _native.Mesh.of_polygons(positions, *polygons(faces, len(positions)), scale, weld), name

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._base import FilePath, Floats, Indices, Stored, counted, indices
+from ._base import FilePath, Floats, Indices, Stored, as_array, counted, indices
 from ._display import Listing
 from ._mesh import Mesh, MeshLike
 
@@ -42,7 +42,7 @@ class PartitionTree(Stored):
     """
 
     def __init__(self, elements: int, edges: ArrayLike, weights: ArrayLike) -> None:
-        ends, weights = indices("edges", edges), np.array(weights, dtype=float)
+        ends, weights = indices("edges", edges), as_array("weights", weights).astype(float)
         if weights.ndim != 1 or (ends.shape != (len(weights), 2) and ends.size + weights.size):
             raise ValueError(f"edges and weights must have the shapes (n, 2) and (n,), not {ends.shape} and {weights.shape}")
         self._grow((elements, ends.reshape(-1, 2), weights), (elements,))

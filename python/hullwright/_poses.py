@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._base import FilePath, Floats
+from ._base import FilePath, Floats, as_array
 
 
 def make_poses(translations: ArrayLike, quaternions: ArrayLike = (0, 0, 0, 1)) -> Floats:
@@ -12,7 +12,7 @@ def make_poses(translations: ArrayLike, quaternions: ArrayLike = (0, 0, 0, 1)) -
 
     A quaternion has its scalar last, as in SciPy, ROS and Pinocchio. MuJoCo and FCL put it first.
     """
-    parts = np.asarray(translations, dtype=float), np.asarray(quaternions, dtype=float)
+    parts = as_array("translations", translations, "tx ty tz", "x y z"), as_array("quaternions", quaternions, "qx qy qz qw", "x y z w")
     for name, part, width in zip(("translations", "quaternions"), parts, (3, 4)):
         if part.ndim not in (1, 2) or part.shape[-1] != width:
             raise ValueError(f"{name} must have the shape (n, {width}) or ({width},), not {part.shape}")

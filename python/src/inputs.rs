@@ -3,21 +3,26 @@
 
 use std::path::PathBuf;
 
-use hullwright::{Point, Pose, pose_from_numbers};
+use hullwright::{Point, Pose, find_pose_columns, pose_from_numbers};
 use numpy::prelude::*;
-use numpy::{PyArray1, PyArrayDyn, PyUntypedArray};
+use numpy::{PyArray1, PyArrayDyn};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyInt, PyList, PyTuple};
 
+pub use crate::columns::by_names;
+use crate::columns::{picked, refuse_masked};
 use crate::errors::{file_error, invalid};
 use crate::rows::Rows;
 use crate::threads::on_workers;
 
 pub type Any<'py> = Bound<'py, PyAny>;
 
-/// The library's limit on a coordinate. Past it, a point would quietly meet nothing.
+/// The library's limit on a coordinate. Past it, a query would panic.
 const LARGEST: f64 = 1e30;
+
+/// The names of a point's or a direction's columns.
+const AXES: [&str; 3] = ["x", "y", "z"];
 
 /// Shows `read` the shape and the numbers of `given`, row by row.
 pub fn with_numbers<T>(
@@ -28,6 +33,7 @@ pub fn with_numbers<T>(
     if let Some(numbers) = flat_list(given) {
         return read(&[numbers.len()], &numbers);
     }
+    refuse_masked(name, given)?;
     let is_plain = |array: &&Bound<PyArrayDyn<f64>>| array.is_c_contiguous() && array.is_aligned();
     let array = match given.cast::<PyArrayDyn<f64>>().ok().filter(is_plain) {
         // One pose is copied sooner than it is borrowed.
@@ -63,30 +69,6 @@ fn converted<'py>(name: &str, given: &Any<'py>) -> PyResult<Bound<'py, PyArrayDy
         }
     };
     Ok(array.map_err(named)?.cast_into()?)
-}
-
-/// The columns with these `names`, if `given` is a DataFrame, one of its rows or a dict, and has any.
-pub fn by_names<'py, 'a>(
-    name: &str,
-    given: &Any<'py>,
-    names: impl Iterator<Item = &'a str>,
-) -> PyResult<Any<'py>> {
-    let py = given.py();
-    let is_plain = given.is_instance_of::<PyUntypedArray>()
-        || given.is_instance_of::<PyList>()
-        || given.is_instance_of::<PyTuple>();
-    if is_plain || !given.hasattr("keys")? {
-        return Ok(given.clone());
-    }
-    let (found, missing): (Vec<_>, Vec<_>) =
-        names.partition(|key| given.contains(key).unwrap_or(false));
-    if found.is_empty() {
-        return Ok(given.clone());
-    } else if let Some(key) = missing.first() {
-        return Err(invalid(format!("{name} has named columns, but none for '{key}'")));
-    }
-    let columns = found.iter().map(|key| given.get_item(key)).collect::<PyResult<Vec<_>>>()?;
-    py.import("numpy")?.call_method1("stack", (columns, -1))
 }
 
 pub fn wrong_shape(name: &str, expected: &str, shape: &[usize]) -> PyErr {
@@ -179,11 +161,11 @@ pub fn poses(name: &'static str, given: &Any<'_>) -> PyResult<Batch<Pose>> {
     if given.is_none() {
         return Ok(Batch { name, values: Values::One(Pose::identity()) });
     }
-    let given = by_names(name, given, ["tx", "ty", "tz", "qx", "qy", "qz", "qw"].into_iter())?;
+    let given = picked(name, given, &find_pose_columns)?;
     with_numbers(name, &given, |shape, numbers| {
         let count = match *shape {
-            [3] | [7] | [4, 4] => None,
-            [count, 7] | [count, 4, 4] => Some(count),
+            [3] | [7] | [16] | [4, 4] => None,
+            [count, 7 | 16] | [count, 4, 4] => Some(count),
             [0] => Some(0),
             // Rows of three are refused, so that a rotation matrix cannot pass for three poses.
             [_, 3] => {
@@ -237,7 +219,7 @@ pub fn vectors<T>(
 }
 
 pub fn points(name: &'static str, given: &Any<'_>) -> PyResult<Batch<Point>> {
-    vectors(name, given, 3, |row| Ok(Point::from_slice(row)))
+    vectors(name, &by_names(name, given, AXES.into_iter())?, 3, |row| Ok(Point::from_slice(row)))
 }
 
 pub fn one_point(name: &'static str, given: &Any<'_>) -> PyResult<Point> {
@@ -258,7 +240,8 @@ impl Rays {
             false => Ok(hullwright::Vector::from_row_slice(row)),
         };
         let origins = points("origins", origins)?;
-        let directions = vectors("directions", directions, 3, direction)?;
+        let directions = by_names("directions", directions, AXES.into_iter())?;
+        let directions = vectors("directions", &directions, 3, direction)?;
         Ok(Self { extent: origins.extent().and(&directions)?, origins, directions })
     }
 

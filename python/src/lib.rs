@@ -4,6 +4,7 @@
 //! as a tuple, in the order of the fields of its class.
 
 mod bsp;
+mod columns;
 mod errors;
 mod inputs;
 mod maps;
@@ -31,6 +32,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         bsp::Bsp,
+        columns::{named_columns, refuse_masked},
         inputs::{load_poses, pose_matrices},
         maps::{load_classes, load_heights, map_obstacles, mesh_terrain, quadtree},
         mesh::{Mesh, convex_hull},

@@ -1,6 +1,7 @@
 //! Reading and writing files. Nothing below this layer opens one.
 
 pub(crate) mod boxes;
+pub(crate) mod columns;
 pub(crate) mod draft;
 mod error;
 pub(crate) mod export;
