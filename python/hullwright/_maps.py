@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -125,16 +126,16 @@ class ClassMap(Stored):
     """
 
     labels: Indices
-    """Each pixel's class."""
-    names: list[str]
-    """For a map from a file, what each label stands for: a grey level, a colour such as "#1f78b4", or "occupied"."""
+    """Each pixel's class. A class that is a number, such as a grey level, has that number as its label."""
+    names: dict[int, str]
+    """For a map from a file, what each label stands for: a number, a colour such as "#1f78b4", or "occupied"."""
 
     def __init__(self, labels: ArrayLike, *, cell: float = 1.0, origin: tuple[float, float] = (0.0, 0.0), yaw: float = 0.0) -> None:
         array = as_array("labels", labels)
         if array.ndim != 2:
             raise ValueError(f"labels must have the shape (rows, columns), not {array.shape}")
         self.labels = read_only(indices("labels", array + 0 if array.dtype == bool else array).astype(np.int64))
-        self.names, self._place = [], (cell, origin, yaw)
+        self.names, self._place = {}, (cell, origin, yaw)
 
     @staticmethod
     def load(path: FilePath) -> "ClassMap":
@@ -142,24 +143,44 @@ class ClassMap(Stored):
         labels, names, (cell, (x, y), yaw), warnings = _native.load_classes(path)
         warn(warnings, path)
         made = ClassMap(labels, cell=cell, origin=(x, y), yaw=yaw)
-        made.names = names
+        made._label_by_value(names)
         return made
+
+    def _label_by_value(self, names: list[str]) -> None:
+        """Takes labels that are places in `names`. Classes that are no numbers get labels above all that are."""
+        numbers = {name: int(name) for name in names if name.lstrip("-").isdecimal()}
+        spare = count(max(numbers.values(), default=-1) + 1)
+        self.names = {numbers[name] if name in numbers else next(spare): name for name in names}
+        if names:
+            self.labels = read_only(np.array(list(self.names), dtype=np.int64)[self.labels])
+
+    def __setstate__(self, state: tuple[int, dict[str, Any]]) -> None:
+        super().__setstate__(state)
+        # A pickle whose names are a list has each class's rank as its label.
+        if isinstance(names := state[1]["names"], list):
+            self._label_by_value(names)
 
     def regions(self, purity: float = 1.0) -> Regions:
         """Quarters it until one class has the share `purity` of each square. With 1, nothing is lost."""
         return Regions(*_native.quadtree(self.labels, purity))
 
     def obstacles(self, solid: int | np.integer[Any] | str | Iterable[int | np.integer[Any] | str], height: float = 1.0) -> Obstacles:
-        """Boxes that cover exactly the pixels of the `solid` classes, by label or by name. A straight wall is one box."""
+        """Boxes that cover exactly the pixels of the `solid` classes, by number or by name. A straight wall is one box.
+
+        A map from a file must have at least one of them.
+        """
         chosen = list(solid) if isinstance(solid, Iterable) and not isinstance(solid, str) else [solid]
-        if unknown := [it for it in chosen if isinstance(it, str) and it not in self.names]:
-            raise ValueError(f"the map has no class named {unknown[0]!r}; its names start with {self.names[:8]}")
-        labels = np.array([self.names.index(it) if isinstance(it, str) else it for it in chosen])
-        return Obstacles(
-            *_native.map_obstacles(
-                np.isin(self.labels, indices("solid", labels + 0 if labels.dtype == bool else labels)), self._place, height
-            )
-        )
+        numbers = as_array("solid", [it for it in chosen if not isinstance(it, str)])
+        if numbers.dtype.kind not in "biuf" or not np.all(numbers % 1 == 0):
+            raise ValueError(f"solid must be whole numbers or names, not {solid!r}")
+        labels, names = [int(it) for it in numbers], [it.strip().lower() for it in chosen if isinstance(it, str)]
+        known = {name: label for label, name in self.names.items()}
+        labels = [label for label in labels if str(label) in known] if known else indices("solid", labels).tolist()
+        unknown = [name for name in names if name not in known]
+        if unknown or (chosen and not labels and not names):
+            raise ValueError(f"the map has no class named {(unknown or chosen)[0]!r}; its names start with {list(known)[:8]}")
+        is_solid = np.isin(self.labels, labels + [known[name] for name in names])
+        return Obstacles(*_native.map_obstacles(is_solid, self._place, height))
 
     def __repr__(self) -> str:
         rows, columns = self.labels.shape

@@ -93,11 +93,11 @@ fn class_map(labels: &Any<'_>, (cell, origin, yaw): Placement) -> PyResult<Class
 
 #[pyfunction]
 pub fn quadtree<'py>(labels: &Any<'py>, purity: f64) -> PyResult<Fields<'py>> {
-    let (py, labels) = (labels.py(), grid("labels", labels)?.map(|&label| label as usize));
+    let (py, labels) = (labels.py(), grid("labels", labels)?.map(|&label| label as i64));
     let tree = on_workers(py, None, || RegionQuadtree::new(&labels, purity))?.map_err(invalid)?;
     let leaves: Vec<_> = tree.leaves().collect();
     Rows::all(py, &leaves)
-        .index(|(_, label)| *label)
+        .value(|(_, label)| *label)
         .index(|(it, _)| it.rows.start)
         .index(|(it, _)| it.columns.start)
         .index(|(it, _)| it.rows.len())

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from conftest import rows
@@ -58,3 +60,16 @@ def test_solid_classes_come_in_any_collection():
     for bad in None, np.nan, -1:
         with pytest.raises(ValueError, match="solid"):
             classes.obstacles(bad)
+
+
+def test_a_class_that_is_a_number_goes_by_its_value():
+    values = np.array([[-1, 1, 1], [100, 100, 100]])
+    np.savetxt("map.csv", values, delimiter=",", fmt="%d")
+    loaded, ranked = hw.ClassMap.load("map.csv"), hw.ClassMap([[0, 1, 1], [2, 2, 2]])
+    ranked.names = ["-1", "1", "100"]
+    for classes in loaded, pickle.loads(pickle.dumps(loaded)), pickle.loads(pickle.dumps(ranked)):
+        np.testing.assert_array_equal(classes.labels, values)
+        assert set(classes.regions().label) == {-1, 1, 100}
+        assert [classes.obstacles(it).size.prod() for it in (-1, 1, 100, "100", [100, 50])] == [1, 2, 3, 3, 3]
+        with pytest.raises(ValueError, match="no class named 2"):
+            classes.obstacles(2)
