@@ -7,10 +7,10 @@ mod face_tree;
 mod groups;
 mod inspect;
 mod nesting;
-mod orient;
 mod parts;
 mod rounding;
 mod seams;
+mod shell_search;
 mod solid;
 mod soup;
 mod stored;
@@ -182,7 +182,7 @@ impl Mesh {
         }
         let seam_width =
             least_seam.max(DEFAULT_TOLERANCE * bounds.diagonal()).max(rounding.noise(&bounds));
-        let (solid, flipped) = orient::orient(&positions, &mut triangles, seam_width);
+        let (solid, flipped) = shell_search::orient(&positions, &mut triangles, seam_width);
         checkpoint();
         let links = edges::links(&triangles);
         let data = MeshData {

@@ -5,7 +5,7 @@
 
 use std::cell::OnceCell;
 
-use super::orient::{ClosedSet, Winding};
+use super::shell_search::{ClosedSet, Winding};
 use crate::geom::tolerance::EMPTY_VOLUME;
 use crate::geom::{Bounds, BoxTree, MassProperties, Point, Triangle, Vector, Windings, triangle};
 

@@ -2,7 +2,7 @@
 
 use super::edges::{self, Edges};
 use super::nesting::{Cavities, ClosedShell};
-use super::orient::ClosedSet;
+use super::shell_search::ClosedSet;
 use super::{FaceId, Mesh, corners_of};
 use crate::geom::{Bounds, BoxTree, FaceIndex, MassProperties, Point, Triangle, Windings};
 

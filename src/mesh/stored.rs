@@ -6,7 +6,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::rounding::Rounding;
-use super::{Mesh, MeshData, MeshWarning, edges, orient, weld};
+use super::{Mesh, MeshData, MeshWarning, edges, shell_search, weld};
 use crate::geom::tolerance::MAX_COORDINATE;
 use crate::geom::{Bounds, Point};
 
@@ -62,7 +62,7 @@ impl<'de> Deserialize<'de> for Mesh {
             return Err(D::Error::custom("the stored mesh is damaged"));
         }
         let positions: Vec<Point> = stored.positions.into_iter().map(Point::from).collect();
-        let (solid, flipped) = orient::orient(&positions, &mut stored.triangles, stored.seam_width);
+        let (solid, flipped) = shell_search::orient(&positions, &mut stored.triangles, stored.seam_width);
         Ok(Self(Arc::new(MeshData {
             bounds: Bounds::around(positions.iter().copied()),
             links: edges::links(&stored.triangles),
