@@ -5,9 +5,9 @@
 
 use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, sync_channel};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use rayon::iter::{IndexedParallelIterator, ParallelIterator};
@@ -41,6 +41,15 @@ pub(crate) fn cancellable<I: IndexedParallelIterator>(
     items: I,
 ) -> impl IndexedParallelIterator<Item = I::Item> {
     items.inspect(|_| checkpoint()).panic_fuse()
+}
+
+/// `get_or_init` for parallel work. A thread that steals a task while holding the lock could wait
+/// for itself, so racing threads each compute the value instead.
+pub(crate) fn once_in_parallel<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let value = compute();
+        cell.get_or_init(|| value)
+    })
 }
 
 /// A pool of threads for the library's parallel work, which its owner can cancel.

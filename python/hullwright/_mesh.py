@@ -49,7 +49,7 @@ class Shells(Listing):
     """A mesh's connected sets of faces."""
 
     kind: Texts
-    """One of "material", "cavity", and "surface" for one that is open and so has no inside."""
+    """One of "material", "cavity", and "surface" for one that is wide open and so has no inside."""
     first_face: Indices
     """Its lowest face."""
     faces: Indices
@@ -172,7 +172,7 @@ class Mesh(Viewable):
 
     @property
     def volume(self) -> float:
-        """The volume of its closed shells, less their cavities."""
+        """The volume of its solid. Cavities do not count, and where shells overlap it counts once."""
         return self._core.volume()
 
     @property
@@ -203,6 +203,12 @@ class Mesh(Viewable):
     def fewest_possible(self, tolerance: float = DEFAULT_TOLERANCE) -> int:
         """A proven lower bound on the number of convex patches."""
         return self._core.fewest_possible(tolerance)
+
+    def filled(self) -> "Mesh":
+        """The mesh with every hole closed by new faces, so that a bowl or a bin is solid to its rim."""
+        filled = wrapped(self._core.filled(), self.name)
+        filled._file = self._file
+        return filled
 
     def moved(self, pose: ArrayLike) -> "Mesh":
         """The same faces in another place."""

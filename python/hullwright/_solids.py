@@ -109,7 +109,7 @@ class Approximation(ConvexSolids):
 
     @property
     def solid_volume(self) -> float:
-        """The solid's own volume. It is exact if its shells are closed and apart, and else sampled."""
+        """The solid's own volume. It is 0 for a thin wall."""
         return self._core.figures()[1]
 
     @property
@@ -118,8 +118,8 @@ class Approximation(ConvexSolids):
         return self._core.figures()[2]
 
     @property
-    def used_winding_number(self) -> bool:
-        """Whether the mesh was open, so that its inside is where its winding number exceeds a half."""
+    def spans_holes(self) -> bool:
+        """Whether holes in the mesh were spanned to give it an inside, and so are covered too."""
         return self._core.figures()[3]
 
     def to_mesh(self) -> Mesh:
@@ -134,7 +134,7 @@ class Approximation(ConvexSolids):
 def approximation_of(core: _native.Solids, exceeds: bool, name: str, file: Path | None) -> Approximation:
     found = Approximation(core, name, file)
     if exceeds:
-        warn([f"the error reached is {found.error:.3g}, as max_hulls or a vague inside allows no less"], name)
+        warn([f"the error reached is {found.error:.3g}, as max_hulls allows no less"], name)
     return found
 
 
@@ -153,7 +153,7 @@ def approximate(
     """Covers a solid with few convex hulls, and proves how far they swell beyond it.
 
     Args:
-        mesh: It need not be closed or clean.
+        mesh: It need not be closed or clean. A wide-open one is a thin wall, unless it is `filled`.
         error: The most swell: a length, or a share of the diagonal such as "2%". With no `max_hulls`, the default is "1%".
         max_hulls: Alone, it asks for the least error with so many hulls. Beside `error`, it wins.
         max_vertices: For each hull, from 8 up. The default is the engine's limit, or else 64.
@@ -219,8 +219,6 @@ class Certificate(Stored):
     """No point of the solid is farther from the hulls."""
     uncovered: Floats | None
     """The worst point found that the hulls miss, if any."""
-    used_winding_number: bool
-    """Whether the mesh was open, so that its inside is where its winding number exceeds a half."""
 
 
 def certify(
@@ -238,5 +236,5 @@ def certify(
     points = _native.load_hulls(hulls) if isinstance(hulls, str | os.PathLike) else [getattr(it, "vertices", it) for it in hulls]
     if any(np.asarray(it).ndim != 2 for it in points):
         raise ValueError("hulls must be a list, with a mesh or an array of shape (n, 3) for each")
-    error, swell, gap, uncovered, is_open = _native.certify_hulls(Mesh.of(mesh)._core, points, surface, threads)
-    return Certificate(error, swell, gap, None if uncovered is None else np.array(uncovered), is_open)
+    error, swell, gap, uncovered = _native.certify_hulls(Mesh.of(mesh)._core, points, surface, threads)
+    return Certificate(error, swell, gap, None if uncovered is None else np.array(uncovered))

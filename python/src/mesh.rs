@@ -110,8 +110,8 @@ impl Mesh {
         self.0.area()
     }
 
-    fn volume(&self) -> f64 {
-        self.0.volume()
+    fn volume(&self, py: Python<'_>) -> PyResult<f64> {
+        on_workers(py, None, || self.0.volume())
     }
 
     fn diagonal(&self) -> f64 {
@@ -158,6 +158,10 @@ impl Mesh {
     fn fewest_possible(&self, py: Python<'_>, tolerance: f64) -> PyResult<usize> {
         let bound = || Surface::new(&self.0, tolerance).map(|surface| surface.lower_bound());
         on_workers(py, None, bound)?.map_err(invalid)
+    }
+
+    fn filled(&self, py: Python<'_>) -> PyResult<Self> {
+        on_workers(py, None, || self.0.filled()).map(Self)
     }
 
     fn moved(&self, pose: &Any<'_>) -> PyResult<Self> {

@@ -163,12 +163,12 @@ impl Solids {
         }
     }
 
-    /// Of hulls: their error as a share, the solid's volume, theirs beyond it, and whether it was open.
+    /// Of hulls: their error as a share, the solid's volume, theirs beyond it, and whether holes were spanned.
     fn figures(&self) -> PyResult<(f64, f64, f64, bool)> {
         let Cover::Hulls { found, .. } = &self.cover else {
             return Err(invalid("these are cells"));
         };
-        Ok((found.error_share, found.solid_volume, found.added_volume, found.used_winding_number))
+        Ok((found.error_share, found.solid_volume, found.added_volume, found.spans_holes))
     }
 
     fn to_mesh(&self, py: Python<'_>) -> PyResult<Mesh> {
@@ -210,7 +210,7 @@ impl Solids {
     }
 }
 
-type CertificateFields = (f64, f64, f64, Option<[f64; 3]>, bool);
+type CertificateFields = (f64, f64, f64, Option<[f64; 3]>);
 
 #[pyfunction]
 pub fn certify_hulls(
@@ -227,7 +227,7 @@ pub fn certify_hulls(
     let hulls = hulls.iter().enumerate().map(read).collect::<PyResult<Vec<_>>>()?;
     let found = on_workers(py, threads, || hw::certify_hulls(&mesh.0, &hulls, surface))?;
     let it = found.map_err(invalid)?;
-    Ok((it.error, it.swell, it.gap, it.uncovered.map(Into::into), it.used_winding_number))
+    Ok((it.error, it.swell, it.gap, it.uncovered.map(Into::into)))
 }
 
 #[pyfunction]

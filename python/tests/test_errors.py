@@ -55,7 +55,7 @@ REFUSED = {
     "hull 1: vertices, row 0": lambda: hw.certify(CUBE, [CUBE, [[np.nan] * 3]]),
     "density must be a number above 0": lambda: hw.solid_cells(CUBE).to_mjcf(density=0),
     "are for .xml and .urdf": lambda: hw.solid_cells(CUBE).save("cells.obj", mass=1),
-    "the mesh is open": lambda: hw.Bsp(ROOT / "tests/cases/sheet.obj"),
+    "the mesh is wide open": lambda: hw.Bsp(ROOT / "tests/cases/sheet.obj"),
     "the scene has no body 'cup'": lambda: hw.Scene().remove("cup"),
     "there are 5 poses for 0 bodies": lambda: hw.Scene().set_poses(STILL),
     "no frame has been played": lambda: hw.Playback(ARM / "cell.csv").intersecting_pairs(),

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::console::Console;
 use super::export::BodyArgs;
-use super::meshes::MeshArgs;
+use super::meshes::{MeshArgs, note_surfaces};
 use super::{Done, Failure};
 use crate::io::export::{ExportFile, ExportFormat, HullFolder};
 use crate::io::{Problem, meshes_in, stem};
@@ -103,17 +103,14 @@ pub(super) fn hulls_of(
     options: &ApproximateOptions,
     console: &Console,
 ) -> Result<Approximation, Failure> {
+    if !options.surface {
+        note_surfaces(mesh, name, console);
+    }
     let found = approximate(mesh, options)
         .map_err(|error| Failure::Refused(format!("{}: {}", name.display(), with_flags(error))))?;
-    note_winding_number(found.used_winding_number, name, console);
-    if found.exceeds(options) {
-        let cause = options
-            .max_hulls
-            .map_or("its inside is too vague for less; try --surface".into(), |most| {
-                format!("no less was found with --max-hulls {most}")
-            });
+    if let Some(most) = options.max_hulls.filter(|_| found.exceeds(options)) {
         console.warn(format!(
-            "{}: the error reached is {}, as {cause}",
+            "{}: the error reached is {}, as no less was found with --max-hulls {most}",
             name.display(),
             bound_in_words(found.error, mesh)
         ));
@@ -127,20 +124,11 @@ fn with_flags(error: ApproximateError) -> String {
         ApproximateError::TooFewVertices(_) => "--max-vertices",
         ApproximateError::BadEffort(_) => "--effort",
         ApproximateError::BadError(_) | ApproximateError::BadHulls => "--error",
-        ApproximateError::ErrorTooSmall { .. } | ApproximateError::TooManyHulls => {
-            "--error, --max-hulls"
-        }
+        ApproximateError::ErrorTooSmall { .. }
+        | ApproximateError::TooManyHulls
+        | ApproximateError::Unproven { .. } => "--error, --max-hulls",
     };
     format!("{error} ({flags})")
-}
-
-pub(super) fn note_winding_number(is_used: bool, name: &Path, console: &Console) {
-    if is_used {
-        console.note(format!(
-            "note: {} is open, so its inside is where its winding number exceeds a half; --surface takes it as a thin wall",
-            name.display()
-        ));
-    }
 }
 
 /// Rounded up, so that it is still a bound.
@@ -165,7 +153,7 @@ struct Figures {
     added_volume: f64,
     /// None for a solid with no volume.
     added_share: Option<f64>,
-    winding_number: bool,
+    spans_holes: bool,
     seconds: f64,
 }
 
@@ -338,7 +326,7 @@ impl Figures {
             added_volume: found.added_volume,
             added_share: (found.solid_volume > 0.0)
                 .then(|| found.added_volume / found.solid_volume),
-            winding_number: found.used_winding_number,
+            spans_holes: found.spans_holes,
             seconds,
         }
     }

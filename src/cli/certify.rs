@@ -4,8 +4,9 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::approximate::{bound_in_words, note_winding_number};
+use super::approximate::bound_in_words;
 use super::console::Console;
+use super::meshes::note_surfaces;
 use super::{Done, Failure};
 use crate::{ErrorLimit, Mesh, certify_hulls, certify_hulls_within, load_hulls};
 
@@ -36,7 +37,9 @@ impl CertifyArgs {
             None => certify_hulls(mesh, &hulls, self.surface),
         };
         let found = found.map_err(|error| refuse(error.to_string()))?;
-        note_winding_number(found.used_winding_number, name, console);
+        if !self.surface {
+            note_surfaces(mesh, name, console);
+        }
         let (allowed, bound) = (self.error.map(|error| error.length(mesh.diagonal())), |length| {
             bound_in_words(length, mesh)
         });
@@ -50,13 +53,19 @@ impl CertifyArgs {
             }
             _ => None,
         };
+        // With no limit on the error, one hull around everything would pass.
+        let is_valid = (fault.is_some() || allowed.is_some()).then_some(fault.is_none());
         let figures = json!({
-            "valid": fault.is_none(), "hulls": hulls.len(), "covers": found.uncovered.is_none(),
+            "valid": is_valid, "hulls": hulls.len(), "covers": found.uncovered.is_none(),
             "error": found.error, "error_share": found.error / mesh.diagonal(), "swell": found.swell, "gap": found.gap,
             "uncovered": found.uncovered.map(<[f64; 3]>::from),
         });
         let (count, swell, gap) = (hulls.len(), bound(found.swell), bound(found.gap));
-        let verdict = if fault.is_none() { "valid" } else { "invalid" };
+        let verdict = match is_valid {
+            Some(true) => "valid",
+            Some(false) => "invalid",
+            None => "covered",
+        };
         let text = format!(
             "{verdict}: {count} hull(s)\n  no hull is farther from the solid than {swell}\n  no part of the solid is farther from the hulls than {gap}"
         );

@@ -6,11 +6,11 @@ use serde_json::Value;
 
 use super::Failure;
 use super::console::Console;
-use super::meshes::{MeshArgs, report_on};
+use super::meshes::MeshArgs;
 use super::pair::Shape;
 use super::typed::from_zero_up;
 use crate::io::stem;
-use crate::{Depth, DepthOptions, Mesh, MeshFormat, MeshOptions, PairFit};
+use crate::{Depth, DepthOptions, Mesh, MeshFormat, PairFit};
 
 pub(super) const COLUMNS: &str = "relation,depth,move_x,move_y,move_z,depth_lower_bound,signed_distance,\
     ax,ay,az,bx,by,bz,nx,ny,nz,face_a,face_b";
@@ -82,7 +82,7 @@ pub(super) fn load_parts(
         };
         return files.iter().enumerate().map(load).collect();
     };
-    let parts = Mesh::load_parts(file, &MeshOptions { scale: reading.scale, weld: reading.weld })?;
+    let parts = Mesh::load_parts(file, &reading.options())?;
     if parts.len() < 2 {
         return Err(Failure::Refused(format!(
             "{} has one part; give several files, or an OBJ or GLB with named parts",
@@ -90,7 +90,8 @@ pub(super) fn load_parts(
         )));
     }
     let reported = |(name, mesh): (String, Mesh)| {
-        report_on(&mesh, format_args!("{}, part {name:?}", file.display()), tolerance, console);
+        let label = format!("{}, part {name:?}", file.display());
+        let mesh = reading.finish(mesh, label, tolerance, console);
         (name, Shape::Mesh(mesh, None))
     };
     Ok(parts.into_iter().map(reported).collect())

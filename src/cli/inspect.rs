@@ -43,6 +43,9 @@ impl Inspect {
             faces_with_three_reflex_edges: reflex_edges().filter(|&count| count == 3).count(),
             regions: surface.region_count(), welded_vertices: mesh.moved_vertices(),
         };
+        if mesh.is_volume_sampled() {
+            console.warn("so many faces cross that the volume is an estimate, from samples");
+        }
         let sheets =
             [self.figure_sheet(&figures), defect_sheet(&found.defects), shell_sheet(mesh.shells())];
 
@@ -99,11 +102,12 @@ fn shell_sheet(shells: &[Shell]) -> Sheet {
             shell.first_face.to_string(),
             shell.faces.to_string(),
             significant(shell.volume, 7),
+            significant(shell.spanned_area, 3),
         ]
     };
     let sheet = Sheet::new(
         "Shells",
-        &["Kind", "First face", "Faces", "Volume"],
+        &["Kind", "First face", "Faces", "Volume", "Spanned area"],
         shells.iter().take(MOST_SHELLS_SHOWN).map(line),
     );
     let unlisted = shells

@@ -20,14 +20,26 @@ pub(super) struct MeshArgs {
     /// Join vertices at most this far apart, after scaling
     #[arg(long, value_name = "DISTANCE", default_value_t = 0.0, allow_negative_numbers = true)]
     pub weld: f64,
+    /// Close every hole with new faces, so that a wide-open mesh such as a bin is solid
+    #[arg(long)]
+    pub fill: bool,
 }
 
 impl MeshArgs {
     /// `tolerance` is the one that the mesh will be judged by.
     pub fn load(self, path: &Path, tolerance: f64, console: &Console) -> Result<Mesh, FileError> {
-        let mesh = load_model(path, &MeshOptions { scale: self.scale, weld: self.weld })?;
-        report_on(&mesh, path.display(), tolerance, console);
-        Ok(mesh)
+        Ok(self.finish(load_model(path, &self.options())?, path.display(), tolerance, console))
+    }
+
+    pub fn options(self) -> MeshOptions {
+        MeshOptions { scale: self.scale, weld: self.weld }
+    }
+
+    /// Fills a mesh that has just been read, if that was asked for, and reports on it.
+    pub fn finish(self, mesh: Mesh, name: impl Display, tolerance: f64, console: &Console) -> Mesh {
+        let mesh = if self.fill { mesh.filled() } else { mesh };
+        report_on(&mesh, name, tolerance, console);
+        mesh
     }
 }
 
@@ -58,17 +70,13 @@ pub(super) fn report_on(mesh: &Mesh, name: impl Display, tolerance: f64, console
 /// Says which of a mesh is left out of its solid, where a command goes by that.
 pub(super) fn note_surfaces(mesh: &Mesh, name: &Path, console: &Console) {
     let surfaces = || mesh.shells().iter().filter(|shell| shell.kind == ShellKind::Surface);
-    let what = match surfaces().next() {
-        _ if mesh.solid().is_empty() => "has".into(),
-        Some(first) => format!(
-            "has {} shell(s), such as that of face {}, with",
-            surfaces().count(),
-            first.first_face
-        ),
-        None => return,
+    let Some(first) = surfaces().next().map(|shell| shell.first_face) else { return };
+    let what = match mesh.solid().is_empty() {
+        true => "is a thin wall".into(),
+        false => format!("has {} thin wall(s), such as that of face {first},", surfaces().count()),
     };
     console.note(format!(
-        "note: {} {what} no inside; if it should be closed, see `inspect` and try --weld",
+        "note: {} {what} with no inside; --fill makes a solid of what is wide open",
         name.display()
     ));
 }

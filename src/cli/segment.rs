@@ -54,9 +54,9 @@ impl Segment {
         else {
             return Err(self.refusal("an image's layers go into a folder, such as -o layers"));
         };
-        let MeshArgs { scale, weld } = self.reading;
-        if self.layer.is_some() || self.hulls || (scale, weld) != (1.0, 0.0) {
-            console.warn("--layer, --hulls, --scale and --weld have no effect on an image");
+        let MeshArgs { scale, weld, fill } = self.reading;
+        if self.layer.is_some() || self.hulls || fill || (scale, weld) != (1.0, 0.0) {
+            console.warn("--layer, --hulls, --scale, --weld and --fill have no effect on an image");
         }
         let image = Image::load(&self.input)?;
         let (tree, seconds) = timed(|| PartitionTree::of_image(image.channels(), image.missing()));

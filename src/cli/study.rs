@@ -98,7 +98,11 @@ pub(super) struct Trials {
 
 impl Trials {
     pub fn run(self, console: &Console) -> Done {
-        let MeshArgs { scale, weld } = self.reading;
+        let MeshArgs { scale, weld, fill } = self.reading;
+        if fill {
+            let cause = "an experiment takes its meshes as they are: run `convert --fill` first";
+            return Err(Failure::Refused(cause.into()));
+        }
         let usual = Algorithm::studied().filter(|_| !self.solids.solid);
         let spec = self.solids.add_to(self.decomposing.spec(usual, console)?);
         let (models, scale) = (Choices::Many(self.meshes), Scale::All(scale));

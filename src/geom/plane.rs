@@ -1,5 +1,6 @@
 //! Planes, and clipping a triangle by them.
 
+use super::polygon::sides;
 use super::{Bounds, Point, Triangle, Vector};
 
 /// A plane given by a point on it, so that heights stay accurate far from the origin.
@@ -31,6 +32,16 @@ impl Plane {
     pub fn lowest_of_box(&self, bounds: &Bounds) -> f64 {
         let (low, high) = (bounds.min - self.through, bounds.max - self.through);
         (0..3).map(|k| (self.normal[k] * low[k]).min(self.normal[k] * high[k])).sum()
+    }
+
+    /// The plane that stands upright on this one along a line in it, and looks to the right of that line.
+    pub fn upright_along(&self, from: &Point, to: &Point) -> Option<Self> {
+        Some(Self { normal: (to - from).cross(&self.normal).try_normalize(0.0)?, through: *from })
+    }
+
+    /// The upright planes along the sides of a counter-clockwise triangle in it. They look outward.
+    pub fn upright_around(self, corners: &Triangle) -> impl Iterator<Item = Self> {
+        sides(corners).filter_map(move |(from, to)| self.upright_along(&from, &to))
     }
 
     pub fn flipped(&self) -> Self {

@@ -47,7 +47,7 @@ impl Windings {
 
 /// What a triangle adds to the winding number of `p`: 1 or -1 if the ray from `p` along +x leaves
 /// or enters through it. The ray is nudged symbolically, so it never hits an edge.
-pub(super) fn winding_step(triangle: &Triangle, p: &Point) -> i32 {
+fn winding_step(triangle: &Triangle, p: &Point) -> i32 {
     let [a, b, c] = triangle.map(|corner| seen_along(0, &corner));
     let at = seen_along(0, p);
     let hand = |from: [f64; 2], to: [f64; 2]| {

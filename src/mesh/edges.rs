@@ -32,14 +32,6 @@ pub(super) struct EdgeUse {
     pub rising: bool,
 }
 
-impl EdgeUse {
-    /// Its vertices, in the order that the face runs through them.
-    pub fn directed(&self) -> [u32; 2] {
-        let [low, high] = self.ends;
-        if self.rising { [low, high] } else { [high, low] }
-    }
-}
-
 /// The edges of some faces, each with all its uses.
 pub(super) struct Edges(Vec<EdgeUse>);
 
@@ -83,16 +75,20 @@ impl Edges {
 
 /// The faces with three different vertices. The others have no place in the topology.
 pub(super) fn proper_faces(triangles: &[[u32; 3]]) -> impl Iterator<Item = u32> + Clone + '_ {
-    triangles
-        .iter()
-        .zip(0..)
-        .filter(|([a, b, c], _)| a != b && b != c && c != a)
-        .map(|(_, face)| face)
+    (0..triangles.len() as u32).filter(|&face| is_proper(&triangles[face as usize]))
 }
 
-/// Proper faces with their vertices sorted, in an order that brings duplicates together.
-pub(super) fn by_vertex_set(triangles: &[[u32; 3]]) -> Vec<([u32; 3], u32)> {
-    let keyed = proper_faces(triangles).map(|face| {
+pub(super) fn is_proper([a, b, c]: &[u32; 3]) -> bool {
+    a != b && b != c && c != a
+}
+
+/// The proper ones of `faces` with their vertices sorted, in an order that brings duplicates together.
+pub(super) fn by_vertex_set(
+    triangles: &[[u32; 3]],
+    faces: impl IntoIterator<Item = u32>,
+) -> Vec<([u32; 3], u32)> {
+    let proper = faces.into_iter().filter(|&face| is_proper(&triangles[face as usize]));
+    let keyed = proper.map(|face| {
         let mut vertices = triangles[face as usize];
         vertices.sort_unstable();
         (vertices, face)

@@ -4,13 +4,13 @@
 //! thousands of others. So a search that drags on also asks about whole clusters of faces. They are
 //! measured only then, which spares ordinary meshes the cost.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::OnceLock;
 
 use super::{FaceId, Mesh};
 use crate::geom::polygon::{area_vector, sides};
-use crate::geom::{Bounds, BoxTree, OrientedBox, Plane, Point, Vector, frame, span};
+use crate::geom::{Bounds, BoxTree, OrientedBox, Plane, Point, Triangle, Vector, frame, span};
 
 /// A search goes by boxes alone until it has opened this many subtrees.
 const QUICK_SEARCH: usize = 48;
@@ -38,6 +38,10 @@ impl FaceTree {
         }
     }
 
+    pub fn boxes(&self) -> &BoxTree {
+        &self.boxes
+    }
+
     /// Visits the faces whose boxes are `wanted`. It may pass over any cluster that `is_clear`.
     pub fn search<B>(
         &self,
@@ -58,7 +62,27 @@ impl FaceTree {
         self.boxes.search_subtrees(wanted, opens, |face| visit(FaceId(face)))
     }
 
-    /// The first of those faces that passes `test`.
+    /// Visits the faces within `reach` of a triangle, and some others. It may pass over a fan of
+    /// faces round any of the vertices `hubs`.
+    pub fn search_near<B>(
+        &self,
+        corners: &Triangle,
+        reach: f64,
+        hubs: &[u32],
+        visit: impl FnMut(FaceId) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        let (bounds, prism) = (Bounds::around(*corners).grown(reach), OnceCell::new());
+        let is_clear = |cluster: &FaceCluster| {
+            let own = || Plane::of(&corners[0], &corners[1], &corners[2]);
+            let around = |own: Plane| own.upright_around(corners).chain([own, own.flipped()]);
+            let sides = prism.get_or_init(|| Vec::from_iter(own().into_iter().flat_map(around)));
+            let mut planes = sides.iter().copied().chain(cluster.planes_around(corners));
+            cluster.has_hub_among(hubs) || planes.any(|plane| cluster.lowest(&plane) > reach)
+        };
+        self.search(|other| other.overlaps(&bounds), is_clear, visit)
+    }
+
+    /// The first of the faces whose boxes are `wanted` that passes `test`.
     pub fn find(
         &self,
         wanted: impl Fn(&Bounds) -> bool,

@@ -1,14 +1,13 @@
 //! A mesh's figures and defects, as its input had them.
 
-use std::cell::OnceCell;
 use std::ops::ControlFlow::{Break, Continue};
 
 use rayon::prelude::*;
 
 use super::edges::{self, EdgeUse, Edges};
-use super::{FaceCluster, FaceId, FaceTree, Groups, Mesh};
+use super::{FaceId, FaceTree, Groups, Mesh};
 use crate::geom::tolerance::PLANE_ROUNDING;
-use crate::geom::{Bounds, Plane, Point, Triangle, Vector, polygon, predicates, triangle};
+use crate::geom::{Point, Vector, polygon, predicates, triangle};
 
 /// Faces can be heaped so that every one is near every other. So that this is not quadratic, the search for
 /// self-intersections shares a budget among the faces, and its count is a lower bound.
@@ -125,7 +124,7 @@ impl Mesh {
             (a < b) ^ (b < c) ^ (c < a) ^ was_flipped(face)
         };
         let (mut duplicates, mut double_sided) = (Vec::new(), Vec::new());
-        for equal in edges::by_vertex_set(triangles).chunk_by(|a, b| a.0 == b.0) {
+        for equal in edges::by_vertex_set(triangles, proper.clone()).chunk_by(|a, b| a.0 == b.0) {
             for &(_, face) in &equal[1..] {
                 duplicates.push(FaceId(face));
                 double_sided
@@ -186,32 +185,15 @@ impl Mesh {
         let allowance = (CROSSING_TESTS / self.face_count()).max(CROSSING_TESTS_A_FACE);
         let is_crossed = |&face: &FaceId| {
             let (corners, vertices) = (self.corners(face), self.vertices_of(face));
-            let (bounds, mut tests) = (Bounds::around(corners), 0);
+            let mut tests = 0;
             let test = |other: FaceId| {
                 tests += 1;
                 let crosses = !self.vertices_of(other).iter().any(|v| vertices.contains(v))
                     && triangle::cross_properly(&corners, &self.corners(other));
                 if crosses || tests > allowance { Break(crosses) } else { Continue(()) }
             };
-            let prism = OnceCell::new();
-            let is_clear = |cluster: &FaceCluster| {
-                let sides = prism.get_or_init(|| planes_around(&corners)).iter().copied();
-                cluster.has_hub_among(&vertices)
-                    || sides
-                        .chain(cluster.planes_around(&corners))
-                        .any(|plane| cluster.lowest(&plane) > rounding)
-            };
-            tree.search(|other| other.overlaps(&bounds), is_clear, test) == Break(true)
+            tree.search_near(&corners, rounding, &vertices, test) == Break(true)
         };
         (0..self.face_count() as u32).into_par_iter().map(FaceId).filter(is_crossed).collect()
     }
-}
-
-/// Those that a triangle is behind: its own, both ways, and an upright one along each edge.
-fn planes_around(corners @ [a, b, c]: &Triangle) -> Vec<Plane> {
-    let Some(own) = Plane::of(a, b, c) else { return Vec::new() };
-    let upright = polygon::sides(corners).filter_map(|(from, to)| {
-        Some(Plane { normal: (to - from).cross(&own.normal).try_normalize(0.0)?, through: from })
-    });
-    [own, own.flipped()].into_iter().chain(upright).collect()
 }

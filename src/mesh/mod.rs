@@ -1,11 +1,14 @@
 //! Triangle meshes: welded, oriented, and sorted into solids and surfaces.
 
 mod bodies;
+mod closing;
 mod edges;
 mod error;
 mod face_tree;
 mod groups;
+mod holes;
 mod inspect;
+mod mass;
 mod nesting;
 mod parts;
 mod rounding;
@@ -18,13 +21,15 @@ mod warning;
 mod weld;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use closing::Openings;
 pub(crate) use edges::EdgeLink;
 pub use error::MeshError;
 pub(crate) use face_tree::{FaceCluster, FaceTree};
 pub(crate) use groups::Groups;
 pub use inspect::{Defect, DefectKind, Inspection};
+use mass::SolidMass;
 use rounding::Rounding;
 pub(crate) use solid::Solid;
 pub use solid::{Shell, ShellKind};
@@ -77,26 +82,35 @@ impl Default for MeshOptions {
 /// An immutable triangle mesh. Any triangle soup is accepted, and cloning is cheap.
 ///
 /// Making one joins equal positions and winds each shell to face out of its material. Faces keep
-/// the numbers that they had in the input, whatever is wrong with them.
+/// the numbers that they had in the input, whatever is wrong with them. A shell with small holes
+/// or cracks is solid, and a wide-open one is a thin wall unless it is [`filled`](Self::filled).
 #[derive(Clone, Debug)]
 pub struct Mesh(Arc<MeshData>);
 
-#[derive(Debug)]
-struct MeshData {
+/// A mesh once it is welded, from which all else is worked out.
+#[derive(Clone, Debug)]
+struct MeshInput {
     positions: Vec<Point>,
     triangles: Vec<[u32; 3]>,
     sources: Vec<u32>,
     vertex_map: Vec<u32>,
-    links: Vec<[EdgeLink; 3]>,
-    /// Which faces are wound the other way in the input.
-    flipped: Vec<bool>,
     moved_vertices: usize,
     rounding: Rounding,
-    /// A vertex this near to an edge makes a T-junction with it.
+    /// The width of crack that the file's rounding can cause.
     seam_width: f64,
+    warnings: Vec<MeshWarning>,
+}
+
+#[derive(Debug)]
+struct MeshData {
+    /// Its triangles are wound to look out of their material.
+    welded: MeshInput,
+    /// Which faces are wound the other way in the input.
+    flipped: Vec<bool>,
+    links: Vec<[EdgeLink; 3]>,
     solid: Solid,
     bounds: Bounds,
-    warnings: Vec<MeshWarning>,
+    mass: OnceLock<SolidMass>,
 }
 
 impl Mesh {
@@ -182,29 +196,81 @@ impl Mesh {
         }
         let seam_width =
             least_seam.max(DEFAULT_TOLERANCE * bounds.diagonal()).max(rounding.noise(&bounds));
-        let (solid, flipped) = shell_search::orient(&positions, &mut triangles, seam_width);
-        checkpoint();
-        let links = edges::links(&triangles);
-        let data = MeshData {
+        let input = MeshInput {
             positions,
             triangles,
             sources,
             vertex_map,
-            links,
-            flipped,
             moved_vertices,
             rounding,
             seam_width,
-            solid,
-            bounds,
             warnings,
         };
-        Ok(Self(Arc::new(data)))
+        Ok(Self::judge(input, Openings::Small))
     }
 
-    /// What was skipped in the input, or looks damaged in its file.
+    /// Finds the solid of `input`, with such `openings` spanned.
+    fn judge(mut input: MeshInput, openings: Openings) -> Self {
+        let (solid, flipped) =
+            closing::find_solid(&input.positions, &mut input.triangles, input.seam_width, openings);
+        if let Some(warning) = solid.warning() {
+            input.warnings.retain(|old| !matches!(old, MeshWarning::SpannedHoles { .. }));
+            input.warnings.push(warning);
+        }
+        checkpoint();
+        Self::assemble(input, flipped, solid)
+    }
+
+    fn assemble(welded: MeshInput, flipped: Vec<bool>, solid: Solid) -> Self {
+        let (links, bounds) =
+            (edges::links(&welded.triangles), Bounds::around(welded.positions.iter().copied()));
+        Self(Arc::new(MeshData { welded, flipped, links, solid, bounds, mass: OnceLock::new() }))
+    }
+
+    /// What it was made from, with the faces wound as they were there.
+    fn input(&self) -> MeshInput {
+        let mut input = self.0.welded.clone();
+        self.flipped_faces().for_each(|face| input.triangles[face.index()].swap(1, 2));
+        input
+    }
+
+    /// The mesh with every hole closed, however wide, so that a bowl or a bin is solid to its rim.
+    ///
+    /// The triangles that span the holes become faces, which are numbered after its own. A flat
+    /// sheet encloses nothing, and stays as it is.
+    ///
+    /// ```
+    /// use hullwright::{Mesh, Point};
+    ///
+    /// let corners = [[0., 0., 0.], [1., 0., 0.], [0., 1., 0.], [0., 0., 1.]].map(Point::from);
+    /// let scoop = Mesh::new(&corners, &[[0, 2, 1], [0, 1, 3], [2, 0, 3]])?;
+    /// assert_eq!(scoop.volume(), 0.0);
+    /// assert!((scoop.filled().volume() - 1.0 / 6.0).abs() < 1e-15);
+    /// # Ok::<(), hullwright::MeshError>(())
+    /// ```
+    pub fn filled(&self) -> Self {
+        let filled = self.solid().has_surfaces().then(|| Self::judge(self.input(), Openings::Any));
+        filled.as_ref().unwrap_or(self).without_holes()
+    }
+
+    /// The same solid, with its spanned holes as faces after its own.
+    pub(crate) fn without_holes(&self) -> Self {
+        if self.solid().has_holes() { self.with_spans_as_faces() } else { self.clone() }
+    }
+
+    fn with_spans_as_faces(&self) -> Self {
+        let (mut welded, mut flipped) = (self.0.welded.clone(), self.0.flipped.clone());
+        welded.triangles.extend(self.solid().spans());
+        // Each span is a polygon of its own, after the input's.
+        let next = welded.sources.last().map_or(0, |last| last + 1);
+        welded.sources.extend((next..).take(self.solid().spans().len()));
+        flipped.resize(welded.triangles.len(), false);
+        Self::assemble(welded, flipped, self.solid().with_spans_as_faces())
+    }
+
+    /// What was skipped in the input, looks damaged in its file, or was spanned to make it solid.
     pub fn warnings(&self) -> &[MeshWarning] {
-        &self.0.warnings
+        &self.0.welded.warnings
     }
 
     /// The same faces, moved by `pose`.
@@ -214,41 +280,41 @@ impl Mesh {
         soup.positions = self.positions().iter().map(|p| place.apply(p)).collect();
         self.triangles().iter().for_each(|&corners| soup.add_polygon(corners));
         // Moving hides how coarsely the input was rounded, and must not reopen its seams.
-        Self::build(soup, &MeshOptions::default(), self.0.seam_width)
+        Self::build(soup, &MeshOptions::default(), self.0.welded.seam_width)
             .map(|mesh| mesh.with_rounding_step(self.rounding_step()))
     }
 
     /// The step that its coordinates were once rounded to, as far as their digits showed.
     pub(crate) fn rounding_step(&self) -> f64 {
-        self.0.rounding.step.max(f64::EPSILON * self.bounds().largest_coordinate())
+        self.0.welded.rounding.step.max(f64::EPSILON * self.bounds().largest_coordinate())
     }
 
     /// For a mesh just made from others, whose rounding its own digits no longer show.
     pub(crate) fn with_rounding_step(mut self, step: f64) -> Self {
-        Arc::get_mut(&mut self.0).expect("the mesh is new").rounding.step = step;
+        Arc::get_mut(&mut self.0).expect("the mesh is new").welded.rounding.step = step;
         self
     }
 
     /// The distinct positions that faces use, in the order of the input or, from an OBJ file, in
     /// the order of their first use. [`vertex_map`](Self::vertex_map) leads here from the input.
     pub fn positions(&self) -> &[Point] {
-        &self.0.positions
+        &self.0.welded.positions
     }
 
     /// For each vertex of the input, counted from 0, its index in [`positions`](Self::positions).
     /// Vertices that were welded share one, and a vertex that no face uses has none.
     pub fn vertex_map(&self) -> impl ExactSizeIterator<Item = Option<u32>> + Clone {
-        self.0.vertex_map.iter().map(|&vertex| (vertex != weld::UNUSED).then_some(vertex))
+        self.0.welded.vertex_map.iter().map(|&vertex| (vertex != weld::UNUSED).then_some(vertex))
     }
 
     /// Each face's corners, as indices into [`positions`](Self::positions).
     pub fn triangles(&self) -> &[[u32; 3]] {
-        &self.0.triangles
+        &self.0.welded.triangles
     }
 
     /// The number of triangles.
     pub fn face_count(&self) -> usize {
-        self.0.triangles.len()
+        self.0.welded.triangles.len()
     }
 
     /// Every face, in order.
@@ -261,7 +327,7 @@ impl Mesh {
     /// Where a face's corners are.
     #[inline]
     pub fn corners(&self, face: FaceId) -> [Point; 3] {
-        corners_of(&self.0.positions, &self.0.triangles[face.index()])
+        corners_of(&self.0.welded.positions, &self.0.welded.triangles[face.index()])
     }
 
     /// The area of one face.
@@ -271,17 +337,12 @@ impl Mesh {
 
     /// The number of the input's polygon that a face was cut from.
     pub fn source_face(&self, face: FaceId) -> usize {
-        self.0.sources[face.index()] as usize
+        self.0.welded.sources[face.index()] as usize
     }
 
     /// The area of all faces.
     pub fn area(&self) -> f64 {
         self.faces().map(|face| self.face_area(face)).sum()
-    }
-
-    /// The volume of the material shells less their cavities. Where shells overlap, each counts.
-    pub fn volume(&self) -> f64 {
-        self.shells().iter().fold(0.0, |sum, shell| sum + shell.volume)
     }
 
     /// The diagonal of the bounding box, of which tolerances are a share.
@@ -305,7 +366,7 @@ impl Mesh {
 
     #[inline]
     pub(crate) fn vertices_of(&self, face: FaceId) -> [u32; 3] {
-        self.0.triangles[face.index()]
+        self.0.welded.triangles[face.index()]
     }
 
     /// What lies over the edge from each corner to the next.
@@ -329,17 +390,17 @@ impl Mesh {
 
     /// How many vertices [`MeshOptions::weld`] moved onto another.
     pub(crate) fn moved_vertices(&self) -> usize {
-        self.0.moved_vertices
+        self.0.welded.moved_vertices
     }
 
     /// The height that `f32` rounding in the input can give a flat face, as a share of the diagonal.
     pub(crate) fn f32_noise(&self) -> f64 {
-        self.share_of_diagonal(self.0.rounding.f32_noise(self.bounds()))
+        self.share_of_diagonal(self.0.welded.rounding.f32_noise(self.bounds()))
     }
 
     /// The same for the rounding to a fixed number of decimals.
     pub(crate) fn decimal_noise(&self) -> f64 {
-        self.share_of_diagonal(self.0.rounding.decimal_noise())
+        self.share_of_diagonal(self.0.welded.rounding.decimal_noise())
     }
 
     fn share_of_diagonal(&self, length: f64) -> f64 {
@@ -362,7 +423,7 @@ impl Mesh {
     pub(crate) fn heap_bytes(&self) -> usize {
         let per_face = size_of::<([u32; 3], u32, [EdgeLink; 3])>() + size_of::<bool>();
         size_of_val(self.positions())
-            + size_of_val(&self.0.vertex_map[..])
+            + size_of_val(&self.0.welded.vertex_map[..])
             + per_face * self.face_count()
             + self.0.solid.heap_bytes()
     }

@@ -24,25 +24,18 @@ pub(super) struct ClosedShell {
 }
 
 impl ClosedShell {
-    /// None if it encloses nothing.
-    pub fn measure(
-        ClosedSet { faces, winding }: ClosedSet,
-        corners: impl Fn(u32) -> Triangle,
-    ) -> Option<Self> {
+    pub fn new(ClosedSet { faces, winding }: ClosedSet, corners: impl Fn(u32) -> Triangle) -> Self {
         let triangles = || faces.iter().map(|&face| corners(face));
         let bounds = Bounds::around(triangles().flatten());
         let signed_volume = MassProperties::volume_of(triangles(), &bounds.centre());
-        let area: f64 = triangles().map(|corners| triangle::area(&corners)).sum();
         let is_outward = (winding != Winding::Both)
             .then_some((winding == Winding::AsInput) == (signed_volume > 0.0));
-        let encloses = signed_volume.abs() > EMPTY_VOLUME * area * bounds.diagonal();
-        encloses.then_some(Self {
-            faces,
-            signed_volume,
-            is_outward,
-            bounds,
-            face_tree: OnceCell::new(),
-        })
+        Self { faces, signed_volume, is_outward, bounds, face_tree: OnceCell::new() }
+    }
+
+    pub fn has_volume(&self, corners: impl Fn(u32) -> Triangle) -> bool {
+        let area: f64 = self.faces.iter().map(|&face| triangle::area(&corners(face))).sum();
+        self.signed_volume.abs() > EMPTY_VOLUME * area * self.bounds.diagonal()
     }
 
     /// Its box as a point, which is no less along any axis than that of a box within it.
@@ -88,7 +81,7 @@ struct SetLink {
 }
 
 /// For each closed shell that is a cavity, the material shells that it hollows.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Cavities {
     hosts: Vec<ShellSet>,
     links: Vec<SetLink>,
@@ -106,13 +99,22 @@ struct Surroundings {
 impl Cavities {
     /// The largest of the `shells` comes first.
     pub fn find(shells: &[ClosedShell], corners: impl Fn(u32) -> Triangle + Copy) -> Self {
-        let mut found = Self { hosts: vec![None; shells.len()], links: Vec::new() };
-        if shells
-            .iter()
-            .all(|shell| shell.is_outward.is_some() && shell.is_outward == shells[0].is_outward)
-        {
-            return found;
+        let is_alike = |shell: &ClosedShell| {
+            shell.is_outward.is_some() && shell.is_outward == shells[0].is_outward
+        };
+        match shells.iter().all(is_alike) {
+            true => Self { hosts: vec![None; shells.len()], links: Vec::new() },
+            false => Self::with_burials(shells, corners).0,
         }
+    }
+
+    /// The same, and for each shell whether it lies wholly in the material of the others.
+    pub fn with_burials(
+        shells: &[ClosedShell],
+        corners: impl Fn(u32) -> Triangle + Copy,
+    ) -> (Self, Vec<bool>) {
+        let mut found = Self { hosts: vec![None; shells.len()], links: Vec::new() };
+        let mut is_buried = Vec::new();
         let extents = BoxTree::new(shells.iter().map(|shell| Bounds::around([shell.extent()])));
         let mut judged: Vec<Surroundings> = Vec::new();
         for (inner, id) in shells.iter().zip(0..) {
@@ -136,6 +138,7 @@ impl Cavities {
 
             let mut material =
                 found.enter(inherited.and_then(|parent| parent.material), &around, shells);
+            is_buried.push(material.is_some());
             if found.is_opposed(material, inner.is_outward) {
                 found.hosts[id as usize] = material.take();
             } else {
@@ -143,7 +146,7 @@ impl Cavities {
             }
             judged.push(Surroundings { material, bystanders });
         }
-        found
+        (found, is_buried)
     }
 
     pub fn shell_count(&self) -> usize {

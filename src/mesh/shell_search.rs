@@ -7,7 +7,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::edges::{self, EdgeUse, Edges};
-use super::{Solid, bodies, corners_of, seams};
+use super::{bodies, corners_of};
 use crate::geom::{Point, triangle};
 
 /// Each round can free a sheet that the last one left tangled. Real files need two or three.
@@ -29,67 +29,32 @@ pub(super) struct ClosedSet {
     pub winding: Winding,
 }
 
-/// Winds every face to look out of its material. Returns the solid and which faces were turned.
-/// A vertex within `seam_width` of an edge makes a T-junction with it.
-pub(super) fn orient(
-    positions: &[Point],
-    triangles: &mut Vec<[u32; 3]>,
-    seam_width: f64,
-) -> (Solid, Vec<bool>) {
-    let face_count = triangles.len();
-    let search = ShellSearch::new(positions, triangles);
-    let seams = seams::find(positions, &search.edges, seam_width);
-    let (mut flipped, mut closed) = search.run();
-    if !seams.is_empty() {
-        triangles.extend(seams);
-        let (seamed_flipped, seamed) = ShellSearch::new(positions, triangles).run();
-        let count = |sets: &[ClosedSet]| {
-            sets.iter()
-                .flat_map(|set| &set.faces)
-                .filter(|&&face| (face as usize) < face_count)
-                .count()
-        };
-        if count(&seamed) > count(&closed) {
-            // What stays open is wound as it would be with no seams.
-            flipped.resize(triangles.len(), false);
-            seamed
-                .iter()
-                .flat_map(|set| &set.faces)
-                .for_each(|&face| flipped[face as usize] = seamed_flipped[face as usize]);
-            closed = seamed;
-        } else {
-            triangles.truncate(face_count);
-        }
-    }
-    let turn = |corners: &mut [u32; 3]| corners.swap(1, 2);
-    triangles.iter_mut().zip(&flipped).filter(|(_, flip)| **flip).for_each(|(t, _)| turn(t));
-    let (solid, inside_out) = Solid::classify(positions, triangles, face_count, closed);
-    for face in inside_out {
-        turn(&mut triangles[face as usize]);
-        flipped[face as usize] ^= true;
-    }
-    triangles.truncate(face_count);
-    flipped.truncate(face_count);
-    (solid, flipped)
-}
-
-struct ShellSearch<'a> {
+pub(super) struct ShellSearch<'a> {
     positions: &'a [Point],
     triangles: &'a [[u32; 3]],
+    /// How many of the triangles are the mesh's own faces. The rest span its cracks.
+    face_count: usize,
     /// Faces that may yet belong to a closed shell, and their edges.
     in_play: Vec<bool>,
     edges: Edges,
     /// For the first of equal faces, the others.
     copies: HashMap<u32, Vec<u32>>,
-    flipped: Vec<bool>,
+    /// Which faces to turn, so that each sheet and each closed set is wound alike.
+    pub flipped: Vec<bool>,
     closed: Vec<ClosedSet>,
 }
 
 impl<'a> ShellSearch<'a> {
-    /// Only the first of equal faces takes part, so a double-sided export still closes.
-    fn new(positions: &'a [Point], triangles: &'a [[u32; 3]]) -> Self {
+    /// A search among `faces`. Only the first of equal ones takes part, so a double-sided export
+    /// still closes.
+    pub fn new(
+        positions: &'a [Point],
+        triangles: &'a [[u32; 3]],
+        face_count: usize,
+        faces: impl IntoIterator<Item = u32>,
+    ) -> Self {
         let (mut in_play, mut copies) = (vec![false; triangles.len()], HashMap::new());
-        for equal in edges::by_vertex_set(triangles).chunk_by(|a, b| a.0 == b.0) {
+        for equal in edges::by_vertex_set(triangles, faces).chunk_by(|a, b| a.0 == b.0) {
             in_play[equal[0].1 as usize] = true;
             if equal.len() > 1 {
                 copies.insert(equal[0].1, equal[1..].iter().map(|&(_, face)| face).collect());
@@ -98,11 +63,17 @@ impl<'a> ShellSearch<'a> {
         let edges =
             Edges::of(triangles, (0..triangles.len() as u32).filter(|&f| in_play[f as usize]));
         let flipped = vec![false; triangles.len()];
-        Self { positions, triangles, in_play, edges, copies, flipped, closed: Vec::new() }
+        let closed = Vec::new();
+        Self { positions, triangles, face_count, in_play, edges, copies, flipped, closed }
+    }
+
+    /// The edges that have one face.
+    pub fn rim(&self) -> Vec<[u32; 2]> {
+        self.edges.iter().filter(|uses| uses.len() == 1).map(|uses| uses[0].ends).collect()
     }
 
     /// Which faces to turn, and the closed sets.
-    fn run(mut self) -> (Vec<bool>, Vec<ClosedSet>) {
+    pub fn run(mut self) -> (Vec<bool>, Vec<ClosedSet>) {
         for _ in 0..MAX_ROUNDS {
             let sheets = self.wind_sheets();
             let open = self.take_closed(sheets);
@@ -141,7 +112,7 @@ impl<'a> ShellSearch<'a> {
                     body.iter()
                         .for_each(|&(face, is_turned)| self.flipped[face as usize] = is_turned);
                     let faces: Vec<u32> = body.into_iter().map(|(face, _)| face).collect();
-                    let winding = self.winding(faces.iter().map(|&face| (face, face)));
+                    let winding = self.vote(faces.iter().map(|&face| (face, face)));
                     self.closed.push(ClosedSet { faces, winding });
                 }
             }
@@ -155,11 +126,16 @@ impl<'a> ShellSearch<'a> {
         std::iter::once(face).chain(self.copies.get(&face).into_iter().flatten().copied())
     }
 
+    /// How `faces` are wound now, against them and their copies in the input.
+    pub fn winding(&self, faces: &[u32]) -> Winding {
+        self.vote(faces.iter().flat_map(|&face| self.equals(face).map(move |voter| (voter, face))))
+    }
+
     /// Each of `votes` is a face of the input, and the equal face whose winding it is compared with.
-    fn winding(&self, votes: impl Iterator<Item = (u32, u32)>) -> Winding {
+    fn vote(&self, votes: impl Iterator<Item = (u32, u32)>) -> Winding {
         let hand = |face: u32| edges::is_in_cyclic_order(self.triangles[face as usize]);
         let mut areas = [0.0; 2];
-        for (voter, face) in votes {
+        for (voter, face) in votes.filter(|&(voter, _)| (voter as usize) < self.face_count) {
             let is_against = (hand(voter) != hand(face)) != self.flipped[face as usize];
             areas[usize::from(is_against)] +=
                 triangle::area(&corners_of(self.positions, &self.triangles[face as usize]));
@@ -186,7 +162,7 @@ impl<'a> ShellSearch<'a> {
     }
 
     /// Winds each sheet the way most of its area is wound in the input, and returns the sheets.
-    fn wind_sheets(&mut self) -> Vec<Vec<u32>> {
+    pub fn wind_sheets(&mut self) -> Vec<Vec<u32>> {
         let mut neighbours = vec![[None; 3]; self.triangles.len()];
         for uses in self.edges.iter() {
             if let [a, b] = uses {
@@ -243,9 +219,7 @@ impl<'a> ShellSearch<'a> {
             sets.into_iter().partition(|faces| is_open[set_of[faces[0] as usize]]);
         closed.iter().flatten().for_each(|&face| self.in_play[face as usize] = false);
         for faces in closed {
-            let winding = self.winding(
-                faces.iter().flat_map(|&face| self.equals(face).map(move |voter| (voter, face))),
-            );
+            let winding = self.winding(&faces);
             self.closed.push(ClosedSet { faces, winding });
         }
         self.forget_dropped();

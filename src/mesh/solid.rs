@@ -3,8 +3,8 @@
 use super::edges::{self, Edges};
 use super::nesting::{Cavities, ClosedShell};
 use super::shell_search::ClosedSet;
-use super::{FaceId, Mesh, corners_of};
-use crate::geom::{Bounds, BoxTree, FaceIndex, MassProperties, Point, Triangle, Windings};
+use super::{FaceId, Mesh, MeshWarning, corners_of};
+use crate::geom::{Bounds, BoxTree, FaceIndex, Point, Triangle, Windings, triangle};
 
 const NO_SHELL: u32 = u32::MAX;
 
@@ -13,11 +13,11 @@ const NO_SHELL: u32 = u32::MAX;
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ShellKind {
-    /// Closed, with material inside.
+    /// Closed, or nearly so, with material inside.
     Material,
     /// Closed, wholly inside material, and wound the opposite way.
     Cavity,
-    /// Open, or with an inside that is in doubt. It encloses nothing.
+    /// Wide open, or with no volume. It is a thin wall, which encloses nothing.
     Surface,
 }
 
@@ -33,88 +33,108 @@ pub struct Shell {
     pub faces: usize,
     /// Positive for material, negative for a cavity, 0 for a surface.
     pub volume: f64,
+    /// The area of the holes and cracks that were spanned to close it. Seams that are no wider than
+    /// the file's rounding count as 0.
+    pub spanned_area: f64,
+}
+
+impl Shell {
+    fn surface(faces: &[u32]) -> Self {
+        let first_face = FaceId(faces.iter().copied().min().unwrap_or_default());
+        let kind = ShellKind::Surface;
+        Self { kind, first_face, faces: faces.len(), volume: 0.0, spanned_area: 0.0 }
+    }
 }
 
 /// A point is in the solid when some material shell holds it and none of that shell's cavities do.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Solid {
+    /// The closed shells come first, from the largest down.
     shells: Vec<Shell>,
-    /// The closed shell of each face, and then of each seam.
+    /// The closed shell of each face, and then of each span.
     shell_of: Vec<u32>,
     cavities: Cavities,
-    /// Slivers that close the cracks at T-junctions, so that no ray slips through one.
-    seams: Vec<Triangle>,
-    seam_tree: BoxTree,
+    /// The triangles that close the shells' seams and holes, so that no ray slips through one.
+    spans: Vec<[u32; 3]>,
+    span_tree: BoxTree,
+    /// Whether some span is wider than the file's rounding, so that something could pass through it.
+    has_holes: bool,
 }
 
 impl Solid {
-    /// Judges the `closed` sets of `triangles`, of which those after `face_count` are seams. Also
+    /// Judges the `closed` sets of `triangles`, of which those after `face_count` are spans. Also
     /// returns the faces that look into their material.
     pub(super) fn classify(
         positions: &[Point],
         triangles: &[[u32; 3]],
         face_count: usize,
         closed: Vec<ClosedSet>,
+        seam_width: f64,
     ) -> (Self, Vec<u32>) {
         let corners = |face: u32| corners_of(positions, &triangles[face as usize]);
-        let mut closed: Vec<_> =
-            closed.into_iter().filter_map(|set| ClosedShell::measure(set, corners)).collect();
+        let closed = closed.into_iter().map(|set| ClosedShell::new(set, corners));
+        let mut closed: Vec<_> = closed.filter(|shell| shell.has_volume(corners)).collect();
         // Largest first, so that whatever holds a shell is judged before it.
         closed.sort_by(|a, b| b.signed_volume.abs().total_cmp(&a.signed_volume.abs()));
-        let seams: Vec<Triangle> =
-            (face_count as u32..triangles.len() as u32).map(corners).collect();
-        let mut solid = Self {
-            shells: Vec::new(),
-            shell_of: vec![NO_SHELL; triangles.len()],
-            cavities: Cavities::find(&closed, corners),
-            seam_tree: BoxTree::new(seams.iter().map(|&seam| Bounds::around(seam))),
-            seams,
-        };
-        let mut inside_out = Vec::new();
+        let cavities = Cavities::find(&closed, corners);
+        let (mut shells, mut spans, mut inside_out) = (Vec::new(), Vec::new(), Vec::new());
+        let mut shell_of = vec![NO_SHELL; face_count];
         for (ClosedShell { mut faces, signed_volume, .. }, id) in closed.into_iter().zip(0..) {
-            let (kind, sign) = if solid.cavities.is_cavity(id) {
-                (ShellKind::Cavity, -1.0)
-            } else {
-                (ShellKind::Material, 1.0)
+            let (kind, sign) = match cavities.is_cavity(id) {
+                true => (ShellKind::Cavity, -1.0),
+                false => (ShellKind::Material, 1.0),
             };
-            faces.iter().for_each(|&face| solid.shell_of[face as usize] = id);
-            let is_inside_out = sign * signed_volume < 0.0;
-            for seam in faces.extract_if(.., |face| *face as usize >= face_count) {
-                solid.seams[seam as usize - face_count].swap(1, 1 + usize::from(is_inside_out));
+            let (is_inside_out, mut spanned_area) = (sign * signed_volume < 0.0, 0.0);
+            for span in faces.extract_if(.., |face| *face as usize >= face_count) {
+                let ([a, b, c], area) = (triangles[span as usize], triangle::area(&corners(span)));
+                if area > seam_width * triangle::longest_edge(&corners(span)) {
+                    spanned_area += area;
+                }
+                spans.push(if is_inside_out { [a, c, b] } else { [a, b, c] });
+                shell_of.push(id);
             }
-            solid.add_shell(kind, &faces, sign * signed_volume.abs());
+            faces.iter().for_each(|&face| shell_of[face as usize] = id);
+            let volume = sign * signed_volume.abs();
+            shells.push(Shell { kind, volume, spanned_area, ..Shell::surface(&faces) });
             inside_out.extend(faces.into_iter().filter(|_| is_inside_out));
         }
-        for faces in solid.loose_sheets(&triangles[..face_count]) {
-            solid.add_shell(ShellKind::Surface, &faces, 0.0);
-        }
+        let span_tree =
+            BoxTree::new(spans.iter().map(|span| Bounds::around(corners_of(positions, span))));
+        let has_holes = shells.iter().any(|shell| shell.spanned_area > 0.0);
+        let mut solid = Self { shells, shell_of, cavities, spans, span_tree, has_holes };
+        let sheets = solid.loose_sheets(&triangles[..face_count]);
+        solid.shells.extend(sheets.iter().map(|faces| Shell::surface(faces)));
         (solid, inside_out)
     }
 
-    fn add_shell(&mut self, kind: ShellKind, faces: &[u32], volume: f64) {
-        let first_face = FaceId(faces.iter().copied().min().unwrap_or_default());
-        self.shells.push(Shell { kind, first_face, faces: faces.len(), volume });
+    /// The same solid for a mesh that has the spans as its last faces.
+    pub(super) fn with_spans_as_faces(&self) -> Self {
+        Self { spans: Vec::new(), span_tree: BoxTree::new([]), has_holes: false, ..self.clone() }
     }
 
-    /// The faces that neither belong to a closed shell nor repeat one that does, ascending. Of those
-    /// with the same corners, it gives at most so many `copies`.
-    pub fn loose_faces(&self, triangles: &[[u32; 3]], copies: usize) -> Vec<u32> {
+    pub(super) fn warning(&self) -> Option<MeshWarning> {
+        let mut spanned = self.shells.iter().filter(|shell| shell.spanned_area > 0.0);
+        let face = spanned.next()?.first_face.index();
+        Some(MeshWarning::SpannedHoles { shells: 1 + spanned.count(), face })
+    }
+
+    /// The faces that neither belong to a closed shell nor repeat one that does, ascending.
+    fn loose_faces(&self, triangles: &[[u32; 3]]) -> Vec<u32> {
         if !self.shell_of.contains(&NO_SHELL) {
             return Vec::new();
         }
-        let sorted = edges::by_vertex_set(triangles);
+        let sorted = edges::by_vertex_set(triangles, 0..triangles.len() as u32);
         let equal_sets = sorted.chunk_by(|a, b| a.0 == b.0);
         let loose = equal_sets
-            .filter(|equal| !equal.iter().any(|&(_, face)| self.is_bounded_by(FaceId(face))))
-            .flat_map(|equal| equal.iter().take(copies));
-        let mut faces: Vec<u32> = loose.map(|&(_, face)| face).collect();
+            .filter(|equal| !equal.iter().any(|&(_, face)| self.is_bounded_by(FaceId(face))));
+        let mut faces: Vec<u32> = loose.flatten().map(|&(_, face)| face).collect();
         faces.sort_unstable();
         faces
     }
 
-    /// Their connected sets.
+    /// The connected sets of the loose faces.
     fn loose_sheets(&self, triangles: &[[u32; 3]]) -> Vec<Vec<u32>> {
-        let faces = self.loose_faces(triangles, usize::MAX);
+        let faces = self.loose_faces(triangles);
         if faces.is_empty() {
             return Vec::new();
         }
@@ -134,11 +154,27 @@ impl Solid {
         self.shell_of[face.index()] != NO_SHELL
     }
 
-    pub fn seams(&self) -> &[Triangle] {
-        &self.seams
+    /// The number of the closed shell that `face` belongs to.
+    pub(super) fn shell_of(&self, face: FaceId) -> Option<u32> {
+        Some(self.shell_of[face.index()]).filter(|&shell| shell != NO_SHELL)
     }
 
-    /// The faces of each closed shell. There must be no seams.
+    pub fn spans(&self) -> &[[u32; 3]] {
+        &self.spans
+    }
+
+    /// Whether a spanned hole or crack is wider than the file's rounding.
+    #[inline]
+    pub fn has_holes(&self) -> bool {
+        self.has_holes
+    }
+
+    /// Whether some faces are a thin wall, and bound nothing.
+    pub fn has_surfaces(&self) -> bool {
+        self.shells.len() > self.cavities.shell_count()
+    }
+
+    /// The faces of each closed shell. There must be no spans.
     pub fn faces_by_shell(&self) -> Vec<Vec<FaceId>> {
         let mut faces = vec![Vec::new(); self.cavities.shell_count()];
         for (&shell, face) in self.shell_of.iter().zip(0..).filter(|(shell, _)| **shell != NO_SHELL)
@@ -152,28 +188,26 @@ impl Solid {
         size_of_val(&self.shell_of[..])
             + size_of_val(&self.shells[..])
             + self.cavities.heap_bytes()
-            + size_of_val(&self.seams[..])
-            + self.seam_tree.heap_bytes()
+            + size_of_val(&self.spans[..])
+            + self.span_tree.heap_bytes()
     }
 }
 
-/// A mesh's faces, and after them its seams.
-struct WithSeams<'a, I>(&'a Mesh, &'a I);
+/// A mesh's faces, and after them its spans.
+struct WithSpans<'a, I>(&'a Mesh, &'a I);
 
-impl<I: FaceIndex> FaceIndex for WithSeams<'_, I> {
+impl<I: FaceIndex> FaceIndex for WithSpans<'_, I> {
     fn along_x(&self, p: &Point, mut visit: impl FnMut(u32)) {
         let Self(mesh, faces) = self;
         faces.along_x(p, &mut visit);
-        mesh.solid().seam_tree.along_x(p, |seam| visit(mesh.face_count() as u32 + seam));
+        mesh.solid().span_tree.along_x(p, |span| visit(mesh.face_count() as u32 + span));
     }
 }
 
 impl Mesh {
-    /// Those of its closed shells. Where they overlap, each counts.
-    pub(crate) fn mass_properties(&self) -> MassProperties {
-        let closed = self.faces().filter(|&face| self.solid().is_bounded_by(face));
-        let faces = closed.map(|face| self.corners(face)).chain(self.solid().seams.iter().copied());
-        MassProperties::of(faces, &self.bounds().centre())
+    /// The triangles that close its shells' seams and holes.
+    pub(crate) fn span_corners(&self) -> impl Iterator<Item = Triangle> {
+        self.solid().spans.iter().map(|span| corners_of(self.positions(), span))
     }
 
     /// Whether `p` is in its material. On its surface, either answer may come.
@@ -183,13 +217,13 @@ impl Mesh {
         faces: &impl FaceIndex,
         windings: &mut Windings,
     ) -> bool {
-        let Solid { shell_of, cavities, seams, .. } = self.solid();
+        let Solid { shell_of, cavities, spans, .. } = self.solid();
         if self.solid().is_empty() || !self.bounds().holds(p) {
             return false;
         }
-        let around = windings.shells_around(p, &WithSeams(self, faces), |face| {
+        let around = windings.shells_around(p, &WithSpans(self, faces), |face| {
             let corners = || match (face as usize).checked_sub(self.face_count()) {
-                Some(seam) => seams[seam],
+                Some(span) => corners_of(self.positions(), &spans[span]),
                 None => self.corners(FaceId(face)),
             };
             Some(shell_of[face as usize])

@@ -1,14 +1,13 @@
 //! A mesh through `serde`. It comes back with the same numbering, solid and rounding.
 
-use std::sync::Arc;
-
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::closing::Openings;
 use super::rounding::Rounding;
-use super::{Mesh, MeshData, MeshWarning, edges, shell_search, weld};
+use super::{Mesh, MeshInput, MeshWarning, weld};
+use crate::geom::Point;
 use crate::geom::tolerance::MAX_COORDINATE;
-use crate::geom::{Bounds, Point};
 
 /// What its solid and its links are worked out from.
 #[derive(Serialize, Deserialize)]
@@ -38,18 +37,16 @@ impl StoredMesh {
 
 impl Serialize for Mesh {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let data = &*self.0;
-        let mut triangles = data.triangles.clone();
-        self.flipped_faces().for_each(|face| triangles[face.index()].swap(1, 2));
+        let input = self.input();
         let stored = StoredMesh {
-            positions: data.positions.iter().map(|&p| p.into()).collect(),
-            triangles,
-            sources: data.sources.clone(),
-            vertex_map: data.vertex_map.clone(),
-            moved_vertices: data.moved_vertices,
-            rounding: data.rounding,
-            seam_width: data.seam_width,
-            warnings: data.warnings.clone(),
+            positions: input.positions.into_iter().map(Into::into).collect(),
+            triangles: input.triangles,
+            sources: input.sources,
+            vertex_map: input.vertex_map,
+            moved_vertices: input.moved_vertices,
+            rounding: input.rounding,
+            seam_width: input.seam_width,
+            warnings: input.warnings,
         };
         stored.serialize(serializer)
     }
@@ -57,25 +54,20 @@ impl Serialize for Mesh {
 
 impl<'de> Deserialize<'de> for Mesh {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut stored = StoredMesh::deserialize(deserializer)?;
+        let stored = StoredMesh::deserialize(deserializer)?;
         if !stored.is_sound() {
             return Err(D::Error::custom("the stored mesh is damaged"));
         }
-        let positions: Vec<Point> = stored.positions.into_iter().map(Point::from).collect();
-        let (solid, flipped) = shell_search::orient(&positions, &mut stored.triangles, stored.seam_width);
-        Ok(Self(Arc::new(MeshData {
-            bounds: Bounds::around(positions.iter().copied()),
-            links: edges::links(&stored.triangles),
-            positions,
+        let input = MeshInput {
+            positions: stored.positions.into_iter().map(Point::from).collect(),
             triangles: stored.triangles,
             sources: stored.sources,
             vertex_map: stored.vertex_map,
-            flipped,
             moved_vertices: stored.moved_vertices,
             rounding: stored.rounding,
             seam_width: stored.seam_width,
-            solid,
             warnings: stored.warnings,
-        })))
+        };
+        Ok(Self::judge(input, Openings::Small))
     }
 }

@@ -25,6 +25,17 @@ pub enum MeshWarning {
         /// How many.
         count: usize,
     },
+    /// Some shells are open, by more than the file's rounding, and count as solid all the same.
+    #[error(
+        "holes or cracks were spanned in {shells} shell(s), such as that of face {face}, to give them an inside"
+    )]
+    #[non_exhaustive]
+    SpannedHoles {
+        /// How many shells.
+        shells: usize,
+        /// A face of the largest.
+        face: usize,
+    },
 }
 
 fn place(polygon: usize, line: Option<usize>) -> String {

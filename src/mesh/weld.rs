@@ -55,7 +55,7 @@ fn join_equal(positions: &[Point], used: &[u32]) -> Welded {
 
 /// Moves each vertex onto the nearest earlier survivor within `reach`. Returns the survivors, and
 /// each vertex's. Joins do not chain, so no vertex moves farther than `reach`.
-fn join_near(positions: &[Point], reach: f64) -> (Vec<Point>, Vec<u32>) {
+pub(super) fn join_near(positions: &[Point], reach: f64) -> (Vec<Point>, Vec<u32>) {
     let bounds = Bounds::around(positions.iter().copied());
     // Cells are twice the reach, so a ball meets eight. The floor keeps their numbers in range.
     let cell_size = (2.0 * reach).max(1e-12 * bounds.diagonal());

@@ -34,7 +34,7 @@ pub(crate) struct InnerHull {
 /// The faces of each closed shell, and its hull, if they make up `mesh` and all are convex.
 pub(super) fn convex_solids(mesh: &Mesh) -> Option<(Vec<Vec<FaceId>>, Vec<Hull>)> {
     let solid = mesh.solid();
-    let is_all_material = solid.seams().is_empty()
+    let is_all_material = solid.spans().is_empty()
         && mesh.shells().iter().all(|shell| shell.kind == ShellKind::Material)
         && mesh.faces().all(|face| solid.is_bounded_by(face));
     let shells = is_all_material.then(|| solid.faces_by_shell())?;

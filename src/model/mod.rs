@@ -22,10 +22,9 @@ use crate::geom::tolerance::{CONTACT_ROUNDING, MAX_COORDINATE};
 use crate::geom::{BadPose, Bounds, BoxTree, Cylinder, Point, Pose, Rigid, Vector, require};
 use crate::mesh::{FaceId, Groups, Mesh, MeshError};
 use crate::options::setters;
-use crate::patches::{
-    Algorithm, DEFAULT_SEED, DecomposeError, Decomposition, Surface, decompose, once_in_parallel,
-};
+use crate::patches::{Algorithm, DEFAULT_SEED, DecomposeError, Decomposition, Surface, decompose};
 use crate::shapes;
+use crate::workers::once_in_parallel;
 
 /// How a model's hierarchy is built. It changes a query's speed, never its answer.
 #[derive(Clone, Copy, Debug, Default)]
@@ -70,6 +69,7 @@ pub struct Model {
     is_over_pieces: bool,
     pieces: OnceLock<Decomposition>,
     inward: OnceLock<Vec<Vector>>,
+    without_holes: OnceLock<Box<Model>>,
     pub(crate) tree: Hierarchy,
     /// The hull of it all, unless that is its one leaf or its leaves are triangles.
     hull: Option<Hull>,
@@ -226,6 +226,7 @@ impl Model {
             + pieces
             + hulls
             + islands
+            + self.without_holes.get().map_or(0, |model| model.memory_bytes())
             + self.inward.get().map_or(0, |steps| size_of_val(&steps[..]))
     }
 
@@ -243,6 +244,17 @@ impl Model {
     /// How each vertex moves as its solid shrinks by a unit. They are found when first needed.
     pub(crate) fn inward_steps(&self) -> &[Vector] {
         self.inward.get_or_init(|| inward::inward_steps(&self.mesh))
+    }
+
+    /// The same solid with its spanned holes as faces, which is built when first needed. Nothing can
+    /// enter that model's material without meeting a face.
+    #[inline]
+    pub(crate) fn without_holes(&self) -> &Self {
+        if !self.mesh.solid().has_holes() {
+            return self;
+        }
+        let build = || Box::new(Self::with_options(&self.mesh.without_holes(), &self.options));
+        once_in_parallel::<Box<Self>>(&self.without_holes, build)
     }
 
     /// Without its margin.
@@ -300,6 +312,7 @@ impl Model {
             is_over_pieces: pieces.is_some(),
             pieces: OnceLock::new(),
             inward: OnceLock::new(),
+            without_holes: OnceLock::new(),
             hull,
             leaves,
             tree,

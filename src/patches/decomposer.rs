@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use super::Algorithm::{self, *};
-use super::surface::once_in_parallel;
 use super::{DecomposeError, Decomposition, Growth, Patch, Plan, Strategy, Surface, crest};
 use crate::geom::{Point, triangle};
 use crate::mesh::FaceId;
 use crate::random::Random;
+use crate::workers::once_in_parallel;
 
 /// The size of a bent `compact` patch: one leaf of the hierarchy.
 const COMPACT_FACES: usize = 4;

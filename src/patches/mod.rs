@@ -23,7 +23,6 @@ pub use decomposer::{Cutoff, Decomposer};
 pub use decomposition::Decomposition;
 pub use piece::Patch;
 pub use strategy::{Growth, Plan, Strategy};
-pub(crate) use surface::once_in_parallel;
 pub use surface::{EdgeKind, Surface};
 pub use validate::{Fault, Rule, validate};
 

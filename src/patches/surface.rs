@@ -9,6 +9,7 @@ use super::{DecomposeError, Decomposition};
 use crate::geom::tolerance::{DEFAULT_TOLERANCE, PLANE_ROUNDING, SLIVER_ASPECT};
 use crate::geom::{Plane, Triangle, Vector, predicates, tangents, triangle};
 use crate::mesh::{EdgeLink, FaceId, FaceTree, Groups, Mesh};
+use crate::workers::once_in_parallel;
 
 /// The shape of the surface at an edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -180,15 +181,6 @@ impl Surface {
                 .push(Region { places: start..self.by_region.len(), is_convex: OnceLock::new() });
         }
     }
-}
-
-/// `get_or_init` for parallel work. A thread that steals a task while holding the lock could wait
-/// for itself, so racing threads each compute the value instead.
-pub(crate) fn once_in_parallel<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
-    cell.get().unwrap_or_else(|| {
-        let value = compute();
-        cell.get_or_init(|| value)
-    })
 }
 
 fn shape_of(corners: &Triangle, limit: f64) -> FaceShape {

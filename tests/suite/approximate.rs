@@ -51,10 +51,7 @@ fn assert_promise(solid: &[brute::Triangle], has_inside: bool, found: &Approxima
             assert!(found.hulls.iter().any(|hull| holds(hull, &p)), "{p} is bare");
         }
         let p = blend(&found.hulls[random.below(found.hulls.len())].positions, random);
-        // An open shell's inside may end where there is no face.
-        let mut is_by_inside =
-            || (0..400).any(|_| is_inside(&(p + offset(random).normalize() * found.error)));
-        if !(is_inside(&p) || found.used_winding_number && is_by_inside()) {
+        if !is_inside(&p) {
             worst = worst
                 .max(brute::least(solid.iter().map(|face| brute::point_to_triangle(&p, face))));
         }
@@ -132,34 +129,41 @@ fn a_count_is_kept_and_more_hulls_give_less_error() {
 }
 
 #[test]
-fn an_open_mesh_is_filled_where_its_winding_number_exceeds_a_half() {
+fn a_bin_is_a_thin_wall_unless_it_is_filled() {
     let mut open = faces(&divided_cube(2));
     open.retain(|face| face.iter().any(|p| p.z < 1.0));
     let mut dirty: Vec<_> = open.iter().chain(&open[..9]).copied().collect();
     dirty.iter_mut().step_by(5).for_each(|face| face.swap(0, 1));
     for mesh in [soup(&open), soup(&dirty)] {
-        let filled = approximate(&mesh, &within(0.03)).unwrap();
-        assert!(filled.hulls.len() == 1 && filled.used_winding_number);
-        assert_close(filled.solid_volume, 8.0, 0.05);
-        assert_promise(&open, true, &filled);
-    }
-    let walls =
-        approximate(&soup(&open), &within(0.03).with_surface(true).with_effort(0.1)).unwrap();
-    assert!(walls.hulls.len() == 5 && !walls.used_winding_number, "{}", walls.hulls.len());
-    assert_promise(&open, false, &walls);
+        let walls = approximate(&mesh, &within(0.03).with_effort(0.1)).unwrap();
+        assert_eq!((walls.hulls.len(), walls.solid_volume), (5, 0.0));
+        assert_promise(&open, false, &walls);
 
-    // A tube's inside ends short of its mouths, in two dishes.
-    open.retain(|face| face.iter().any(|p| p.z > -1.0));
-    let tube = approximate(&soup(&open), &within(0.03).with_effort(0.1)).unwrap();
-    assert!(tube.hulls.len() > 1 && tube.error_share <= 0.03);
-    assert_promise(&open, true, &tube);
+        let filled = approximate(&mesh.filled(), &within(0.03)).unwrap();
+        assert_eq!((filled.hulls.len(), filled.solid_volume), (1, 8.0));
+        assert_promise(&faces(&divided_cube(1)), true, &filled);
+    }
+}
+
+#[test]
+fn a_small_hole_is_spanned_unless_the_mesh_is_taken_as_a_surface() {
+    let whole = faces(&divided_cube(4));
+    let holed = soup(&whole[1..]);
+    let solid = approximate(&holed, &within(0.03)).unwrap();
+    assert!(solid.hulls.len() == 1 && solid.spans_holes);
+    assert_close(solid.solid_volume, 8.0, 1e-12);
+    assert_promise(&whole, true, &solid);
+
+    let walls = approximate(&holed, &within(0.03).with_surface(true).with_effort(0.1)).unwrap();
+    assert!(walls.hulls.len() >= 6 && !walls.spans_holes);
+    assert_promise(&whole[1..], false, &walls);
 }
 
 #[test]
 fn overlapping_shells_count_once() {
     let mesh =
         soup(&[cuboid([0.; 3], [2., 1., 1.]), cuboid([1., 0.2, 0.2], [3., 0.8, 0.8])].concat());
-    assert_close(approximate(&mesh, &within(0.01)).unwrap().solid_volume, 2.36, 0.01);
+    assert_close(approximate(&mesh, &within(0.01)).unwrap().solid_volume, 2.36, 1e-12);
 }
 
 #[test]

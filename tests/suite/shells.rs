@@ -58,6 +58,7 @@ fn assert_fills(faces: &[Triangle], side: usize, is_filled: impl Fn(&Vector) -> 
         volume += f64::from(is_filled(&middle));
     }
     assert_close(Bsp::new(&mesh).unwrap().volume(), volume, 1e-9);
+    assert_close(mesh.volume(), volume, 1e-9);
 }
 
 #[test]
@@ -133,12 +134,7 @@ fn t_junctions_close_a_solid_and_a_cavity() {
         let stl = shapes::binary_stl(&shapes::mapped(&soup(&faces), |p| place * p));
         let rounded = Mesh::from_bytes(&stl, MeshFormat::Stl, &MeshOptions::default()).unwrap();
         assert_close(rounded.moved(&place.inverse()).unwrap().volume(), 26.0, 1e-2);
-        assert!(
-            soup(&faces[..faces.len() - 1])
-                .shells()
-                .iter()
-                .any(|shell| shell.kind == ShellKind::Surface)
-        );
+        assert_eq!(rounded.warnings(), []);
     }
 }
 
@@ -173,6 +169,11 @@ fn nested_and_overlapping_shells_follow_the_rule_for_cavities() {
         let faces =
             cubes.iter().flat_map(|&(min, max, is_outward)| cube(min, max, is_outward)).collect();
         let model = Model::new(&soup(&shuffled(faces, random)));
+        let is_solid_at = |low: f64, high: f64| !material(&hosts, low + 0.5, high + 0.5).is_empty();
+        let cells = (0..13 * 13 * 13).map(|n| [n % 13, n / 13 % 13, n / 169]);
+        let ends = cells.map(|cell| [cell.iter().min(), cell.iter().max()].map(|k| *k.unwrap()));
+        let volume = ends.filter(|&[low, high]| is_solid_at(low.into(), high.into())).count();
+        assert_close(model.mesh().volume(), volume as f64, 1e-9);
         for x in (0..13).map(|n| f64::from(n) + 0.5) {
             assert_eq!(
                 Query::new().contains(&model, &Point::new(x, x, x)),

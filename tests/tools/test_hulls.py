@@ -76,9 +76,9 @@ def test_hulls_keep_to_the_limits_of_physx(hullwright, flags):
         assert len(planes) <= 64 and np.linalg.norm(part.extents) / 2 < 100 * inner_radius
 
 
-def test_an_open_meshs_inside_is_libigls(hullwright):
+def test_the_inside_of_a_mesh_with_holes_is_libigls(hullwright):
     torus = load("torus")
-    points, faces = np.array(torus.vertices), np.array(torus.faces[torus.triangles_center[:, 0] + torus.triangles_center[:, 2] < 0.7])
+    points, faces = np.array(torus.vertices), np.array(torus.faces[np.arange(len(torus.faces)) % 50 > 0])
     trimesh.Trimesh(points, faces).export("open.obj", digits=17)
     found = json.loads(hullwright("approximate", "open.obj", "--error", "2%", "-o", "hulls.glb", *QUICK))
     low, high = torus.bounds
@@ -87,7 +87,7 @@ def test_an_open_meshs_inside_is_libigls(hullwright):
     for part in trimesh.load("hulls.glb", process=False).geometry.values():
         planes = ConvexHull(part.vertices).equations
         covered |= (samples @ planes[:, :3].T + planes[:, 3] <= 0).all(1)
-    assert found["winding_number"] and covered[inside].all()
+    assert found["spans_holes"] and covered[inside].all()
     volumes = np.array([inside.mean(), (covered & ~inside).mean()]) * np.prod(high - low)
     assert [found["volume"], found["added_volume"]] == pytest.approx(volumes, abs=0.02 * volumes[0])
 

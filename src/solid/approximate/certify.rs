@@ -36,7 +36,7 @@ pub(super) struct CheckedHull {
     pub points: Vec<Point>,
     /// No point of it is farther from the body.
     pub bound: f64,
-    /// Some point is this far, up to the doubt of a membrane.
+    /// Some point of it is this far from the body.
     pub reached: f64,
     /// Those that come near the allowed error or pass it.
     pub peaks: Vec<Peak>,
@@ -200,10 +200,9 @@ impl SwellProof<'_> {
 
     /// The corner that is farthest from the face of `foot`, and a bound on how far.
     fn worst_corner(&self, points: &[Point], foot: &Foot, enough: f64) -> (Point, f64) {
-        let doubt = self.body.foot_on(foot.face, &foot.point).distance;
         let mut worst = (points[0], 0.0);
         for (place, p) in points.iter().enumerate() {
-            let rough = (p - foot.point).norm() + doubt;
+            let rough = (p - foot.point).norm();
             if rough > worst.1 && (points.len() > 64 || !points[..place].contains(p)) {
                 let distance = if rough <= 0.5 * enough {
                     rough

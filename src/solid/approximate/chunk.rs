@@ -28,7 +28,7 @@ pub(super) struct Chunk {
 impl Chunk {
     pub fn whole(body: &Body) -> Self {
         let cell = Polyhedron::of_box(&body.bounds);
-        let corners = cell.points().iter().filter(|p| body.may_contain(p)).copied().collect();
+        let corners = cell.points().iter().filter(|p| body.contains(p)).copied().collect();
         Self { cell, outline: body.outline(), corners, bounds: body.bounds }
     }
 
@@ -53,7 +53,7 @@ impl Chunk {
         checkpoint();
         let ([back, front], mut cut) = self.cell.split(plane);
         let is_near = self.bounds.grown(STANDOFF);
-        cut.retain(|p| self.outline.points().is_empty() || is_near.holds(p) && body.may_contain(p));
+        cut.retain(|p| self.outline.points().is_empty() || is_near.holds(p) && body.contains(p));
         let [behind, ahead] = self.outline.split(plane);
         [(back, behind, false), (front, ahead, true)].map(|(cell, outline, is_front)| {
             let own = self.corners.iter().filter(|p| (plane.height(p) > 0.0) == is_front);

@@ -37,7 +37,7 @@ type Near<'a> = (&'a Cover<'a>, Vec<Plane>);
 struct GapSurvey<'a> {
     body: &'a Body,
     gap: Gap,
-    /// The greatest distance of a chunk's point, which may be a membrane's and not the body's.
+    /// The greatest distance from the hulls of any chunk's point so far.
     met: f64,
     chunks: f64,
 }
@@ -165,11 +165,7 @@ impl GapSurvey<'_> {
 
     fn note(&mut self, p: &Point, distance: f64) {
         self.met = self.met.max(distance);
-        let is_of_body = || {
-            let foot = self.body.foot(p, 0);
-            (foot.distance < 1e-9 && (foot.face as usize) < self.body.own_faces())
-                || self.body.contains(p)
-        };
+        let is_of_body = || self.body.foot(p, 0).distance < 1e-9 || self.body.contains(p);
         if distance > self.gap.bare.map_or(NEGLIGIBLE, |(worst, _)| worst) && is_of_body() {
             self.gap.bare = Some((distance, *p));
         }

@@ -9,7 +9,6 @@ mod certify;
 mod chunk;
 mod cluster;
 mod gap;
-mod membrane;
 mod obstacles;
 mod options;
 mod parts;
@@ -23,7 +22,7 @@ mod wrap;
 use body::Body;
 use certify::{CheckedHulls, bound_of, tightened};
 pub use options::{ApproximateError, ApproximateOptions, ErrorLimit, Simulator};
-use options::{DEFAULT_ERROR, LEAST_ERROR, MOST_HULLS};
+use options::{LEAST_ERROR, MOST_HULLS};
 use plan::CoverPlan;
 pub(crate) use verify::swell_at;
 pub use verify::{HullCertificate, certify_hulls, certify_hulls_within};
@@ -37,10 +36,6 @@ use crate::mesh::{Mesh, MeshError, Soup};
 
 /// Past this share of the diagonal, any mesh is one hull.
 const MOST_ERROR: f64 = 2.0;
-/// The least error, as a multiple of how far an open shell's inside is in doubt.
-const VAGUE_MARGIN: f64 = 1.25;
-/// Given only a count, an open shell's inside is found no more finely than for this error.
-const FINEST_BY_COUNT: f64 = 0.005;
 /// The cells that may go into showing that a hull is well within the error that was asked for.
 const TIGHTENING_CELLS: usize = 4000;
 
@@ -55,20 +50,19 @@ pub struct Approximation {
     pub error: f64,
     /// The same as a share of the mesh's diagonal.
     pub error_share: f64,
-    /// The solid's own volume. It is exact if its shells are closed and apart, and else sampled.
+    /// The solid's own volume. It is 0 for a thin wall.
     pub solid_volume: f64,
     /// The volume that the hulls' union has outside the solid, from samples.
     pub added_volume: f64,
-    /// Whether some shell was open, so that its inside is where its winding number exceeds a half.
-    pub used_winding_number: bool,
+    /// Whether holes in the mesh were spanned to give it an inside, and so are covered too.
+    pub spans_holes: bool,
     /// The solid's, or the hulls' if it has next to no volume.
     pub(crate) mass: MassProperties,
 }
 
 /// Covers the solid of `mesh` with few convex hulls, on all cores.
 ///
-/// The error exceeds the one asked for only if `max_hulls` forces it, or if an open shell's inside
-/// is too vague to be proven that near.
+/// The error exceeds the one asked for only if `max_hulls` forces it.
 ///
 /// ```
 /// use hullwright::{ApproximateOptions, ErrorLimit, Mesh, Model, approximate};
@@ -99,11 +93,7 @@ pub fn approximate(
             .filter(|&error| error >= least)
             .map(|error| error.min(MOST_ERROR) * (1.0 - 1e-12) - padding),
     };
-    let by_count = options
-        .max_hulls
-        .map(|most| (plan::likely_error(most) / 2.0).clamp(FINEST_BY_COUNT, 2.0 * DEFAULT_ERROR));
-    let resolution = asked.into_iter().chain(by_count).fold(0.0, f64::max);
-    let (body, vague) = resolved_body(mesh, options.surface, resolution);
+    let body = Body::new(mesh, !options.surface);
     let limits = HullLimits {
         most_vertices: options.most_vertices(),
         least_width: 0.0,
@@ -111,7 +101,6 @@ pub fn approximate(
         tolerance: 0.0,
         padding,
     };
-    let asked = asked.map(|error| error.max(vague));
     let plan = |error| CoverPlan::new(&body, error, limits, options.effort, options.seed);
     let most = options.max_hulls.unwrap_or(MOST_HULLS);
     let is_in_reach = |&error: &f64| obstacles::likely_hulls(&body, error) <= 8.0 * most as f64;
@@ -120,27 +109,15 @@ pub fn approximate(
         options.max_hulls,
     ) {
         (Some(hulls), _) => hulls,
-        (None, Some(most)) => {
-            plan(plan::likely_error(most).max(vague)).least_error(most, vague.max(5.0 * least))
-        }
+        (None, Some(most)) => plan(plan::likely_error(most)).least_error(most, 5.0 * least),
         (None, None) => return Err(ApproximateError::TooManyHulls),
     };
-    Ok(Approximation::new(&body, &tightened(&body, hulls, least / 2.0, TIGHTENING_CELLS), padding))
-}
-
-/// The body, and the least error that is worth asking of it: under that, hulls would only multiply
-/// and still not be proven. An open shell's inside is found more finely if that is over `error`.
-fn resolved_body(mesh: &Mesh, surface: bool, error: f64) -> (Body, f64) {
-    let resolve = |share: f64| {
-        let body = Body::new(mesh, !surface, share * error);
-        let vague = VAGUE_MARGIN * body.vagueness();
-        (body, vague)
-    };
-    [0.8, 0.5]
-        .into_iter()
-        .map(resolve)
-        .find(|&(_, vague)| vague <= error)
-        .unwrap_or_else(|| resolve(0.3))
+    let hulls = tightened(&body, hulls, least / 2.0, TIGHTENING_CELLS);
+    let found = Approximation::new(&body, &hulls, padding);
+    if options.max_hulls.is_none() && found.exceeds(options) {
+        return Err(ApproximateError::Unproven { reached: found.error });
+    }
+    Ok(found)
 }
 
 impl Approximation {
@@ -168,7 +145,7 @@ impl Approximation {
             error_share,
             solid_volume: solid,
             added_volume: added,
-            used_winding_number: body.sheets.is_some(),
+            spans_holes: body.has_inside && body.mesh.solid().has_holes(),
             mass,
         }
     }

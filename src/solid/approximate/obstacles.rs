@@ -45,7 +45,7 @@ impl Obstacles {
         let area: f64 = body.skin.iter().map(triangle::area).sum();
         let density = (SOWN / (error * error)).min(MOST_SOWN / area);
         for (p, normal, face) in skin_samples(body, density, random) {
-            let is_closed = body.has_inside && body.sheets.is_none();
+            let is_closed = body.has_inside && !body.mesh.solid().has_surfaces();
             for normal in [normal, -normal].into_iter().take(if is_closed { 1 } else { 2 }) {
                 let (anchor, top) =
                     (p + normal * error, outermost.points()[outermost.farthest(&normal) as usize]);

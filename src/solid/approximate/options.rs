@@ -7,7 +7,7 @@ use crate::options::setters;
 use crate::patches::DEFAULT_SEED;
 use crate::suggest;
 
-pub(super) const DEFAULT_ERROR: f64 = 0.01;
+const DEFAULT_ERROR: f64 = 0.01;
 /// As a share of the diagonal. Hulls are padded for `f32`, which leaves little of a smaller error.
 pub(super) const LEAST_ERROR: f64 = 2e-5;
 pub(super) const MOST_HULLS: usize = 100_000;
@@ -210,6 +210,14 @@ pub enum ApproximateError {
         "that error would take over {MOST_HULLS} hulls: allow a larger one, or limit the count of hulls instead"
     )]
     TooManyHulls,
+    /// The search found no hulls that it could prove to be within the error.
+    #[error(
+        "no hulls were proven to be within that error, and the best reach {reached:.3e}: allow a larger one, or limit the count of hulls instead"
+    )]
+    Unproven {
+        /// The least error that was proven, as a length.
+        reached: f64,
+    },
     /// There is no hull to check, or one has no points or some that are not finite.
     #[error("there must be a hull to check, and each needs points that are finite")]
     BadHulls,

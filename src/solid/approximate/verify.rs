@@ -7,10 +7,7 @@ use rayon::prelude::*;
 use super::body::Body;
 use super::certify::{CheckedHull, bound_of, tightened};
 use super::gap::Gap;
-use super::options::{
-    ApproximateError, ApproximateOptions, DEFAULT_ERROR, ErrorLimit, LEAST_ERROR,
-};
-use super::{FINEST_BY_COUNT, resolved_body};
+use super::options::{ApproximateError, ApproximateOptions, ErrorLimit, LEAST_ERROR};
 use crate::geom::hull::ConvexHull;
 use crate::geom::tolerance::MAX_COORDINATE;
 use crate::geom::{Point, Vector};
@@ -36,8 +33,6 @@ pub struct HullCertificate {
     pub error: f64,
     /// The worst point found that the hulls miss by over a millionth of the diagonal.
     pub uncovered: Option<Point>,
-    /// Whether some shell was open, so that its inside is where its winding number exceeds a half.
-    pub used_winding_number: bool,
 }
 
 /// Checks the convex hulls of these sets of points against the solid of `mesh`, or against its
@@ -86,11 +81,7 @@ fn certify(
     if hulls.is_empty() || !hulls.iter().all(is_sound) {
         return Err(ApproximateError::BadHulls);
     }
-    // An open shell's inside is found as finely as it was for hulls that were made to this limit.
-    let body = match limit {
-        Some(limit) => resolved_body(mesh, surface, limit.clamp(FINEST_BY_COUNT, DEFAULT_ERROR)).0,
-        None => Body::new(mesh, !surface, DEFAULT_ERROR),
-    };
+    let body = Body::new(mesh, !surface);
     let check = |points: &&[Point]| {
         let local: Vec<Point> = points.iter().map(|p| body.to_local(p)).collect();
         CheckedHull::new(&body, solid_corners(&local), ROUGH_BOUND).into()
@@ -111,13 +102,7 @@ fn certify(
     let length = |share: f64| (share + rounding) * body.unit;
     let (swell, uncovered) = (length(bound_of(&checked)), gap.bare.map(|(_, p)| body.to_world(&p)));
     let gap = length(gap.bound);
-    Ok(HullCertificate {
-        swell,
-        gap,
-        error: swell.max(gap),
-        uncovered,
-        used_winding_number: body.sheets.is_some(),
-    })
+    Ok(HullCertificate { swell, gap, error: swell.max(gap), uncovered })
 }
 
 fn solid_corners(points: &[Point]) -> Vec<Point> {
@@ -130,7 +115,7 @@ fn solid_corners(points: &[Point]) -> Vec<Point> {
 
 /// A function that gives how far a point is outside the solid of `mesh`, for showing where error lies.
 pub(crate) fn swell_at(mesh: &Mesh, surface: bool) -> impl Fn(&Point) -> f64 + Sync + use<> {
-    let body = Body::new(mesh, !surface, DEFAULT_ERROR);
+    let body = Body::new(mesh, !surface);
     move |p| {
         let p = body.to_local(p);
         if body.contains(&p) { 0.0 } else { body.foot(&p, 0).distance * body.unit }

@@ -1,18 +1,15 @@
 //! How much the hulls add to a solid, and the solid's own mass properties.
 
-use nalgebra::Matrix3;
 use rayon::prelude::*;
 
 use super::body::Body;
-use crate::geom::{BoxTree, MassProperties, Point, Polyhedron, Vector};
+use crate::geom::{BoxTree, MassProperties, Point, Polyhedron, even_sample};
 use crate::solid::Cell;
 
 /// Spread evenly, so many give a volume to a few parts in a thousand of the hulls'.
 const SAMPLES: usize = 16_384;
-/// A solid with under this share of its hulls' volume is a sheet, and weighs what they do.
+/// A mesh with thin walls, whose solid has under this share of its hulls' volume, weighs what they do.
 const LEAST_FILL: f64 = 0.01;
-/// The inverse powers of the root of x⁴ = x + 1, whose multiples fill a cube evenly.
-const STEPS: [f64; 3] = [0.819_172_513_396_164, 0.671_043_606_703_789, 0.549_700_477_901_970];
 
 pub(super) struct Volumes {
     pub solid: f64,
@@ -30,23 +27,17 @@ impl Volumes {
     /// `hulls` are in the world's frame, and cover the body.
     pub fn of(body: &Body, hulls: &[Cell]) -> Self {
         let (samples, mesh) = (samples(body, hulls), &body.mesh);
-        let inside = || samples.iter().filter(|sample| sample.is_inside);
-        let is_plain = body.has_inside
-            && body.sheets.is_none()
-            && !mesh.solid().is_empty()
-            && !samples.par_iter().any(|sample| {
-                sample.is_inside && body.is_in_overlap(&body.to_local(&sample.point))
-            });
-        let (union, centre) =
-            (integrate(samples.iter(), &mesh.bounds().centre()), mesh.bounds().centre());
-        let solid = if is_plain { mesh.mass_properties() } else { integrate(inside(), &centre) };
+        let points = samples.iter().map(|sample| (sample.point, sample.volume));
+        let union = MassProperties::of_samples(points, &mesh.bounds().centre());
+        let solid = (body.has_inside && !mesh.solid().is_empty()).then(|| mesh.mass_properties());
+        let is_sheet = |solid: &MassProperties| {
+            mesh.solid().has_surfaces() && solid.volume < LEAST_FILL * union.volume
+        };
+        let outside = samples.iter().filter(|sample| !sample.is_inside);
         Self {
-            solid: solid.volume,
-            added: samples
-                .iter()
-                .filter(|sample| !sample.is_inside)
-                .fold(0.0, |sum, sample| sum + sample.volume),
-            mass: if is_plain || solid.volume >= LEAST_FILL * union.volume { solid } else { union },
+            solid: solid.map_or(0.0, |solid| solid.volume),
+            added: outside.fold(0.0, |sum, sample| sum + sample.volume),
+            mass: solid.filter(|solid| !is_sheet(solid)).unwrap_or(union),
         }
     }
 }
@@ -67,7 +58,7 @@ fn samples(body: &Body, hulls: &[Cell]) -> Vec<VolumeSample> {
         let volume = total / SAMPLES as f64;
         let place = cones.partition_point(|cone| cone.0 < (k as f64 + 0.5) * volume);
         let (_, own, [apex, a, b, c]) = cones[place.min(cones.len() - 1)];
-        let [u, v, w] = STEPS.map(|step| (0.5 + step * k as f64).fract());
+        let [u, v, w] = even_sample(k);
         let point = apex + ((a - apex) + ((b - a) + (c - b) * w) * v.sqrt()) * u.cbrt();
         let mut holders = 1.0;
         boxes.for_each(
@@ -83,15 +74,4 @@ fn samples(body: &Body, hulls: &[Cell]) -> Vec<VolumeSample> {
         }
     };
     (0..SAMPLES).into_par_iter().map(sample).collect()
-}
-
-fn integrate<'a>(samples: impl Iterator<Item = &'a VolumeSample>, about: &Point) -> MassProperties {
-    let (mut volume, mut first, mut second) = (0.0, Vector::zeros(), Matrix3::zeros());
-    for sample in samples {
-        let offset = sample.point - about;
-        volume += sample.volume;
-        first += offset * sample.volume;
-        second += offset * offset.transpose() * sample.volume;
-    }
-    MassProperties::of_moments(volume, first, second, about)
 }

@@ -59,8 +59,8 @@ impl Bsp {
         if !(0.0..f64::INFINITY).contains(&distance) {
             return Err(SolidError::BadFlushDistance(distance));
         }
-        let (tree, operands) =
-            (pruned(&self.overlay(operation, other)?), [&self.mesh, &other.mesh]);
+        let closed = [self, other].map(|solid| solid.mesh.without_holes());
+        let (tree, operands) = (pruned(&self.overlay(operation, other)?), closed.each_ref());
         let soup =
             boundary::surface(&tree, operands, distance.max(flush::least_distance(operands)));
         let mesh = (soup.polygon_count() > 0).then(|| soup.into_mesh()).transpose()?;

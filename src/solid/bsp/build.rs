@@ -129,8 +129,13 @@ fn leaf_at(path: &[(Arc<ExactPlane>, usize)], tree: &Tree) -> usize {
 }
 
 pub(super) fn solid_tree(mesh: &Mesh, options: &BspOptions) -> Result<Tree, SolidError> {
-    let (mut tree, _) = partition(face_parts(mesh)?, *mesh.bounds(), options, None)
-        .ok_or(SolidError::TooManyCells { most: options.max_cells })?;
+    let (mut tree, _) =
+        partition(face_parts(&mesh.without_holes())?, *mesh.bounds(), options, None)
+            .ok_or(SolidError::TooManyCells { most: options.max_cells })?;
+    // What spans a hole bounds the solid, but is no face to draw.
+    for node in &mut tree.nodes {
+        node.fragments.retain(|(face, _)| face.index() < mesh.face_count());
+    }
     let faces = mesh.face_boxes();
     label_leaves(&mut tree, |p| mesh.encloses(p, &faces, &mut Windings::default()));
     Ok(tree)

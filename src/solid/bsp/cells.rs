@@ -164,6 +164,7 @@ fn cut(mesh: &Mesh, options: &CellOptions, is_measured: bool) -> Result<SolidCel
     if !(0.0..=1.0).contains(&tolerance) {
         return Err(SolidError::BadTolerance(tolerance));
     }
+    let mesh = &mesh.without_holes();
     let faces = mesh.face_boxes();
     let finder = StretchFinder::new(mesh, &faces, tolerance);
     let (tree, stretches) = build::cell_tree(&finder, &options.tree)?;

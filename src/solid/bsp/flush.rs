@@ -11,7 +11,7 @@ const FLAT_EDGES: usize = 8;
 
 pub(super) fn flush_distance(meshes: [&Mesh; 2]) -> f64 {
     let [a, b] = meshes;
-    let thickness = |mesh: &Mesh| mesh.volume() / mesh.area();
+    let thickness = |mesh: &Mesh| mesh.summed_mass_properties().volume / mesh.area();
     let of_files = FLUSH_ROUNDINGS * (noise(a) + noise(b));
     of_files.min(FLUSH_THICKNESS * thickness(a).min(thickness(b))).max(least_distance(meshes))
 }

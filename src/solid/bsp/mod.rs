@@ -46,9 +46,9 @@ pub(crate) const DEFAULT_MOST_CELLS: usize = 1_000_000;
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SolidError {
-    /// The mesh has a hole or a crack.
+    /// A shell is wide open, and so is a thin wall with no inside.
     #[error(
-        "the mesh is open at {edges} edge(s), such as that of face {face} from ({}, {}, {}) to ({}, {}, {}); welding closes cracks",
+        "the mesh is wide open at {edges} edge(s), such as that of face {face} from ({}, {}, {}) to ({}, {}, {}); filling it closes any hole",
         from.x, from.y, from.z, to.x, to.y, to.z
     )]
     #[non_exhaustive]
@@ -62,6 +62,9 @@ pub enum SolidError {
         /// Its other end.
         to: Point,
     },
+    /// The mesh has holes, through which an eye could see what the visible sets leave out.
+    #[error("the mesh has holes that an eye could see through; filling it closes them")]
+    SeeThrough,
     /// No shell has a sure inside.
     #[error("the mesh encloses no solid")]
     NoSolid,

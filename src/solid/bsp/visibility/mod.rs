@@ -93,7 +93,9 @@ impl<'a> VisibleSets<'a> {
         progress: &dyn Fn(usize, usize),
     ) -> Result<Self, SolidError> {
         let empty: Vec<usize> = tree.empty_leaves().collect();
-        if empty.len() > MOST_EMPTY_LEAVES {
+        if tree.mesh.solid().has_holes() {
+            return Err(SolidError::SeeThrough);
+        } else if empty.len() > MOST_EMPTY_LEAVES {
             return Err(SolidError::TooManyLeaves { leaves: empty.len(), most: MOST_EMPTY_LEAVES });
         }
         let sets = Self::on_demand(tree, options);
@@ -109,6 +111,7 @@ impl<'a> VisibleSets<'a> {
     }
 
     /// The same sets, each worked out when it is first needed. The tree may have any size.
+    /// If its mesh has holes, every eye keeps every face.
     pub fn on_demand(tree: &'a Bsp, options: &VisibilityOptions) -> Self {
         let (borders, leaves) = (tree.open_borders(), tree.leaf_count());
         let mut groups = Groups::new(leaves);
@@ -206,6 +209,13 @@ impl<'a> VisibleSets<'a> {
     /// Each face that is kept, with each of its fragments, or with none if it has none.
     fn in_order(&self, eye: &Point) -> Vec<(FaceId, Option<&'a [Point]>)> {
         let (mesh, mut is_kept) = (&self.tree.mesh, vec![false; self.is_open.len()]);
+        if mesh.solid().has_holes() {
+            // An eye may see anything through them, so nothing is culled.
+            let bounding = self.tree.back_to_front(eye).into_iter();
+            let loose = mesh.faces().filter(|&face| !mesh.solid().is_bounded_by(face));
+            let bounding = bounding.map(|(face, corners)| (face, Some(corners)));
+            return bounding.chain(loose.map(|face| (face, None))).collect();
+        }
         let mut loose = Vec::new();
         let leaves = self.leaves_around(eye);
         if leaves.is_empty() {
