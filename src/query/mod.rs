@@ -7,6 +7,7 @@ mod crossing;
 mod depth;
 mod feature;
 mod goals;
+mod holes;
 mod hulls;
 mod instructions;
 mod kernel;
@@ -354,7 +355,9 @@ impl Query {
         if let Some(hint) = &mut self.hint {
             hint.within = goal.faces.map(|faces| CachedFaces::new(pair, faces));
         }
-        goal.is_found || (may_nest && self.find_nested(pair).is_some())
+        goal.is_found
+            || may_nest
+                && (self.meeting_in_hole(pair).is_some() || self.find_nested(pair).is_some())
     }
 
     fn nearest(&mut self, pair: &Pair, mut goal: Nearest) -> Proximity {
@@ -376,6 +379,11 @@ impl Query {
         } else {
             Relation::Apart
         };
+        if let Some(met) =
+            (relation == Relation::Apart && may_nest).then(|| self.meeting_in_hole(pair)).flatten()
+        {
+            (witness, relation) = (met, Relation::Intersecting);
+        }
         if let Some(nested) =
             (relation == Relation::Apart && may_nest).then(|| self.find_nested(pair)).flatten()
         {

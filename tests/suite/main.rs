@@ -18,6 +18,7 @@ mod experiments;
 mod extending;
 mod formats;
 mod gltf_files;
+mod holes;
 mod images;
 mod inertia;
 mod map_commands;

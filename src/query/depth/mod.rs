@@ -175,7 +175,17 @@ impl Query {
         b: impl Into<Posed<'a>>,
         options: &DepthOptions,
     ) -> Depth {
-        let pair = &Pair::new(a.into(), b.into());
+        let own = Pair::new(a.into(), b.into());
+        let closed = Pair { a: self.closed(own.a), b: self.closed(own.b), ..own };
+        let found = self.depth_of(&closed, options);
+        Depth {
+            face_a: own.a.own_face(found.face_a),
+            face_b: own.b.own_face(found.face_b),
+            ..found
+        }
+    }
+
+    fn depth_of(&mut self, pair: &Pair, options: &DepthOptions) -> Depth {
         let tolerances = Tolerances::new(pair, options);
         let dent = |model| convex::dent_of(model).filter(|_| self.is_solid(model));
         let dents = dent(pair.a).zip(dent(pair.b)).map(|(a, b)| a + b);

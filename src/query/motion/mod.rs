@@ -132,7 +132,9 @@ impl Query {
         b: impl Into<Moving<'a>>,
         options: &MotionOptions,
     ) -> FirstContact {
-        let (a, b) = (a.into(), b.into());
+        let (mut a, mut b) = (a.into(), b.into());
+        let own = [a.model, b.model];
+        (a.model, b.model) = (self.closed(a.model), self.closed(b.model));
         let mut found = self.sweep(a, b, options);
         // Rounding picks the way round of a half turn, so it is safe only as far as both ways are.
         let (other_a, other_b) = (a.other_way_round(), b.other_way_round());
@@ -142,6 +144,9 @@ impl Query {
             if let Some(safe_until) = time.filter(is_sooner) {
                 found = FirstContact::Undecided { safe_until };
             }
+        }
+        if let FirstContact::Hit(hit) = &mut found {
+            (hit.face_a, hit.face_b) = (own[0].own_face(hit.face_a), own[1].own_face(hit.face_b));
         }
         found
     }
