@@ -94,7 +94,7 @@ pub use io::export::{BadMass, BodyOptions, LostCells, MassWarning, Parts, RigidB
 #[cfg(feature = "files")]
 pub use io::poses::{NotAPose, load_poses, pose_from_numbers};
 #[cfg(feature = "files")]
-pub use io::robots::{CoveredMesh, RobotOptions, approximate_urdf};
+pub use io::robots::{CoveredMesh, JointColumn, RobotOptions, UpAxis, approximate_urdf};
 #[cfg(feature = "files")]
 pub use io::{FileError, FileErrorKind, HeightMap, Image, MeshFormat, load_hulls};
 pub use mesh::{
@@ -119,8 +119,9 @@ pub use regions::{
 #[cfg(feature = "experiments")]
 pub use report::{FinishedExperiment, Study, StudyResults, View, ViewError, run_experiment};
 pub use robot::{
-    BadJoints, Breach, Clearance, Joint, JointKind, Link, LinkRole, LinkShape, Mimic, PairSample,
-    PathVerdict, Robot, RobotError, RobotQuery, RobotWarning,
+    BadJoints, Breach, Clearance, Joint, JointKind, JointVariable, Link, LinkRole, LinkShape,
+    Mimic, PairClass, PairSample, PathVerdict, Quantity, Robot, RobotError, RobotQuery,
+    RobotWarning,
 };
 pub use scene::{
     BodyId, ItemId, Octree, Orthtree, PairFit, Playback, Quadtree, RayHit, Scene, SceneError,

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,12 +16,12 @@ from ._model import ModelLike, core_of
 
 @dataclass(eq=False, repr=False)
 class Joints(Listing):
-    """A robot's independent joints, in the order of their values."""
+    """A robot's joint values, in order. A planar, floating or spherical joint has several."""
 
     name: Texts
-    """As in the URDF."""
+    """The joint's name, with an ending such as "_x" if it has several values."""
     kind: Texts
-    """One of "revolute", "continuous" and "prismatic"."""
+    """One of "revolute", "continuous", "prismatic", "planar", "floating" and "spherical"."""
     limits: Floats
     """The least and the greatest value, which may be infinite. Queries answer for values past them too."""
 
@@ -42,7 +43,7 @@ class Clearance(Answer):
     """A robot's nearest pair of links. Each field has a row for each row of joint values, unless there was one."""
 
     distance: PerRow
-    """In a collision it is 0 or, if signed, minus the depth. It is infinite if no pair is tested."""
+    """In a collision it is 0 or, if signed, minus the depth."""
     link_a: PerRow
     """The name of the one."""
     link_b: PerRow
@@ -78,21 +79,31 @@ class PathVerdict(Answer):
 class Robot(Viewable):
     """A robot's collision shapes, with any obstacles around it, and the pairs of them that are tested.
 
-    Those are all pairs but the links that one joint joins. Queries take joint values in radians and metres, in the
-    order of `joints`: one row, or many in the shape (n, joints). Threads may share a robot that none of them changes.
+    Those are all pairs but links that are rigidly joined, or parent and child. With no pair, a query is an error.
+
+    Queries take joint values in radians and metres, in the order of `joints`: one row, or many in the shape
+    (n, joints). Named columns, as in a DataFrame or a dict, are read as those of a file are: by name, in any letter
+    case, and in the unit that a name such as "turn (deg)" gives. Threads may share a robot that none of them changes.
 
     Args:
         urdf: Its file.
-        srdf: A file that disables pairs.
+        srdf: A file that enables and disables pairs, and may declare a virtual joint for `free_base`.
         package_paths: Where `package://` is sought first. Then come the folders above the file, and those of
             `ROS_PACKAGE_PATH` and `AMENT_PREFIX_PATH`.
+        gltf_up: The axis that is up in its glTF meshes.
         surface: Treats meshes as surfaces, with no inside.
     """
 
     def __init__(
-        self, urdf: FilePath, srdf: FilePath | None = None, *, package_paths: Sequence[FilePath] = (), surface: bool = False
+        self,
+        urdf: FilePath,
+        srdf: FilePath | None = None,
+        *,
+        package_paths: Sequence[FilePath] = (),
+        gltf_up: Literal["y", "z"] = "y",
+        surface: bool = False,
     ) -> None:
-        self._core = _native.Robot.load(urdf, package_paths, surface)
+        self._core = _native.Robot.load(urdf, package_paths, gltf_up, surface)
         if srdf is not None:
             self._core.apply_srdf(srdf)
         warn(self._core.warnings(), urdf)
@@ -109,8 +120,13 @@ class Robot(Viewable):
 
     @property
     def joints(self) -> Joints:
-        """The joints that move and mimic no other. Each takes one value."""
+        """The values of the joints that move, mimic no other and are not locked."""
         return Joints(*self._core.joints())
+
+    @property
+    def neutral_joints(self) -> Floats:
+        """The values that leave every joint at its origin: 1 for a quaternion's w, and otherwise 0."""
+        return np.array(self._core.neutral_joints())
 
     @property
     def pairs(self) -> list[tuple[str, str]]:
@@ -121,6 +137,14 @@ class Robot(Viewable):
         """Puts the root link at `pose` in the world. Obstacles stay where they are."""
         self._core.set_base(pose)
 
+    def free_base(self) -> None:
+        """Lets the SRDF's virtual joint move the robot. Its values come first in `joints`."""
+        self._core.free_base()
+
+    def lock(self, joint: str, values: ArrayLike = ()) -> None:
+        """Holds a joint still, at its origin or else at `values`. It leaves `joints`."""
+        self._core.lock(joint, values)
+
     def add_obstacle(self, name: str, model: ModelLike, pose: ArrayLike | None = None) -> None:
         """Adds a body that stands still in the world. It is tested against all links and held parts."""
         self._core.add_obstacle(name, core_of(model), pose)
@@ -130,7 +154,10 @@ class Robot(Viewable):
         warn(self._core.load_obstacles(path), path)
 
     def attach(self, link: str, name: str, model: ModelLike, pose: ArrayLike | None = None) -> None:
-        """Fixes a part to a link, at `pose` in its frame. It is tested against all but that link and its neighbours."""
+        """Fixes a part to a link, at `pose` in its frame.
+
+        It is tested against all but that link, what is rigidly joined to it, and the links below it. `ignore` leaves out more.
+        """
         self._core.attach(link, name, core_of(model), pose)
 
     def ignore(self, a: str, b: str) -> None:
@@ -139,16 +166,14 @@ class Robot(Viewable):
 
     def test_only(self, pairs: Iterable[tuple[str, str]]) -> None:
         """Tests exactly these pairs. A held part or an obstacle that none of them names keeps the pairs that it had."""
-        known = self._core.warnings()
         self._core.test_only(list(pairs))
-        warn((sentence for sentence in self._core.warnings() if sentence not in known), self.name)
 
     def load_joints(self, path: FilePath, *, degrees: bool = False) -> Floats:
         """Reads a table with a column for each joint, by name. With `degrees`, its angles are converted."""
         return self._core.load_joints(path, degrees)
 
     def random_joints(self, count: int, *, seed: int = 1) -> Floats:
-        """So many rows of joint values, uniform within their limits."""
+        """So many rows of joint values, uniform within their limits. A length with no limits stays at 0."""
         return self._core.random_joints(count, seed)
 
     def link_poses(self, joints: ArrayLike) -> Floats:
@@ -157,7 +182,11 @@ class Robot(Viewable):
 
     def collides(self, joints: ArrayLike, *, threads: int | None = None) -> PerRow:
         """Whether any tested pair touches or overlaps."""
-        return self._core.collides(joints, threads)
+        found = self._core.collides(joints, threads)
+        if isinstance(found, np.ndarray) and len(found) > 1 and found.all() and (pairs := self._core.constant_collisions(joints)):
+            names = ", ".join(" with ".join(pair) for pair in pairs)
+            warn([f"these links collide in every row: {names}. If they are built to touch, sample_srdf() leaves them out"], self.name)
+        return found
 
     def collisions(self, joints: ArrayLike, *, threads: int | None = None) -> Collisions:
         """All the pairs that do."""
@@ -175,12 +204,12 @@ class Robot(Viewable):
         return PathVerdict(*self._core.path(start, end, margin, threads))
 
     def sample_srdf(self, samples: int = 10_000, *, seed: int = 1) -> str:
-        """The text of an SRDF that disables the pairs which collide always or never in so many random poses."""
+        """The text of an SRDF that disables the pairs which collide at rest, or nearly always or never in so many random poses."""
         return self._core.sample_srdf(samples, seed)
 
     def view(self, joints: ArrayLike | None = None) -> Page:
         """A page that plays it through rows of joint values, with a plot of its clearance. By default every joint is at 0."""
-        return Page(self._core.view(np.zeros(len(self.joints)) if joints is None else joints))
+        return Page(self._core.view(self.neutral_joints if joints is None else joints))
 
     def __copy__(self) -> "Robot":
         """Obstacles that are added to the copy must not reach this one."""

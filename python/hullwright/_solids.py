@@ -172,6 +172,7 @@ def approximate_urdf(
     copy: FilePath,
     *,
     package_paths: Sequence[FilePath] = (),
+    gltf_up: Literal["y", "z"] = "y",
     error: float | str | None = None,
     max_hulls: int | None = None,
     max_vertices: int | None = None,
@@ -185,7 +186,7 @@ def approximate_urdf(
 
     `package_paths` is that of `Robot`, and the other arguments are those of `approximate`.
     """
-    covered = _native.approximate_urdf(urdf, copy, package_paths, (error, max_hulls, max_vertices, engine, effort, seed, surface), threads)
+    covered = _native.approximate_urdf(urdf, copy, package_paths, gltf_up, (error, max_hulls, max_vertices, engine, effort, seed, surface), threads)
     return [approximation_of(core, exceeds, path.stem, path) for path, core, exceeds in covered]
 
 

@@ -1,15 +1,17 @@
 //! Robots, in poses and along paths.
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 
 use hullwright::{
     self as hw, BadJoints, Link, QueryOptions, Random, RobotOptions, RobotQuery, View,
 };
 use pyo3::prelude::*;
-use pyo3::types::PyType;
+use pyo3::types::{PyList, PyType};
 
+use crate::columns::picked;
 use crate::errors::{file_error, from_zero_up, invalid, sentences, whole};
-use crate::inputs::{Any, Batch, Extent, by_names, one_pose, pose_matrix, vectors};
+use crate::inputs::{Any, Batch, Extent, one_pose, pose_matrix, vectors, with_numbers};
 use crate::model::Model;
 use crate::rows::{Fields, Rows, numbered};
 use crate::solids::{HullArguments, Solids, hull_options};
@@ -35,9 +37,14 @@ fn lone_link(name: String, model: &Model, pose: &Any<'_>) -> PyResult<Link> {
     Ok(Link::new(name).with_shape(model.shared.clone(), one_pose("pose", pose)?))
 }
 
+fn robot_options(packages: Vec<PathBuf>, gltf_up: &str) -> PyResult<RobotOptions> {
+    let up = gltf_up.parse().map_err(|cause: String| invalid(cause))?;
+    Ok(RobotOptions::default().with_package_paths(packages).with_gltf_up(up))
+}
+
 impl Robot {
     fn width(&self) -> usize {
-        self.robot.independent_joints().len()
+        self.robot.variables().len()
     }
 
     fn options(&self) -> QueryOptions {
@@ -45,8 +52,26 @@ impl Robot {
     }
 
     fn values(&self, name: &'static str, given: &Any<'_>) -> PyResult<Values> {
-        let names = self.robot.independent_joints().map(|joint| &*joint.name);
-        vectors(name, &by_names(name, given, names)?, self.width(), |row| Ok(row.to_vec()))
+        vectors(name, &self.in_order(name, given)?, self.width(), |row| Ok(row.to_vec()))
+    }
+
+    /// Named columns in the order of the robot's variables, and in radians and metres.
+    fn in_order<'py>(&self, name: &str, given: &Any<'py>) -> PyResult<Any<'py>> {
+        // A table has one header, and a list of named rows has one for each row.
+        let scales = RefCell::new(Vec::<Vec<f64>>::new());
+        let ordered = picked(name, given, &|header| {
+            let columns = self.robot.joint_columns(header)?;
+            scales.borrow_mut().push(columns.iter().map(|column| column.scale).collect());
+            Ok(columns.iter().map(|column| column.index).collect())
+        })?;
+        let multiply = || given.py().import("numpy")?.getattr("multiply");
+        let scales = scales.into_inner();
+        match ordered.cast::<PyList>() {
+            _ if scales.iter().flatten().all(|&scale| scale == 1.0) => Ok(ordered),
+            Ok(rows) if rows.len() == scales.len() => multiply()?.call1((rows, scales)),
+            Ok(_) => Err(invalid(format!("{name} gives units in some of its rows only"))),
+            Err(_) => multiply()?.call1((&ordered, &scales[0])),
+        }
     }
 
     fn link_name(&self, pair: Option<[usize; 2]>, side: usize) -> Option<&str> {
@@ -60,8 +85,10 @@ impl Robot {
         answer: impl Fn(&mut RobotQuery, usize) -> Result<T, BadJoints> + Sync,
     ) -> PyResult<Vec<T>> {
         let found = Asking { extent, surface: self.surface, threads }.robots(py, answer)?;
-        let checked =
-            |(row, it): (usize, Result<T, _>)| it.map_err(|it| invalid(format!("row {row}: {it}")));
+        let checked = |(row, answer): (usize, Result<T, _>)| match answer {
+            Err(error @ BadJoints::NothingTested) => Err(invalid(error)),
+            answer => answer.map_err(|error| invalid(format!("row {row}: {error}"))),
+        };
         found.into_iter().enumerate().map(checked).collect()
     }
 
@@ -77,9 +104,10 @@ impl Robot {
         py: Python<'_>,
         urdf: PathBuf,
         packages: Vec<PathBuf>,
+        gltf_up: &str,
         surface: bool,
     ) -> PyResult<Self> {
-        let options = RobotOptions::default().with_package_paths(packages);
+        let options = robot_options(packages, gltf_up)?;
         let robot = on_workers(py, None, || hw::Robot::load_with(urdf, &options))?;
         Ok(Self { robot: robot.map_err(file_error)?, surface })
     }
@@ -102,11 +130,33 @@ impl Robot {
         self.robot.links().iter().map(|link| &*link.name).collect()
     }
 
-    /// The name, the kind and the limits of each independent joint.
+    /// The name, the kind and the limits of each joint value.
     fn joints<'py>(&self, py: Python<'py>) -> PyResult<Fields<'py>> {
-        let joints: Vec<_> = self.robot.independent_joints().collect();
-        let rows = Rows::all(py, &joints).text(|it| &*it.name).word(|it| it.kind);
+        let rows = Rows::all(py, self.robot.variables()).text(|it| &*it.name).word(|it| it.kind);
         rows.vector(|it| it.limits.unwrap_or([f64::NEG_INFINITY, f64::INFINITY])).fields()
+    }
+
+    fn neutral_joints(&self) -> Vec<f64> {
+        self.robot.neutral_values()
+    }
+
+    fn lock(&mut self, joint: &str, values: &Any<'_>) -> PyResult<()> {
+        let values = with_numbers("values", values, |_, numbers| Ok(numbers.to_vec()))?;
+        self.robot.lock(joint, &values).map_err(invalid)
+    }
+
+    fn free_base(&mut self) -> PyResult<()> {
+        self.robot.free_base().map_err(invalid)
+    }
+
+    /// The pairs of the robot's own links that collide in every row.
+    fn constant_collisions(&self, joints: &Any<'_>) -> PyResult<Vec<(&str, &str)>> {
+        let (rows, links) = (self.values("joints", joints)?.into_vec(), self.robot.links());
+        let find =
+            || RobotQuery::with_options(&self.options()).constant_collisions(&self.robot, &rows);
+        let mut pairs = joints.py().detach(find).map_err(invalid)?;
+        pairs.retain(|pair| pair.iter().all(|&link| links[link].role == hw::LinkRole::Own));
+        Ok(pairs.iter().map(|&[a, b]| (&*links[a].name, &*links[b].name)).collect())
     }
 
     fn pairs(&self) -> Vec<(&str, &str)> {
@@ -294,11 +344,11 @@ pub fn approximate_urdf(
     urdf: PathBuf,
     copy: PathBuf,
     packages: Vec<PathBuf>,
+    gltf_up: &str,
     limits: HullArguments,
     threads: Threads,
 ) -> PyResult<Vec<(PathBuf, Solids, bool)>> {
-    let (finding, options) =
-        (RobotOptions::default().with_package_paths(packages), hull_options(limits)?);
+    let (finding, options) = (robot_options(packages, gltf_up)?, hull_options(limits)?);
     let covered = on_workers(py, threads, || hw::approximate_urdf(urdf, copy, &finding, &options))?;
     let fields = |it: hw::CoveredMesh| {
         let exceeds = it.approximation.exceeds(&options);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Failure;
 use super::console::Console;
-use super::robot::{Setup, read_joints};
+use super::robot::{JointSource, Setup};
 use crate::io::{is_table, load_model, stem};
 use crate::report::Player;
 use crate::{MeshOptions, Model, Playback, QueryOptions, Scene, TreeOptions};
@@ -48,9 +48,9 @@ impl PlayArgs {
         console: &Console,
     ) -> Result<String, Failure> {
         let player = if is_robot(path) {
-            let robot = self.setup.load(path, options, console)?;
-            let rows = read_joints(&robot, self.joints.as_deref(), self.degrees, console)?;
-            Player::of_robot(&robot, &rows, options)
+            let joints = JointSource { table: self.joints.as_deref(), in_degrees: self.degrees };
+            let (robot, table) = self.setup.load(path, joints, options, console)?;
+            Player::of_robot(&robot, &table.rows, options)
         } else {
             Player::of_scene(stem(path), self.load_scene(path, options, console)?)
         };

@@ -13,6 +13,9 @@ pub enum BadColumns {
     /// Several have.
     #[error("two columns are named '{0}'")]
     Repeated(String),
+    /// A column cannot be used as its header says. This is the cause, in words.
+    #[error("{0}")]
+    Unusable(String),
 }
 
 /// The place in `header` of each of the `wanted` columns. As in a file, letter case and a unit in

@@ -96,10 +96,13 @@ impl Player {
         let values = |frame: usize| {
             let (from, share) = (&rows[frame / steps], (frame % steps) as f64 / steps as f64);
             let to = rows.get(frame / steps + 1).unwrap_or(from);
-            from.iter().zip(to).map(|(from, to)| from + share * (to - from)).collect::<Vec<f64>>()
+            robot.interpolate(from, to, share)
         };
         let nearest = RobotQuery::batch(&frames, options, |query, &frame| {
-            query.clearance(robot, &values(frame))
+            match query.clearance(robot, &values(frame)?) {
+                Err(BadJoints::NothingTested) => Ok(None),
+                nearest => nearest,
+            }
         });
 
         let mut player = Self { title: robot.name().into(), ..Self::default() };
@@ -120,7 +123,7 @@ impl Player {
             Actor { model: shape.model.clone(), owner, colour, first: 0, poses: Vec::new() }
         }));
         for (frame, nearest) in nearest.into_iter().enumerate() {
-            let poses = robot.link_poses(&values(frame))?;
+            let poses = robot.link_poses(&values(frame)?)?;
             for (actor, (link, shape)) in player.actors.iter_mut().zip(shapes()) {
                 actor.move_to(poses[link] * shape.pose, frame);
             }

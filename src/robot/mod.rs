@@ -1,31 +1,40 @@
 //! Jointed robots: where their links are, and whether those keep clear of each other and the world.
 
 mod envelope;
+mod gradient;
 mod kinematics;
+mod motion;
+mod pairs;
 mod parts;
 mod path;
 mod query;
 mod sample;
 mod stored;
+mod tree;
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
 use envelope::Envelope;
-use kinematics::{BASE, Kinematics, Mount, WORLD, normalised};
+use kinematics::{Kinematics, Mobility, Mount, WORLD, normalised};
+use pairs::PairRules;
+pub(crate) use parts::some_of;
 pub use parts::{
-    BadJoints, Joint, JointKind, Link, LinkRole, LinkShape, Mimic, RobotError, RobotWarning,
+    BadJoints, Joint, JointKind, JointVariable, Link, LinkRole, LinkShape, Mimic, Quantity,
+    RobotError, RobotWarning,
 };
 pub use path::{Breach, PathVerdict};
 pub use query::{Clearance, RobotQuery};
-pub use sample::PairSample;
+pub use sample::{PairClass, PairSample};
+use tree::LinkTree;
 
+use crate::geom::tolerance::MAX_COORDINATE;
 use crate::geom::{BadPose, Pose, Rigid};
 use crate::model::Model;
 use crate::suggest;
 
-/// A shape in the frame of its link.
+/// A shape in the frame that carries its link.
 #[derive(Clone, Debug)]
 struct MountedShape {
     model: Arc<Model>,
@@ -35,10 +44,19 @@ struct MountedShape {
     envelope: Envelope,
 }
 
+/// Where a held part or an obstacle was put.
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
+struct Anchor {
+    /// One of the robot's own links, or None for the world.
+    holder: Option<usize>,
+    #[serde(with = "crate::geom::stored")]
+    pose: Pose,
+}
+
 /// A tree of links, with any obstacles around it, and the pairs of them that are tested.
 ///
 /// Links are numbered by their places in [`links`](Self::links). Joint values are in the order of
-/// [`independent_joints`](Self::independent_joints). Ask about them with a [`RobotQuery`].
+/// [`variables`](Self::variables). Ask about them with a [`RobotQuery`].
 ///
 /// ```
 /// use hullwright::{Joint, JointKind, Link, Model, Pose, Robot, RobotQuery};
@@ -61,10 +79,15 @@ pub struct Robot {
     links: Vec<Link>,
     numbers: HashMap<String, usize>,
     joints: Vec<Joint>,
+    tree: LinkTree,
+    /// For each link after the robot's own.
+    anchors: Vec<Anchor>,
+    mobility: Mobility,
     kinematics: Kinematics,
     pieces: Vec<MountedShape>,
     /// For each link.
     pieces_of: Vec<Range<usize>>,
+    rules: PairRules,
     pairs: Vec<[usize; 2]>,
     /// The pairs of pieces that `pairs` come to, in the same order.
     tests: Vec<[u32; 2]>,
@@ -72,25 +95,38 @@ pub struct Robot {
 }
 
 impl Robot {
-    /// It tests every pair of links with shapes, but those with at most one moving joint between them.
-    pub fn new(name: &str, links: Vec<Link>, joints: Vec<Joint>) -> Result<Self, RobotError> {
+    /// It tests every pair of links with shapes, but those that are rigidly joined, or parent and child.
+    pub fn new(
+        name: &str,
+        mut links: Vec<Link>,
+        mut joints: Vec<Joint>,
+    ) -> Result<Self, RobotError> {
         check_links(&links, &HashMap::new())?;
+        links.iter_mut().for_each(|link| link.role = LinkRole::Own);
+        let are_limits = |&mut [low, high]: &mut [f64; 2]| {
+            -MAX_COORDINATE <= low && low <= high && high <= MAX_COORDINATE
+        };
+        joints.iter_mut().for_each(|joint| joint.limits = joint.limits.take_if(are_limits));
         let numbers = links.iter().map(|link| link.name.clone()).zip(0..).collect();
-        let mut kinematics = Kinematics::new(&links, &numbers, &joints)?;
-        let mounts = std::mem::take(&mut kinematics.mounts);
+        let (tree, mobility) = (LinkTree::new(&links, &numbers, &joints)?, Mobility::default());
         let mut robot = Self {
             name: name.into(),
-            links: Vec::new(),
+            kinematics: Kinematics::new(&tree, &joints, &mobility)?,
+            links,
             numbers,
             joints,
-            kinematics,
+            tree,
+            anchors: Vec::new(),
+            mobility,
             pieces: Vec::new(),
             pieces_of: Vec::new(),
+            rules: PairRules::default(),
             pairs: Vec::new(),
             tests: Vec::new(),
             warnings: Vec::new(),
         };
-        robot.add(links.into_iter().zip(mounts), LinkRole::Own);
+        robot.mount_links();
+        robot.pair_up(0);
         Ok(robot)
     }
 
@@ -117,14 +153,32 @@ impl Robot {
         &self.joints
     }
 
-    /// The joints that move and mimic no other. Each takes one value.
+    /// The joints that take values: those that move, mimic no other and are not locked.
     pub fn independent_joints(&self) -> impl ExactSizeIterator<Item = &Joint> + Clone {
-        self.kinematics.variables.iter().map(|&at| &self.joints[at])
+        self.kinematics.independent.iter()
     }
 
-    /// The pairs of links that are tested.
-    pub fn pairs(&self) -> &[[usize; 2]] {
-        &self.pairs
+    /// What each of its joint values is. A planar, floating or spherical joint has several.
+    pub fn variables(&self) -> &[JointVariable] {
+        &self.kinematics.variables
+    }
+
+    /// The joint values that leave every joint at its origin.
+    pub fn neutral_values(&self) -> Vec<f64> {
+        self.variables().iter().map(|variable| variable.neutral).collect()
+    }
+
+    /// The joint values at `fraction` of the [path](RobotQuery::path) from one set to another.
+    pub fn interpolate(
+        &self,
+        from: &[f64],
+        to: &[f64],
+        fraction: f64,
+    ) -> Result<Vec<f64>, BadJoints> {
+        [from, to].iter().try_for_each(|values| self.kinematics.check(values))?;
+        let mut values = Vec::new();
+        self.kinematics.interpolate([from, to], fraction, &mut values);
+        self.kinematics.check(&values).map(|()| values)
     }
 
     /// What was passed over in its files. Each mesh has [warnings](crate::Mesh::warnings) of its own.
@@ -132,7 +186,7 @@ impl Robot {
         &self.warnings
     }
 
-    /// Where each link is in the world.
+    /// Where each link is in the world. A held part or an obstacle is where its first shape is.
     pub fn link_poses(&self, values: &[f64]) -> Result<Vec<Pose>, BadJoints> {
         self.kinematics.check(values)?;
         let mut frames = Vec::new();
@@ -140,9 +194,47 @@ impl Robot {
         Ok(self.kinematics.mounts.iter().map(|mount| frames[mount.frame] * mount.pose).collect())
     }
 
-    /// Puts the root link at `pose` in the world. Obstacles stay where they are.
+    /// Puts the root link at `pose` in the world, or, if the base is [free](Self::free_base), the
+    /// frame that it moves in. Obstacles stay where they are.
     pub fn set_base(&mut self, pose: Pose) -> Result<(), BadPose> {
         BadPose::check(&pose).map(|()| self.kinematics.base = normalised(pose))
+    }
+
+    /// The planar or floating joint by which an SRDF lets the root link move. It counts only once
+    /// the base is [free](Self::free_base).
+    pub fn virtual_joint(&self) -> Option<&Joint> {
+        self.mobility.virtual_joint.as_ref()
+    }
+
+    /// Lets the [virtual joint](Self::virtual_joint) move the robot. Its values come before all others.
+    pub fn free_base(&mut self) -> Result<(), RobotError> {
+        self.virtual_joint().ok_or(RobotError::NoVirtualJoint)?;
+        self.set_mobility(Mobility { is_base_free: true, ..self.mobility.clone() })
+    }
+
+    /// Holds a joint still at `values`, or with none at its origin. It then takes no value in a
+    /// query, and its mimics stand still too. The same pairs are tested as before.
+    pub fn lock(&mut self, joint: &str, values: &[f64]) -> Result<(), RobotError> {
+        let (joint, mut mobility) = (self.joint(joint)?, self.mobility.clone());
+        let neutral: Vec<f64> = joint.variables().iter().map(|it| it.neutral).collect();
+        if !values.is_empty() && values.len() != neutral.len() {
+            let fault = format!("takes {} value(s), but was given {}", neutral.len(), values.len());
+            return Err(RobotError::of_joint(joint, fault));
+        }
+        mobility
+            .locks
+            .insert(joint.name.clone(), if values.is_empty() { neutral } else { values.into() });
+        mobility.is_base_free |= self.virtual_joint().is_some_and(|it| it.name == joint.name);
+        self.set_mobility(mobility)
+    }
+
+    /// The joint of this name, which may be the virtual one.
+    pub fn joint(&self, name: &str) -> Result<&Joint, RobotError> {
+        let all = || self.joints.iter().chain(self.virtual_joint());
+        all().find(|joint| joint.name == name).ok_or_else(|| RobotError::UnknownJoint {
+            name: name.into(),
+            hint: suggest::hint(name, all().map(|joint| joint.name.as_str())),
+        })
     }
 
     /// Adds bodies that stand still, with their shapes placed in the world. They are tested against
@@ -151,83 +243,56 @@ impl Robot {
         &mut self,
         obstacles: impl IntoIterator<Item = Link>,
     ) -> Result<(), RobotError> {
-        let obstacles: Vec<Link> = obstacles.into_iter().collect();
-        check_links(&obstacles, &self.numbers)?;
-        let mount = Mount { frame: WORLD, pose: Pose::identity() };
-        self.add(obstacles.into_iter().map(|link| (link, mount)), LinkRole::Obstacle);
-        Ok(())
+        let world = Anchor { holder: None, pose: Pose::identity() };
+        self.add(obstacles.into_iter().collect(), LinkRole::Obstacle, world)
     }
 
-    /// Fixes a `part` to the link called `holder`, in that link's frame. It is tested against all
-    /// but the holder and the holder's neighbours, such as a hand's fingers.
+    /// Fixes a `part` to the link called `holder`, in that link's frame. It is tested against all but
+    /// the holder, what is rigidly joined to the holder, and the links below it, such as a hand's fingers.
     pub fn attach(&mut self, holder: &str, part: Link) -> Result<(), RobotError> {
-        check_links(std::slice::from_ref(&part), &self.numbers)?;
-        let mount = self.kinematics.mounts[self.link(holder)?];
-        self.add([(part, mount)], LinkRole::Held);
-        Ok(())
+        let anchor = self.anchor_of(self.link(holder)?);
+        self.add(vec![part], LinkRole::Held, anchor)
     }
 
-    /// Stops testing these pairs of links.
-    pub fn ignore<'a>(
-        &mut self,
-        pairs: impl IntoIterator<Item = [&'a str; 2]>,
-    ) -> Result<(), RobotError> {
-        let ignored: HashSet<_> = self.numbered(pairs)?.into_iter().map(in_order).collect();
-        self.pairs.retain(|&pair| !ignored.contains(&in_order(pair)));
-        self.list_tests();
-        Ok(())
+    /// The robot's own links, without held parts and obstacles.
+    pub(crate) fn own_links(&self) -> &[Link] {
+        &self.links[..self.tree.link_count()]
     }
 
-    /// Tests exactly these pairs, neighbours or not. A held part or an obstacle that none of them
-    /// names keeps the pairs that it had.
-    pub fn test_only<'a>(
-        &mut self,
-        pairs: impl IntoIterator<Item = [&'a str; 2]>,
-    ) -> Result<(), RobotError> {
-        let mut chosen = self.numbered(pairs)?;
-        let named: HashSet<usize> = chosen.as_flattened().iter().copied().collect();
-        let is_left =
-            |link: &usize| self.links[*link].role != LinkRole::Own && !named.contains(link);
-        chosen.extend(self.pairs.iter().filter(|pair| pair.iter().any(is_left)));
-        let mut seen = HashSet::new();
-        chosen.retain(|&pair| self.have_shapes(pair) && seen.insert(in_order(pair)));
-        let bare = self
-            .links
-            .iter()
-            .zip(0..)
-            .filter(|(link, at)| link.shapes.is_empty() && named.contains(at));
-        let bare = bare.map(|(link, _)| link.name.clone()).collect();
-        self.warn(RobotWarning::Shapeless, bare);
-        self.pairs = chosen;
-        self.list_tests();
-        Ok(())
+    pub(crate) fn root_link(&self) -> &Link {
+        &self.links[self.tree.root]
     }
 
-    /// Whether at most one moving joint lies between two links, of which neither is an obstacle.
-    pub(crate) fn are_neighbours(&self, pair: [usize; 2]) -> bool {
-        let [a, b] = self.frames_of(pair);
-        a.min(b) != WORLD && self.kinematics.are_joined(a, b)
+    /// Declares the [virtual joint](Self::virtual_joint), in place of any other.
+    pub(crate) fn set_virtual_joint(&mut self, joint: Joint) -> Result<(), RobotError> {
+        if self.joints.iter().any(|own| own.name == joint.name) {
+            return Err(RobotError::of_joint(&joint, "is named twice"));
+        }
+        let mut mobility = self.mobility.clone();
+        if let Some(old) =
+            mobility.virtual_joint.take_if(|old| (&old.name, old.kind) != (&joint.name, joint.kind))
+        {
+            mobility.locks.remove(&old.name);
+        }
+        self.set_mobility(Mobility { virtual_joint: Some(joint), ..mobility })
     }
 
-    /// Whether no joint moves one link against the other.
-    pub(crate) fn are_rigid(&self, pair: [usize; 2]) -> bool {
-        let [a, b] = self.frames_of(pair);
-        a == b || self.kinematics.motion_of(a.max(b)).is_none()
+    /// The virtual joint, if it is declared and does not count yet.
+    pub(crate) fn idle_virtual_joint(&self) -> Option<&Joint> {
+        self.virtual_joint().filter(|_| !self.mobility.is_base_free)
+    }
+
+    /// The joints that are held still, with their values.
+    pub(crate) fn locks(&self) -> impl Iterator<Item = (&Joint, &[f64])> {
+        let locks = self.mobility.locks.iter();
+        locks.filter_map(|(name, values)| Some((self.joint(name).ok()?, &values[..])))
     }
 
     pub(crate) fn check_values(&self, values: &[f64]) -> Result<(), BadJoints> {
         self.kinematics.check(values)
     }
 
-    pub(crate) fn have_shapes(&self, pair: [usize; 2]) -> bool {
-        pair.iter().all(|&link| !self.links[link].shapes.is_empty())
-    }
-
-    pub(crate) fn names_of(&self, pair: [usize; 2]) -> [&str; 2] {
-        pair.map(|link| self.links[link].name.as_str())
-    }
-
-    /// Unless there are no `names`.
+    /// Adds a warning of this kind, unless there are no `names`.
     pub(crate) fn warn(&mut self, kind: fn(Vec<String>) -> RobotWarning, names: Vec<String>) {
         self.warnings.extend((!names.is_empty()).then(|| kind(names)));
     }
@@ -236,70 +301,73 @@ impl Robot {
         pair.map(|link| self.kinematics.mounts[link].frame)
     }
 
-    pub(crate) fn numbered<'a>(
-        &self,
-        pairs: impl IntoIterator<Item = [&'a str; 2]>,
-    ) -> Result<Vec<[usize; 2]>, RobotError> {
-        let number = |[a, b]: [&str; 2]| match [self.link(a)?, self.link(b)?] {
-            _ if a == b => Err(RobotError::of_link(a, "is paired with itself")),
-            pair => Ok(pair),
-        };
-        pairs.into_iter().map(number).collect()
+    fn anchor_of(&self, link: usize) -> Anchor {
+        let own = Anchor { holder: Some(link), pose: Pose::identity() };
+        link.checked_sub(self.tree.link_count()).map_or(own, |added| self.anchors[added])
     }
 
-    /// For links that were checked.
-    fn add(&mut self, links: impl IntoIterator<Item = (Link, Mount)>, role: LinkRole) {
-        let known = self.links.len();
-        self.admit(links, role);
-        let count = self.links.len();
-        for a in 0..if role == LinkRole::Obstacle { known } else { count } {
-            for pair in (known.max(a + 1)..count).map(|b| [a, b]) {
-                if self.have_shapes(pair)
-                    && !self.are_neighbours(pair)
-                    && self.frames_of(pair) != [WORLD; 2]
-                {
-                    self.pairs.push(pair);
-                }
-            }
+    /// The one of the robot's own links that a body is or is held by. None if it stands in the world.
+    fn carrier(&self, link: usize) -> Option<usize> {
+        self.anchor_of(link).holder
+    }
+
+    /// Leaves the robot as it was if that fails.
+    fn set_mobility(&mut self, mobility: Mobility) -> Result<(), RobotError> {
+        let kinematics = Kinematics::new(&self.tree, &self.joints, &mobility)?;
+        self.kinematics = Kinematics { base: self.kinematics.base, ..kinematics };
+        self.mobility = mobility;
+        self.pieces.clear();
+        self.pieces_of.clear();
+        self.mount_links();
+        Ok(())
+    }
+
+    fn add(&mut self, links: Vec<Link>, role: LinkRole, anchor: Anchor) -> Result<(), RobotError> {
+        check_links(&links, &self.numbers)?;
+        let first = self.links.len();
+        links.into_iter().for_each(|link| self.admit(Link { role, ..link }, anchor));
+        self.pair_up(first);
+        Ok(())
+    }
+
+    /// Adds a held part or an obstacle that was checked, in no pair. Its frame becomes its first shape's.
+    fn admit(&mut self, mut link: Link, mut anchor: Anchor) {
+        let shapes = link.shapes.split_first_mut();
+        if let Some((first, others)) = shapes.filter(|(first, _)| first.pose != Pose::identity()) {
+            let frame = normalised(std::mem::take(&mut first.pose));
+            others.iter_mut().for_each(|it| it.pose = frame.inv_mul(&normalised(it.pose)));
+            anchor.pose *= frame;
         }
-        self.list_tests();
+        self.numbers.insert(link.name.clone(), self.links.len());
+        self.links.push(link);
+        self.anchors.push(anchor);
+        self.mount_links();
     }
 
-    /// The same, but in no pair.
-    fn admit(&mut self, links: impl IntoIterator<Item = (Link, Mount)>, role: LinkRole) {
-        for (link, mount) in links {
-            let (number, first) = (self.links.len(), self.pieces.len());
-            self.pieces.extend(link.shapes.iter().map(|shape| {
+    /// Gives a mount and pieces to the links that have none yet.
+    fn mount_links(&mut self) {
+        for link in self.pieces_of.len()..self.links.len() {
+            if link >= self.tree.link_count() {
+                let Anchor { holder, pose } = self.anchor_of(link);
+                let world = Mount { frame: WORLD, pose: Pose::identity() };
+                let base = holder.map_or(world, |holder| self.kinematics.mounts[holder]);
+                self.kinematics.mounts.push(Mount { pose: base.pose * pose, ..base });
+            }
+            let (mount, first) = (self.kinematics.mounts[link], self.pieces.len());
+            self.pieces.extend(self.links[link].shapes.iter().map(|shape| {
                 let pose = mount.pose * normalised(shape.pose);
                 let envelope = Envelope::around(&shape.model).moved(&Rigid::new(&pose));
                 MountedShape {
                     model: shape.model.clone(),
-                    link: number,
+                    link,
                     frame: mount.frame,
                     pose,
                     envelope,
                 }
             }));
             self.pieces_of.push(first..self.pieces.len());
-            self.kinematics.mounts.push(mount);
-            self.numbers.insert(link.name.clone(), number);
-            self.links.push(Link { role, ..link });
         }
     }
-
-    fn list_tests(&mut self) {
-        self.tests.clear();
-        for &[a, b] in &self.pairs {
-            for one in self.pieces_of[a].clone() {
-                self.tests
-                    .extend(self.pieces_of[b].clone().map(|other| [one as u32, other as u32]));
-            }
-        }
-    }
-}
-
-fn in_order([a, b]: [usize; 2]) -> [usize; 2] {
-    [a.min(b), a.max(b)]
 }
 
 fn check_links(links: &[Link], known: &HashMap<String, usize>) -> Result<(), RobotError> {

@@ -69,13 +69,48 @@ pub enum JointKind {
     Continuous,
     /// It slides along its axis.
     Prismatic,
+    /// It slides in the plane across its axis, and then turns about the axis. Its values are `x`, `y`
+    /// and `theta`. For an axis along z they slide along x and y; for x, y and z; and for y, z and x.
+    Planar,
+    /// It moves freely. Its values are a pose: `tx`, `ty`, `tz`, `qx`, `qy`, `qz` and `qw`.
+    Floating,
+    /// It turns freely about its origin. Its values are a quaternion: `qx`, `qy`, `qz` and `qw`.
+    Spherical,
 }
 
 impl JointKind {
-    /// Whether its value is an angle.
+    /// Whether it has one value, which is an angle.
     pub fn turns(self) -> bool {
         matches!(self, Self::Revolute | Self::Continuous)
     }
+}
+
+/// What a joint value measures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Quantity {
+    /// A length, in metres.
+    Length,
+    /// An angle, in radians.
+    Angle,
+    /// One of the four numbers of a quaternion, which may have any length but 0.
+    Quaternion,
+}
+
+/// One of the numbers that say where a joint is.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct JointVariable {
+    /// The name of its column: the joint's, with an ending such as `_x` if that has several values.
+    pub name: String,
+    /// The kind of its joint.
+    pub kind: JointKind,
+    /// What it measures.
+    pub quantity: Quantity,
+    /// The least and the greatest value. Only a joint of one value has any.
+    pub limits: Option<[f64; 2]>,
+    /// The value that leaves the joint at its origin: 1 for a quaternion's w, and otherwise 0.
+    pub neutral: f64,
 }
 
 /// A joint's value as `multiplier` times that of its `leader`, plus `offset`.
@@ -104,10 +139,11 @@ pub struct Joint {
     /// The child's frame in the parent's, at a value of 0.
     #[serde(with = "crate::geom::stored")]
     pub origin: Pose,
-    /// In the child's frame, of any length but 0. The default is x.
+    /// In the child's frame, of any length but 0. The default is x, or z for a planar joint.
     #[serde(with = "crate::geom::stored")]
     pub axis: Vector,
-    /// The least and the greatest value. Queries answer for values past them too.
+    /// The least and the greatest value. Queries answer for values past them too. A robot takes
+    /// limits that run backwards or are infinite as none.
     pub limits: Option<[f64; 2]>,
     /// The joint that it follows, if it has no value of its own.
     pub mimic: Option<Mimic>,
@@ -124,8 +160,32 @@ impl Joint {
     /// A joint at its parent's origin, with no limits.
     pub fn new(name: &str, kind: JointKind, parent: &str, child: &str) -> Self {
         let [name, parent, child] = [name, parent, child].map(String::from);
-        let (origin, axis) = (Pose::identity(), Vector::x());
+        let (origin, axis) =
+            (Pose::identity(), if kind == JointKind::Planar { Vector::z() } else { Vector::x() });
         Self { name, kind, parent, child, origin, axis, limits: None, mimic: None }
+    }
+
+    /// The numbers that say where it is, in order.
+    pub fn variables(&self) -> Vec<JointVariable> {
+        use Quantity::{Angle, Length, Quaternion};
+        let shift = ["_tx", "_ty", "_tz"].map(|ending| (ending, Length));
+        let rotation = ["_qx", "_qy", "_qz", "_qw"].map(|ending| (ending, Quaternion));
+        let parts: &[(&str, Quantity)] = match self.kind {
+            JointKind::Fixed => &[],
+            JointKind::Revolute | JointKind::Continuous => &[("", Angle)],
+            JointKind::Prismatic => &[("", Length)],
+            JointKind::Planar => &[("_x", Length), ("_y", Length), ("_theta", Angle)],
+            JointKind::Floating => &[&shift[..], &rotation].concat(),
+            JointKind::Spherical => &rotation,
+        };
+        let variable = |&(ending, quantity): &(&str, Quantity)| JointVariable {
+            name: format!("{}{ending}", self.name),
+            kind: self.kind,
+            quantity,
+            limits: self.limits.filter(|_| parts.len() == 1),
+            neutral: f64::from(ending == "_qw"),
+        };
+        parts.iter().map(variable).collect()
     }
 }
 
@@ -145,6 +205,18 @@ pub enum RobotError {
         /// A sentence that offers a similar name, or nothing.
         hint: String,
     },
+    /// A name is no joint's.
+    #[error("the robot has no joint '{name}'.{hint}")]
+    #[non_exhaustive]
+    UnknownJoint {
+        /// As it was given.
+        name: String,
+        /// A sentence that offers a similar name, or nothing.
+        hint: String,
+    },
+    /// The base was to be freed, but nothing says how it moves.
+    #[error("no SRDF gives the robot a planar or floating virtual joint")]
+    NoVirtualJoint,
     /// A link cannot be used.
     #[error("link '{name}' {fault}")]
     #[non_exhaustive]
@@ -175,15 +247,15 @@ impl RobotError {
     }
 }
 
-/// Joint values that put a robot nowhere.
+/// Why a question about a robot has no answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum BadJoints {
-    /// There is not one for each independent joint.
+    /// There is not one value for each of the robot's [variables](crate::Robot::variables).
     #[error("the robot needs {expected} joint values, but has {given}")]
     #[non_exhaustive]
     Count {
-        /// How many independent joints there are.
+        /// How many variables there are.
         expected: usize,
         /// How many values.
         given: usize,
@@ -193,6 +265,17 @@ pub enum BadJoints {
         "joint value {0} (from 0) must be finite, and keep its joints within ±{MAX_COORDINATE:e}"
     )]
     Value(usize),
+    /// The quaternion that starts at this place is zero, or not finite.
+    #[error(
+        "the four joint values from {0} on (from 0) must be a finite quaternion that is not zero; 0,0,0,1 is no turn"
+    )]
+    Rotation(usize),
+    /// A path's margin is NaN or negative.
+    #[error("the margin must be a number from 0 up")]
+    Margin,
+    /// The robot tests no pair, so "free" would mean nothing.
+    #[error("no pair of links is tested, so nothing can be called clear")]
+    NothingTested,
 }
 
 /// Something in a robot's files that was passed over, or read in a way that may not have been meant.
@@ -205,18 +288,21 @@ pub enum RobotWarning {
     /// These joints mimic a name that is no moving joint's, and so have values of their own.
     #[error("joints that mimic no moving joint are taken as independent: {}", some_of(.0))]
     NoLeader(Vec<String>),
-    /// These joints are floating or planar, and are held at their origins.
+    /// These joints were floating or planar in the URDF, but the stored robot has them as fixed.
     #[error("floating and planar joints are held still: {}", some_of(.0))]
     HeldStill(Vec<String>),
     /// An SRDF names these links, which the robot lacks.
     #[error("the SRDF names links that the robot lacks: {}", some_of(.0))]
     UnknownLinks(Vec<String>),
-    /// These links were chosen for a pair, but have no shape to test.
+    /// These links are in pairs that an SRDF enables, but have no shape to test.
     #[error("links in the chosen pairs have no collision shape: {}", some_of(.0))]
     Shapeless(Vec<String>),
+    /// Collision filter groups name these links or groups, which the robot lacks.
+    #[error("collision filter groups name links or groups that the robot lacks: {}", some_of(.0))]
+    UnknownMembers(Vec<String>),
 }
 
-fn some_of(names: &[String]) -> String {
+pub(crate) fn some_of(names: &[String]) -> String {
     match names.split_at_checked(5) {
         Some((first, rest)) if !rest.is_empty() => {
             format!("{} and {} more", first.join(", "), rest.len())

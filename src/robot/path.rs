@@ -4,9 +4,14 @@
 //! change, so a pair that has room to spare stays clear for a known while. Here each pair advances
 //! by that while instead of bisecting, and the pair that is furthest behind goes first, so the first
 //! breach found is the earliest.
+//!
+//! A step that is longer than what was proven leaves a *doubt*. A pair that closes in on its margin
+//! is in doubt for its last few steps, and then shows the breach. Any other doubt is the verdict, so
+//! that no verdict lies beyond a stretch that was not proven.
 
 use std::collections::BinaryHeap;
 
+use super::motion::Sweep;
 use super::query::Waiting;
 use super::{BadJoints, Clearance, MountedShape, Robot, RobotQuery};
 use crate::geom::Point;
@@ -22,6 +27,8 @@ const SHORTEST_STEP: f64 = 1e-12;
 const MOST_STEPS: u32 = 1_000_000;
 /// Once it cannot be proven, it has this many left to show a breach.
 const STEPS_IN_DOUBT: u32 = 10_000;
+/// A pair in doubt has moved away again once its room covers this many of its least steps.
+const RECOVERED: f64 = 4.0;
 /// A step by the boxes alone is taken if it covers this share of the motion.
 const LONG_STEP: f64 = 1.0 / 64.0;
 
@@ -43,7 +50,7 @@ pub enum PathVerdict {
     Clear,
     /// A pair does, here. Before this none does, unless by less than a millionth of a shape's radius.
     Breached(Breach),
-    /// No breach was found, but from here a pair runs too near the margin to rule one out.
+    /// It is proven up to here, where a pair runs too near the margin to rule a breach out.
     Unproven(Breach),
 }
 
@@ -79,6 +86,7 @@ struct PairProgress {
     /// It is clear from its last step up to here.
     proven: f64,
     steps_left: u32,
+    is_in_doubt: bool,
 }
 
 /// The working memory for a motion.
@@ -117,10 +125,9 @@ impl Travel {
 fn measure_piece(robot: &Robot, piece: &MountedShape, ends: [&[f64]; 2], lengths: &mut [f64]) {
     let (mut centre, mut radius, mut length) = (piece.envelope.centre, piece.envelope.radius, 0.0);
     for (_, motion) in robot.kinematics.chain(piece.frame) {
-        let [from, to] = ends.map(|values| motion.value(values));
-        let change = (to - from).abs();
-        if motion.turns {
-            let on_axis = motion.axis * motion.axis.dot(&centre.coords);
+        let Sweep { axis, extent: change, middle } = motion.sweep(ends);
+        if let Some(axis) = axis {
+            let on_axis = axis * axis.dot(&centre.coords);
             let arm = (centre.coords - on_axis).norm();
             length += change * (arm + radius);
             // The arc of its centre lies within half its length of its middle, and within `arm` of the axis.
@@ -131,14 +138,15 @@ fn measure_piece(robot: &Robot, piece: &MountedShape, ends: [&[f64]; 2], lengths
         } else {
             (length, radius) = (length + change, radius + change / 2.0);
         }
-        centre = motion.pose_at((from + to) / 2.0) * centre;
+        centre = middle * centre;
         lengths[motion.depth] = length;
     }
 }
 
 impl RobotQuery {
     /// Whether every pair stays apart, and at least `margin` apart, as the joints move at steady
-    /// rates from one set of values to another. A continuous joint turns by the whole difference.
+    /// rates from one set of values to another. An angle turns by the whole difference, and a
+    /// quaternion the short way round, about one axis.
     pub fn path(
         &mut self,
         robot: &Robot,
@@ -146,20 +154,20 @@ impl RobotQuery {
         to: &[f64],
         margin: f64,
     ) -> Result<PathVerdict, BadJoints> {
-        [from, to].iter().try_for_each(|values| robot.kinematics.check(values))?;
-        let margin = margin.max(0.0);
+        [from, to].iter().try_for_each(|values| robot.check_question(values))?;
+        if margin.is_nan() || margin < 0.0 {
+            return Err(BadJoints::Margin);
+        }
         self.start(robot, [from, to], margin);
         let (mut now, mut doubt) = (0.0, None);
         while let Some(Waiting { key: fraction, test, state }) = self.travel.pending.pop() {
             checkpoint();
             if fraction != now {
-                let between = |(from, to): (&f64, &f64)| (1.0 - fraction) * from + fraction * to;
-                self.travel.values.clear();
-                self.travel.values.extend(from.iter().zip(to).map(between));
+                robot.kinematics.interpolate([from, to], fraction, &mut self.travel.values);
                 self.stance.take(robot, &self.travel.values);
                 now = fraction;
             }
-            let (pieces, PairProgress { speed, proven, mut steps_left }) =
+            let (pieces, PairProgress { speed, proven, mut steps_left, mut is_in_doubt }) =
                 (robot.tests[test as usize], state);
             let Some(room) = self.room(robot, pieces, margin, speed * LONG_STEP.min(1.0 - now))
             else {
@@ -170,14 +178,22 @@ impl RobotQuery {
             }
             // The room covers the time before this step as well as that after it.
             let cover = room / speed;
+            let [a, b] = self.stance.envelopes(pieces);
+            let least = (RESOLUTION * a.radius.min(b.radius) / speed).max(SHORTEST_STEP);
             if now - cover > proven || steps_left == 0 {
-                doubt = doubt.or_else(|| Some(self.breach(robot, pieces, now)));
-                steps_left = steps_left.min(STEPS_IN_DOUBT);
+                doubt = doubt.or_else(|| Some(self.breach(robot, pieces, proven.min(now))));
+                (steps_left, is_in_doubt) = (steps_left.min(STEPS_IN_DOUBT), true);
             }
-            if now < 1.0 && now + cover <= 1.0 && steps_left > 0 {
-                let [a, b] = self.stance.envelopes(pieces);
-                let least = (RESOLUTION * a.radius.min(b.radius) / speed).max(SHORTEST_STEP);
-                let state = PairProgress { speed, proven: now + cover, steps_left: steps_left - 1 };
+            if is_in_doubt && (steps_left == 0 || cover > RECOVERED * least) {
+                break;
+            }
+            if now < 1.0 && now + cover <= 1.0 {
+                let state = PairProgress {
+                    speed,
+                    proven: now + cover,
+                    steps_left: steps_left - 1,
+                    is_in_doubt,
+                };
                 self.travel.pending.push(Waiting {
                     key: (now + cover.max(least)).min(1.0),
                     test,
@@ -196,7 +212,8 @@ impl RobotQuery {
         for (&pieces, test) in robot.tests.iter().zip(0..) {
             let ([a, b], speed) = (self.stance.envelopes(pieces), self.travel.speed(robot, pieces));
             if a.may_reach(b, margin + speed) {
-                let state = PairProgress { speed, proven: 0.0, steps_left: MOST_STEPS };
+                let state =
+                    PairProgress { speed, proven: 0.0, steps_left: MOST_STEPS, is_in_doubt: false };
                 self.travel.pending.push(Waiting { key: 0.0, test, state });
             }
         }

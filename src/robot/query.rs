@@ -6,11 +6,12 @@ use std::collections::BinaryHeap;
 use rayon::prelude::*;
 
 use super::envelope::Envelope;
+use super::gradient::couple;
 use super::path::Travel;
 use super::{BadJoints, Robot};
 use crate::geom::{Point, Pose, Rigid, Vector};
 use crate::model::Posed;
-use crate::query::{Proximity, Query, QueryOptions};
+use crate::query::{Depth, Proximity, Query, QueryOptions};
 use crate::workers::cancellable;
 
 /// The nearest of a robot's pairs. Points are in the world's frame.
@@ -26,6 +27,8 @@ pub struct Clearance {
     /// The unit vector along which the second link would gain clearance fastest, or zero if
     /// no small move gains any.
     pub normal: Vector,
+    /// Where several contacts resist the move that ends an overlap, their moment about the points.
+    pub(super) couple: Vector,
 }
 
 /// A pair of pieces in a queue that gives the least `key` first, and of equal ones the first test.
@@ -62,7 +65,7 @@ impl<T> Eq for Waiting<T> {}
 #[derive(Clone, Debug, Default)]
 pub(super) struct Stance {
     frames: Vec<Pose>,
-    places: Vec<Rigid>,
+    pub places: Vec<Rigid>,
     /// For each piece, in the world.
     envelopes: Vec<Envelope>,
 }
@@ -98,6 +101,8 @@ impl Stance {
 
 /// The working memory for questions about robots. Keep one for each thread: once warm, it
 /// allocates nothing. No answer depends on what it was asked before.
+///
+/// Every question about a robot that tests no pair is an error, [`BadJoints::NothingTested`].
 #[derive(Clone, Debug, Default)]
 pub struct RobotQuery {
     pub(super) query: Query,
@@ -106,7 +111,7 @@ pub struct RobotQuery {
     /// Each with a lower bound on its distance.
     candidates: BinaryHeap<Waiting<()>>,
     colliding: Vec<[usize; 2]>,
-    gradient: Vec<f64>,
+    pub(super) gradient: Vec<f64>,
 }
 
 impl RobotQuery {
@@ -157,7 +162,7 @@ impl RobotQuery {
         Ok(&self.colliding)
     }
 
-    /// The least distance of any pair, exactly. None if the robot tests no pair.
+    /// The least distance of any pair, exactly. It is never None, as a robot with no pair is an error.
     pub fn clearance(
         &mut self,
         robot: &Robot,
@@ -187,58 +192,60 @@ impl RobotQuery {
         robot: &Robot,
         values: &[f64],
     ) -> Result<Option<Clearance>, BadJoints> {
-        let mut deepest = match self.clearance(robot, values)? {
-            Some(nearest) if nearest.distance == 0.0 => nearest,
-            apart => return Ok(apart),
-        };
+        let nearest = self.clearance(robot, values)?;
+        if nearest.is_none_or(|nearest| nearest.distance > 0.0) {
+            return Ok(nearest);
+        }
+        let mut deepest: Option<([u32; 2], Depth)> = None;
         for &pieces in &robot.tests {
             if !self.touch(robot, pieces) {
                 continue;
             }
             let [a, b] = self.stance.posed(robot, pieces);
             let found = self.query.depth(a, b);
-            if -found.depth <= deepest.distance {
-                deepest = Clearance {
-                    distance: 0.0 - found.depth,
-                    links: robot.links_of(pieces),
-                    points: [found.point_a, found.point_b - found.translation],
-                    normal: found.normal,
-                };
+            if deepest.is_none_or(|(_, deepest)| found.depth >= deepest.depth) {
+                deepest = Some((pieces, found));
             }
         }
-        Ok(Some(deepest))
+        let Some((pieces, found)) = deepest else { return Ok(nearest) };
+        let (normal, couple) = match found.translation.try_normalize(0.0) {
+            Some(way) => (way, couple(&mut self.query, self.stance.posed(robot, pieces), &found)),
+            None => (found.normal, Vector::zeros()),
+        };
+        Ok(Some(Clearance {
+            distance: 0.0 - found.depth,
+            links: robot.links_of(pieces),
+            points: [found.point_a, found.point_b - found.translation],
+            normal,
+            couple,
+        }))
     }
 
-    /// The derivative of a clearance that was found at `values`, by each of them. Where two pairs or
-    /// two places tie, the clearance has a kink, and this is the slope of the side that was found.
-    pub fn gradient(
+    /// The pairs that touch or overlap in every one of `rows`. Such links are often built to touch.
+    pub fn constant_collisions(
         &mut self,
         robot: &Robot,
-        values: &[f64],
-        clearance: &Clearance,
-    ) -> Result<&[f64], BadJoints> {
-        self.stand(robot, values)?;
-        self.gradient.clear();
-        self.gradient.resize(values.len(), 0.0);
-        let frames = robot.frames_of(clearance.links);
-        let shared = robot.kinematics.shared_depth(frames);
-        for ((frame, point), sign) in frames.into_iter().zip(clearance.points).zip([-1.0, 1.0]) {
-            let own =
-                robot.kinematics.chain(frame).take_while(|(_, motion)| motion.depth >= shared);
-            for (frame, motion) in own {
-                let Rigid { rotation, translation } = &self.stance.places[frame];
-                let axis = rotation * motion.axis;
-                let velocity =
-                    if motion.turns { axis.cross(&(point.coords - translation)) } else { axis };
-                self.gradient[motion.variable] +=
-                    sign * motion.multiplier * clearance.normal.dot(&velocity);
+        rows: &[Vec<f64>],
+    ) -> Result<Vec<[usize; 2]>, BadJoints> {
+        let Some((first, others)) = rows.split_first() else { return Ok(Vec::new()) };
+        let mut pairs = self.collisions(robot, first)?.to_vec();
+        for values in others {
+            if pairs.is_empty() {
+                break;
             }
+            self.stand(robot, values)?;
+            pairs.retain(|pair| {
+                let [ones, others] = pair.map(|link| robot.pieces_of[link].clone());
+                let mut tests =
+                    ones.flat_map(|a| others.clone().map(move |b| [a as u32, b as u32]));
+                tests.any(|pieces| self.touch(robot, pieces))
+            });
         }
-        Ok(&self.gradient)
+        Ok(pairs)
     }
 
-    fn stand(&mut self, robot: &Robot, values: &[f64]) -> Result<(), BadJoints> {
-        robot.kinematics.check(values).map(|()| self.stance.take(robot, values))
+    pub(super) fn stand(&mut self, robot: &Robot, values: &[f64]) -> Result<(), BadJoints> {
+        robot.check_question(values).map(|()| self.stance.take(robot, values))
     }
 
     #[inline]
@@ -269,6 +276,12 @@ impl RobotQuery {
 
 impl Robot {
     #[inline]
+    pub(super) fn check_question(&self, values: &[f64]) -> Result<(), BadJoints> {
+        self.kinematics.check(values)?;
+        if self.tests.is_empty() { Err(BadJoints::NothingTested) } else { Ok(()) }
+    }
+
+    #[inline]
     fn links_of(&self, pieces: [u32; 2]) -> [usize; 2] {
         pieces.map(|piece| self.pieces[piece as usize].link)
     }
@@ -279,6 +292,7 @@ impl Robot {
             links: self.links_of(pieces),
             points: [near.point_a, near.point_b],
             normal: (near.point_b - near.point_a).try_normalize(0.0).unwrap_or_default(),
+            couple: Vector::zeros(),
         }
     }
 }

@@ -1,14 +1,33 @@
 //! How often each pair collides in random configurations.
 
 use std::collections::HashMap;
-use std::f64::consts::PI;
+use std::f64::consts::{PI, TAU};
 
 use rayon::prelude::*;
 
-use super::{BadJoints, Robot, RobotQuery};
+use super::motion::{Motion, Movement};
+use super::{BadJoints, JointVariable, Quantity, Robot, RobotQuery};
 use crate::query::QueryOptions;
 use crate::random::Random;
 use crate::workers::cancellable;
+
+/// A pair that collides in this share of a sample leaves hardly a pose free. It is MoveIt's figure.
+const NEARLY_ALWAYS: f64 = 0.95;
+
+/// What a sample says of a pair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PairClass {
+    /// It collided in at least 95% of the configurations.
+    Always,
+    /// It collided less often, but it does with the robot at rest: with each joint at 0, or in the
+    /// middle of limits that leave 0 out.
+    AtRest,
+    /// It collided in none.
+    Never,
+    /// It must be tested: it collided in some, or no sample covers the joints between its links.
+    Sometimes,
+}
 
 /// Counts from a sample. A pair that never collided in it may still be able to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,16 +39,28 @@ pub struct PairSample {
     pub seed: u64,
     /// For each of the robot's [pairs](Robot::pairs), in how many it collided.
     pub collisions: Vec<usize>,
+    /// For each of them, what follows from that.
+    pub classes: Vec<PairClass>,
 }
 
 impl Robot {
-    /// A value for each independent joint, uniform within its limits. One with none takes a whole
-    /// turn or, if it slides, stays at 0.
+    /// Joint values that are uniform within their limits. With no limits, an angle takes a whole
+    /// turn, a quaternion any rotation, and a length stays at 0.
     pub fn random_values(&self, random: &mut Random) -> Vec<f64> {
-        let ranges = self.independent_joints().map(|joint| {
-            joint.limits.unwrap_or(if joint.kind.turns() { [-PI, PI] } else { [0.0; 2] })
-        });
-        ranges.map(|[low, high]| random.between(low, high)).collect()
+        let mut values = Vec::with_capacity(self.variables().len());
+        while let Some(JointVariable { quantity, limits, .. }) = self.variables().get(values.len())
+        {
+            let [low, high] = match quantity {
+                Quantity::Length => limits.unwrap_or([0.0; 2]),
+                Quantity::Angle => limits.unwrap_or([-PI, PI]),
+                Quantity::Quaternion => {
+                    values.extend(random_rotation(random));
+                    continue;
+                }
+            };
+            values.push(random.between(low, high));
+        }
+        values
     }
 
     /// Tests every pair in so many [random](Self::random_values) configurations, on all cores.
@@ -40,6 +71,9 @@ impl Robot {
         options: &QueryOptions,
     ) -> Result<PairSample, BadJoints> {
         let places: HashMap<[usize; 2], usize> = self.pairs.iter().copied().zip(0..).collect();
+        if places.is_empty() {
+            return Ok(PairSample { configurations, seed, collisions: vec![], classes: vec![] });
+        }
         let none = || vec![0; self.pairs.len()];
         let count = |(mut query, mut counts): (RobotQuery, Vec<usize>), draw: usize| {
             let values =
@@ -51,6 +85,50 @@ impl Robot {
             .try_fold(|| (RobotQuery::with_options(options), none()), count)
             .map(|counted| counted.map(|(_, counts)| counts))
             .try_reduce(none, |a, b| Ok(a.iter().zip(b).map(|(a, b)| a + b).collect()))?;
-        Ok(PairSample { configurations, seed, collisions })
+        let mut query = RobotQuery::with_options(options);
+        let at_rest = query.collisions(self, &self.rest_values())?;
+        let class = |(pair, &count): (&[usize; 2], &usize)| match count {
+            _ if configurations == 0 || !self.sample_covers(*pair) => PairClass::Sometimes,
+            _ if count as f64 >= NEARLY_ALWAYS * configurations as f64 => PairClass::Always,
+            _ if at_rest.contains(pair) => PairClass::AtRest,
+            0 => PairClass::Never,
+            _ => PairClass::Sometimes,
+        };
+        let classes = self.pairs.iter().zip(&collisions).map(class).collect();
+        Ok(PairSample { configurations, seed, collisions, classes })
     }
+
+    fn rest_values(&self) -> Vec<f64> {
+        let rest = |variable: &JointVariable| match variable.limits {
+            Some([low, high]) if low > 0.0 || high < 0.0 => (low + high) / 2.0,
+            _ => variable.neutral,
+        };
+        self.variables().iter().map(rest).collect()
+    }
+
+    /// Whether random values reach all that the joints between two links can do. They do not for a
+    /// slide with no limits, or for a mimic that is geared to a joint with none.
+    fn sample_covers(&self, pair: [usize; 2]) -> bool {
+        let (kinematics, frames) = (&self.kinematics, self.frames_of(pair));
+        let shared = kinematics.shared_depth(frames);
+        let is_covered = |motion: &Motion| {
+            let JointVariable { quantity, limits, .. } = &kinematics.variables[motion.variable];
+            let repeats = *quantity != Quantity::Length
+                && !matches!(motion.movement, Movement::Slide(_))
+                && motion.multiplier.fract() == 0.0;
+            limits.is_some() || repeats
+        };
+        let mut motions = frames.into_iter().flat_map(|frame| kinematics.chain(frame));
+        motions.all(|(_, motion)| motion.depth < shared || is_covered(motion))
+    }
+}
+
+/// A unit quaternion that is uniform over all rotations, after Shoemake.
+fn random_rotation(random: &mut Random) -> [f64; 4] {
+    let share = random.uniform();
+    let [[x, y], [z, w]] = [share, 1.0 - share].map(|part| {
+        let (sin, cos) = (TAU * random.uniform()).sin_cos();
+        [sin, cos].map(|it| it * part.sqrt())
+    });
+    [x, y, z, w]
 }

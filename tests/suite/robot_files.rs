@@ -5,10 +5,11 @@ use serde_json::{Value, json};
 use crate::support::assert_close;
 use crate::support::program::{Row, Sandbox, number, rows};
 
-/// A chain of four balls of radius 0.1. At rest they are at x = 0, 1, 2 and 3, and the last is fixed to the third.
+/// A chain of four balls of radius 0.1. At rest they are at x = 0, 1, 2 and 3, and the last is fixed to the
+/// third. The second is 5 above the others.
 const CHAIN: &str = r#"<robot name="chain">
 <link name="a"><collision><geometry><sphere radius="0.1"/></geometry></collision></link>
-<link name="b"><collision><origin xyz="1 0 0"/><geometry><sphere radius="0.1"/></geometry></collision></link>
+<link name="b"><collision><origin xyz="1 0 5"/><geometry><sphere radius="0.1"/></geometry></collision></link>
 <link name="c"><collision><geometry><sphere radius="0.1"/></geometry></collision></link>
 <link name="d"><collision><geometry><sphere radius="0.1"/></geometry></collision></link>
 <joint name="Swing-1" type="revolute"><parent link="a"/><child link="b"/><axis xyz="0 0 2"/><limit lower="-2" upper="2"/></joint>
@@ -112,13 +113,15 @@ fn a_failed_check_has_a_status_of_its_own_and_keeps_the_output() {
 fn joint_tables_are_read_as_people_save_them() {
     let sandbox = chain();
     sandbox.write("wall.csv", "body,model,ty\nwall,box:20 2 20,6\n");
-    sandbox.write("turned.csv", "A trial\n\nNote;SLIDE (m);swing-1 [deg]\nhello;0,5;30\n");
-    let line = "robot clearance chain.urdf --joints turned.csv --obstacles wall.csv --ignore a,c --ignore a,d --base 0,1,0 --gradient";
+    sandbox.write("turned.csv", "A trial\n\nNote;SLIDE (m);swing-1\nhello;0,5;30\n");
+    let line = "robot clearance chain.urdf --joints turned.csv --obstacles wall.csv --ignore a,c --ignore a,d --ignore b,d --base 0,1,0 --gradient";
     let row = &rows(&sandbox.run(&format!("{line} --degrees")))[0];
     assert_close(number(row, "clearance"), 5.0 - 1.0 - 3.5 / 2.0 - 0.1, 1e-12);
     assert_close(number(row, "d_Swing-1"), (-3.5 * 0.75f64.sqrt()).to_radians(), 1e-12);
+    sandbox.refuses(line, &["line 4", "more than a turn", "'Swing-1 (deg)'"]);
+    sandbox.write("turned.csv", "slide,swing-1 [rad]\n0,30\n");
     let notes = sandbox.run_noting(line).1;
-    assert!(notes.contains("Swing-1 is past its limits") && notes.contains("--degrees"), "{notes}");
+    assert!(notes.contains("Swing-1 is past its limits"), "{notes}");
     for (table, words) in [
         ("slide,x\n0,0\n", "lacks the column swing_1"),
         ("slide,swing_1\n0,nan\n", "line 2"),
@@ -142,14 +145,14 @@ fn the_pairs_follow_the_joints_and_the_files() {
         .unwrap();
         pairs.iter().map(|pair| pair.join("-")).collect::<Vec<_>>().join(" ")
     };
-    assert_eq!(pairs(""), "a-c a-d");
-    assert_eq!(pairs("--srdf off.srdf"), "a-c");
-    assert_eq!(pairs("--srdf aloof.srdf"), "a-d");
+    assert_eq!(pairs(""), "a-c a-d b-d");
+    assert_eq!(pairs("--srdf off.srdf"), "a-c b-d");
+    assert_eq!(pairs("--srdf aloof.srdf"), "b-d d-a");
     assert_eq!(pairs("--pairs pairs.csv"), "c-b");
-    assert_eq!(pairs("--attach d=cup"), "a-c a-d a-cup");
+    assert_eq!(pairs("--attach d=cup"), "a-c a-d b-d a-cup b-cup");
     assert_eq!(
         pairs("--pairs pairs.csv --attach d=cup --obstacles cup"),
-        "c-b a-cup a-cup_2 b-cup_2 c-cup_2 d-cup_2 cup-cup_2"
+        "c-b a-cup b-cup a-cup_2 b-cup_2 c-cup_2 d-cup_2 cup-cup_2"
     );
     assert!(sandbox.run_noting("robot inspect chain.urdf --srdf off.srdf").1.contains("lacks: z"));
     assert!(
@@ -290,14 +293,10 @@ fn faults_in_a_urdf_are_named_with_their_lines() {
         sandbox.write("bad.urdf", text);
         sandbox.refuses("robot inspect bad.urdf", &words);
     }
-    let odd = CHAIN
-        .replace("<limit lower=\"-2", &(mimic("absent") + "=\"-2"))
-        .replace("fixed", "floating");
+    let odd = CHAIN.replace("<limit lower=\"-2", &(mimic("absent") + "=\"-2"));
     sandbox.write("odd.urdf", odd.replacen("collision>", "visual>", 2));
     let notes = sandbox.run_noting("robot inspect odd.urdf").1;
-    for words in
-        ["not tested: a", "independent: Swing-1", "held still: weld", "no pair of links is tested"]
-    {
+    for words in ["not tested: a", "independent: Swing-1", "1 link(s) have no collision shape"] {
         assert!(notes.contains(words), "{notes}");
     }
 }

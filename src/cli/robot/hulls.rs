@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use super::setup::UrdfMeshArgs;
 use crate::cli::approximate::{HullArgs, bound_in_words};
 use crate::cli::console::Console;
 use crate::cli::{Done, Failure};
 use crate::patches::DEFAULT_SEED;
 use crate::report::Sheet;
-use crate::{ApproximateOptions, CoveredMesh, RobotOptions, approximate_urdf};
+use crate::{ApproximateOptions, CoveredMesh, approximate_urdf};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct ApproximateArgs {
@@ -19,9 +20,8 @@ pub(in crate::cli) struct ApproximateArgs {
     /// The copy. Its hulls go in the folder NAME_hulls beside it
     #[arg(short, long, value_name = "NAME.urdf")]
     output: PathBuf,
-    /// A folder in which to seek package:// first; repeat it for more
-    #[arg(long, value_name = "FOLDER")]
-    package_path: Vec<PathBuf>,
+    #[command(flatten)]
+    meshes: UrdfMeshArgs,
     /// Treat each mesh as a thin wall, with no inside
     #[arg(long)]
     surface: bool,
@@ -46,8 +46,7 @@ impl ApproximateArgs {
             ..self.hulls.options(console)
         };
         options.check().map_err(|error| Failure::Refused(error.to_string()))?;
-        let finding = RobotOptions::default().with_package_paths(self.package_path);
-        let covered = approximate_urdf(&self.urdf, &self.output, &finding, &options)?;
+        let covered = approximate_urdf(&self.urdf, &self.output, &self.meshes.options(), &options)?;
 
         let (mut rows, mut objects) = (Vec::new(), Vec::new());
         for CoveredMesh { path, mesh, approximation: found } in &covered {

@@ -6,7 +6,7 @@ use crate::cli::Done;
 use crate::cli::console::Console;
 use crate::io::poses::pose_numbers;
 use crate::report::Sheet;
-use crate::{Joint, JointKind, Link, LinkRole, LinkShape, Mimic, Robot};
+use crate::{Joint, JointKind, Link, LinkShape, Mimic, Robot};
 
 pub(super) fn show(robot: &Robot, values: &[f64], console: &Console) -> Done {
     let poses = robot.link_poses(values)?;
@@ -18,19 +18,22 @@ pub(super) fn show(robot: &Robot, values: &[f64], console: &Console) -> Done {
     let all = json!({
         "name": robot.name(),
         "independent_joints": robot.independent_joints().map(|joint| &joint.name).collect::<Vec<_>>(),
+        "columns": robot.variables().iter().map(|variable| &variable.name).collect::<Vec<_>>(),
+        "virtual_joint": robot.virtual_joint().map(joint_json),
         "joints": robot.joints().iter().map(joint_json).collect::<Vec<_>>(),
         "links": robot.links().iter().zip(&poses).map(link).collect::<Vec<_>>(),
         "pairs": robot.pairs().iter().map(|&pair| robot.names_of(pair)).collect::<Vec<_>>(),
     });
     console.show_sheets(all, &[joint_sheet(robot), shape_sheet(robot), pair_sheet(robot)])?;
-    let own = robot.links().iter().filter(|link| link.role == LinkRole::Own);
+    let own = robot.own_links().iter();
     console.note(format!(
-        "{}: {} independent joints, {} links with {} shapes, and {} pairs tested",
+        "{}: {} independent joints, {} links with {} shapes, and {} pairs tested; {} link(s) have no collision shape",
         robot.name(),
         robot.independent_joints().len(),
         own.clone().count(),
-        own.map(|link| link.shapes.len()).sum::<usize>(),
-        robot.pairs().len()
+        own.clone().map(|link| link.shapes.len()).sum::<usize>(),
+        robot.pairs().len(),
+        own.filter(|link| link.shapes.is_empty()).count()
     ));
     Ok(())
 }
@@ -57,10 +60,13 @@ fn joint_sheet(robot: &Robot) -> Sheet {
         let formula = |Mimic { leader, multiplier, offset }: &Mimic| {
             format!("{multiplier} × {leader} + {offset}")
         };
-        let follows = joint.mimic.as_ref().map(formula).unwrap_or_default();
+        let lock = robot.locks().find(|(locked, _)| locked.name == joint.name);
+        let lock = lock.map(|(_, values)| format!("locked at {values:?}"));
+        let follows = lock.or(joint.mimic.as_ref().map(formula)).unwrap_or_default();
         vec![joint.name.clone(), lower_case(joint.kind), joint.child.clone(), lower, upper, follows]
     };
-    let moving = robot.joints().iter().filter(|joint| joint.kind != JointKind::Fixed);
+    let all = robot.virtual_joint().into_iter().chain(robot.joints());
+    let moving = all.filter(|joint| joint.kind != JointKind::Fixed);
     Sheet::new(
         "Moving joints",
         &["Joint", "Type", "Moves", "Lower", "Upper", "Follows"],

@@ -15,9 +15,10 @@ use super::typed::from_zero_up;
 use super::{Done, Failure};
 use crate::experiment::timing::fastest;
 use crate::io::records::row;
-use crate::{BadJoints, QueryOptions, Robot, RobotQuery};
+use crate::io::robots::tables::JointTable;
+use crate::{BadJoints, PairClass, PairSample, QueryOptions, Robot, RobotQuery};
 use rows::Answers;
-pub(super) use setup::{Setup, read_joints};
+pub(super) use setup::{JointSource, Setup};
 
 /// A timed pass goes over the rows again until it has lasted this long.
 const SHORTEST_PASS_SECONDS: f64 = 0.05;
@@ -54,7 +55,7 @@ pub(super) enum RobotCommand {
         /// In a collision, give minus the depth of the deepest pair in place of 0
         #[arg(long)]
         signed: bool,
-        /// Add its derivative by each joint, in the columns d_JOINT
+        /// Add its derivative by each joint value, in the columns d_NAME
         #[arg(long)]
         gradient: bool,
         #[command(flatten)]
@@ -75,7 +76,7 @@ pub(super) enum RobotCommand {
         #[command(flatten)]
         motion: JointArgs,
     },
-    /// Write an SRDF of the pairs that always or never collide in a random sample
+    /// Write an SRDF of the pairs that collide at rest, nearly always or never in a random sample
     #[command(
         after_help = "Example:\n  hullwright robot pairs arm.urdf --samples 100000 -o arm.srdf"
     )]
@@ -119,14 +120,14 @@ impl RobotArgs {
         QueryOptions::default().with_surface(self.surface)
     }
 
-    fn load(&self, console: &Console) -> Result<Robot, Failure> {
-        self.setup.load(&self.urdf, &self.options(), console)
+    fn load(&self, joints: JointSource, console: &Console) -> Result<(Robot, JointTable), Failure> {
+        self.setup.load(&self.urdf, joints, &self.options(), console)
     }
 }
 
 #[derive(clap::Args)]
 pub(super) struct JointArgs {
-    /// A table with a column for each independent joint, by name; - reads stdin
+    /// A table with a column for each joint value, by name; - reads stdin
     #[arg(long, value_name = "FILE.csv")]
     joints: PathBuf,
     /// Its angles are in degrees, and not in radians
@@ -141,11 +142,10 @@ pub(super) struct JointArgs {
 
 impl JointArgs {
     fn open(self, console: &Console) -> Result<(Answers<'_>, Destination), Failure> {
-        let robot = self.robot.load(console)?;
-        let rows = read_joints(&robot, Some(&self.joints), self.degrees, console)?;
+        let joints = JointSource { table: Some(&self.joints), in_degrees: self.degrees };
+        let (robot, JointTable { rows, columns }) = self.robot.load(joints, console)?;
         let destination = Destination::open(self.output.as_deref(), &[])?;
-        let (options, in_degrees) = (self.robot.options(), self.degrees);
-        Ok((Answers { robot, rows, options, in_degrees, console }, destination))
+        Ok((Answers { robot, rows, columns, options: self.robot.options(), console }, destination))
     }
 }
 
@@ -153,12 +153,9 @@ impl RobotCommand {
     pub fn run(self, console: &Console) -> Done {
         match self {
             Self::Inspect { joints, robot } => {
-                let robot = robot.load(console)?;
-                inspect::show(
-                    &robot,
-                    &read_joints(&robot, joints.as_deref(), false, console)?[0],
-                    console,
-                )
+                let joints = JointSource { table: joints.as_deref(), in_degrees: false };
+                let (robot, table) = robot.load(joints, console)?;
+                inspect::show(&robot, &table.rows[0], console)
             }
             Self::Collide { all, check, motion } => {
                 motion.open(console).and_then(|(answers, out)| answers.collide(all, check, out))
@@ -170,15 +167,11 @@ impl RobotCommand {
                 motion.open(console).and_then(|(answers, out)| answers.path(margin, check, out))
             }
             Self::Pairs { samples, seed, output, robot: given } => {
-                let robot = given.load(console)?;
+                let (robot, _) = given.load(JointSource::default(), console)?;
                 let destination = Destination::open(output.as_deref(), &[])?;
                 let sample = robot.sample_pairs(samples as usize, seed, &given.options())?;
                 destination.write(|out| Ok(out.write_all(robot.to_srdf(&sample).as_bytes())?))?;
-                let with = |count: u32| {
-                    sample.collisions.iter().filter(|&&it| it == count as usize).count()
-                };
-                let (all, always, never) = (sample.collisions.len(), with(samples), with(0));
-                console.note(format!("of {all} pairs, {always} always collided and {never} never did in {samples} samples"));
+                report_on_sample(&robot, &sample, console);
                 Ok(())
             }
             Self::Approximate(command) => command.run(console),
@@ -187,6 +180,25 @@ impl RobotCommand {
             }
         }
     }
+}
+
+/// Sums up a sample, and warns of the pairs that it disables though they are often apart.
+fn report_on_sample(robot: &Robot, sample: &PairSample, console: &Console) {
+    let PairSample { configurations, collisions, classes, .. } = sample;
+    for ((&pair, count), &class) in robot.pairs().iter().zip(collisions).zip(classes) {
+        if class == PairClass::AtRest && pair.iter().all(|&link| link < robot.own_links().len()) {
+            let [a, b] = robot.names_of(pair);
+            console.warn(format!(
+                "{a} with {b} is disabled as it collides at rest, but it did in only {count} of {configurations} samples; unless they are built to touch, remove its line"
+            ));
+        }
+    }
+    let [always, at_rest, never] = [PairClass::Always, PairClass::AtRest, PairClass::Never]
+        .map(|class| classes.iter().filter(|&&it| it == class).count());
+    console.note(format!(
+        "of {} pairs in {configurations} samples, {always} nearly always collided, {at_rest} more did at rest, and {never} never did",
+        classes.len()
+    ));
 }
 
 fn time(Answers { robot, rows, options, console, .. }: &Answers, destination: Destination) -> Done {
@@ -198,6 +210,7 @@ fn time(Answers { robot, rows, options, console, .. }: &Answers, destination: De
         }),
     ];
     let mut query = RobotQuery::with_options(options);
+    query.collision(robot, &rows[0])?;
     let times = questions.map(|(name, ask)| {
         let pass = || {
             let (start, mut asked) = (Instant::now(), 0);

@@ -8,7 +8,7 @@ use crate::cli::{Done, Failure};
 use crate::io::records::name_cell;
 use crate::io::row_format::RowFormat;
 use crate::report::significant;
-use crate::{BadJoints, Clearance, QueryOptions, Robot, RobotQuery};
+use crate::{BadJoints, Clearance, JointColumn, QueryOptions, Robot, RobotQuery};
 
 /// The answers to this many rows are in memory at a time.
 const BLOCK: usize = 1 << 12;
@@ -20,7 +20,7 @@ pub(super) struct Answers<'a> {
     pub robot: Robot,
     pub rows: Vec<Vec<f64>>,
     pub options: QueryOptions,
-    pub in_degrees: bool,
+    pub columns: Vec<JointColumn>,
     pub console: &'a Console,
 }
 
@@ -45,6 +45,7 @@ impl Answers<'_> {
     pub fn collide(&self, wants_all: bool, check: Check, destination: Destination) -> Done {
         let answer = |query: &mut RobotQuery, row: usize| {
             let pairs: Vec<[usize; 2]> = match wants_all {
+                _ if self.robot.pairs().is_empty() => Vec::new(),
                 true => query.collisions(&self.robot, &self.rows[row])?.into(),
                 false => query.collision(&self.robot, &self.rows[row])?.into_iter().collect(),
             };
@@ -65,7 +66,7 @@ impl Answers<'_> {
         let summary = self
             .collision_summary(&failures)
             .unwrap_or(format!("none of {} rows collides", self.rows.len()));
-        check.conclude(summary, failures.count > 0, self.console)
+        self.conclude(summary, failures.count, check)
     }
 
     pub fn clearance(
@@ -75,14 +76,15 @@ impl Answers<'_> {
         check: Check,
         destination: Destination,
     ) -> Done {
-        let joints = || self.robot.independent_joints().filter(|_| wants_gradient);
-        let slopes: Vec<String> = joints().map(|joint| format!("d_{}", joint.name)).collect();
+        let variables = self.robot.variables().iter().filter(|_| wants_gradient);
+        let slopes: Vec<String> = variables.map(|it| format!("d_{}", it.name)).collect();
         let own = "row,clearance,link_a,link_b,ax,ay,az,bx,by,bz".split(',');
         let header: Vec<&str> = own.chain(slopes.iter().map(String::as_str)).collect();
         let answer = |query: &mut RobotQuery, row: usize| {
             let (values, mut cells) = (&self.rows[row], vec![Value::from(row)]);
             let ask = if is_signed { RobotQuery::signed_clearance } else { RobotQuery::clearance };
-            let nearest = ask(query, &self.robot, values)?;
+            let is_tested = !self.robot.pairs().is_empty();
+            let nearest = if is_tested { ask(query, &self.robot, values)? } else { None };
             if let Some(nearest) = &nearest {
                 cells.push(nearest.distance.into());
                 cells.extend(self.link_cells(Some(nearest.links)));
@@ -91,18 +93,10 @@ impl Answers<'_> {
                 );
             }
             if let Some(nearest) = nearest.as_ref().filter(|_| wants_gradient) {
-                for (&slope, joint) in
-                    query.gradient(&self.robot, values, nearest)?.iter().zip(joints())
-                {
-                    cells.push(
-                        if self.in_degrees && joint.kind.turns() {
-                            slope.to_radians()
-                        } else {
-                            slope
-                        }
-                        .into(),
-                    );
-                }
+                let slopes = query.gradient(&self.robot, values, nearest)?.iter();
+                cells.extend(
+                    slopes.zip(&self.columns).map(|(slope, it)| Value::from(slope * it.scale)),
+                );
             }
             cells.resize(header.len(), Value::Null);
             Ok((vec![cells], nearest))
@@ -115,23 +109,25 @@ impl Answers<'_> {
                 |it: &Clearance| least.is_none_or(|(_, least)| it.distance < least.distance);
             least = nearest.filter(is_less).map(|it| (row, it)).or(least);
         })?;
-        let summary =
-            least.map_or("no pair is tested".into(), |(row, Clearance { distance, links, .. })| {
-                let others = if failures.count > 0 {
-                    format!("; {} of {} rows collide", failures.count, self.rows.len())
-                } else {
-                    String::new()
-                };
-                format!(
-                    "the least clearance is {} in row {row}, {}{others}",
-                    significant(distance, 4),
-                    self.between(links)
-                )
-            });
-        check.conclude(summary, failures.count > 0, self.console)
+        let summary = least.map_or_else(String::new, |(row, Clearance { distance, links, .. })| {
+            let others = if failures.count > 0 {
+                format!("; {} of {} rows collide", failures.count, self.rows.len())
+            } else {
+                String::new()
+            };
+            format!(
+                "the least clearance is {} in row {row}, {}{others}",
+                significant(distance, 4),
+                self.between(links)
+            )
+        });
+        self.conclude(summary, failures.count, check)
     }
 
     pub fn path(&self, margin: f64, check: Check, destination: Destination) -> Done {
+        if self.robot.pairs().is_empty() {
+            return Err(BadJoints::NothingTested.into());
+        }
         let (last, count) = (self.rows.len() - 1, self.rows.len().max(2) - 1);
         let answer = |query: &mut RobotQuery, from: usize| {
             let to = last.min(from + 1);
@@ -157,7 +153,7 @@ impl Answers<'_> {
                 self.between(breach.clearance.links)
             ),
         };
-        check.conclude(summary, failures.count > 0, self.console)
+        self.conclude(summary, failures.count, check)
     }
 
     /// Answers on all cores. `note` hears of each finding, in the order of the rows.
@@ -181,6 +177,20 @@ impl Answers<'_> {
         });
         let written = destination.write(|out| format.write(out, &mut parts));
         check.see_through(written, parts)
+    }
+
+    /// Gives the summary, with how many links it says nothing about. A check of no pair fails.
+    fn conclude(&self, mut summary: String, failures: usize, check: Check) -> Done {
+        let is_untested = self.robot.pairs().is_empty();
+        if is_untested {
+            summary = "nothing was tested".into();
+        }
+        match self.robot.own_links().iter().filter(|link| link.shapes.is_empty()).count() {
+            0 => {}
+            1 => summary += "; 1 link has no collision shape",
+            bare => summary += &format!("; {bare} links have no collision shape"),
+        }
+        check.conclude(summary, failures > 0 || is_untested, self.console)
     }
 
     fn link_cells(&self, pair: Option<[usize; 2]>) -> [Value; 2] {

@@ -8,14 +8,15 @@ use crate::cli::Failure;
 use crate::cli::console::Console;
 use crate::cli::scene::{parse_two_names, prepare};
 use crate::cli::typed::parse_pose;
-use crate::io::primitives::primitive;
+use crate::io::primitives::{numbers, primitive};
 use crate::io::robots::lone_link;
-use crate::io::robots::tables::Overrun;
+use crate::io::robots::tables::{JointTable, Overrun};
 use crate::io::{is_table, load_model};
 use crate::report::significant;
+use crate::robot::some_of;
 use crate::{
-    Link, MeshOptions, Model, Playback, Pose, QueryOptions, Robot, RobotError, RobotOptions,
-    RobotQuery,
+    Link, LinkRole, MeshOptions, Model, Playback, Pose, Quantity, QueryOptions, Robot, RobotError,
+    RobotOptions, RobotQuery, UpAxis,
 };
 
 #[derive(Clone)]
@@ -34,10 +35,49 @@ fn parse_attachment(typed: &str) -> Result<Attachment, String> {
     Ok(Attachment { holder: holder.into(), model: model.into(), pose })
 }
 
+#[derive(Clone)]
+struct Lock {
+    joint: String,
+    values: Vec<f64>,
+}
+
+fn parse_lock(typed: &str) -> Result<Lock, String> {
+    Ok(match typed.rsplit_once('=') {
+        Some((joint, values)) => Lock { joint: joint.into(), values: numbers(values)? },
+        None => Lock { joint: typed.into(), values: Vec::new() },
+    })
+}
+
+/// How a URDF's meshes are found and read.
+#[derive(clap::Args)]
+pub(super) struct UrdfMeshArgs {
+    /// A folder in which to seek package:// first; repeat it for more
+    #[arg(long, value_name = "FOLDER")]
+    package_path: Vec<PathBuf>,
+    /// The axis that is up in the URDF's glTF meshes, y or z [default: y]
+    #[arg(long, value_name = "AXIS")]
+    gltf_up: Option<UpAxis>,
+}
+
+impl UrdfMeshArgs {
+    pub fn options(&self) -> RobotOptions {
+        RobotOptions::default()
+            .with_package_paths(self.package_path.clone())
+            .with_gltf_up(self.gltf_up.unwrap_or_default())
+    }
+}
+
+/// Where a command's joint values come from. With no table, every joint is at its origin.
+#[derive(Clone, Copy, Default)]
+pub(in crate::cli) struct JointSource<'a> {
+    pub table: Option<&'a Path>,
+    pub in_degrees: bool,
+}
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "The robot and its surroundings")]
 pub(in crate::cli) struct Setup {
-    /// Leave out the pairs that this file disables
+    /// Enable and disable pairs as this file says, and take its virtual joint if the table has its columns
     #[arg(long, value_name = "FILE.srdf")]
     srdf: Option<PathBuf>,
     /// Test exactly the pairs of links in this table, with the columns link_a and link_b
@@ -55,34 +95,36 @@ pub(in crate::cli) struct Setup {
     /// The pose of the root link: tx,ty,tz, or tx,ty,tz,qx,qy,qz,qw
     #[arg(long, value_name = "POSE", value_parser = parse_pose, allow_hyphen_values = true)]
     base: Option<Pose>,
-    /// A folder in which to seek package:// first; repeat it for more
-    #[arg(long, value_name = "FOLDER")]
-    package_path: Vec<PathBuf>,
+    /// Hold a joint still, at its origin or else at these values; repeat it for more
+    #[arg(long, value_name = "JOINT[=VALUE,...]", value_parser = parse_lock)]
+    lock: Vec<Lock>,
+    #[command(flatten)]
+    meshes: UrdfMeshArgs,
 }
 
 impl Setup {
     /// Whether any flag was given but `--ignore`, which serves a scene too.
     pub fn is_for_a_robot(&self) -> bool {
-        let Self { srdf, pairs, ignore: _, obstacles, attach, base, package_path } = self;
+        let Self { srdf, pairs, ignore: _, obstacles, attach, base, lock, meshes } = self;
         srdf.is_some()
             || pairs.is_some()
             || base.is_some()
-            || obstacles.len() + attach.len() + package_path.len() > 0
+            || meshes.gltf_up.is_some()
+            || obstacles.len() + attach.len() + lock.len() + meshes.package_path.len() > 0
     }
 
+    /// The robot and its joint values. It warns of what is odd in either.
     pub fn load(
         &self,
         urdf: &Path,
+        joints: JointSource,
         options: &QueryOptions,
         console: &Console,
-    ) -> Result<Robot, Failure> {
+    ) -> Result<(Robot, JointTable), Failure> {
         let refused = |flag: &'static str| {
             move |error: RobotError| Failure::Refused(format!("--{flag}: {error}"))
         };
-        let mut robot = Robot::load_with(
-            urdf,
-            &RobotOptions::default().with_package_paths(self.package_path.clone()),
-        )?;
+        let mut robot = Robot::load_with(urdf, &self.meshes.options())?;
         robot.set_base(self.base.unwrap_or_default())?;
         for Attachment { holder, model, pose } in &self.attach {
             let part = lone_link(&robot, model, load_shape(model)?, *pose);
@@ -98,10 +140,28 @@ impl Setup {
         self.srdf.iter().try_for_each(|path| robot.apply_srdf(path))?;
         self.pairs.iter().try_for_each(|path| robot.apply_pair_table(path))?;
         robot.ignore(self.ignore.iter().map(|[a, b]| [&**a, b])).map_err(refused("ignore"))?;
+        self.lock
+            .iter()
+            .try_for_each(|lock| lock.apply(&mut robot, joints))
+            .map_err(refused("lock"))?;
         robot.warnings().iter().for_each(|it| console.warn(format!("{}: {it}", urdf.display())));
         report_on_meshes(&robot, options, console);
-        report_on_pairs(&robot, options, console)?;
-        Ok(robot)
+        let table = read_joints(&mut robot, joints, console)?;
+        report_on_held_parts(&robot, console);
+        report_on_pairs(&robot, &table.rows, joints.table.is_some(), options, console)?;
+        Ok((robot, table))
+    }
+}
+
+impl Lock {
+    fn apply(&self, robot: &mut Robot, joints: JointSource) -> Result<(), RobotError> {
+        let mut values = self.values.clone();
+        for (value, variable) in values.iter_mut().zip(robot.joint(&self.joint)?.variables()) {
+            if joints.in_degrees && variable.quantity == Quantity::Angle {
+                *value = value.to_radians();
+            }
+        }
+        robot.lock(&self.joint, &values)
     }
 }
 
@@ -140,49 +200,78 @@ fn report_on_meshes(robot: &Robot, options: &QueryOptions, console: &Console) {
     }
 }
 
+/// Names the moving links that each held part is not tested against.
+fn report_on_held_parts(robot: &Robot, console: &Console) {
+    for (part, at) in robot.links().iter().zip(0..).filter(|(it, _)| it.role == LinkRole::Held) {
+        let is_left_out = |&link: &usize| {
+            let pair = [link, at];
+            robot.have_shapes(pair)
+                && robot.is_exempt(pair)
+                && !robot.are_rigid(pair)
+                && !robot.pairs().iter().any(|&[a, b]| [a, b] == pair || [b, a] == pair)
+        };
+        let below = (0..robot.own_links().len()).filter(is_left_out);
+        let below: Vec<String> = below.map(|link| robot.links()[link].name.clone()).collect();
+        if !below.is_empty() {
+            console.note(format!(
+                "note: {} is not tested against the links below its holder: {}",
+                part.name,
+                some_of(&below)
+            ));
+        }
+    }
+}
+
 /// Says what would make every answer the same.
 fn report_on_pairs(
     robot: &Robot,
+    rows: &[Vec<f64>],
+    has_table: bool,
     options: &QueryOptions,
     console: &Console,
 ) -> Result<(), Failure> {
     if robot.pairs().is_empty() {
-        console.warn("no pair of links is tested, so nothing can collide");
+        console.warn("no pair of links is tested");
+        return Ok(());
     }
-    let (mut query, rest) =
-        (RobotQuery::with_options(options), vec![0.0; robot.independent_joints().len()]);
-    for &pair in query.collisions(robot, &rest)?.iter().filter(|&&pair| robot.are_rigid(pair)) {
+    let mut own = Vec::new();
+    for pair in RobotQuery::with_options(options).constant_collisions(robot, rows)? {
         let [a, b] = robot.names_of(pair);
-        console.warn(format!("{a} always touches {b}, as no joint lies between them; --ignore {a},{b} leaves them out"));
+        if robot.are_rigid(pair) {
+            console.warn(format!("{a} always touches {b}, as no joint moves one against the other; --ignore {a},{b} leaves them out"));
+        } else if pair.iter().all(|&link| link < robot.own_links().len()) {
+            own.push(format!("{a} with {b}"));
+        } else if rows.len() > 1 {
+            console.warn(format!(
+                "{a} touches {b} in every row; if it is meant to, --ignore {a},{b} leaves them out"
+            ));
+        }
+    }
+    if !own.is_empty() && has_table {
+        console.warn(format!(
+            "these links collide in every row: {}. If they are built to touch, `hullwright robot pairs` writes an SRDF that leaves them out",
+            some_of(&own)
+        ));
     }
     Ok(())
 }
 
-/// The values in each row of a table, or with none one row of zeros. It warns of those past their limits.
-pub(in crate::cli) fn read_joints(
-    robot: &Robot,
-    path: Option<&Path>,
-    in_degrees: bool,
+/// Reads the table, if there is one, and warns of values past their limits.
+fn read_joints(
+    robot: &mut Robot,
+    JointSource { table, in_degrees }: JointSource,
     console: &Console,
-) -> Result<Vec<Vec<f64>>, Failure> {
-    let Some(path) = path else { return Ok(vec![vec![0.0; robot.independent_joints().len()]]) };
-    let rows = robot.read_joint_table(path, in_degrees)?;
-    for Overrun { joint, limits: [low, high], rows: count, first: (row, value) } in
-        robot.overruns(&rows)
-    {
-        let shown = |x: f64| {
-            significant(if in_degrees && joint.kind.turns() { x.to_degrees() } else { x }, 4)
-        };
-        let is_large = !in_degrees && joint.kind.turns() && value.abs() > std::f64::consts::TAU;
+) -> Result<JointTable, Failure> {
+    let Some(path) = table else {
+        return Ok(JointTable { rows: vec![robot.neutral_values()], columns: Vec::new() });
+    };
+    let table = robot.adopt_joint_table(path, in_degrees)?;
+    for Overrun { name, limits: [low, high], rows, first: (row, value) } in robot.overruns(&table) {
+        let [low, high, value] = [low, high, value].map(|it| significant(it, 4));
         console.warn(format!(
-            "{}: {} is past its limits of {} to {} in {count} row(s), such as {} in row {row}{}",
+            "{}: {name} is past its limits of {low} to {high} in {rows} row(s), such as {value} in row {row}",
             path.display(),
-            joint.name,
-            shown(low),
-            shown(high),
-            shown(value),
-            if is_large { "; if these are degrees, add --degrees" } else { "" }
         ));
     }
-    Ok(rows)
+    Ok(table)
 }

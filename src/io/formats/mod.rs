@@ -118,15 +118,19 @@ pub(crate) fn load_model(path: &Path, options: &MeshOptions) -> Result<Mesh, Fil
     })
 }
 
-/// The file at `path`, scaled along each axis. A negative factor mirrors it.
-pub(super) fn load_stretched(path: &Path, factors: &Vector) -> Result<Mesh, FileError> {
+/// The file at `path`, turned by quarter turns and then scaled along each axis. A negative factor mirrors it.
+pub(super) fn load_stretched(
+    path: &Path,
+    turn: &nalgebra::Matrix3<f64>,
+    factors: &Vector,
+) -> Result<Mesh, FileError> {
     // Dividing out the largest leaves the digits of an evenly scaled file to show its rounding.
     let (format, scale) = (MeshFormat::from_extension(&extension(path)), factors.amax());
     let soup =
         read_bytes(path).and_then(|bytes| parse(&bytes, format, Some(path))).map(|mut soup| {
             soup.positions
                 .iter_mut()
-                .for_each(|p| p.coords.component_mul_assign(&(factors / scale)));
+                .for_each(|p| p.coords = (turn * p.coords).component_mul(&(factors / scale)));
             if factors.product() < 0.0 {
                 soup.reverse_from(0);
             }

@@ -8,7 +8,6 @@ use super::packages::Packages;
 use super::urdf::{Collision, Description, MeshFile, ShapeForm};
 use super::{RobotOptions, read_xml};
 use crate::io::export::{HullFolder, URDF_COMPILER, escaped};
-use crate::io::formats::load_stretched;
 use crate::io::output::Staged;
 use crate::io::place::resolve;
 use crate::io::xml::Element;
@@ -47,7 +46,11 @@ pub fn approximate_urdf(
         let description = Description::read(root, &packages)?;
         let shapes: Vec<&Collision> =
             description.links.iter().flat_map(|(_, shapes)| shapes).collect();
-        Ok(write_copy(MeshSource { urdf, root, text, packages: &packages, shapes }, copy, options))
+        Ok(write_copy(
+            MeshSource { urdf, root, text, finding, packages: &packages, shapes },
+            copy,
+            options,
+        ))
     })?
 }
 
@@ -55,6 +58,7 @@ struct MeshSource<'a> {
     urdf: &'a Path,
     root: Element<'a>,
     text: &'a str,
+    finding: &'a RobotOptions,
     packages: &'a Packages,
     shapes: Vec<&'a Collision<'a>>,
 }
@@ -68,10 +72,8 @@ fn write_copy(
         source.shapes.iter().filter_map(|shape| shape.form.mesh()).collect();
     let mut seen = std::collections::HashSet::new();
     files.retain(|file| seen.insert(file.key()));
-    let meshes = files
-        .iter()
-        .map(|file| load_stretched(&file.path, &file.scale))
-        .collect::<Result<Vec<_>, _>>()?;
+    let meshes =
+        files.iter().map(|file| file.load(source.finding)).collect::<Result<Vec<_>, _>>()?;
     let folder_name = format!("{}_hulls", stem(copy));
     let staged = Staged::sparing(copy, &[source.urdf])?;
     let folder = HullFolder::open(&copy.with_file_name(&folder_name))?;

@@ -1,8 +1,11 @@
 //! Robots from URDF files, and the files that go with them.
 
+mod columns;
+mod filters;
 mod hulls;
 mod packages;
 mod srdf;
+mod strays;
 pub(crate) mod tables;
 mod urdf;
 
@@ -12,7 +15,6 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::formats::load_stretched;
 use super::xml::{self, Element};
 use super::{FileError, Problem, decode, read_bytes};
 use crate::geom::Pose;
@@ -20,19 +22,41 @@ use crate::model::Model;
 use crate::options::setters;
 use crate::robot::{Link, LinkShape, Robot, RobotError, RobotWarning};
 use crate::scene::Playback;
+pub use columns::JointColumn;
 pub use hulls::{CoveredMesh, approximate_urdf};
 use packages::Packages;
 use urdf::{Description, MeshFile, ShapeForm};
 
-/// How a robot's files are found.
+/// The axis that points up in a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum UpAxis {
+    /// As the glTF standard has it. The mesh is turned so that its y lies along the link's z.
+    #[default]
+    Y,
+    /// As in a URDF. The mesh is taken as it is.
+    Z,
+}
+
+impl std::str::FromStr for UpAxis {
+    type Err = String;
+
+    fn from_str(typed: &str) -> Result<Self, String> {
+        crate::suggest::choose("up axis", typed, &[(Self::Y, "y"), (Self::Z, "z")])
+    }
+}
+
+/// How a robot's files are found and read.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct RobotOptions {
     /// Where `package://` is sought first: folders that hold packages, or a package's own.
     pub package_paths: Vec<PathBuf>,
+    /// Which axis is up in its glTF meshes. The default is y, as in Drake and RViz.
+    pub gltf_up: UpAxis,
 }
 
-setters!(RobotOptions { with_package_paths => package_paths: Vec<PathBuf> });
+setters!(RobotOptions { with_package_paths => package_paths: Vec<PathBuf>, with_gltf_up => gltf_up: UpAxis });
 
 impl Robot {
     /// Reads a URDF file, and builds its collision shapes on all cores. `package://` is sought in
@@ -41,10 +65,10 @@ impl Robot {
         Self::load_with(urdf, &RobotOptions::default())
     }
 
-    /// [`load`](Self::load), with more places to look.
+    /// [`load`](Self::load), with options of your choice.
     pub fn load_with(urdf: impl AsRef<Path>, options: &RobotOptions) -> Result<Self, FileError> {
         let packages = Packages::new(urdf.as_ref(), options);
-        read_xml(urdf.as_ref(), |root, _| build(root, &packages))
+        read_xml(urdf.as_ref(), |root, _| build(root, &packages, options))
     }
 }
 
@@ -62,13 +86,10 @@ fn read_xml<T>(
     whole.map_err(|problem| problem.in_file(path))
 }
 
-fn build(root: Element, packages: &Packages) -> Result<Robot, Problem> {
-    let Description { links, joints, only_visual, no_leader, held_still } =
-        Description::read(root, packages)?;
+fn build(root: Element, packages: &Packages, options: &RobotOptions) -> Result<Robot, Problem> {
+    let Description { links, joints, only_visual, no_leader } = Description::read(root, packages)?;
     let meshes = links.iter().flat_map(|(_, shapes)| shapes).filter_map(|shape| shape.form.mesh());
-    let load = |file: &MeshFile| {
-        load_stretched(&file.path, &file.scale).map(|mesh| Arc::new(Model::new(&mesh)))
-    };
+    let load = |file: &MeshFile| file.load(options).map(|mesh| Arc::new(Model::new(&mesh)));
     let files: HashMap<_, _> = meshes.map(|file| (file.key(), file)).collect();
     let models: HashMap<_, _> =
         files.into_par_iter().map(|(key, file)| (key, load(file))).collect();
@@ -91,7 +112,7 @@ fn build(root: Element, packages: &Packages) -> Result<Robot, Problem> {
         .map_err(|error| located(root, &error))?;
     robot.warn(RobotWarning::OnlyVisual, only_visual);
     robot.warn(RobotWarning::NoLeader, no_leader);
-    robot.warn(RobotWarning::HeldStill, held_still);
+    filters::apply_filter_groups(&mut robot, root)?;
     Ok(robot)
 }
 

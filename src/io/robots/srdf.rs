@@ -1,17 +1,21 @@
-//! SRDF files, for the pairs that they disable.
+//! SRDF files, for the pairs that they enable or disable and for their virtual joint.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::fmt::Write;
 use std::path::Path;
 
 use super::read_xml;
 use crate::io::export::escaped;
 use crate::io::xml::Element;
 use crate::io::{FileError, Problem};
-use crate::robot::{LinkRole, PairSample, Robot, RobotWarning};
+use crate::robot::{Joint, JointKind, PairClass, PairSample, Robot, RobotWarning};
+use crate::suggest;
+
+const VIRTUAL_JOINTS: [(JointKind, &str); 3] =
+    [(JointKind::Fixed, "fixed"), (JointKind::Planar, "planar"), (JointKind::Floating, "floating")];
 
 impl Robot {
-    /// Stops testing the pairs that an SRDF file disables. Links that the robot lacks become a
+    /// Applies an SRDF file's rules for pairs, and notes its [virtual joint](Self::virtual_joint).
+    /// A pair that it enables is tested whatever else holds. Links that the robot lacks become a
     /// [warning](Self::warnings), as one SRDF often serves several variants of a robot.
     pub fn apply_srdf(&mut self, path: impl AsRef<Path>) -> Result<(), FileError> {
         read_xml(path.as_ref(), |root, _| {
@@ -21,60 +25,99 @@ impl Robot {
             }
             let (disabled, enabled) =
                 (pairs(root, "disable_collisions")?, pairs(root, "enable_collisions")?);
-            let aloof = root.all("disable_default_collisions").map(|it| it.attribute("link"));
-            let aloof = aloof.collect::<Result<HashSet<_>, _>>()?;
-            let is_off = |&[a, b]: &[&str; 2]| {
-                let is_in =
-                    |set: &HashSet<[&str; 2]>| set.contains(&[a, b]) || set.contains(&[b, a]);
-                is_in(&disabled) || ((aloof.contains(a) || aloof.contains(b)) && !is_in(&enabled))
-            };
-            let own = self
-                .pairs()
-                .iter()
-                .filter(|pair| pair.iter().all(|&at| self.links()[at].role == LinkRole::Own));
-            let off = own.map(|&pair| self.names_of(pair)).filter(is_off);
-            let off: Vec<[String; 2]> = off.map(|pair| pair.map(String::from)).collect();
-            self.ignore(off.iter().map(|[a, b]| [&**a, b])).map_err(Problem::malformed)?;
+            let off_by_default =
+                root.all("disable_default_collisions").map(|it| it.attribute("link"));
+            let off_by_default = off_by_default.collect::<Result<Vec<_>, _>>()?;
+            self.read_virtual_joint(root)?;
 
-            let named: BTreeSet<&str> = disabled.iter().flatten().chain(&aloof).copied().collect();
-            let unknown = named.into_iter().filter(|name| self.link(name).is_err());
-            self.warn(RobotWarning::UnknownLinks, unknown.map(String::from).collect());
+            // An obstacle must not lose its pairs for having the name of another variant's link.
+            let own = |name: &str| self.link(name).ok().filter(|&at| at < self.own_links().len());
+            let numbered = disabled.iter().filter_map(|&[a, b]| Some([own(a)?, own(b)?]));
+            let off: HashSet<[usize; 2]> = numbered.flat_map(|[a, b]| [[a, b], [b, a]]).collect();
+            let links: Vec<usize> = off_by_default.iter().filter_map(|name| own(name)).collect();
+            self.disable(|_, pair| off.contains(&pair));
+            self.disable_by_default(links);
+            self.enable(&enabled);
+
+            let named = disabled.iter().chain(&enabled).flatten().chain(&off_by_default);
+            let unknown = distinct(named.filter(|name| self.link(name).is_err()));
+            let is_bare =
+                |name: &&&str| self.link(name).is_ok_and(|at| self.links()[at].shapes.is_empty());
+            let bare = distinct(enabled.iter().flatten().filter(is_bare));
+            self.warn(RobotWarning::UnknownLinks, unknown);
+            self.warn(RobotWarning::Shapeless, bare);
             Ok(())
         })
     }
 
     /// An SRDF that disables the pairs of its own links which it does not test, and those which
-    /// collided always or never in its `sample`. Their reasons say that they are sampled.
+    /// its `sample` shows to collide at rest, nearly always or never. The reasons say which is which.
     pub fn to_srdf(&self, sample: &PairSample) -> String {
-        let PairSample { configurations, seed, collisions } = sample;
+        let PairSample { configurations, seed, classes, .. } = sample;
+        let locked = match self.locks().count() {
+            0 => String::new(),
+            count => format!("\n     They hold only while the same {count} joint(s) are locked."),
+        };
         let mut text = format!(
             "<?xml version=\"1.0\"?>\n<!-- Pairs marked as sampled were tested in {configurations} random configurations, from seed {seed}.\n     \
-             That is no proof: one that never collided may still be able to. -->\n<robot name=\"{}\">\n",
+             That is no proof: one that never collided may still be able to.{locked} -->\n<robot name=\"{}\">\n",
             escaped(self.name())
         );
-        let tested = self.pairs().iter().zip(collisions);
-        let counts: HashMap<_, _> =
-            tested.flat_map(|(&[a, b], &count)| [([a, b], count), ([b, a], count)]).collect();
-        let own = self.links().partition_point(|link| link.role == LinkRole::Own);
+        if let Some(Joint { name, kind, parent, child, .. }) = self.virtual_joint() {
+            let [name, parent, child] = [name, parent, child].map(|it| escaped(it));
+            let kind = if *kind == JointKind::Planar { "planar" } else { "floating" };
+            text += &format!(
+                "  <virtual_joint name=\"{name}\" type=\"{kind}\" parent_frame=\"{parent}\" child_link=\"{child}\"/>\n"
+            );
+        }
+        let tested = self.pairs().iter().zip(classes);
+        let classes: HashMap<_, _> =
+            tested.flat_map(|(&[a, b], &class)| [([a, b], class), ([b, a], class)]).collect();
+        let own = self.own_links().len();
         let all = (0..own).flat_map(|a| (a + 1..own).map(move |b| [a, b]));
         for pair in all.filter(|&pair| self.have_shapes(pair)) {
-            let reason = match counts.get(&pair) {
-                None if self.are_neighbours(pair) => "Adjacent",
-                None => "User",
-                Some(0) if *configurations > 0 => "Never (sampled)",
-                Some(count @ 1..) if count == configurations => "Always (sampled)",
-                Some(_) => continue,
+            let (rule, reason) = match classes.get(&pair) {
+                Some(_) if self.is_exempt(pair) => ("enable", "User"),
+                None if self.are_adjacent(pair) => ("disable", "Adjacent"),
+                None if self.is_exempt(pair) => ("disable", "Rigid"),
+                None => ("disable", "User"),
+                Some(PairClass::Always) => ("disable", "Always (sampled)"),
+                Some(PairClass::AtRest) => ("disable", "Default"),
+                Some(PairClass::Never) => ("disable", "Never (sampled)"),
+                Some(PairClass::Sometimes) => continue,
             };
             let [a, b] = self.names_of(pair).map(escaped);
-            let _ = writeln!(
-                text,
-                r#"  <disable_collisions link1="{a}" link2="{b}" reason="{reason}"/>"#
+            text += &format!(
+                "  <{rule}_collisions link1=\"{a}\" link2=\"{b}\" reason=\"{reason}\"/>\n"
             );
         }
         text + "</robot>\n"
     }
+
+    /// Only a virtual joint of the root link can move the robot. The columns of any other are refused.
+    fn read_virtual_joint(&mut self, root: Element) -> Result<(), Problem> {
+        let mut moving = Vec::new();
+        for element in root.all("virtual_joint") {
+            let kind = suggest::choose("joint type", element.attribute("type")?, &VIRTUAL_JOINTS)
+                .map_err(|cause| Problem::on_line(element.line(), cause))?;
+            let child = element.attribute("child_link")?;
+            if kind != JointKind::Fixed && child == self.root_link().name {
+                let (name, parent) = (element.attribute("name")?, element.get("parent_frame"));
+                moving.push((element, Joint::new(name, kind, parent.unwrap_or("world"), child)));
+            }
+        }
+        if let Some((second, _)) = moving.get(1) {
+            return Err(second.problem("is the second that moves the root link"));
+        }
+        let Some((element, joint)) = moving.pop() else { return Ok(()) };
+        self.set_virtual_joint(joint).map_err(|error| Problem::on_line(element.line(), error))
+    }
 }
 
-fn pairs<'a>(root: Element<'a>, kind: &'a str) -> Result<HashSet<[&'a str; 2]>, Problem> {
+fn pairs<'a>(root: Element<'a>, kind: &'a str) -> Result<Vec<[&'a str; 2]>, Problem> {
     root.all(kind).map(|pair| Ok([pair.attribute("link1")?, pair.attribute("link2")?])).collect()
+}
+
+fn distinct<'a>(names: impl Iterator<Item = &'a &'a str>) -> Vec<String> {
+    names.collect::<BTreeSet<_>>().into_iter().map(|name| name.to_string()).collect()
 }

@@ -1,17 +1,25 @@
 //! Tables of joint values, and of pairs of links.
 
+use std::f64::consts::TAU;
 use std::path::Path;
 
+use super::columns::{JointColumn, angle_unit, columns_of};
 use crate::io::table::{Table, column_name};
 use crate::io::{FileError, Problem};
-use crate::robot::{Joint, Robot};
+use crate::robot::{JointVariable, Quantity, Robot};
 
 /// A value may pass its limit by this much unremarked, as limits are often rounded values of pi.
 const LIMIT_SLACK: f64 = 1e-4;
 
-/// The rows in which a joint is past its limits.
+/// Rows of joint values, in radians and metres, and the columns that they came from.
+pub(crate) struct JointTable {
+    pub rows: Vec<Vec<f64>>,
+    pub columns: Vec<JointColumn>,
+}
+
+/// The rows in which a joint is past its limits. Its numbers are in the unit of its column.
 pub(crate) struct Overrun<'a> {
-    pub joint: &'a Joint,
+    pub name: &'a str,
     pub limits: [f64; 2],
     pub rows: usize,
     /// The first of them, from 0, and its value.
@@ -19,44 +27,68 @@ pub(crate) struct Overrun<'a> {
 }
 
 impl Robot {
-    /// Reads a table with a column for each independent joint, by name, and gives the values of each
-    /// row. Other columns are ignored. `in_degrees` applies to the joints that turn.
+    /// Reads a table with a [column](Self::joint_columns) for each of the robot's variables, and
+    /// gives the values of each row. `in_degrees` applies to angles, and a header may not contradict it.
     pub fn read_joint_table(
         &self,
         path: impl AsRef<Path>,
         in_degrees: bool,
     ) -> Result<Vec<Vec<f64>>, FileError> {
-        let read = || {
-            let names: Vec<String> =
-                self.independent_joints().map(|joint| column_name(&joint.name)).collect();
-            let wanted: Vec<&str> = names.iter().map(String::as_str).collect();
-            if let Some(twin) = (0..wanted.len()).find(|&at| wanted[..at].contains(&wanted[at])) {
-                return Err(Problem::unsupported(format!(
-                    "two joints would share the column '{}', as case and brackets do not count; rename one",
-                    wanted[twin]
-                )));
+        let table = self.open_joint_table(path.as_ref());
+        let read = table.and_then(|table| self.read_rows(table, angle_unit(in_degrees)));
+        read.map(|read| read.rows).map_err(|problem| problem.in_file(path.as_ref()))
+    }
+
+    /// The same, but it first [frees the base](Self::free_base) if the table has the virtual joint's columns.
+    pub(crate) fn adopt_joint_table(
+        &mut self,
+        path: &Path,
+        in_degrees: bool,
+    ) -> Result<JointTable, FileError> {
+        let mut read = || {
+            let table = self.open_joint_table(path)?;
+            let is_given = |name: &String| table.column(name).is_some();
+            if self.idle_virtual_joint().is_some_and(|it| columns_of(it).iter().any(is_given)) {
+                self.free_base().map_err(Problem::malformed)?;
             }
-            let (mut table, _) = Table::open(path.as_ref(), &[&wanted])?;
-            let columns: Vec<usize> = wanted.iter().filter_map(|name| table.column(name)).collect();
-            let mut rows = Vec::new();
-            while table.advance()? {
-                let value = |(&column, joint): (&usize, &Joint)| {
-                    table
-                        .number(column)
-                        .map(|x| if in_degrees && joint.kind.turns() { x.to_radians() } else { x })
-                };
-                let values = columns.iter().zip(self.independent_joints()).map(value);
-                let values = values.collect::<Result<Vec<f64>, _>>()?;
-                self.check_values(&values).map_err(|error| table.problem(error))?;
-                rows.push(values);
-            }
-            if rows.is_empty() {
-                Err(Problem::malformed("there are no rows below the header"))
-            } else {
-                Ok(rows)
-            }
+            self.read_rows(table, angle_unit(in_degrees))
         };
-        read().map_err(|problem| problem.in_file(path.as_ref()))
+        read().map_err(|problem| problem.in_file(path))
+    }
+
+    fn open_joint_table(&self, path: &Path) -> Result<Table, Problem> {
+        let own = self.column_names().map_err(Problem::unsupported)?;
+        let base = self.idle_virtual_joint().map(columns_of).unwrap_or_default();
+        let all: Vec<&str> = own.iter().chain(&base).map(String::as_str).collect();
+        Ok(Table::open_first_of(path, &[&[&all], &[&all[..own.len()]]])?.0)
+    }
+
+    fn read_rows(&self, mut table: Table, angle_unit: Option<f64>) -> Result<JointTable, Problem> {
+        let headers = headers_of(&table);
+        let headers: Vec<&str> = headers.iter().map(String::as_str).collect();
+        let columns = self.columns_with(&headers, angle_unit).map_err(|it| table.problem(it))?;
+        let mut rows = Vec::new();
+        while table.advance()? {
+            let value = |(column, variable): (&JointColumn, &JointVariable)| {
+                let value = table.number(column.index)? * column.scale;
+                let may_be_degrees = variable.quantity == Quantity::Angle && !column.is_stated;
+                if may_be_degrees && value.abs() > TAU && is_past_limits(variable, value) {
+                    let name = &variable.name;
+                    return Err(table.problem(format!(
+                        "{name} is {value}, which is past its limits and more than a turn; name its column '{name} (deg)' or '{name} (rad)'"
+                    )));
+                }
+                Ok(value)
+            };
+            let values = columns.iter().zip(self.variables()).map(value);
+            let values = values.collect::<Result<Vec<f64>, _>>()?;
+            self.check_values(&values).map_err(|error| table.problem(error))?;
+            rows.push(values);
+        }
+        if rows.is_empty() {
+            return Err(Problem::malformed("there are no rows below the header"));
+        }
+        Ok(JointTable { rows, columns })
     }
 
     /// [`test_only`](Self::test_only) the pairs in a table with the columns `link_a` and `link_b`.
@@ -68,7 +100,7 @@ impl Robot {
             let mut pairs = Vec::new();
             while table.advance()? {
                 let pair = [table.name(columns[0])?, table.name(columns[1])?];
-                self.numbered([pair]).map_err(|error| table.problem(error))?;
+                self.testable(pair).map_err(|error| table.problem(error))?;
                 pairs.push(pair.map(String::from));
             }
             self.test_only(pairs.iter().map(|[a, b]| [&**a, b])).map_err(Problem::malformed)
@@ -76,15 +108,35 @@ impl Robot {
         read().map_err(|problem| problem.in_file(path.as_ref()))
     }
 
-    pub(crate) fn overruns(&self, rows: &[Vec<f64>]) -> Vec<Overrun<'_>> {
-        let overruns = self.independent_joints().enumerate().filter_map(|(column, joint)| {
-            let limits @ [low, high] = joint.limits?;
-            let values = rows.iter().map(|row| row[column]).enumerate();
-            let mut past = values.filter(|(_, value): &(usize, f64)| {
-                !(low - LIMIT_SLACK..=high + LIMIT_SLACK).contains(value)
-            });
-            Some(Overrun { joint, limits, first: past.next()?, rows: 1 + past.count() })
+    pub(crate) fn overruns(&self, table: &JointTable) -> Vec<Overrun<'_>> {
+        let overruns = self.variables().iter().enumerate().filter_map(|(at, variable)| {
+            let (values, scale) = (table.rows.iter().map(|row| row[at]), table.columns[at].scale);
+            let mut past = values.enumerate().filter(|&(_, value)| is_past_limits(variable, value));
+            Some(Overrun {
+                name: &variable.name,
+                limits: variable.limits?.map(|limit| limit / scale),
+                first: past.next().map(|(row, value)| (row, value / scale))?,
+                rows: 1 + past.count(),
+            })
         });
         overruns.collect()
     }
+}
+
+fn is_past_limits(variable: &JointVariable, value: f64) -> bool {
+    variable
+        .limits
+        .is_some_and(|[low, high]| !(low - LIMIT_SLACK..=high + LIMIT_SLACK).contains(&value))
+}
+
+/// The header's cells as they were written, for a table that was just opened. Where spaces separate
+/// the cells, a leading `#` is no column, and a unit stands in a cell of its own after its name.
+fn headers_of(table: &Table) -> Vec<String> {
+    let names = table.names();
+    let skipped = usize::from(names.first().is_some_and(|it| *it != column_name(table.text(0))));
+    let header = |at: usize| match [at, at + 1].map(|at| table.text(at + skipped)) {
+        [name, unit] if unit.starts_with(['(', '[']) => format!("{name} {unit}"),
+        [name, _] => name.into(),
+    };
+    (0..names.len()).map(header).collect()
 }

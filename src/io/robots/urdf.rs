@@ -4,26 +4,31 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use nalgebra::UnitQuaternion;
+use nalgebra::{Matrix3, UnitQuaternion};
 
 use super::packages::Packages;
+use super::strays::{plain_name, refuse_strays};
+use super::{RobotOptions, UpAxis};
 use crate::geom::{Pose, Vector};
-use crate::io::Problem;
+use crate::io::formats::{MeshFormat, load_stretched};
 use crate::io::poses::pose_from;
 use crate::io::text::quoted;
 use crate::io::xml::Element;
+use crate::io::{FileError, Problem};
+use crate::mesh::Mesh;
 use crate::model::Model;
 use crate::robot::{Joint, JointKind, Mimic};
 use crate::suggest;
 
-/// None for those of several degrees of freedom.
-const JOINT_TYPES: [(Option<JointKind>, &str); 6] = [
-    (Some(JointKind::Fixed), "fixed"),
-    (Some(JointKind::Revolute), "revolute"),
-    (Some(JointKind::Continuous), "continuous"),
-    (Some(JointKind::Prismatic), "prismatic"),
-    (None, "floating"),
-    (None, "planar"),
+const JOINT_TYPES: [(JointKind, &str); 8] = [
+    (JointKind::Fixed, "fixed"),
+    (JointKind::Revolute, "revolute"),
+    (JointKind::Continuous, "continuous"),
+    (JointKind::Prismatic, "prismatic"),
+    (JointKind::Planar, "planar"),
+    (JointKind::Floating, "floating"),
+    (JointKind::Spherical, "spherical"),
+    (JointKind::Spherical, "ball"),
 ];
 
 pub(super) struct MeshFile {
@@ -35,6 +40,19 @@ impl MeshFile {
     /// Equal for those that give the same mesh.
     pub fn key(&self) -> (&Path, [u64; 3]) {
         (&self.path, self.scale.map(f64::to_bits).into())
+    }
+
+    /// The mesh in its shape's frame, where z is up. The scale applies in that frame.
+    pub fn load(&self, options: &RobotOptions) -> Result<Mesh, FileError> {
+        let ending = self.path.extension().unwrap_or_default().to_string_lossy();
+        let is_gltf = MeshFormat::from_extension(&ending) == Some(MeshFormat::Gltf);
+        let turn = match options.gltf_up {
+            UpAxis::Y if is_gltf => {
+                Matrix3::from_columns(&[Vector::x(), Vector::z(), -Vector::y()])
+            }
+            _ => Matrix3::identity(),
+        };
+        load_stretched(&self.path, &turn, &self.scale)
     }
 }
 
@@ -68,11 +86,11 @@ pub(super) struct Description<'a> {
     pub joints: Vec<Joint>,
     pub only_visual: Vec<String>,
     pub no_leader: Vec<String>,
-    pub held_still: Vec<String>,
 }
 
 impl<'a> Description<'a> {
     pub fn read(root: Element<'a>, packages: &Packages) -> Result<Self, Problem> {
+        refuse_strays(root)?;
         let mut read = Self::default();
         for link in root.all("link") {
             let (name, mut shapes) = (link.attribute("name")?, Vec::new());
@@ -97,7 +115,8 @@ impl<'a> Description<'a> {
             }
             read.links.push((name, shapes));
         }
-        root.all("joint").try_for_each(|joint| read.add_joint(joint))?;
+        let mut joints = root.children().filter(|&child| plain_name(child) == "joint");
+        joints.try_for_each(|joint| read.add_joint(joint))?;
         let moving = read.joints.iter().filter(|joint| joint.kind != JointKind::Fixed);
         let leaders: HashSet<String> = moving.map(|joint| joint.name.clone()).collect();
         for joint in &mut read.joints {
@@ -112,16 +131,20 @@ impl<'a> Description<'a> {
         let name = element.attribute("name")?;
         let kind = suggest::choose("joint type", element.attribute("type")?, &JOINT_TYPES)
             .map_err(|cause| Problem::on_line(element.line(), cause))?;
-        self.held_still.extend(kind.is_none().then(|| name.into()));
         let end = |side| element.child(side)?.attribute("link");
-        let mut joint =
-            Joint::new(name, kind.unwrap_or(JointKind::Fixed), end("parent")?, end("child")?);
+        let mut joint = Joint::new(name, kind, end("parent")?, end("child")?);
         joint.origin = origin(element)?;
         if joint.kind != JointKind::Fixed {
             let axis = element.first("axis").map_or(Ok(None), |axis| axis.numbers::<3>("xyz"))?;
+            if kind == JointKind::Planar && axis.is_none() {
+                return Err(element.problem(
+                    r#"is planar but has no axis, which some tools take as x and others as z; for a floor, add <axis xyz="0 0 1"/>"#,
+                ));
+            }
             joint.axis = axis.map_or(joint.axis, Vector::from);
-            if let Some(limit) =
-                element.first("limit").filter(|_| joint.kind != JointKind::Continuous)
+            if let Some(limit) = element
+                .first("limit")
+                .filter(|_| matches!(kind, JointKind::Revolute | JointKind::Prismatic))
             {
                 joint.limits = limits(limit)?;
             }
@@ -159,13 +182,16 @@ pub(super) fn refuse_xacro(root: Element) -> Result<(), Problem> {
     })
 }
 
-/// None if either end is infinite, which is how some tools write no limit.
+/// None if it gives neither end, or an infinite one, which is how some tools write no limit.
 fn limits(limit: Element) -> Result<Option<[f64; 2]>, Problem> {
     let is_endless = |end| {
         let value = limit.get(end).and_then(|text| text.trim().parse::<f64>().ok());
         value.is_some_and(|value| value.abs() > crate::geom::tolerance::MAX_COORDINATE)
     };
-    if is_endless("lower") || is_endless("upper") {
+    if is_endless("lower")
+        || is_endless("upper")
+        || limit.get("lower").or(limit.get("upper")).is_none()
+    {
         return Ok(None);
     }
     Ok(Some([number_or(limit, "lower", 0.0)?, number_or(limit, "upper", 0.0)?]))
@@ -179,6 +205,9 @@ fn origin(parent: Element) -> Result<Pose, Problem> {
     let Some(origin) = parent.first("origin") else { return Ok(Pose::identity()) };
     let shift = origin.numbers::<3>("xyz")?.unwrap_or_default();
     if let Some(quaternion) = origin.numbers::<4>("quat_xyzw")? {
+        if origin.numbers::<3>("rpy")?.is_some_and(|angles| angles != [0.0; 3]) {
+            return Err(origin.problem("has both 'rpy' and 'quat_xyzw'; keep one"));
+        }
         return pose_from(&[&shift[..], &quaternion].concat())
             .map_err(|it| it.at_line(origin.line()));
     }
@@ -190,7 +219,7 @@ fn origin(parent: Element) -> Result<Pose, Problem> {
 fn form(element: Element, packages: &Packages) -> Result<(ShapeForm, String), Problem> {
     let size =
         |attribute| element.attribute(attribute).and_then(|_| number_or(element, attribute, 0.0));
-    let sizes = match element.name() {
+    let sizes = match plain_name(element) {
         "mesh" => return mesh(element, packages),
         "sphere" => vec![size("radius")?],
         "cylinder" | "capsule" => vec![size("radius")?, size("length")?],
@@ -205,7 +234,7 @@ fn form(element: Element, packages: &Packages) -> Result<(ShapeForm, String), Pr
             );
         }
     };
-    let model = match element.name() {
+    let model = match plain_name(element) {
         "sphere" => Model::sphere(sizes[0]),
         "cylinder" => Model::cylinder(sizes[0], sizes[1]),
         "capsule" => Model::capsule(sizes[0], sizes[1]),
@@ -213,7 +242,7 @@ fn form(element: Element, packages: &Packages) -> Result<(ShapeForm, String), Pr
     };
     let model = model.map_err(|error| Problem::from(error).at_line(element.line()))?;
     let sizes: Vec<String> = sizes.iter().map(f64::to_string).collect();
-    Ok((ShapeForm::Primitive(model.into()), format!("{}:{}", element.name(), sizes.join(","))))
+    Ok((ShapeForm::Primitive(model.into()), format!("{}:{}", plain_name(element), sizes.join(","))))
 }
 
 fn mesh(element: Element, packages: &Packages) -> Result<(ShapeForm, String), Problem> {
@@ -223,7 +252,7 @@ fn mesh(element: Element, packages: &Packages) -> Result<(ShapeForm, String), Pr
         Some(factor) => Vector::repeat(factor),
         None => element.numbers("scale")?.unwrap_or([1.0; 3]).into(),
     };
-    if !(scale.amax().is_normal()) {
+    if !(scale.amax().is_normal() && scale.iter().all(|it| it.is_finite())) {
         return Err(element.problem(format!("scales {} to nothing", quoted(name))));
     }
     let path = packages.find(name).map_err(|problem| problem.at_line(element.line()))?;

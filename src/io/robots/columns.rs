@@ -1,0 +1,166 @@
+//! Which column holds each joint value, and in what unit. Files and named arrays share these rules.
+
+use std::f64::consts::PI;
+
+use crate::io::columns::{BadColumns, find_columns};
+use crate::io::table::column_name;
+use crate::robot::{Joint, JointKind, JointVariable, Quantity, Robot};
+
+const DEGREE: f64 = PI / 180.0;
+
+/// Each unit's spellings, and its size in radians or metres.
+const UNITS: [(Quantity, &[&str], f64); 7] = [
+    (Quantity::Angle, &["rad", "rads", "radian", "radians"], 1.0),
+    (Quantity::Angle, &["deg", "degs", "degree", "degrees", "°", "º"], DEGREE),
+    (Quantity::Length, &["m", "metre", "metres", "meter", "meters"], 1.0),
+    (Quantity::Length, &["cm"], 0.01),
+    (Quantity::Length, &["mm"], 0.001),
+    (Quantity::Length, &["in", "inch", "inches"], 0.0254),
+    (Quantity::Quaternion, &["-", "1"], 1.0),
+];
+
+/// Endings that belong to a pose, whatever comes before them.
+const POSE_ENDINGS: [&str; 8] = ["theta", "tx", "ty", "tz", "qx", "qy", "qz", "qw"];
+/// Endings that belong to a base's pose if one of [`BASE_WORDS`], or nothing, comes before them.
+const PLAIN_ENDINGS: [&str; 7] = ["x", "y", "z", "roll", "pitch", "yaw", "heading"];
+const BASE_WORDS: [&str; 9] =
+    ["base", "root", "world", "odom", "chassis", "virtual", "floating", "planar", "robot"];
+/// Words for what else a log may give the pose of, or for what is no pose.
+const OTHER_WORDS: [&str; 12] = [
+    "tool", "tcp", "ee", "eef", "target", "goal", "vel", "velocity", "acc", "force", "torque", "d",
+];
+
+/// Where one joint value is in a table.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct JointColumn {
+    /// The column's place among the headers, from 0.
+    pub index: usize,
+    /// What turns its numbers into radians or metres.
+    pub scale: f64,
+    /// Whether its header, or the caller, said what the unit is.
+    pub(crate) is_stated: bool,
+}
+
+impl Robot {
+    /// Finds the column of each of the robot's [variables](Self::variables) among `headers`, by name
+    /// and in any letter case. A header may give its unit in brackets, as in `turn (deg)` or
+    /// `slide [mm]`. Other columns are ignored, unless they look like the pose of the base.
+    pub fn joint_columns(&self, headers: &[&str]) -> Result<Vec<JointColumn>, BadColumns> {
+        self.columns_with(headers, None)
+    }
+
+    /// `angle_unit` is the size of the unit that the caller says all angles are in.
+    pub(super) fn columns_with(
+        &self,
+        headers: &[&str],
+        angle_unit: Option<f64>,
+    ) -> Result<Vec<JointColumn>, BadColumns> {
+        let wanted: Vec<&str> = self.variables().iter().map(|it| it.name.as_str()).collect();
+        let places = find_columns(headers, &wanted)?;
+        let column = |(variable, &index): (&JointVariable, &usize)| {
+            let said = angle_unit.filter(|_| variable.quantity == Quantity::Angle);
+            let scale = match (unit_in(headers[index], variable)?, said) {
+                (Some(own), Some(said)) if own != said => {
+                    let header = headers[index];
+                    return Err(format!("'{header}' is in radians, but degrees were asked for"));
+                }
+                (own, said) => own.or(said),
+            };
+            Ok(JointColumn { index, scale: scale.unwrap_or(1.0), is_stated: scale.is_some() })
+        };
+        let columns: Result<_, String> = self.variables().iter().zip(&places).map(column).collect();
+        let columns = columns.map_err(BadColumns::Unusable)?;
+        let unused = (0..headers.len()).filter(|at| !places.contains(at));
+        self.refuse_base_pose(unused.map(|at| column_name(headers[at])))?;
+        Ok(columns)
+    }
+
+    /// The name that each variable's column has in a table.
+    pub(super) fn column_names(&self) -> Result<Vec<String>, BadColumns> {
+        let names: Vec<String> = self.variables().iter().map(|it| column_name(&it.name)).collect();
+        match (0..names.len()).find(|&at| names[..at].contains(&names[at])) {
+            None => Ok(names),
+            Some(twin) => Err(BadColumns::Unusable(format!(
+                "two joints would share the column '{}', as case and brackets do not count; rename one",
+                names[twin]
+            ))),
+        }
+    }
+
+    /// A table that moves the base must not pass for one that leaves it standing.
+    fn refuse_base_pose(&self, unused: impl Iterator<Item = String>) -> Result<(), BadColumns> {
+        let accounted = self.joints().iter().chain(self.locks().map(|(joint, _)| joint));
+        let accounted: Vec<String> = accounted.flat_map(columns_of).collect();
+        let is_base =
+            |name: &String| !accounted.iter().any(|it| it == name) && self.is_base_pose(name);
+        let found: Vec<String> = unused.filter(is_base).collect();
+        if found.is_empty() {
+            return Ok(());
+        }
+        let advice = match self.virtual_joint() {
+            Some(joint) => format!(
+                "the virtual joint takes all of {}, and in a program the base must be freed first",
+                columns_of(joint).join(", ")
+            ),
+            None => "give the base a planar or floating joint, in the URDF or as an SRDF's virtual joint, or else remove them".into(),
+        };
+        Err(BadColumns::Unusable(format!(
+            "the column(s) {} look like the pose of the base, but no joint would use them; {advice}",
+            found.join(", ")
+        )))
+    }
+
+    fn is_base_pose(&self, name: &str) -> bool {
+        const JOINERS: [char; 4] = ['_', '.', '/', ':'];
+        let (owner, ending) = name.rsplit_once(JOINERS).unwrap_or(("", name));
+        let has_any = |words: &[&str]| owner.split(JOINERS).any(|word| words.contains(&word));
+        let is_named = |known: &str| {
+            let rest = name.strip_prefix(&column_name(known));
+            rest.is_some_and(|rest| rest.starts_with(JOINERS))
+        };
+        let mut still = self.joints().iter().filter(|joint| joint.kind == JointKind::Fixed);
+        let is_of_base = has_any(&BASE_WORDS)
+            || is_named(&self.root_link().name)
+            || self.virtual_joint().is_some_and(|joint| is_named(&joint.name))
+            || still.any(|joint| joint.parent == self.root_link().name && is_named(&joint.name));
+        let is_of_link = || self.links().iter().any(|link| column_name(&link.name) == owner);
+        let is_pose = match ending {
+            _ if POSE_ENDINGS.contains(&ending) => is_of_base || !is_of_link(),
+            _ if PLAIN_ENDINGS.contains(&ending) || ending == "w" => {
+                is_of_base || (owner.is_empty() && ending != "w")
+            }
+            _ => false,
+        };
+        is_pose && !has_any(&OTHER_WORDS)
+    }
+}
+
+pub(super) fn columns_of(joint: &Joint) -> Vec<String> {
+    joint.variables().iter().map(|variable| column_name(&variable.name)).collect()
+}
+
+/// The size of a degree if angles are in degrees, for [`Robot::columns_with`].
+pub(super) fn angle_unit(in_degrees: bool) -> Option<f64> {
+    in_degrees.then_some(DEGREE)
+}
+
+/// The size of the unit that a header gives in brackets. Brackets that are in the joint's name are no unit.
+fn unit_in(header: &str, variable: &JointVariable) -> Result<Option<f64>, String> {
+    let in_brackets = |text: &str| -> Vec<String> {
+        let groups = text.split(['(', '[']).skip(1).filter_map(|it| it.split([')', ']']).next());
+        groups.map(|it| it.trim().to_lowercase()).filter(|it| !it.is_empty()).collect()
+    };
+    let (own, mut given) = (in_brackets(&variable.name), in_brackets(header));
+    given.retain(|group| !own.contains(group));
+    let units = || UNITS.iter().filter(|(quantity, ..)| *quantity == variable.quantity);
+    let found = match &given[..] {
+        [] => return Ok(None),
+        [unit] => units().find(|(_, spellings, _)| spellings.contains(&unit.as_str())),
+        _ => None,
+    };
+    found.map(|&(.., size)| Some(size)).ok_or_else(|| {
+        let known: Vec<&str> = units().map(|(_, spellings, _)| spellings[0]).collect();
+        format!("the brackets in '{header}' must hold its unit, one of: {}", known.join(", "))
+    })
+}

@@ -1,0 +1,141 @@
+//! Parts of a link or a joint that say where a shape is, but in a place or a spelling that is not read.
+//!
+//! URDF lets tools add elements of their own, so what is unknown is passed over. What looks like
+//! geometry is not: a robot that is read without it is not the robot that its author meant.
+
+use crate::io::Problem;
+use crate::io::xml::Element;
+
+/// Names of elements or attributes that place or size something, in URDF or in its relatives.
+const GEOMETRIC: [&str; 19] = [
+    "link",
+    "joint",
+    "collision",
+    "geometry",
+    "origin",
+    "axis",
+    "limit",
+    "mimic",
+    "pose",
+    "pos",
+    "xyz",
+    "rpy",
+    "quat",
+    "euler",
+    "scale",
+    "mesh",
+    "box",
+    "cylinder",
+    "sphere",
+];
+/// A name of this many letters or more is also known when one of them is wrong.
+const LONG_NAME: usize = 5;
+
+/// What one kind of element may have.
+struct Layout {
+    attributes: &'static [&'static str],
+    /// Children of which only one is read.
+    single: &'static [&'static str],
+    repeated: &'static [&'static str],
+}
+
+fn layout_of(name: &str) -> Layout {
+    let leaf = |attributes| Layout { attributes, single: &[], repeated: &[] };
+    match name {
+        "link" => Layout { repeated: &["collision"], ..leaf(&[]) },
+        "collision" => Layout { single: &["origin", "geometry"], ..leaf(&[]) },
+        "geometry" => {
+            Layout { repeated: &["mesh", "box", "cylinder", "capsule", "sphere"], ..leaf(&[]) }
+        }
+        "joint" => {
+            Layout { single: &["origin", "axis", "limit", "mimic", "parent", "child"], ..leaf(&[]) }
+        }
+        "origin" => leaf(&["xyz", "rpy", "quat_xyzw"]),
+        "axis" => leaf(&["xyz"]),
+        "mimic" => leaf(&["joint", "multiplier", "offset"]),
+        "parent" | "child" => leaf(&["link"]),
+        "mesh" => leaf(&["scale"]),
+        _ => leaf(&[]),
+    }
+}
+
+/// An element's name without Drake's prefix, which the XML reader keeps if it was never declared.
+pub(super) fn plain_name(element: Element<'_>) -> &str {
+    element.name().strip_prefix("drake_").unwrap_or(element.name())
+}
+
+/// Checks all the links and joints of a `<robot>`.
+pub(super) fn refuse_strays(root: Element) -> Result<(), Problem> {
+    root.children().try_for_each(|child| match plain_name(child) {
+        "link" | "joint" => check(child),
+        name if resembles(name, &["link", "joint", "collision"]) => Err(misplaced(child, root)),
+        _ => Ok(()),
+    })
+}
+
+fn check(element: Element) -> Result<(), Problem> {
+    let (name, Layout { attributes, single, repeated }) =
+        (plain_name(element), layout_of(plain_name(element)));
+    let is_leaf = single.is_empty() && repeated.is_empty();
+    if is_leaf && element.text().contains(|c: char| c.is_ascii_digit()) {
+        return Err(element.problem("has numbers as its text, but URDF gives them in attributes"));
+    }
+    // Some exporters give every axis an `rpy` of zeros.
+    let has_idle_turn = name == "axis" && element.numbers("rpy")? == Some([0.0; 3]);
+    let given = element.0.attributes().filter(|it| it.namespace().is_none()).map(|it| it.name());
+    for attribute in
+        given.filter(|it| !(attributes.contains(it) || (has_idle_turn && *it == "rpy")))
+    {
+        if ["origin", "axis", "mimic"].contains(&name) || resembles(attribute, &GEOMETRIC) {
+            return Err(
+                element.problem(format!("has the attribute '{attribute}', which is not read"))
+            );
+        }
+    }
+    let has_no_effect = |child: Element| {
+        name == "joint"
+            && element.get("type") == Some("fixed")
+            && !["origin", "parent", "child"].contains(&child.name())
+            && single.contains(&child.name())
+    };
+    for child in element.children().filter(|&child| !has_no_effect(child)) {
+        let kind = plain_name(child);
+        if single.contains(&kind) && element.first(kind).is_some_and(|first| differ(first, child)) {
+            return Err(child.problem(format!("is the second in this <{name}>, which takes one")));
+        } else if single.contains(&kind) || repeated.contains(&kind) {
+            check(child)?;
+        } else if resembles(kind, &GEOMETRIC) && !is_identity(child) {
+            return Err(misplaced(child, element));
+        } else if let Some(hidden) = child.descendants().find(|it| it.name() == "collision") {
+            return Err(misplaced(hidden, child));
+        }
+    }
+    Ok(())
+}
+
+fn misplaced(child: Element, parent: Element) -> Problem {
+    child.problem(format!(
+        "is not read inside <{}>; mend its name, move it or remove it",
+        parent.name()
+    ))
+}
+
+fn resembles(name: &str, known: &[&str]) -> bool {
+    let name = name.to_lowercase();
+    known.iter().any(|it| strsim::osa_distance(&name, it) <= usize::from(it.len() >= LONG_NAME))
+}
+
+/// Whether `b` says anything that `a` does not.
+fn differ(a: Element, b: Element) -> bool {
+    let lacks =
+        |a: Element, b: Element| a.0.attributes().any(|it| b.get(it.name()) != Some(it.value()));
+    a.0 != b.0 && (lacks(a, b) || lacks(b, a) || b.children().next().is_some())
+}
+
+/// Whether it is an `<origin>` of zeros, which changes nothing wherever it stands.
+fn is_identity(element: Element) -> bool {
+    let mut numbers = element.0.attributes().flat_map(|it| it.value().split_whitespace());
+    element.name() == "origin"
+        && element.text().trim().is_empty()
+        && numbers.all(|it| it.parse() == Ok(0.0))
+}
