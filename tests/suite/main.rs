@@ -35,6 +35,7 @@ mod queries;
 mod regions;
 mod released;
 mod robot_files;
+mod robot_verdicts;
 mod robots;
 mod scenes;
 mod segment_commands;

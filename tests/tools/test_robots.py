@@ -49,6 +49,56 @@ def test_verdicts_and_clearances_are_pinocchios(hullwright, name, count):
     assert [row["clearance"] for row in clearance] == pytest.approx([peer.clearance(q) for q in peer.vectors], abs=2e-5)
 
 
+def test_joints_of_several_values_move_as_pinocchios(hullwright):
+    """Pinocchio gives the places, the gradient by central differences, and the turn of each quaternion along a path."""
+    ball = '<collision><origin xyz="0.3 0.1 0.2"/><geometry><sphere radius="0.1"/></geometry></collision>'
+    kinds = {"drive": "planar", "fly": "floating", "swivel": "spherical"}
+    parts = ['<link name="l0"/><link name="l1"/><link name="l2"/>', f'<link name="l3">{ball}</link>']
+    model, origin = pin.Model(), pin.SE3(pin.rpy.rpyToMatrix(0.3, -0.2, 0.5), np.array([0.1, 0.2, 0.3]))
+    for k, (name, joint) in enumerate(zip(kinds, [pin.JointModelPlanar(), pin.JointModelFreeFlyer(), pin.JointModelSpherical()])):
+        model.addJoint(k, joint, origin, name)
+        place = '<origin xyz="0.1 0.2 0.3" rpy="0.3 -0.2 0.5"/><axis xyz="0 0 1"/>'
+        parts.append(f'<joint name="{name}" type="{kinds[name]}"><parent link="l{k}"/><child link="l{k + 1}"/>{place}</joint>')
+    Path("r.urdf").write_text(f'<robot name="r">{"".join(parts)}</robot>')
+    Path("wall.csv").write_text("body,model,tx\nwall,box:20 40 40,11\n")
+    names, data, quaternions = json.loads(hullwright("robot", "inspect", "r.urdf", "--json"))["columns"], model.createData(), [6, 10]
+
+    def clearance(row):
+        pin.forwardKinematics(model, data, pin.normalize(model, np.r_[row[:2], np.cos(row[2]), np.sin(row[2]), row[3:]]))
+        return 0.9 - data.oMi[3].act(np.array([0.3, 0.1, 0.2]))[0]
+
+    def between(start, end, share):
+        row = start + share * (end - start)
+        for at in quaternions:
+            row[at : at + 4] = (
+                pin.Quaternion(start[at : at + 4]).normalized().slerp(share, pin.Quaternion(end[at : at + 4]).normalized()).coeffs()
+            )
+        return row
+
+    rows = np.array([row for row in np.random.default_rng(1).uniform(-1, 1, (200, 14)) if 0.01 < clearance(row) < 0.5])
+    np.savetxt("q.csv", rows, delimiter=",", header=",".join(names), comments="", fmt="%.17g")
+    flags = ["r.urdf", "--obstacles", "wall.csv", "--joints", "q.csv", "--json"]
+    for row, found in zip(rows, json.loads(hullwright("robot", "clearance", *flags, "--gradient")), strict=True):
+        slopes = [(clearance(row + step) - clearance(row - step)) / 2e-6 for step in 1e-6 * np.eye(14)]
+        assert [found["clearance"], *(found[f"d_{name}"] for name in names)] == pytest.approx([clearance(row), *slopes], abs=1e-7)
+    moves = json.loads(hullwright("robot", "path", *flags))
+    assert {move["verdict"] for move in moves} == {"clear", "breached"}
+    for start, end, move in zip(rows[:-1], rows[1:], moves, strict=True):
+        last = move["fraction"] or 1
+        assert min(clearance(between(start, end, share)) for share in np.linspace(0, last - 1e-5, 200)) > 0
+        assert move["verdict"] == "clear" or clearance(between(start, end, last)) == pytest.approx(0, abs=1e-6)
+
+
+def test_a_sampled_srdf_frees_most_of_tiagos_poses(hullwright):
+    """Its hand stays open, as its fingers hit each other in most random poses."""
+    urdf = HOME / "tiago_description/robots/tiago.urdf"
+    hullwright("robot", "pairs", urdf, "--samples", 300, "-o", "tiago.srdf")
+    peer = Peer(urdf, 50)
+    locks = [f"--lock={name}" for name in peer.rows[0] if name.startswith("hand_")]
+    rows = hullwright("robot", "collide", urdf, "--srdf", "tiago.srdf", "--joints", peer.write_joints(Path()), *locks, "--json")
+    assert 25 < sum(not row["collides"] for row in json.loads(rows)) < 50
+
+
 def test_mujoco_and_pinocchio_load_a_copy_with_hulls(hullwright):
     fingers = json.loads(hullwright("robot", "approximate", ARM / "arm.urdf", "--error", "3%", "-o", "out/arm.urdf", "--json"))
     hulls, model = sum(mesh["hulls"] for mesh in fingers), mujoco.MjModel.from_xml_path("out/arm.urdf")
