@@ -271,7 +271,7 @@ impl Table {
         for (line, text) in super::text::lines(titles) {
             row.read(&mut reader(text.as_bytes(), self.separator), self.separator)?;
             let has_number = |&at: &usize| row.cells().nth(at).is_some_and(|it| self.is_number(it));
-            if self.numeric.iter().all(has_number) {
+            if !self.numeric.is_empty() && self.numeric.iter().all(has_number) {
                 let cause = "this row is above the header; move it below, or delete it";
                 return Err(Problem::on_line(line, cause));
             }
