@@ -169,7 +169,7 @@ class ClassMap(Stored):
 
         A map from a file must have at least one of them.
         """
-        chosen = list(solid) if isinstance(solid, Iterable) and not isinstance(solid, str) else [solid]
+        chosen: list[Any] = list(solid) if isinstance(solid, Iterable) and not isinstance(solid, str) else [solid]
         numbers = as_array("solid", [it for it in chosen if not isinstance(it, str)])
         if numbers.dtype.kind not in "biuf" or not np.all(numbers % 1 == 0):
             raise ValueError(f"solid must be whole numbers or names, not {solid!r}")
