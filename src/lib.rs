@@ -113,8 +113,8 @@ pub use query::{
 };
 pub use random::Random;
 pub use regions::{
-    BadGrid, BadPurity, Class, ClassMap, GraphError, Grid, Obstacle, PartitionTree, Rectangle,
-    RegionId, RegionQuadtree, Terrain, TerrainError, TerrainOptions, terrain,
+    BadGrid, BadPurity, CellError, Class, ClassMap, GraphError, Grid, Obstacle, PartitionTree,
+    Rectangle, RegionId, RegionQuadtree, Terrain, TerrainError, TerrainOptions, terrain,
 };
 #[cfg(feature = "experiments")]
 pub use report::{FinishedExperiment, Study, StudyResults, View, ViewError, run_experiment};

@@ -53,7 +53,8 @@ def terrain(
     heights: ArrayLike | FilePath,
     error: float,
     *,
-    cell: float = 1.0,
+    cell: float | tuple[float, float] | None = None,
+    no_data: float | None = None,
     height_scale: float = 1.0,
     base: float | None = None,
     thin: bool = True,
@@ -63,30 +64,51 @@ def terrain(
 
     Args:
         heights: In rows, as in an image: the first column lies along x = 0, and the last row along y = 0.
-            A sample that is NaN or masked makes a hole. A path is read by `load_heights`.
+            A sample that is NaN or masked makes a hole. A path is read as by `load_heights`, and keeps its cell size.
         error: The most that the mesh may be above or below a sample, after scaling.
-        cell: The distance between neighbouring samples.
+        cell: The distance between neighbouring samples, or those along x and y. The default is the file's, or else 1.
+        no_data: A stored value that makes a hole.
         height_scale: Multiplies every height.
         base: Closes the mesh into a solid, with a flat underside at this height.
         thin: Removes the vertices that the error does not need. Without it there are about twice as many, found sooner.
         single_precision: Keeps the bound true once the vertices are rounded to `float32`, as in STL and GLB.
     """
+    source: ArrayLike | _native.HeightMap
     if isinstance(heights, str | os.PathLike):
-        heights = load_heights(heights)
-    elif isinstance(heights, np.ma.MaskedArray):
-        heights = np.where(np.ma.getmaskarray(heights), np.nan, heights.data)
-    made = Terrain(*_native.mesh_terrain(heights, (error, cell, height_scale, base, thin, single_precision)))
+        source = _height_map(heights, no_data)
+    elif isinstance(heights, np.ma.MaskedArray) or no_data is not None:
+        values = as_array("heights", np.ma.getdata(heights))
+        source = np.where(np.ma.getmaskarray(heights) | (values == no_data), np.nan, values)
+    else:
+        source = heights
+    sides = None if cell is None else _sides(cell)
+    made = Terrain(*_native.mesh_terrain(source, (error, sides, height_scale, base, thin, single_precision)))
     made.vertices, made.faces = read_only(made.vertices), read_only(made.faces)
     if made.stray_samples:
         warn([f"samples left out, with too few neighbours for a triangle: {made.stray_samples}"])
     return made
 
 
+def _sides(cell: float | tuple[float, float]) -> tuple[float, float]:
+    sides = as_array("cell", cell)
+    if sides.shape not in ((), (2,)):
+        raise ValueError(f"cell must be one length or two, not {cell!r}")
+    x, y = np.broadcast_to(sides, 2)
+    return x, y
+
+
+def _height_map(path: FilePath, no_data: float | None) -> _native.HeightMap:
+    loaded = _native.HeightMap(path, no_data)
+    warn(loaded.warnings(), path)
+    return loaded
+
+
 def load_heights(path: FilePath, *, no_data: float | None = None) -> Floats:
-    """Reads a grey PNG, TIFF or PGM, or a grid of numbers as text. A sample with no data, or with the value `no_data`, is NaN."""
-    heights, warnings = _native.load_heights(path, no_data)
-    warn(warnings, path)
-    return heights
+    """Reads a grey image, or a grid of numbers as text. A sample with no data, or with the value `no_data`, is NaN.
+
+    An array has no cell size. To mesh a file with its own, give `terrain` the path.
+    """
+    return _height_map(path, no_data).heights()
 
 
 @dataclass(eq=False, repr=False)

@@ -34,7 +34,7 @@ mod _native {
         bsp::Bsp,
         columns::{named_columns, refuse_masked},
         inputs::{load_poses, pose_matrices},
-        maps::{load_classes, load_heights, map_obstacles, mesh_terrain, quadtree},
+        maps::{HeightMap, load_classes, map_obstacles, mesh_terrain, quadtree},
         mesh::{Mesh, convex_hull},
         model::Model,
         partition::{PartitionTree, load_image},

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use hullwright::{self as hw, Class, ClassMap, Grid, HeightMap, RegionQuadtree, TerrainOptions};
+use hullwright::{self as hw, Class, ClassMap, Grid, RegionQuadtree, TerrainOptions};
 use numpy::{Element, PyArray1, PyArrayMethods};
 use pyo3::prelude::*;
 
@@ -20,19 +20,46 @@ pub fn grid(name: &str, given: &Any<'_>) -> PyResult<Grid<f64>> {
 }
 
 /// `error`, `cell`, `height_scale`, `base`, `thin` and `single_precision`.
-type TerrainArguments = (f64, f64, f64, Option<f64>, bool, bool);
+type TerrainArguments = (f64, Option<[f64; 2]>, f64, Option<f64>, bool, bool);
 
 type TerrainFields<'py> = (Any<'py>, Any<'py>, usize, f64, usize, usize);
 
+/// A map from a file, which knows the size of its cells.
+#[pyclass(frozen, module = "hullwright._native")]
+pub struct HeightMap(hw::HeightMap);
+
+#[pymethods]
+impl HeightMap {
+    #[new]
+    fn load(py: Python<'_>, path: PathBuf, no_data: Option<f64>) -> PyResult<Self> {
+        on_workers(py, None, || hw::HeightMap::load(path, no_data))?.map(Self).map_err(file_error)
+    }
+
+    fn heights<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
+        grid_array(py, self.0.heights.clone())
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.0.warnings.clone()
+    }
+}
+
+/// `heights` is an array or a [`HeightMap`].
 #[pyfunction]
 pub fn mesh_terrain<'py>(
     heights: &Any<'py>,
     given: TerrainArguments,
 ) -> PyResult<TerrainFields<'py>> {
-    let (py, heights, mut it) =
-        (heights.py(), grid("heights", heights)?, TerrainOptions::default());
+    let (py, mut it) = (heights.py(), TerrainOptions::default());
     (it.error, it.cell, it.height_scale, it.base, it.thin, it.single_precision) = given;
-    let made = on_workers(py, None, || hw::terrain(&heights, &it))?.map_err(invalid)?;
+    let made = if let Ok(map) = heights.cast::<HeightMap>() {
+        let map = &map.get().0;
+        on_workers(py, None, || map.terrain(&it))?
+    } else {
+        let heights = grid("heights", heights)?;
+        on_workers(py, None, || hw::terrain(&heights, &it))?
+    };
+    let made = made.map_err(invalid)?;
     let (vertices, faces) =
         (point_array(py, &made.positions)?, triangle_array(py, &made.triangles)?);
     Ok((
@@ -48,17 +75,6 @@ pub fn mesh_terrain<'py>(
 pub fn grid_array<'py, T: Element>(py: Python<'py>, grid: Grid<T>) -> PyResult<Any<'py>> {
     let shape = [grid.height(), grid.width()];
     Ok(PyArray1::from_vec(py, grid.into_values()).reshape(shape)?.into_any())
-}
-
-/// With the file's warnings.
-#[pyfunction]
-pub fn load_heights(
-    py: Python<'_>,
-    path: PathBuf,
-    no_data: Option<f64>,
-) -> PyResult<(Any<'_>, Vec<String>)> {
-    let map = on_workers(py, None, || HeightMap::load(path, no_data))?.map_err(file_error)?;
-    Ok((grid_array(py, map.heights)?, map.warnings))
 }
 
 /// `cell`, `origin` and `yaw`.

@@ -9,7 +9,7 @@ use super::typed::{above_zero, from_zero_up};
 use super::{Done, Failure};
 use crate::io::{MeshWriter, Problem, has_extension, obj_records, stem};
 use crate::report::bound_rounded_up;
-use crate::{HeightMap, Terrain, TerrainError, TerrainOptions, terrain};
+use crate::{HeightMap, Terrain, TerrainError, TerrainOptions};
 
 /// Turn a height map into a mesh that is within an error of every sample
 ///
@@ -25,9 +25,9 @@ pub(super) struct TerrainCommand {
     /// The most that the mesh may be above or below a sample, after scaling
     #[arg(long, value_name = "E", value_parser = from_zero_up, allow_negative_numbers = true)]
     error: f64,
-    /// The distance between neighbouring samples
-    #[arg(long, value_name = "LENGTH", default_value_t = 1.0, value_parser = above_zero, allow_negative_numbers = true)]
-    cell: f64,
+    /// The distance between neighbouring samples, such as 30, or 10x30 along x and y [default: the file's, or 1]
+    #[arg(long, value_name = "LENGTH", value_parser = parse_cell, allow_hyphen_values = true)]
+    cell: Option<[f64; 2]>,
     /// Multiply every stored value, such as 0 to 65535 in a 16-bit image
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0, allow_hyphen_values = true)]
     height_scale: f64,
@@ -45,14 +45,22 @@ pub(super) struct TerrainCommand {
     output: Option<PathBuf>,
 }
 
+/// One side, or two such as `10x30`. A comma between them could be taken for a decimal mark.
+pub(super) fn parse_cell(typed: &str) -> Result<[f64; 2], String> {
+    let (x, y) = typed.split_once('x').unwrap_or((typed, typed));
+    Ok([above_zero(x)?, above_zero(y)?])
+}
+
 impl TerrainCommand {
     pub fn run(self, console: &Console) -> Done {
         let path = self.output.as_deref().unwrap_or(Path::new("-"));
         let writer =
             (!has_extension(path, "svg")).then(|| MeshWriter::for_path(path)).transpose()?;
         let destination = Destination::for_mesh(Some(path), &[&self.heights])?;
-        let HeightMap { heights, warnings } = HeightMap::load(&self.heights, self.no_data)?;
-        warnings.iter().for_each(|it| console.warn(format!("{}: {it}", self.heights.display())));
+        let map = HeightMap::load(&self.heights, self.no_data)?;
+        map.warnings
+            .iter()
+            .for_each(|it| console.warn(format!("{}: {it}", self.heights.display())));
         let options = TerrainOptions {
             error: self.error,
             cell: self.cell,
@@ -61,7 +69,7 @@ impl TerrainCommand {
             thin: !self.no_thin,
             single_precision: writer.is_some_and(|writer| writer != MeshWriter::Obj),
         };
-        let ground = terrain(&heights, &options).map_err(|error| self.blame(&error))?;
+        let ground = map.terrain(&options).map_err(|error| self.blame(&error))?;
         let is_file = destination.is_file();
         destination.write(|out| match writer {
             None => Ok(out.write_all(ground.to_svg(&stem(&self.heights)).as_bytes())?),
@@ -73,11 +81,15 @@ impl TerrainCommand {
                 Ok(writer.write(&mesh, out)?)
             }
         })?;
-        self.report(&ground, [heights.width(), heights.height()], is_file, console)
+        self.report(&ground, [map.heights.width(), map.heights.height()], is_file, console)
     }
 
     fn blame(&self, error: &TerrainError) -> Failure {
-        let hint = if let TerrainError::BadHeight { .. } = error { " (--no-data)" } else { "" };
+        let hint = match error {
+            TerrainError::BadHeight { .. } => " (--no-data)",
+            TerrainError::UnknownCell(_) => " (--cell)",
+            _ => "",
+        };
         Failure::Refused(format!("{}: {error}{hint}", self.heights.display()))
     }
 

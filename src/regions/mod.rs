@@ -1,5 +1,6 @@
 //! Partition trees over grids and graphs, and terrain.
 
+mod cell;
 mod class_map;
 mod grid;
 pub(crate) mod landscape;
@@ -8,6 +9,7 @@ mod quadtree;
 mod rectangles;
 mod terrain;
 
+pub use cell::CellError;
 pub use class_map::{Class, ClassMap, Obstacle};
 pub use grid::{BadGrid, Grid};
 pub(crate) use grid::{MAX_SAMPLES, sample_count};

@@ -1,5 +1,6 @@
 //! Maps of heights and of classes, from images and from tables.
 
+mod georeference;
 mod occupancy;
 mod picture;
 mod text_grid;
@@ -8,12 +9,15 @@ use std::path::Path;
 
 use super::table::Table;
 use super::{FileError, Image, Problem, has_extension, read_bytes};
-use crate::regions::{Class, ClassMap, Grid, landscape};
+use crate::regions::{
+    CellError, Class, ClassMap, Grid, Terrain, TerrainError, TerrainOptions, landscape, terrain,
+};
+use georeference::Georeference;
 
 /// Heights that files commonly use to mean no data.
 const USUAL_NO_DATA: [f64; 4] = [-9999.0, -32767.0, -32768.0, -99999.0];
 
-/// A grid of heights from a file, for [`terrain`](crate::terrain).
+/// A grid of heights from a file, for [`terrain`](Self::terrain).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct HeightMap {
@@ -21,6 +25,8 @@ pub struct HeightMap {
     pub heights: Grid<f64>,
     /// What was skipped or assumed in the file.
     pub warnings: Vec<String>,
+    /// Where its file says that it lies. A reader that finds a cell size sets this.
+    georeference: Option<Georeference>,
 }
 
 /// What a file holds.
@@ -40,7 +46,7 @@ impl Source {
             }
         });
         if let Some(heights) = generated {
-            return Ok(Self::Numbers(HeightMap { heights: heights?, warnings: Vec::new() }));
+            return Ok(Self::Numbers(HeightMap::new(heights?)));
         }
         let bytes = read_bytes(path)?;
         match Image::decode(&bytes) {
@@ -59,7 +65,7 @@ impl Source {
                 let missing = image.missing().cloned();
                 let mut heights = image.into_grey();
                 blank_out(&mut heights, missing.as_ref(), f64::NAN);
-                Ok(HeightMap { heights, warnings: Vec::new() })
+                Ok(HeightMap::new(heights))
             }
         }
     }
@@ -76,7 +82,7 @@ impl Source {
             blank_out(&mut classes, image.missing(), Class::Unknown);
             return Ok(ClassMap::new(classes));
         }
-        let HeightMap { heights: numbers, warnings } = self.into_numbers()?;
+        let HeightMap { heights: numbers, warnings, .. } = self.into_numbers()?;
         let is_class = |number: &f64| number.is_nan() || f64::from(*number as i32) == *number;
         if let Some(at) = numbers.values().iter().position(|number| !is_class(number)) {
             let (number, column, row) =
@@ -98,6 +104,22 @@ fn blank_out<T: Copy>(grid: &mut Grid<T>, missing: Option<&Grid<bool>>, blank: T
 }
 
 impl HeightMap {
+    fn new(heights: Grid<f64>) -> Self {
+        Self { heights, warnings: Vec::new(), georeference: None }
+    }
+
+    /// The distances between samples along x and y that its file gives, or else 1. Degrees of
+    /// longitude and latitude become metres, at the middle of the map.
+    pub fn cell(&self) -> Result<[f64; 2], CellError> {
+        self.georeference.map_or(Ok([1.0; 2]), |it| it.cell_on_ground(&self.heights))
+    }
+
+    /// Its [`terrain`](crate::terrain), with its own [`cell`](Self::cell) unless `options` has one.
+    pub fn terrain(&self, options: &TerrainOptions) -> Result<Terrain, TerrainError> {
+        let cell = options.cell.map_or_else(|| self.cell(), Ok)?;
+        terrain(&self.heights, &TerrainOptions { cell: Some(cell), ..*options })
+    }
+
     /// Reads a grey [`Image`], or a grid of numbers as text. `hills@SIDE` is a generated map.
     ///
     /// A sample has no data if it is [missing](Image::missing) from the image, is empty or NaN in

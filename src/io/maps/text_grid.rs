@@ -136,7 +136,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<HeightMap, Problem> {
         warnings
             .push("it is taken as a grid three columns wide, though it may list x, y and z".into());
     }
-    let mut map = HeightMap { heights: numbers, warnings };
+    let mut map = HeightMap { warnings, ..HeightMap::new(numbers) };
     for (line, (key, value)) in titles.iter().filter_map(|it| Some((it.0, esri_entry(it.1)?))) {
         let count = if key == "ncols" { map.heights.width() } else { map.heights.height() };
         match key {

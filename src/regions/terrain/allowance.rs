@@ -16,7 +16,7 @@ const FARTHEST_SHIFT: f64 = 0.03;
 pub(super) fn allowance(
     field: &Field,
     [low, high]: [f64; 2],
-    cell: f64,
+    cell: [f64; 2],
     is_single_precision: bool,
 ) -> f64 {
     let (width, height) = (field.width as f64, field.height as f64);
@@ -32,7 +32,9 @@ pub(super) fn allowance(
     };
     let epsilon = if is_single_precision { f32::EPSILON.into() } else { f64::EPSILON };
     let lift = if is_single_precision { rounding(high.max(-low), step, epsilon) } else { 0.0 };
-    let shift = rounding(width.max(height) * cell, lowest_bit(cell), epsilon) / cell;
+    let shift_in_cells =
+        |side| rounding(width.max(height) * side, lowest_bit(side), epsilon) / side;
+    let shift = shift_in_cells(cell[0]).max(shift_in_cells(cell[1]));
     if shift > FARTHEST_SHIFT { f64::INFINITY } else { arithmetic + lift + shift * field.steepest }
 }
 

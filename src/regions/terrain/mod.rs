@@ -14,7 +14,7 @@ use fans::Fans;
 use field::{Field, Sample};
 use rayon::prelude::*;
 
-use super::Grid;
+use super::{CellError, Grid};
 use crate::geom::Point;
 use crate::geom::tolerance::{MAX_COORDINATE, MIN_DIAGONAL};
 use crate::mesh::{Mesh, MeshError};
@@ -26,8 +26,9 @@ use crate::options::setters;
 pub struct TerrainOptions {
     /// The most that the mesh may be above or below any sample, after scaling. The default is 0.
     pub error: f64,
-    /// The distance between neighbouring samples. The default is 1.
-    pub cell: f64,
+    /// The distances between neighbouring samples along x and y. The default is what a map's file
+    /// gives, or else 1.
+    pub cell: Option<[f64; 2]>,
     /// Multiplies every height. The default is 1, and a negative one turns depths into heights.
     pub height_scale: f64,
     /// Closes the mesh into a solid, with a flat underside at this height, after scaling.
@@ -41,18 +42,29 @@ pub struct TerrainOptions {
 
 setters!(TerrainOptions {
     with_error => error: f64,
-    with_cell => cell: f64,
     with_height_scale => height_scale: f64,
     with_base => base: Option<f64>,
     with_thin => thin: bool,
     with_single_precision => single_precision: bool,
 });
 
+impl TerrainOptions {
+    /// Sets a square [`cell`](Self::cell).
+    #[must_use]
+    pub fn with_cell(self, side: f64) -> Self {
+        Self { cell: Some([side; 2]), ..self }
+    }
+
+    fn cell_sides(&self) -> [f64; 2] {
+        self.cell.unwrap_or([1.0; 2])
+    }
+}
+
 impl Default for TerrainOptions {
     fn default() -> Self {
         Self {
             error: 0.0,
-            cell: 1.0,
+            cell: None,
             height_scale: 1.0,
             base: None,
             thin: true,
@@ -99,6 +111,9 @@ pub enum TerrainError {
         "the cell must be at least {MIN_DIAGONAL:e}, and keep the map within {MAX_COORDINATE:e}, not {0:e}"
     )]
     BadCell(f64),
+    /// No cell was given, and the file's cannot be used.
+    #[error(transparent)]
+    UnknownCell(#[from] CellError),
     /// The height scale is zero or not a number.
     #[error("the height scale must be a number other than 0, not {0}")]
     BadHeightScale(f64),
@@ -163,7 +178,8 @@ pub fn terrain(heights: &Grid<f64>, options: &TerrainOptions) -> Result<Terrain,
         return Err(TerrainError::BadBase { base, lowest });
     }
     let range = [options.base.filter(|_| options.single_precision).unwrap_or(lowest), highest];
-    let allowance = allowance::allowance(&field, range, options.cell, options.single_precision);
+    let allowance =
+        allowance::allowance(&field, range, options.cell_sides(), options.single_precision);
     if options.single_precision && allowance > options.error {
         return Err(TerrainError::TooFineForF32(allowance));
     }
@@ -196,12 +212,13 @@ pub fn terrain(heights: &Grid<f64>, options: &TerrainOptions) -> Result<Terrain,
 
 /// Checks the options too.
 fn scaled(heights: &Grid<f64>, options: &TerrainOptions) -> Result<Vec<f64>, TerrainError> {
-    let &TerrainOptions { error, cell, height_scale, .. } = options;
+    let &TerrainOptions { error, height_scale, .. } = options;
     let (width, side) = (heights.width(), heights.width().max(heights.height()));
     if !(0.0..f64::INFINITY).contains(&error) {
         return Err(TerrainError::BadError(error));
     }
-    if !(MIN_DIAGONAL..=MAX_COORDINATE / side as f64).contains(&cell) {
+    let is_usable = |cell: &f64| (MIN_DIAGONAL..=MAX_COORDINATE / side as f64).contains(cell);
+    if let Some(cell) = options.cell_sides().into_iter().find(|cell| !is_usable(cell)) {
         return Err(TerrainError::BadCell(cell));
     }
     if !height_scale.is_normal() {
@@ -228,7 +245,7 @@ fn assemble(
     options: &TerrainOptions,
 ) -> (Vec<Point>, Vec<[u32; 3]>) {
     // The point of the base under a sample is numbered after all the samples.
-    let count = field.heights.len();
+    let (count, cell) = (field.heights.len(), options.cell_sides());
     let under = |sample: Sample| sample + count as Sample;
     if !border.is_empty() {
         let wall = |&[a, b]: &[Sample; 2]| [[b, a, under(a)], [b, under(a), under(b)]];
@@ -245,7 +262,7 @@ fn assemble(
             if *number == 0 {
                 let [column, row] = field.place((at % count) as Sample);
                 let [x, y] =
-                    [column, field.height as i64 - 1 - row].map(|n| n as f64 * options.cell);
+                    [column as f64 * cell[0], (field.height as i64 - 1 - row) as f64 * cell[1]];
                 let z = options.base.filter(|_| at >= count).unwrap_or_else(|| field.heights[at]);
                 positions.push(Point::new(x, y, z));
                 *number = positions.len() as u32;
