@@ -186,7 +186,9 @@ def approximate_urdf(
 
     `package_paths` is that of `Robot`, and the other arguments are those of `approximate`.
     """
-    covered = _native.approximate_urdf(urdf, copy, package_paths, gltf_up, (error, max_hulls, max_vertices, engine, effort, seed, surface), threads)
+    covered = _native.approximate_urdf(
+        urdf, copy, package_paths, gltf_up, (error, max_hulls, max_vertices, engine, effort, seed, surface), threads
+    )
     return [approximation_of(core, exceeds, path.stem, path) for path, core, exceeds in covered]
 
 
