@@ -4,8 +4,8 @@ use std::f64::consts::FRAC_1_SQRT_2;
 
 use hullwright::{Link, Model, Pose, Robot};
 
-use crate::support::assert_close;
 use crate::support::program::{Sandbox, number, rows};
+use crate::support::{assert_close, shapes};
 
 /// A link that is a ball of radius 0.1 at `place`.
 fn ball(name: &str, place: &str) -> String {
@@ -290,6 +290,23 @@ fn geometry_that_would_be_passed_over_is_refused() {
             .replace("<axis ", r#"<axis rpy="0 0 0" "#),
     );
     sandbox.run("robot inspect r.urdf");
+}
+
+#[test]
+fn a_mesh_that_may_have_lost_faces_is_refused() {
+    let sandbox = rover("fixed");
+    // The header counts two faces fewer than the file holds.
+    let mut stl = shapes::binary_stl(&shapes::case("ell.obj"));
+    stl[80] -= 2;
+    stl.truncate(stl.len() - 7);
+    sandbox.write("cut.stl", stl);
+    for flag in ["--obstacles cut.stl", "--attach b=cut.stl"] {
+        sandbox.refuses(&format!("robot inspect r.urdf {flag}"), &["cut.stl", "faces may be lost"]);
+    }
+    let text =
+        sandbox.read("r.urdf").replace(r#"sphere radius="0.1""#, r#"mesh filename="cut.stl""#);
+    sandbox.write("r.urdf", text);
+    sandbox.refuses("robot inspect r.urdf", &["line 3", "faces may be lost"]);
 }
 
 #[test]

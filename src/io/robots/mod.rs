@@ -106,6 +106,7 @@ fn build(root: Element, packages: &Packages, options: &RobotOptions) -> Result<R
             };
             link.shapes.push(LinkShape { model, pose: shape.pose, source: shape.source.clone() });
         }
+        link.check_whole().map_err(|error| located(root, &error))?;
         built.push(link);
     }
     let mut robot = Robot::new(root.get("name").unwrap_or_default(), built, joints)
