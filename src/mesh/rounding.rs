@@ -1,5 +1,6 @@
 //! How coarsely a file stored its coordinates.
 
+use crate::geom::tolerance::F32_FAR_OUT;
 use crate::geom::{Bounds, Point};
 
 /// Fewer decimals are taken as exact, as in a drawing, and more are finer than any tolerance.
@@ -49,9 +50,13 @@ impl Rounding {
         let decimals = (0..=*ROUNDED_DECIMALS.end()).find(suffices);
         let decimals = decimals.filter(|decimals| ROUNDED_DECIMALS.contains(decimals));
         let is_f32 = sample().all(is_f32);
+        // A map coordinate such as 4500000.5 owes its many digits to its place, and not to rounding.
+        let far_out = F32_FAR_OUT * Bounds::around(positions.iter().copied()).diagonal();
+        let is_round = |x: f64| [8.0, 100.0].iter().any(|unit| (x * unit).round() / unit == x);
+        let telling = sample().filter(|&x| x.abs() <= far_out || !is_round(x));
         Self {
             is_f32,
-            step: scale * step_of(sample(), is_f32),
+            step: scale * step_of(telling, is_f32),
             decimal_step: decimals.map_or(0.0, |decimals| scale * 10f64.powi(-decimals)),
         }
     }
