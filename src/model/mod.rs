@@ -14,7 +14,7 @@ use convex::{InnerHull, convex_solids};
 pub use hierarchy::SplitRule;
 pub(crate) use hierarchy::{Hierarchy, Node, Quad, Slot};
 pub(crate) use hull::{Hull, MeshCorner};
-pub(crate) use inward::LONGEST_INWARD;
+pub(crate) use inward::{Erosion, LONGEST_INWARD};
 pub(crate) use leaf_hulls::{LeafHulls, Standing};
 pub use leaves::Leaves;
 
@@ -68,7 +68,7 @@ pub struct Model {
     /// Whether its hierarchy was built over `pieces`.
     is_over_pieces: bool,
     pieces: OnceLock<Decomposition>,
-    inward: OnceLock<Vec<Vector>>,
+    erosion: OnceLock<Erosion>,
     without_holes: OnceLock<Box<Model>>,
     pub(crate) tree: Hierarchy,
     /// The hull of it all, unless that is its one leaf or its leaves are triangles.
@@ -227,7 +227,7 @@ impl Model {
             + hulls
             + islands
             + self.without_holes.get().map_or(0, |model| model.memory_bytes())
-            + self.inward.get().map_or(0, |steps| size_of_val(&steps[..]))
+            + self.erosion.get().map_or(0, Erosion::heap_bytes)
     }
 
     /// The hull of it all, unless its leaves are triangles.
@@ -241,9 +241,9 @@ impl Model {
         self.is_primitive || self.hull().is_some_and(|hull| hull.inner.is_some())
     }
 
-    /// How each vertex moves as its solid shrinks by a unit. They are found when first needed.
-    pub(crate) fn inward_steps(&self) -> &[Vector] {
-        self.inward.get_or_init(|| inward::inward_steps(&self.mesh))
+    /// How its faces move as its solid is eroded. That is worked out when first needed.
+    pub(crate) fn erosion(&self) -> &Erosion {
+        self.erosion.get_or_init(|| Erosion::new(&self.mesh, &self.tree.box_of(Slot::ROOT).axes))
     }
 
     /// The same solid with its spanned holes as faces, which is built when first needed. Nothing can
@@ -311,7 +311,7 @@ impl Model {
             options: *options,
             is_over_pieces: pieces.is_some(),
             pieces: OnceLock::new(),
-            inward: OnceLock::new(),
+            erosion: OnceLock::new(),
             without_holes: OnceLock::new(),
             hull,
             leaves,

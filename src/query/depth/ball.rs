@@ -35,7 +35,7 @@ impl Space<'_> {
                 (uphill, step) = ((uphill + slope * 0.5) / 1.5, 0.4 * step);
             }
         }
-        radius - 2.0 * (self.shrunk.layer + self.shrunk.skin)
+        radius - self.shrunk.thickness - 2.0 * self.shrunk.skin
     }
 
     /// The sum of how far `point` is inside each, and its gradient.

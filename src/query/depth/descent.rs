@@ -40,7 +40,9 @@ impl Descent {
             let Some(target) = nearest_in_all(&self.walls, &Vector::zeros(), skin / 4.0) else {
                 break;
             };
-            if target.norm() > patience.rival * HOPELESS_RATIO || at.norm() <= patience.enough {
+            // The two walls of an exact fit are all but parallel, and may meet anywhere.
+            let longest = (at.norm() + 8.0 * skin).min(patience.rival * HOPELESS_RATIO);
+            if target.norm() > longest || at.norm() <= patience.enough {
                 break;
             }
             if let Some(stop) = space.slide(&at, &target) {

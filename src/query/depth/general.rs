@@ -118,7 +118,7 @@ impl Solver {
         while !self.hunt.is_over() && budget.spend(space) {
             // The move is yet to be lengthened by the layer.
             let spare =
-                (4.0 * LONGEST_INWARD * space.shrunk.layer).min(error * self.hunt.length / 2.0);
+                (2.0 * LONGEST_INWARD * space.shrunk.thickness).min(error * self.hunt.length / 2.0);
             let limit = (self.hunt.length + spare) / (1.0 + error);
             match self.proof.step(space, limit, effort) {
                 ProofStep::Free(shift) => self.hunt.accept(shift),
@@ -149,7 +149,7 @@ impl Solver {
 
     /// A move beside `shift` that frees the whole models. In an exact fit there is none, and `shift` must do.
     fn unshrunk(&mut self, space: &mut Space, shift: Vector) -> Vector {
-        let (layer, is_round) = (space.shrunk.layer, space.shrunk.is_round());
+        let (layer, is_round) = (space.shrunk.thickness / 2.0, space.shrunk.is_round());
         let limit = 64.0 * layer + 1e-3 * shift.norm();
         shrunk_by(space, 0.0, |space| {
             // A proof only creeps up on a round shape.

@@ -53,6 +53,7 @@ impl Hunt {
         let patience =
             Patience { slides: 16, least_gain: 3e-3, rival: self.length, enough: self.enough };
         let end = self.descent.run(space, start, patience);
+        let end = if end.norm() < self.length { space.unless_nested(end, start) } else { end };
         if end.norm() < self.length {
             (self.best, self.length, self.is_minimum) = (end, end.norm(), false);
         }
@@ -71,7 +72,8 @@ impl Hunt {
                 rival: f64::INFINITY,
                 enough: self.enough,
             };
-            self.best = self.descent.run(space, self.best, patience);
+            let end = self.descent.run(space, self.best, patience);
+            self.best = space.unless_nested(end, self.best);
             (self.length, self.is_minimum) = (self.best.norm(), true);
         }
     }

@@ -7,13 +7,16 @@ use super::obstacle::Obstacle;
 use crate::geom::half_space::HalfSpace;
 use crate::geom::{Bounds, Cylinder, Point, Rigid, Triangle, Vector, Windings, triangle};
 use crate::mesh::FaceId;
-use crate::model::{LONGEST_INWARD, Model, Slot};
+use crate::model::{Erosion, LONGEST_INWARD, Model, Slot};
 use crate::query::pair::Pair;
 
 /// Faces meet within this many roundings, and a move that frees them leaves twice that.
 pub(super) const SKIN_ROUNDINGS: f64 = 2.0;
 /// A cylinder's rim is rounded by this share of its size, so that a contact has a sure normal.
 const RIM_RADIUS: f64 = 1e-8;
+/// The shares of the layer that two solids lose. With equal shares, faces that are flush and look the
+/// same way would stay in one plane, where rounding decides whether they meet.
+const LAYER_SHARES: [f64; 2] = [0.375, 0.625];
 /// Newton's steps toward a round shape. Only a graze takes more than a few.
 const MOST_STEPS: usize = 48;
 
@@ -23,9 +26,12 @@ pub(super) struct Shrunk<'a> {
     pub pair: &'a Pair<'a>,
     pub is_solid: [bool; 2],
     pub skin: f64,
-    /// What each model loses.
-    pub layer: f64,
-    inward: [&'a [Vector]; 2],
+    /// The thickness that the two models lose between them.
+    pub thickness: f64,
+    /// The part of it that each model loses.
+    layers: [f64; 2],
+    /// It is None for a round shape, and for a mesh with no inside.
+    erosions: [Option<&'a Erosion>; 2],
     /// If one is round: how far apart its core and a face are when the two meet.
     margin: Option<f64>,
     rim: f64,
@@ -47,14 +53,15 @@ impl<'a> Shrunk<'a> {
         let is_round = models.map(|model| model.margin > 0.0 || model.cylinder.is_some());
         let has_inside = |side: usize| is_solid[side] && !models[side].mesh().solid().is_empty();
         let is_thick = [0, 1].map(|side| is_round[side] || has_inside(side));
-        let layer = if is_thick == [true; 2] { thickness / 2.0 } else { thickness };
-        let inward =
-            [0, 1].map(|side| if has_inside(side) { models[side].inward_steps() } else { &[] });
+        let shares = if is_thick == [true; 2] { LAYER_SHARES } else { is_thick.map(f64::from) };
+        let layers = shares.map(|share| share * thickness);
+        let erosions = [0, 1].map(|side| has_inside(side).then(|| models[side].erosion()));
+        let layer = layers[usize::from(is_round[1])];
         let cylinder = pair.a.cylinder.or(pair.b.cylinder);
         let rim = cylinder
             .map_or(0.0, |c| (RIM_RADIUS * c.radius.max(c.half_length)).max(1e3 * skin) + layer);
         let margin = is_round.contains(&true).then(|| (pair.margins + rim - layer).max(skin));
-        Self { pair, is_solid, skin, layer, inward, margin, rim }
+        Self { pair, is_solid, skin, thickness, layers, erosions, margin, rim }
     }
 
     pub fn is_round(&self) -> bool {
@@ -63,28 +70,22 @@ impl<'a> Shrunk<'a> {
 
     /// Faces that meet once shrunk were no farther apart than this before.
     pub fn reach(&self) -> f64 {
-        self.pair.margins + 2.0 * (LONGEST_INWARD * self.layer + self.skin)
+        self.pair.margins + LONGEST_INWARD * self.thickness + 2.0 * self.skin
     }
 
     pub fn model(&self, side: usize) -> &'a Model {
         if side == 0 { self.pair.a } else { self.pair.b }
     }
 
-    /// In the model's own frame.
-    #[inline]
-    fn vertex(&self, side: usize, vertex: u32, layer: f64) -> Point {
-        let place = self.model(side).mesh().positions()[vertex as usize];
-        self.inward[side].get(vertex as usize).map_or(place, |step| place + step * layer)
-    }
-
     /// Before B moves.
     #[inline]
     pub fn corners(&self, faces: [FaceId; 2]) -> [Triangle; 2] {
         let of = |side: usize| {
-            self.model(side)
-                .mesh()
-                .vertices_of(faces[side])
-                .map(|v| self.vertex(side, v, self.layer))
+            let (mesh, face) = (self.model(side).mesh(), faces[side]);
+            match self.erosions[side] {
+                Some(erosion) => erosion.corners(mesh, face, self.layers[side]),
+                None => mesh.corners(face),
+            }
         };
         [of(0), of(1).map(|p| self.pair.b_in_a.apply(&p))]
     }
@@ -197,25 +198,33 @@ impl<'a> Shrunk<'a> {
         windings: &mut Windings,
     ) -> Option<Point> {
         let (inner, outer) = (self.model(side), self.model(1 - side));
-        if self.inward[1 - side].is_empty() {
-            return None;
-        }
-        // The outer solid is asked as it is, so the inner one loses its layer too.
-        let at = |vertex: u32| to_outer(&self.vertex(side, vertex, 2.0 * self.layer));
+        self.erosions[1 - side]?;
         let (outer_box, reach) = (outer.tree.box_of(Slot::ROOT), self.reach() - self.pair.margins);
-        let is_near = |anchors: &Bounds| {
-            outer_box.distance_to(&to_outer(&anchors.centre())) <= anchors.diagonal() / 2.0 + reach
+        let is_in_box = |p: &Point| outer_box.distance_to(&to_outer(p)) <= reach;
+        if inner.margin > 0.0 || inner.cylinder.is_some() {
+            let centre = to_outer(&Point::origin());
+            return (is_in_box(&Point::origin()) && outer.encloses(&centre, windings))
+                .then_some(centre);
+        }
+        let Erosion { components, component_tree, .. } = inner.erosion();
+        let inward = |number: u32| {
+            self.erosions[side].map_or(Vector::zeros(), |_| components[number as usize].inward)
         };
-        let is_inside = |island: u32| {
-            let island = &inner.islands[island as usize];
-            let is_thick =
-                !self.inward[side].is_empty() && inner.mesh().solid().is_bounded_by(island.face);
-            let is_deep = |p: Point| (outer.nearest_to(&p).0 - p).norm() > self.layer + self.skin;
-            let points = || island.landmarks.into_iter().map(at);
-            points().all(|p| outer_box.distance_to(&p) <= reach)
-                && points().all(|p| outer.encloses(&p, windings))
-                && (is_thick || inner.is_primitive || points().any(is_deep))
+        // The outer solid is asked as it is, so the inner one loses both layers.
+        let probe = |number: u32| {
+            to_outer(&(components[number as usize].landmarks[0] + inward(number) * self.thickness))
         };
-        Some(at(inner.islands[inner.island_tree.find(is_near, is_inside)? as usize].landmarks[0]))
+        let is_near = |probes: &Bounds| {
+            outer_box.distance_to(&to_outer(&probes.centre())) <= probes.diagonal() / 2.0 + reach
+        };
+        let is_inside = |number: u32| {
+            let landmarks = &components[number as usize].landmarks;
+            // An open sheet has no layer to lose, so it must lie deeper than the outer one's.
+            let is_deep = |p: Point| (outer.nearest_to(&p).0 - p).norm() > self.layers[1 - side];
+            landmarks.iter().all(is_in_box)
+                && outer.encloses(&probe(number), windings)
+                && (inward(number) != Vector::zeros() || is_deep(probe(number)))
+        };
+        component_tree.find(is_near, is_inside).map(probe)
     }
 }

@@ -9,6 +9,10 @@ use crate::mesh::FaceId;
 use crate::query::pair::{Pair, Witness};
 use crate::query::search::{Goal, Search};
 
+/// After this many pairs of faces that just miss, a search asks whether one solid is in the other. Where
+/// two solids coincide, that spares it a look at every face.
+const MISSES_BEFORE_NESTING: u32 = 256;
+
 pub(super) struct Space<'a> {
     pub shrunk: Shrunk<'a>,
     pub search: &'a mut Search,
@@ -36,7 +40,9 @@ impl Space<'_> {
             return None;
         }
         let (shrunk, obstacle) = (&self.shrunk, &mut *self.obstacle);
-        let mut goal = Meeting { shrunk, obstacle, shift, choices, deepest: None };
+        let windings = &mut *self.windings;
+        let mut goal =
+            Meeting { shrunk, obstacle, windings, shift, choices, misses: 0, deepest: None };
         if shrunk.pair.margins > 0.0 {
             self.search.run(&moved, &mut goal);
         } else {
@@ -56,6 +62,12 @@ impl Space<'_> {
         goal.first
     }
 
+    /// The `end` of some slides, or their `start` if a part has slipped through a crack in the other's
+    /// eroded surface on the way.
+    pub fn unless_nested(&mut self, end: Vector, start: Vector) -> Vector {
+        self.shrunk.nested_point(&end, self.windings).map_or(end, |_| start)
+    }
+
     /// No move need be longer than this.
     pub fn span(&self) -> f64 {
         let pair = self.shrunk.pair;
@@ -67,8 +79,10 @@ impl Space<'_> {
 struct Meeting<'a> {
     shrunk: &'a Shrunk<'a>,
     obstacle: &'a mut Obstacle,
+    windings: &'a mut Windings,
     shift: &'a Vector,
     choices: u32,
+    misses: u32,
     deepest: Option<(f64, [FaceId; 2])>,
 }
 
@@ -83,6 +97,13 @@ impl Goal for Meeting<'_> {
             self.choices -= 1;
             if self.deepest.is_none_or(|(most, _)| depth > most) {
                 self.deepest = Some((depth, faces));
+            }
+        } else if self.deepest.is_none() {
+            self.misses = self.misses.saturating_add(1);
+            if self.misses == MISSES_BEFORE_NESTING
+                && self.shrunk.nested_point(self.shift, self.windings).is_some()
+            {
+                return Break(());
             }
         }
         if self.choices == 0 { Break(()) } else { Continue(()) }
