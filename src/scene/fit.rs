@@ -1,12 +1,13 @@
 //! An assembly's interference report.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use rayon::prelude::*;
 
 use super::{BodyId, Scene};
-use crate::query::{Depth, DepthOptions, Fit};
-use crate::solid::{Bsp, DEFAULT_SEGMENTS};
+use crate::geom::require;
+use crate::query::{Depth, DepthOptions, Fit, Query};
+use crate::solid::{Bsp, DEFAULT_SEGMENTS, Operation};
 
 /// By default two bodies are close within this share of the smaller one's diagonal.
 const CLOSE_SHARE: f64 = 0.01;
@@ -25,8 +26,64 @@ pub struct PairFit {
 impl Scene {
     /// The pairs that overlap, touch, or are at most `within` apart, the deepest first. By default
     /// that is a hundredth of the smaller body's diagonal. It uses all cores.
+    ///
+    /// # Panics
+    ///
+    /// If `within` is NaN, or an option is NaN or negative.
     pub fn fits(&self, within: Option<f64>, options: &DepthOptions) -> Vec<([BodyId; 2], PairFit)> {
-        crate::geom::require::number("a distance", within.unwrap_or_default());
+        self.fits_of_shapes(within, options, |body| vec![body])
+    }
+
+    /// The same where several of the scene's bodies are the shapes of one. `shapes_of` lists a
+    /// shape and its fellows, and each pair in the answer is named by the first of them.
+    pub(super) fn fits_of_shapes(
+        &self,
+        within: Option<f64>,
+        options: &DepthOptions,
+        shapes_of: impl Fn(BodyId) -> Vec<BodyId> + Sync,
+    ) -> Vec<([BodyId; 2], PairFit)> {
+        let may_share = |found: &Depth| match found.relation {
+            Fit::Apart => false,
+            Fit::Touching => options.touch.is_some(),
+            Fit::Overlapping | Fit::Undecided => true,
+        };
+        // Each pair of bodies keeps the depth of its worst shapes, and the shapes that may share a volume.
+        let mut pairs = HashMap::<[BodyId; 2], (Depth, [BTreeSet<BodyId>; 2])>::new();
+        for (shapes, found) in self.close_depths(within, options) {
+            let bodies = shapes.map(|shape| shapes_of(shape)[0]);
+            let (worst, sharing) = pairs.entry(bodies).or_insert((found, Default::default()));
+            worst.lower_bound = worst.lower_bound.max(found.lower_bound);
+            if found.relation == Fit::Overlapping {
+                worst.relation = Fit::Overlapping;
+            }
+            if may_share(&found) {
+                (0..2).for_each(|side| _ = sharing[side].insert(shapes[side]));
+            }
+        }
+        let sharing: BTreeSet<_> = pairs.values().flat_map(|(_, sharing)| sharing).collect();
+        let solids: HashMap<_, _> =
+            sharing.into_par_iter().map(|shapes| (shapes, self.solid_of(shapes))).collect();
+        let fit = |(&bodies, (worst, [a, b])): (&[BodyId; 2], &(Depth, [BTreeSet<BodyId>; 2]))| {
+            let volume = || solids[a].as_ref()?.overlap_volume(solids[b].as_ref()?).ok();
+            let overlap_volume = if a.is_empty() { Some(0.0) } else { volume() };
+            let depth = self.depth_of_bodies(bodies.map(&shapes_of), worst, options);
+            (bodies, PairFit { depth, overlap_volume })
+        };
+        let mut fits: Vec<_> = pairs.par_iter().map(fit).collect();
+        fits.sort_by(|(a, fit_a), (b, fit_b)| {
+            fit_a.depth.signed_distance.total_cmp(&fit_b.depth.signed_distance).then(a.cmp(b))
+        });
+        fits
+    }
+
+    /// The depths of the close pairs, the deepest first.
+    fn close_depths(
+        &self,
+        within: Option<f64>,
+        options: &DepthOptions,
+    ) -> Vec<([BodyId; 2], Depth)> {
+        options.assert_valid();
+        require::number("a distance", within.unwrap_or_default());
         let bodies = || self.bodies().filter_map(|id| self.posed(id).ok());
         let mut sizes: Vec<f64> = bodies().map(|body| body.model.bounds().diagonal()).collect();
         sizes.sort_by(|a, b| b.total_cmp(a));
@@ -41,34 +98,36 @@ impl Scene {
                 .then_some((pair, found))
         });
         depths.sort_by(|(_, a), (_, b)| a.signed_distance.total_cmp(&b.signed_distance));
-
-        let may_share = |found: &Depth| match found.relation {
-            Fit::Apart => false,
-            Fit::Touching => options.touch.is_some(),
-            Fit::Overlapping | Fit::Undecided => true,
-        };
-        let mut sharing: Vec<BodyId> = depths
-            .iter()
-            .filter(|(_, found)| may_share(found))
-            .flat_map(|(pair, _)| *pair)
-            .collect();
-        sharing.sort_unstable();
-        sharing.dedup();
-        let solids: HashMap<_, _> =
-            sharing.into_par_iter().map(|id| (id, self.solid_of(id))).collect();
-        let volume =
-            |[a, b]: [BodyId; 2]| solids[&a].as_ref()?.overlap_volume(solids[&b].as_ref()?).ok();
-        let with_volume = |(pair, depth): ([BodyId; 2], Depth)| {
-            let overlap_volume = if may_share(&depth) { volume(pair) } else { Some(0.0) };
-            (pair, PairFit { depth, overlap_volume })
-        };
-        depths.into_par_iter().map(with_volume).collect()
+        depths
     }
 
-    /// In the world's frame.
-    fn solid_of(&self, id: BodyId) -> Option<Bsp> {
-        let body =
-            self.posed(id).ok().filter(|body| !self.options.surface || body.model.is_primitive)?;
-        Bsp::new(&body.model.faceted(DEFAULT_SEGMENTS.into()).ok()?.moved(&body.pose).ok()?).ok()
+    fn depth_of_bodies(
+        &self,
+        shapes: [Vec<BodyId>; 2],
+        worst: &Depth,
+        options: &DepthOptions,
+    ) -> Depth {
+        if worst.depth == 0.0 || shapes.iter().all(|ids| ids.len() == 1) {
+            return *worst;
+        }
+        let [a, b] =
+            shapes.map(|ids| Vec::from_iter(ids.into_iter().flat_map(|id| self.posed(id))));
+        Query::with_options(&self.options).depth_of_bodies([&a, &b], worst, options)
+    }
+
+    /// The union of `shapes` in the world's frame. None if one of them has no inside.
+    fn solid_of(&self, shapes: &BTreeSet<BodyId>) -> Option<Bsp> {
+        let solid = |&id: &BodyId| {
+            let body = self
+                .posed(id)
+                .ok()
+                .filter(|body| !self.options.surface || body.model.is_primitive)?;
+            Bsp::new(&body.model.faceted(DEFAULT_SEGMENTS.into()).ok()?.moved(&body.pose).ok()?)
+                .ok()
+        };
+        let union = |a: Option<Bsp>, b: Option<Bsp>| {
+            Bsp::new(&a?.combine(Operation::Union, &b?).ok()??).ok()
+        };
+        shapes.iter().map(solid).reduce(union)?
     }
 }

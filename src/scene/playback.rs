@@ -241,20 +241,12 @@ impl Playback {
         pairs.into_iter().map(|(pair, found)| (self.names(pair), found)).collect()
     }
 
-    /// [`Scene::fits`], by name. Bodies of several shapes get the depth of their worst two, and the
-    /// sum of the volumes of all.
+    /// [`Scene::fits`], by name. The move frees all the shapes of a body, and the volume counts
+    /// their overlaps once.
     pub fn fits(&self, within: Option<f64>, options: &DepthOptions) -> Vec<([&str; 2], PairFit)> {
-        let (mut worst, mut places) = (Vec::<([&str; 2], PairFit)>::new(), HashMap::new());
-        for (pair, fit) in self.scene.fits(within, options) {
-            let place = *places.entry(self.first_shapes(pair)).or_insert(worst.len());
-            match worst.get_mut(place) {
-                Some((_, PairFit { overlap_volume: sum, .. })) => {
-                    *sum = sum.zip(fit.overlap_volume).map(|(sum, more)| sum + more);
-                }
-                None => worst.push((self.names(pair), fit)),
-            }
-        }
-        worst
+        let shapes_of = |shape: BodyId| self.states[self.numbers[shape.index()]].ids.clone();
+        let fits = self.scene.fits_of_shapes(within, options, shapes_of).into_iter();
+        fits.map(|(pair, fit)| (self.names(pair), fit)).collect()
     }
 
     /// Each body with the nearest other that it is tested against.

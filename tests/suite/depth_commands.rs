@@ -73,6 +73,40 @@ fn a_scene_reports_its_fits_worst_first() {
 }
 
 #[test]
+fn the_move_frees_every_shape_of_a_body_and_the_volume_counts_once() {
+    let sandbox = Sandbox::new();
+    let corner = "cell,box:4 4 1,0,-0.5\ncell,box:1 4 4,-0.5,0\npart,box:1 1 1,0.2,0.1";
+    let vice = "cell,box:1 4 2,-0.9,0\ncell,box:1 4 2,0.9,0\npart,box:1 1 1,0,0.25";
+    let ledge = "cell,box:1 4 4,-0.9,0\ncell,box:1 4 4,1.05,1.75\npart,sphere:0.5,0,0";
+    // The move that frees the ball from the wall would take it into the ledge.
+    // In the corner, the part shares 0.4 with the floor and 0.3 with the wall, 0.12 of it with both.
+    for (table, shift, volume) in [
+        (corner, [0.3, 0.0, 0.4], Some(0.58)),
+        (vice, [0.0, 0.0, 1.25], Some(0.2)),
+        (ledge, [0.1, 0.0, -0.25 - 0.0475f64.sqrt()], None),
+    ] {
+        sandbox.write("parts.csv", format!("body,model,tx,tz\n{table}\n"));
+        let row = &rows(&sandbox.run("scene parts.csv --fit"))[0];
+        let found = Vector::from(["move_x", "move_y", "move_z"].map(|name| number(row, name)));
+        assert_close((found - Vector::from(shift)).norm(), 0.0, 1e-7);
+        volume.inspect(|&volume| assert_close(number(row, "overlap_volume"), volume, 1e-9));
+        assert_close(number(row, "depth"), found.norm(), 1e-12);
+    }
+}
+
+#[test]
+fn an_undecided_pair_fails_the_check() {
+    let sandbox = Sandbox::new();
+    sandbox.write("parts.csv", "body,model,tx\none,torus,0\nother,torus,0.1\n");
+    let command = "scene parts.csv --fit --surface --touch 0.05 --budget 0";
+    assert_eq!(rows(&sandbox.run(command))[0]["relation"], "undecided");
+    assert_eq!(
+        sandbox.command(&format!("{command} --check")).output().unwrap().status.code(),
+        Some(3)
+    );
+}
+
+#[test]
 fn parts_are_taken_as_they_lie_from_several_files_or_one() {
     let sandbox = Sandbox::new();
     let frame = Pose::new(Vector::new(100.0, -70.0, 40.0), Vector::new(0.3, 0.5, -0.2));

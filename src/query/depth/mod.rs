@@ -1,6 +1,7 @@
 //! Penetration depth: the shortest move of B after which the two insides are disjoint.
 
 mod ball;
+mod compound;
 mod contact;
 mod convex;
 mod descent;
@@ -26,13 +27,16 @@ use crate::geom::epa::ExpandingPolytope;
 use crate::geom::tolerance::{COARSEST_ROUNDING, LEAST_TOUCH, TOUCH_ROUNDINGS};
 use crate::geom::{Point, Rigid, Vector};
 use crate::mesh::FaceId;
-use crate::model::{Model, Posed};
+use crate::model::{Model, Posed, Slot};
 use crate::options::setters;
 
 /// The least that is taken off two solids, in roundings: enough to leave room for their skins.
 const LEAST_LAYER: f64 = 64.0;
 /// What is taken off if the tolerance allows, as a skin juts out far from a sliver's tip.
 const AMPLE_LAYER: f64 = 16384.0;
+
+/// However coarse the files are, their rounding excuses no more than this share of a solid's width.
+const WIDEST_TOUCH: f64 = 0.125;
 
 /// Whether two models' insides overlap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -102,6 +106,16 @@ impl Default for DepthOptions {
 
 setters!(DepthOptions { with_touch => touch: Option<f64>, with_relative_error => relative_error: Option<f64>, with_budget => budget: u32 });
 
+impl DepthOptions {
+    /// Panics unless `touch` and `relative_error` are numbers from 0 up.
+    pub(crate) fn assert_valid(&self) {
+        for (name, value) in [("touch", self.touch), ("relative_error", self.relative_error)] {
+            let value = value.unwrap_or_default();
+            assert!(value >= 0.0, "a depth query's `{name}` must be 0 or more, not {value}");
+        }
+    }
+}
+
 /// The lengths that a query of one pair goes by.
 struct Tolerances {
     /// The overlap that counts as touching.
@@ -121,7 +135,14 @@ impl Tolerances {
             if model.is_primitive { 0.0 } else { model.mesh().rounding_step().min(coarsest) }
         };
         let least = LEAST_LAYER * pair.rounding;
-        let of_files = TOUCH_ROUNDINGS * (step(pair.a) + step(pair.b));
+        let width = |model: &Model| {
+            let is_thick =
+                model.margin > 0.0 || model.cylinder.is_some() || !model.mesh().solid().is_empty();
+            let half = model.tree.box_of(Slot::ROOT).half;
+            2.0 * (model.margin + if is_thick { half.min() } else { f64::INFINITY })
+        };
+        let of_files = (TOUCH_ROUNDINGS * (step(pair.a) + step(pair.b)))
+            .min(WIDEST_TOUCH * width(pair.a).min(width(pair.b)));
         let usual = of_files.max(LEAST_TOUCH * size(pair.a).min(size(pair.b))).max(least);
         let touch = options.touch.map_or(usual, |touch| touch.max(least));
         Self {
@@ -169,12 +190,17 @@ impl Query {
     }
 
     /// The same with options of your choice.
+    ///
+    /// # Panics
+    ///
+    /// If `touch` or `relative_error` is NaN or negative.
     pub fn depth_with<'a>(
         &mut self,
         a: impl Into<Posed<'a>>,
         b: impl Into<Posed<'a>>,
         options: &DepthOptions,
     ) -> Depth {
+        options.assert_valid();
         let own = Pair::new(a.into(), b.into());
         let closed = Pair { a: self.closed(own.a), b: self.closed(own.b), ..own };
         let found = self.depth_of(&closed, options);
