@@ -16,6 +16,7 @@ mod depths;
 mod embedding;
 mod experiments;
 mod extending;
+mod flush_depths;
 mod formats;
 mod gltf_files;
 mod holes;
