@@ -1,9 +1,9 @@
 //! A mesh or a primitive, ready for queries.
 
 mod convex;
+mod erosion;
 mod hierarchy;
 mod hull;
-mod inward;
 mod leaf_hulls;
 mod leaves;
 mod stored;
@@ -11,10 +11,10 @@ mod stored;
 use std::sync::OnceLock;
 
 use convex::{InnerHull, convex_solids};
+pub(crate) use erosion::{Erosion, LONGEST_INWARD};
 pub use hierarchy::SplitRule;
 pub(crate) use hierarchy::{Hierarchy, Node, Quad, Slot};
 pub(crate) use hull::{Hull, MeshCorner};
-pub(crate) use inward::{Erosion, LONGEST_INWARD};
 pub(crate) use leaf_hulls::{LeafHulls, Standing};
 pub use leaves::Leaves;
 

@@ -2,32 +2,32 @@
 //!
 //! If a point is `r` inside A and `s` inside B, the two still overlap after any move shorter than `r + s`.
 
-use super::space::{Blocker, Space};
+use super::configuration_space::{Collision, ConfigurationSpace};
 use crate::geom::polygon::area_vector;
 use crate::geom::{Point, Vector};
 
 const CLIMBING_STEPS: usize = 8;
 
-impl Space<'_> {
+impl ConfigurationSpace<'_> {
     /// The radius of a ball about `shift` that has no free move. The search for it starts with steps of `step`.
-    pub fn blocked_radius(&mut self, shift: &Vector, blocker: Blocker, mut step: f64) -> f64 {
-        let (mut point, mut uphill) = match blocker {
-            Blocker::Nested(point) => (point, Vector::zeros()),
-            Blocker::Faces(faces) => {
-                let corners = self.shrunk.corners(faces);
+    pub fn blocked_radius(&mut self, shift: &Vector, collision: Collision, mut step: f64) -> f64 {
+        let (mut point, mut uphill) = match collision {
+            Collision::Nested(point) => (point, Vector::zeros()),
+            Collision::Faces(faces) => {
+                let corners = self.eroded.corners(faces);
                 let [a, b] =
                     corners.map(|face| area_vector(&face).try_normalize(0.0).unwrap_or_default());
-                (self.shrunk.closest(&corners, shift)[0], -a - b)
+                (self.eroded.closest(&corners, shift)[0], -a - b)
             }
         };
         let mut radius = 0.0;
         if uphill == Vector::zeros() {
-            (radius, uphill) = self.joint_depth(&point, shift);
+            (radius, uphill) = self.summed_depth(&point, shift);
         }
         for _ in 0..CLIMBING_STEPS {
             let Some(way) = uphill.try_normalize(0.0) else { break };
             let next = point + way * step;
-            let (depth, slope) = self.joint_depth(&next, shift);
+            let (depth, slope) = self.summed_depth(&next, shift);
             if depth > radius {
                 (point, radius, uphill, step) = (next, depth, slope, 1.5 * step);
             } else {
@@ -35,21 +35,21 @@ impl Space<'_> {
                 (uphill, step) = ((uphill + slope * 0.5) / 1.5, 0.4 * step);
             }
         }
-        radius - self.shrunk.thickness - 2.0 * self.shrunk.skin
+        radius - self.eroded.thickness - 2.0 * self.eroded.skin
     }
 
     /// The sum of how far `point` is inside each, and its gradient.
-    fn joint_depth(&mut self, point: &Point, shift: &Vector) -> (f64, Vector) {
-        let place = self.shrunk.place_of_b(shift);
+    fn summed_depth(&mut self, point: &Point, shift: &Vector) -> (f64, Vector) {
+        let place = self.eroded.place_of_b(shift);
         let ((in_a, slope_a), (in_b, slope_b)) =
             (self.depth_in(0, point), self.depth_in(1, &place.undo(point)));
         (in_a + in_b, slope_a + place.rotation * slope_b)
     }
 
     fn depth_in(&mut self, side: usize, point: &Point) -> (f64, Vector) {
-        let model = self.shrunk.model(side);
+        let model = self.eroded.model(side);
         let away = point - model.nearest_to(point).0;
-        let is_inside = self.shrunk.is_solid[side] && model.encloses(point, self.windings);
+        let is_inside = self.eroded.is_solid[side] && model.encloses(point, self.windings);
         let sign = if is_inside { 1.0 } else { -1.0 };
         (sign * away.norm() + model.margin, away.try_normalize(0.0).unwrap_or_default() * sign)
     }

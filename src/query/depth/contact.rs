@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::obstacle::Obstacle;
-use super::shrunk::SKIN_ROUNDINGS;
+use super::eroded::SKIN_ROUNDINGS;
+use super::region::BlockedRegion;
 use crate::geom::{Support, Vector};
 use crate::mesh::FaceId;
 use crate::model::Model;
@@ -15,7 +15,7 @@ const MOST_PAIRS: usize = 2048;
 /// Working memory.
 #[derive(Clone, Debug, Default)]
 pub(in crate::query) struct ContactDepths {
-    obstacle: Obstacle,
+    region: BlockedRegion,
     seen: HashSet<[FaceId; 2]>,
     /// Pairs of faces whose neighbours are yet to be seen, each with the move at which it parts.
     waiting: Vec<(f64, [FaceId; 2])>,
@@ -60,8 +60,8 @@ impl ContactDepths {
             return;
         }
         let ([a, b], skin) = (pair.face_corners(faces), SKIN_ROUNDINGS * pair.rounding);
-        self.obstacle.set_to_faces(&a, &b);
-        let crossing = self.obstacle.crossing(&Vector::zeros(), normal, skin);
+        self.region.set_to_faces(&a, &b);
+        let crossing = self.region.crossing(&Vector::zeros(), normal, skin);
         if let Some(crossing) = crossing.filter(|crossing| crossing.enters <= depth) {
             let place = self.waiting.partition_point(|&(other, _)| other <= crossing.leaves);
             self.waiting.insert(place, (crossing.leaves, faces));

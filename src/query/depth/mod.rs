@@ -2,22 +2,22 @@
 
 mod ball;
 mod compound;
+mod configuration_space;
 mod contact;
 mod convex;
 mod descent;
+mod eroded;
 mod general;
-mod hunt;
-mod obstacle;
-mod proof;
-mod shrunk;
-mod space;
+mod lower_bound;
+mod region;
+mod upper_bound;
 
+use configuration_space::ConfigurationSpace;
 pub(super) use contact::ContactDepths;
+use eroded::ErodedPair;
 pub(super) use general::CachedMove;
 use general::Solver;
-use obstacle::Obstacle;
-use shrunk::Shrunk;
-use space::Space;
+use region::BlockedRegion;
 
 use super::goals::Nearest;
 use super::normal::NormalFinder;
@@ -166,7 +166,7 @@ struct Interval {
 pub(super) struct DepthMemory {
     polytope: ExpandingPolytope,
     solver: Solver,
-    obstacle: Obstacle,
+    region: BlockedRegion,
     normals: NormalFinder,
 }
 
@@ -237,11 +237,11 @@ impl Query {
             return self.at_rest(pair, &near, &tolerances);
         }
         let is_solid = [pair.a, pair.b].map(|model| self.is_solid(model));
-        let mut space = Space {
-            shrunk: Shrunk::new(pair, is_solid, tolerances.layer),
+        let mut space = ConfigurationSpace {
+            eroded: ErodedPair::new(pair, is_solid, tolerances.layer),
             search: &mut self.search,
             windings: &mut self.windings,
-            obstacle: &mut self.depths.obstacle,
+            region: &mut self.depths.region,
         };
         let mut uncached = None;
         let cache = self.hint.as_mut().map_or(&mut uncached, |hint| &mut hint.last_move);
@@ -252,7 +252,7 @@ impl Query {
         }
         let is_sure = is_exact || lower > tolerances.touch;
         let relation = if is_sure { Fit::Overlapping } else { Fit::Undecided };
-        let lower = lower - 4.0 * space.shrunk.skin;
+        let lower = lower - 4.0 * space.eroded.skin;
         self.where_closest(&moved(pair, &shift), &tolerances).after(relation, pair, &shift, lower)
     }
 

@@ -8,12 +8,12 @@ use crate::geom::{Triangle, Vector, span, tangents};
 /// Faces whose normals' cross product is shorter than this need walls along their edges too.
 const NEARLY_PARALLEL: f64 = 1e-3;
 /// The corners round the waist of the polytope that stands for a ball.
-const WAIST_CORNERS: usize = 5;
+const EQUATOR_CORNERS: usize = 5;
 
 /// A convex polytope. A move is clear of it if it is in one of `ways_out`.
 #[derive(Clone, Debug, Default)]
-pub(in crate::query) struct Obstacle {
-    pub ways_out: Vec<HalfSpace>,
+pub(in crate::query) struct BlockedRegion {
+    pub facets: Vec<HalfSpace>,
 }
 
 /// The stretch of a line that is in an obstacle.
@@ -24,20 +24,20 @@ pub(super) struct Crossing {
     pub side: Option<HalfSpace>,
 }
 
-impl Obstacle {
+impl BlockedRegion {
     /// Becomes the moves of `b` that make it meet `a`: their Minkowski difference.
     pub fn set_to_faces(&mut self, a: &Triangle, b: &Triangle) {
         let origin = a[0];
         let (a, b) = (a.map(|p| p - origin), b.map(|p| p - origin));
         let edges = |[p, q, r]: [Vector; 3]| [q - p, r - q, p - r];
-        let (edges_a, edges_b, ways_out) = (edges(a), edges(b), &mut self.ways_out);
-        ways_out.clear();
+        let (edges_a, edges_b, facets) = (edges(a), edges(b), &mut self.facets);
+        facets.clear();
         let mut add = |axis: Vector, [forward, backward]: [bool; 2]| {
             let normal = axis.try_normalize(0.0)?;
             let [(low_a, high_a), (low_b, high_b)] =
                 [a, b].map(|corners| span(corners.map(|p| p.dot(&normal))));
-            ways_out.extend(forward.then_some(HalfSpace { normal, offset: high_a - low_b }));
-            ways_out
+            facets.extend(forward.then_some(HalfSpace { normal, offset: high_a - low_b }));
+            facets
                 .extend(backward.then_some(HalfSpace { normal: -normal, offset: high_b - low_a }));
             Some(normal)
         };
@@ -71,28 +71,28 @@ impl Obstacle {
     pub fn set_to_ball(&mut self, centre: &Vector, radius: f64, held: &Vector) {
         let axis = (held - centre).try_normalize(0.0).unwrap_or(Vector::z());
         let ([u, v], lift) = (tangents(&axis), 0.7 * (held - centre).norm() / radius);
-        let waist = (1.0 - lift * lift).sqrt() * (TAU / 2.0 / WAIST_CORNERS as f64).cos();
-        self.ways_out.clear();
-        for corner in 0..WAIST_CORNERS {
-            let (sin, cos) = (TAU * corner as f64 / WAIST_CORNERS as f64).sin_cos();
+        let equator = (1.0 - lift * lift).sqrt() * (TAU / 2.0 / EQUATOR_CORNERS as f64).cos();
+        self.facets.clear();
+        for corner in 0..EQUATOR_CORNERS {
+            let (sin, cos) = (TAU * corner as f64 / EQUATOR_CORNERS as f64).sin_cos();
             for tip in [1.0, -1.0] {
                 let normal =
-                    ((u * cos + v * sin) * (1.0 - tip * lift) + axis * (tip * waist)).normalize();
+                    ((u * cos + v * sin) * (1.0 - tip * lift) + axis * (tip * equator)).normalize();
                 let offset = normal.dot(&(centre + axis * (tip * radius)));
-                self.ways_out.push(HalfSpace { normal, offset });
+                self.facets.push(HalfSpace { normal, offset });
             }
         }
     }
 
     /// How far inside `shift` is. It is negative outside.
     pub fn depth_of(&self, shift: &Vector) -> f64 {
-        -self.ways_out.iter().map(|way| way.height(shift)).fold(f64::NEG_INFINITY, f64::max)
+        -self.facets.iter().map(|way| way.height(shift)).fold(f64::NEG_INFINITY, f64::max)
     }
 
     /// Where the whole line through `start` is within `skin` of every side's back.
     pub(super) fn crossing(&self, start: &Vector, along: &Vector, skin: f64) -> Option<Crossing> {
         let mut found = Crossing { enters: f64::NEG_INFINITY, leaves: f64::INFINITY, side: None };
-        for way in &self.ways_out {
+        for way in &self.facets {
             let (height, rate) = (way.height(start) - skin, way.normal.dot(along));
             if rate > 0.0 {
                 found.leaves = found.leaves.min(-height / rate);

@@ -7,7 +7,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::space::{Blocker, Space};
+use super::configuration_space::{Collision, ConfigurationSpace};
 use crate::geom::Vector;
 use crate::geom::half_space::{HalfSpace, nearest_in_all};
 
@@ -20,7 +20,7 @@ const THOROUGH_CHOICES: u32 = 32;
 const BALL_ADVANTAGE: f64 = 4.0;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Proof {
+pub(super) struct LowerBound {
     /// The move from which lengths are measured.
     centre: Vector,
     /// Each cell is the part of an earlier one that is in a half-space.
@@ -29,10 +29,10 @@ pub(super) struct Proof {
     open: BinaryHeap<Reverse<(u64, u32)>>,
     /// The least bound of the cells that were closed without being ruled out.
     floor: f64,
-    walls: Vec<HalfSpace>,
+    constraints: Vec<HalfSpace>,
 }
 
-pub(super) enum ProofStep {
+pub(super) enum Trial {
     /// The nearest free move.
     Free(Vector),
     Blocked(Vector),
@@ -47,7 +47,7 @@ pub(super) enum Effort {
     Thorough,
 }
 
-impl Proof {
+impl LowerBound {
     pub fn restart(&mut self, centre: Vector) {
         (self.centre, self.floor) = (centre, f64::INFINITY);
         self.cells.clear();
@@ -56,46 +56,46 @@ impl Proof {
     }
 
     /// No free move is nearer to the centre than this.
-    pub fn lower_bound(&self) -> f64 {
+    pub fn length(&self) -> f64 {
         self.open.peek().map_or(self.floor, |next| f64::from_bits(next.0.0).min(self.floor))
     }
 
     /// Tries the nearest move that is left, if it is nearer than `limit`.
-    pub fn step(&mut self, space: &mut Space, limit: f64, effort: Effort) -> ProofStep {
-        let skin = space.shrunk.skin;
+    pub fn step(&mut self, space: &mut ConfigurationSpace, limit: f64, effort: Effort) -> Trial {
+        let skin = space.eroded.skin;
         let Some((cell, shift, length)) = self.take_nearest(limit, skin / 4.0) else {
-            return ProofStep::Done;
+            return Trial::Done;
         };
         let choices = if effort == Effort::Quick { QUICK_CHOICES } else { THOROUGH_CHOICES };
-        let Some(blocker) = space.blocker(&shift, choices) else {
+        let Some(collision) = space.collision(&shift, choices) else {
             self.floor = self.floor.min(length);
-            return ProofStep::Free(shift);
+            return Trial::Free(shift);
         };
-        let depth = match blocker {
-            Blocker::Faces(faces) => Some(space.shrunk.overlap(faces, &shift, space.obstacle)),
-            Blocker::Nested(_) => None,
+        let depth = match collision {
+            Collision::Faces(faces) => Some(space.eroded.overlap(faces, &shift, space.region)),
+            Collision::Nested(_) => None,
         };
         let radius = if effort == Effort::Thorough || depth.is_none() {
-            space.blocked_radius(&shift, blocker, (limit - length).min(space.span() / 16.0) / 2.0)
+            space.blocked_radius(&shift, collision, (limit - length).min(space.span() / 16.0) / 2.0)
         } else {
             0.0
         };
         if radius > (BALL_ADVANTAGE * depth.unwrap_or(0.0)).max(4.0 * skin) {
-            space.obstacle.set_to_ball(&shift, radius, &shift);
+            space.region.set_to_ball(&shift, radius, &shift);
         } else if depth.is_none() {
             self.floor = self.floor.min(length);
-            return ProofStep::Blocked(shift);
+            return Trial::Blocked(shift);
         }
-        let ways_out = &mut space.obstacle.ways_out;
-        ways_out.sort_unstable_by(|a, b| b.height(&shift).total_cmp(&a.height(&shift)));
+        let facets = &mut space.region.facets;
+        facets.sort_unstable_by(|a, b| b.height(&shift).total_cmp(&a.height(&shift)));
         let mut rest = cell;
-        for way in ways_out.iter().map(|way| way.raised(2.0 * skin)) {
+        for way in facets.iter().map(|way| way.raised(2.0 * skin)) {
             let bound = length.max(-way.height(&self.centre));
             self.open.push(Reverse((bound.to_bits(), self.cells.len() as u32)));
             self.cells.extend([(rest, way), (rest, way.opposite())]);
             rest = self.cells.len() as u32 - 1;
         }
-        ProofStep::Blocked(shift)
+        Trial::Blocked(shift)
     }
 
     /// A cell's own nearest move is worked out only once its rough bound comes first.
@@ -105,13 +105,15 @@ impl Proof {
         };
         while next_bound(&self.open) < limit {
             let Reverse((bound, cell)) = self.open.pop()?;
-            self.walls.clear();
+            self.constraints.clear();
             let mut link = cell;
-            while let Some(&(parent, wall)) = self.cells.get(link as usize) {
-                self.walls.push(wall);
+            while let Some(&(parent, constraint)) = self.cells.get(link as usize) {
+                self.constraints.push(constraint);
                 link = parent;
             }
-            let Some(shift) = nearest_in_all(&self.walls, &self.centre, slack) else { continue };
+            let Some(shift) = nearest_in_all(&self.constraints, &self.centre, slack) else {
+                continue;
+            };
             let length = (shift - self.centre).norm().max(f64::from_bits(bound));
             if length < limit && length <= next_bound(&self.open) {
                 return Some((cell, shift, length));

@@ -3,7 +3,7 @@
 //! Solids that only touch are then apart, and an exact fit has room to slide, while solids that
 //! coincide still meet. So whether insides overlap becomes the plain question of whether sets meet.
 
-use super::obstacle::Obstacle;
+use super::region::BlockedRegion;
 use crate::geom::half_space::HalfSpace;
 use crate::geom::{Bounds, Cylinder, Point, Rigid, Triangle, Vector, Windings, triangle};
 use crate::mesh::FaceId;
@@ -22,7 +22,7 @@ const MOST_STEPS: usize = 48;
 
 /// Moves of B are in A's frame.
 #[derive(Clone, Copy)]
-pub(super) struct Shrunk<'a> {
+pub(super) struct ErodedPair<'a> {
     pub pair: &'a Pair<'a>,
     pub is_solid: [bool; 2],
     pub skin: f64,
@@ -42,11 +42,11 @@ pub(super) struct Shrunk<'a> {
 pub(super) struct SlideEnd {
     pub travel: f64,
     /// Moves that keep the two faces apart.
-    pub wall: HalfSpace,
+    pub constraint: HalfSpace,
     pub faces: [FaceId; 2],
 }
 
-impl<'a> Shrunk<'a> {
+impl<'a> ErodedPair<'a> {
     /// Between them, the two lose `thickness`.
     pub fn new(pair: &'a Pair<'a>, is_solid: [bool; 2], thickness: f64) -> Self {
         let (models, skin) = ([pair.a, pair.b], SKIN_ROUNDINGS * pair.rounding);
@@ -115,11 +115,11 @@ impl<'a> Shrunk<'a> {
 
     /// Makes `obstacle` some moves at which `faces` meet, and says how far inside it `shift` is.
     /// They meet at `shift` if that is above minus the skin.
-    pub fn overlap(&self, faces: [FaceId; 2], shift: &Vector, obstacle: &mut Obstacle) -> f64 {
+    pub fn overlap(&self, faces: [FaceId; 2], shift: &Vector, region: &mut BlockedRegion) -> f64 {
         let corners @ [a, b] = &self.corners(faces);
         let Some(margin) = self.margin else {
-            obstacle.set_to_faces(a, b);
-            let depth = obstacle.depth_of(shift);
+            region.set_to_faces(a, b);
+            let depth = region.depth_of(shift);
             return if self.is_near_miss(corners, shift, depth) {
                 f64::NEG_INFINITY
             } else {
@@ -129,7 +129,7 @@ impl<'a> Shrunk<'a> {
         let [p, q] = self.closest(corners, shift);
         let depth = margin - (q - p).norm();
         if depth >= -self.skin {
-            obstacle.set_to_ball(&(shift + (p - q)), margin + self.skin, shift);
+            region.set_to_ball(&(shift + (p - q)), margin + self.skin, shift);
         }
         depth
     }
@@ -148,19 +148,19 @@ impl<'a> Shrunk<'a> {
         faces: [FaceId; 2],
         [start, along]: [&Vector; 2],
         most: f64,
-        obstacle: &mut Obstacle,
+        region: &mut BlockedRegion,
     ) -> Option<SlideEnd> {
         let corners @ [a, b] = &self.corners(faces);
         let Some(margin) = self.margin else {
-            obstacle.set_to_faces(a, b);
-            let crossing = obstacle.crossing(start, along, self.skin)?;
-            let wall = crossing.side?.raised(2.0 * self.skin);
-            let travel = (-wall.height(start) / wall.normal.dot(along)).max(0.0);
+            region.set_to_faces(a, b);
+            let crossing = region.crossing(start, along, self.skin)?;
+            let constraint = crossing.side?.raised(2.0 * self.skin);
+            let travel = (-constraint.height(start) / constraint.normal.dot(along)).max(0.0);
             let middle = start + along * crossing.enters.midpoint(crossing.leaves);
             let is_hit = crossing.enters < most
                 && crossing.leaves > 0.0
-                && !self.is_near_miss(corners, &middle, obstacle.depth_of(&middle));
-            return is_hit.then_some(SlideEnd { travel, wall, faces });
+                && !self.is_near_miss(corners, &middle, region.depth_of(&middle));
+            return is_hit.then_some(SlideEnd { travel, constraint, faces });
         };
         // The gap is convex along the line, so Newton's steps never pass the contact.
         let mut travel = 0.0;
@@ -173,8 +173,9 @@ impl<'a> Shrunk<'a> {
             if gap - closing.max(0.0) * (most - travel) >= self.skin.min(gap) {
                 return None;
             } else if gap <= 4.0 * self.skin || step == MOST_STEPS {
-                let wall = HalfSpace { normal, offset: normal.dot(&at) - gap + 2.0 * self.skin };
-                return Some(SlideEnd { travel, wall, faces });
+                let constraint =
+                    HalfSpace { normal, offset: normal.dot(&at) - gap + 2.0 * self.skin };
+                return Some(SlideEnd { travel, constraint, faces });
             }
             // A step of almost the whole gap would leave the next normal to rounding.
             travel += (gap - 2.0 * self.skin) * (1.0 - 1e-6) / closing;
@@ -186,12 +187,14 @@ impl<'a> Shrunk<'a> {
     /// are apart. If so, a point of both.
     pub fn nested_point(&self, shift: &Vector, windings: &mut Windings) -> Option<Point> {
         let place = self.place_of_b(shift);
-        let b_in_a = self.island_within(1, |p| place.apply(p), windings);
-        b_in_a.or_else(|| Some(place.apply(&self.island_within(0, |p| place.undo(p), windings)?)))
+        let b_in_a = self.component_within(1, |p| place.apply(p), windings);
+        b_in_a.or_else(|| {
+            Some(place.apply(&self.component_within(0, |p| place.undo(p), windings)?))
+        })
     }
 
     /// The point is in the outer model's frame.
-    fn island_within(
+    fn component_within(
         &self,
         side: usize,
         to_outer: impl Fn(&Point) -> Point,
