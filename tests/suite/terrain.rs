@@ -137,6 +137,17 @@ fn a_base_closes_the_ground_into_a_solid() {
 }
 
 #[test]
+fn a_long_strip_with_oblong_cells_gets_a_base() {
+    for (width, height) in [(2, 10_000), (10_000, 2)] {
+        let mut options = TerrainOptions::default().with_base(Some(-1.0));
+        options.cell = Some([2.0, 3.0]);
+        let solid = terrain(&Grid::from_fn(width, height, |_, _| 0.0).unwrap(), &options).unwrap();
+        assert_eq!(unpaired(edges(&solid.triangles)).count(), 0);
+        assert_close(solid.mesh().unwrap().volume(), 6.0 * 9999.0, 1e-6);
+    }
+}
+
+#[test]
 fn a_plane_of_any_size_takes_two_triangles() {
     for (width, height) in [(2, 2), (65, 65), (100, 37), (3, 200), (130, 258)] {
         let ramp = Grid::from_fn(width, height, |x, y| (3 * x + 7 * y) as f64).unwrap();

@@ -2,21 +2,34 @@
 
 use std::collections::HashSet;
 
-use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
+use spade::{ConstrainedDelaunayTriangulation, HierarchyHintGenerator, Point2, Triangulation};
 
 use super::field::{Field, Sample};
+use crate::random::Random;
+use crate::workers::checkpoint;
+
+type Plan = ConstrainedDelaunayTriangulation<Point2<f64>, (), (), (), HierarchyHintGenerator<f64>>;
 
 /// Triangles of positive area that fill the inside of `border`, with no other vertices.
 pub(super) fn underside(field: &Field, border: &[[Sample; 2]]) -> Vec<[Sample; 3]> {
     let mut corners: Vec<Sample> = border.iter().map(|edge| edge[0]).collect();
     corners.sort_unstable();
     corners.dedup();
-    let points = corners.iter().map(|&corner| field.place(corner).map(|x| x as f64).into());
-    let number = |corner: Sample| corners.partition_point(|&other| other < corner);
-    let edges = border.iter().map(|edge| edge.map(number)).collect();
-    let plan =
-        ConstrainedDelaunayTriangulation::<Point2<f64>>::bulk_load_cdt(points.collect(), edges)
-            .expect("the corners are small whole numbers");
+    // In a random order each corner flips a few edges. A sweep along a strip would flip nearly all.
+    let mut order: Vec<usize> = (0..corners.len()).collect();
+    Random::new(0).shuffle(&mut order);
+    let (mut plan, mut handles) = (Plan::new(), vec![None; corners.len()]);
+    for at in order {
+        checkpoint();
+        handles[at] = plan.insert(field.place(corners[at]).map(|x| x as f64).into()).ok();
+    }
+    let handle = |corner: Sample| {
+        let at = corners.partition_point(|&other| other < corner);
+        handles[at].expect("the corners are small whole numbers")
+    };
+    for &[from, to] in border {
+        plan.add_constraint(handle(from), handle(to));
+    }
     let sample = |point: Point2<f64>| field.sample([point.x as i64, point.y as i64]);
 
     // The inside lies to the left of the border, and spreads as far as the border lets it.
