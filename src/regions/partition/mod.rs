@@ -15,8 +15,9 @@ use std::sync::OnceLock;
 use buckets::Buckets;
 use watershed::{Basins, Edge, lowest_edges, watershed};
 
-/// So many elements have under 32 layers, and so all their regions can be numbered in 32 bits.
-const MOST_ELEMENTS: usize = 1 << 27;
+/// Every grid fits. So many elements have at most 27 layers below the root, as each pass halves the
+/// regions that have a border, and so the elements and all regions can be counted in 32 bits.
+const MOST_ELEMENTS: usize = super::MAX_SAMPLES;
 
 /// A node of a [`PartitionTree`]. They are numbered from 0, layer by layer from the finest, and
 /// within a layer in the order of their first elements. The root is the last.
@@ -40,7 +41,7 @@ impl fmt::Display for RegionId {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum GraphError {
-    /// It has no element, or over 2²⁷.
+    /// It has no element, or over 150 million.
     #[error("a partition tree takes from 1 to {MOST_ELEMENTS} elements, not {0}")]
     ElementCount(usize),
     /// An edge ends at no element.
