@@ -2,6 +2,7 @@
 
 pub mod brute;
 pub mod cubes;
+pub mod mutants;
 pub mod program;
 pub mod shapes;
 
