@@ -142,7 +142,7 @@ class ClassMap(Stored):
 
     Args:
         labels: A whole number for each pixel, in rows as in an image. Booleans serve as 0 and 1.
-        cell: The side of a pixel.
+        cell: The side of a pixel, or its sides along x and y.
         origin: Where the bottom left corner lies.
         yaw: How far the map is turned about that corner, in radians.
     """
@@ -152,7 +152,11 @@ class ClassMap(Stored):
     names: dict[int, str]
     """For a map from a file, what each label stands for: a number, a colour such as "#1f78b4", or "occupied"."""
 
-    def __init__(self, labels: ArrayLike, *, cell: float = 1.0, origin: tuple[float, float] = (0.0, 0.0), yaw: float = 0.0) -> None:
+    _unknown_cell: str | None = None
+
+    def __init__(
+        self, labels: ArrayLike, *, cell: float | tuple[float, float] = 1.0, origin: tuple[float, float] = (0.0, 0.0), yaw: float = 0.0
+    ) -> None:
         array = as_array("labels", labels)
         if array.ndim != 2:
             raise ValueError(f"labels must have the shape (rows, columns), not {array.shape}")
@@ -160,11 +164,14 @@ class ClassMap(Stored):
         self.names, self._place = {}, (cell, origin, yaw)
 
     @staticmethod
-    def load(path: FilePath) -> "ClassMap":
-        """Reads an image, a grid of whole numbers as text, or the .yaml file of a ROS occupancy map."""
-        labels, names, (cell, (x, y), yaw), warnings = _native.load_classes(path)
+    def load(path: FilePath, *, cell: float | tuple[float, float] | None = None) -> "ClassMap":
+        """Reads an image, a grid of whole numbers as text, or the .yaml file of a ROS occupancy map. `cell` overrides the file's."""
+        labels, names, (own_cell, (x, y), yaw), warnings = _native.load_classes(path)
         warn(warnings, path)
-        made = ClassMap(labels, cell=cell, origin=(x, y), yaw=yaw)
+        sides = own_cell if cell is None else cell
+        made = ClassMap(labels, cell=1.0 if isinstance(sides, str) else sides, origin=(x, y), yaw=yaw)
+        if isinstance(sides, str):
+            made._unknown_cell = f"{path}: {sides}"
         made._label_by_value(names)
         return made
 
@@ -191,6 +198,8 @@ class ClassMap(Stored):
 
         A map from a file must have at least one of them.
         """
+        if self._unknown_cell:
+            raise ValueError(self._unknown_cell)
         chosen: list[Any] = list(solid) if isinstance(solid, Iterable) and not isinstance(solid, str) else [solid]
         numbers = as_array("solid", [it for it in chosen if not isinstance(it, str)])
         if numbers.dtype.kind not in "biuf" or not np.all(numbers % 1 == 0):
@@ -202,7 +211,8 @@ class ClassMap(Stored):
         if unknown or (chosen and not labels and not names):
             raise ValueError(f"the map has no class named {(unknown or chosen)[0]!r}; its names start with {list(known)[:8]}")
         is_solid = np.isin(self.labels, labels + [known[name] for name in names])
-        return Obstacles(*_native.map_obstacles(is_solid, self._place, height))
+        cell, origin, yaw = self._place
+        return Obstacles(*_native.map_obstacles(is_solid, (_sides(cell), origin, yaw), height))
 
     def __repr__(self) -> str:
         rows, columns = self.labels.shape

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._base import FilePath, Floats, Indices, Stored, as_array, counted, indices
+from ._base import FilePath, Floats, Indices, Stored, as_array, counted, indices, warn
 from ._display import Listing
 from ._mesh import Mesh, MeshLike
 
@@ -63,7 +63,8 @@ class PartitionTree(Stored):
         The elements are its pixels, row after row. Those that are NaN or masked stay apart from the rest.
         """
         if isinstance(image, str | os.PathLike):
-            channels, missing = _native.load_image(image)
+            channels, missing, warnings = _native.load_image(image)
+            warn(warnings, image)
             pixels = np.dstack(channels)
             if missing is not None:
                 pixels[missing] = np.nan

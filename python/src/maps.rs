@@ -78,10 +78,18 @@ pub fn grid_array<'py, T: Element>(py: Python<'py>, grid: Grid<T>) -> PyResult<A
 }
 
 /// `cell`, `origin` and `yaw`.
-type Placement = (f64, [f64; 2], f64);
+type Placement<Cell = [f64; 2]> = (Cell, [f64; 2], f64);
 
 /// Each pixel's place among the names of the classes, those names, the map's place and its warnings.
-type ClassFields<'py> = (Any<'py>, Vec<String>, Placement, Vec<String>);
+type ClassFields<'py> = (Any<'py>, Vec<String>, Placement<FileCell>, Vec<String>);
+
+/// The sides of a cell, or why the file gives none.
+#[derive(IntoPyObject)]
+pub enum FileCell {
+    Sides(f64, f64),
+    #[pyo3(transparent)]
+    Unknown(String),
+}
 
 #[pyfunction]
 pub fn load_classes(py: Python<'_>, path: PathBuf) -> PyResult<ClassFields<'_>> {
@@ -90,10 +98,13 @@ pub fn load_classes(py: Python<'_>, path: PathBuf) -> PyResult<ClassFields<'_>> 
         let classes = Vec::from_iter(BTreeSet::from_iter(map.classes.values().iter().copied()));
         (map.classes.map(|class| classes.partition_point(|it| it < class) as i64), classes)
     });
+    let cell = map
+        .cell
+        .map_or_else(|why| FileCell::Unknown(why.to_string()), |[x, y]| FileCell::Sides(x, y));
     Ok((
         grid_array(py, labels)?,
         classes.iter().map(Class::to_string).collect(),
-        (map.cell, map.origin, map.yaw),
+        (cell, map.origin, map.yaw),
         map.warnings,
     ))
 }
@@ -103,7 +114,8 @@ fn class_map(labels: &Any<'_>, (cell, origin, yaw): Placement) -> PyResult<Class
         return Err(invalid("origin and yaw must be finite"));
     }
     let mut map = ClassMap::new(grid("labels", labels)?.map(|&label| Class::Number(label as i32)));
-    (map.cell, map.origin, map.yaw) = (above_zero("cell", cell)?, origin, yaw);
+    (map.cell, map.origin, map.yaw) =
+        (Ok([above_zero("cell", cell[0])?, above_zero("cell", cell[1])?]), origin, yaw);
     Ok(map)
 }
 
@@ -130,5 +142,6 @@ pub fn map_obstacles<'py>(
 ) -> PyResult<Fields<'py>> {
     let (py, map, height) = (solid.py(), class_map(solid, place)?, above_zero("height", height)?);
     let boxes = on_workers(py, None, || map.obstacles(|class| class == Class::Number(1), height))?;
+    let boxes = boxes.map_err(invalid)?;
     Rows::all(py, &boxes).direction(|it| it.size).vector(|it| pose_row(&it.pose)).fields()
 }

@@ -84,11 +84,13 @@ impl PartitionTree {
     }
 }
 
-/// Its channels, and which of its pixels are missing.
+/// An image's channels, which of its pixels are missing, and its warnings.
+type ImageFields<'py> = (Vec<Any<'py>>, Option<Any<'py>>, Vec<String>);
+
 #[pyfunction]
-pub fn load_image(py: Python<'_>, path: PathBuf) -> PyResult<(Vec<Any<'_>>, Option<Any<'_>>)> {
+pub fn load_image(py: Python<'_>, path: PathBuf) -> PyResult<ImageFields<'_>> {
     let image = on_workers(py, None, || Image::load(path))?.map_err(file_error)?;
     let channels = image.channels().iter().map(|channel| grid_array(py, channel.clone()));
     let missing = image.missing().map(|missing| grid_array(py, missing.clone())).transpose()?;
-    Ok((channels.collect::<PyResult<_>>()?, missing))
+    Ok((channels.collect::<PyResult<_>>()?, missing, image.warnings().into()))
 }

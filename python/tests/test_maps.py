@@ -1,4 +1,5 @@
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -73,3 +74,19 @@ def test_a_class_that_is_a_number_goes_by_its_value():
         assert [classes.obstacles(it).size.prod() for it in (-1, 1, 100, "100", [100, 50])] == [1, 2, 3, 3, 3]
         with pytest.raises(ValueError, match="no class named 2"):
             classes.obstacles(2)
+
+
+def test_a_map_keeps_the_cell_size_of_its_file():
+    Path("map.pgm").write_text("P2 3 2 255  1 1 7  1 9 7")
+    Path("map.wld").write_text("10 0 0 -30 500 900")
+    assert hw.terrain("map.pgm", 0).vertices.max(0).tolist() == [20, 30, 9]
+    assert hw.terrain("map.pgm", 0, cell=(2, 3), no_data=7).vertices.max(0).tolist() == [2, 3, 9]
+    assert hw.terrain(hw.load_heights("map.pgm"), 0, no_data=7).vertices.max(0).tolist() == [1, 1, 9]
+    assert hw.ClassMap.load("map.pgm").obstacles(9).size.tolist() == [[10, 30, 1]]
+
+    Path("map.wld").write_text("0.0003 0 0 -0.0003 7 45")
+    with pytest.raises(ValueError, match="degrees"):
+        hw.terrain("map.pgm", 0)
+    with pytest.raises(ValueError, match="degrees"):
+        hw.ClassMap.load("map.pgm").obstacles(9)
+    assert hw.ClassMap.load("map.pgm", cell=2).obstacles(9).size.tolist() == [[2, 2, 1]]

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::console::{Console, Destination};
+use super::terrain::parse_cell;
 use super::typed::{above_zero, exactly};
 use super::{Done, Failure};
 use crate::io::maps::read_points;
@@ -14,7 +15,7 @@ use crate::io::records::{Row, name_cell, row};
 use crate::io::{has_extension, is_table, stem};
 use crate::regions::check_purity;
 use crate::report::{Sheet, significant};
-use crate::{Class, ClassMap, Obstacle, Rectangle, RegionQuadtree};
+use crate::{CellError, Class, ClassMap, Obstacle, Rectangle, RegionQuadtree};
 
 /// A photograph has a class for nearly every pixel.
 const MOST_CLASSES_SHOWN: usize = 20;
@@ -30,14 +31,14 @@ const WALLS: &str = "walls";
   hullwright regions land.png --cell 30 --points wells.csv
   hullwright regions office.yaml --obstacles occupied,unknown -o walls.csv")]
 pub(super) struct Regions {
-    /// A PNG, TIFF or PGM, a grid of numbers as CSV, a ROS map's .yaml, or lakes@SIDE
+    /// A PNG, TIFF, BMP or PGM, a grid of numbers as CSV, a ROS map's .yaml, or lakes@SIDE
     map: PathBuf,
     /// Stop at a square where one class has this share of the pixels; 1 loses nothing
     #[arg(long, value_name = "SHARE", default_value_t = 1.0, value_parser = parse_purity, allow_negative_numbers = true)]
     purity: f64,
-    /// The side of a pixel [default: 1, or the .yaml file's]
-    #[arg(long, value_name = "LENGTH", value_parser = above_zero, allow_negative_numbers = true)]
-    cell: Option<f64>,
+    /// The side of a pixel, such as 30, or 10x30 along x and y [default: the file's, or 1]
+    #[arg(long, value_name = "LENGTH", value_parser = parse_cell, allow_hyphen_values = true)]
+    cell: Option<[f64; 2]>,
     /// Where the bottom left corner lies [default: 0,0, or the .yaml file's]
     #[arg(long, value_name = "X,Y", value_parser = exactly::<2>, allow_hyphen_values = true)]
     origin: Option<[f64; 2]>,
@@ -91,12 +92,12 @@ impl Regions {
 
         let map = ClassMap::load(&self.map)?;
         map.warnings.iter().for_each(|it| console.warn(format!("{}: {it}", self.map.display())));
-        let (cell, origin) = (self.cell.unwrap_or(map.cell), self.origin.unwrap_or(map.origin));
+        let (cell, origin) = (self.cell.map_or(map.cell, Ok), self.origin.unwrap_or(map.origin));
         let map = ClassMap { cell, origin, ..map };
         let tree = RegionQuadtree::new(&map.classes, self.purity).expect("the purity was checked");
 
         if let Some(points) = &self.points {
-            let rows = classify(points, &map, &tree, console)?;
+            let rows = self.classify(points, &map, &tree, console)?;
             destination.write_rows("point,x,y,class", rows, console)?;
         } else if has_rows {
             let boxes = self.walls(&map, &tree, console)?.into_iter().enumerate().map(wall_row);
@@ -115,6 +116,34 @@ impl Regions {
         if takes_stdout { Ok(()) } else { self.summarise(&tree, console) }
     }
 
+    fn blame(&self, error: CellError) -> Failure {
+        let hint = if error == CellError::OutOfRange { "" } else { " (--cell)" };
+        Failure::Refused(format!("{}: {error}{hint}", self.map.display()))
+    }
+
+    fn classify(
+        &self,
+        path: &Path,
+        map: &ClassMap,
+        tree: &RegionQuadtree<Class>,
+        console: &Console,
+    ) -> Result<impl Iterator<Item = Row>, Failure> {
+        let points = read_points(path)?;
+        let pixels = points.iter().map(|(_, point)| map.pixel_at(*point));
+        let pixels = pixels.collect::<Result<Vec<_>, _>>().map_err(|it| self.blame(it))?;
+        let outside = pixels.iter().filter(|pixel| pixel.is_none()).count();
+        if outside > 0 {
+            console.warn(format!(
+                "{}: points outside the map, with no class: {outside}",
+                path.display()
+            ));
+        }
+        Ok(points.into_iter().zip(pixels).map(|((name, [x, y]), pixel)| {
+            let class = pixel.and_then(|(column, row)| tree.class_at(column, row));
+            row! { point: name_cell(&name), x: x, y: y, class: class.map(class_cell) }
+        }))
+    }
+
     fn walls(
         &self,
         map: &ClassMap,
@@ -122,7 +151,7 @@ impl Regions {
         console: &Console,
     ) -> Result<Vec<Obstacle>, Failure> {
         let is_solid = |class| self.obstacles.iter().any(|range| range.contains(&class));
-        let boxes = map.obstacles(is_solid, self.wall_height);
+        let boxes = map.obstacles(is_solid, self.wall_height).map_err(|it| self.blame(it))?;
         if boxes.is_empty() {
             let known = tree.classes().iter().take(MOST_CLASSES_SHOWN).map(|it| it.0.to_string());
             let more = if tree.classes().len() > MOST_CLASSES_SHOWN { " and more" } else { "" };
@@ -181,24 +210,6 @@ impl Regions {
         });
         console.show_sheets(figures, &[sheet])
     }
-}
-
-fn classify(
-    path: &Path,
-    map: &ClassMap,
-    tree: &RegionQuadtree<Class>,
-    console: &Console,
-) -> Result<impl Iterator<Item = Row>, Failure> {
-    let points = read_points(path)?;
-    let outside = points.iter().filter(|(_, point)| map.pixel_at(*point).is_none()).count();
-    if outside > 0 {
-        console
-            .warn(format!("{}: points outside the map, with no class: {outside}", path.display()));
-    }
-    Ok(points.into_iter().map(|(name, [x, y])| {
-        let class = map.pixel_at([x, y]).and_then(|(column, row)| tree.class_at(column, row));
-        row! { point: name_cell(&name), x: x, y: y, class: class.map(class_cell) }
-    }))
 }
 
 fn leaf_row((leaf, (Rectangle { columns, rows }, class)): (usize, (Rectangle, Class))) -> Row {

@@ -26,7 +26,7 @@ const IMAGE_EXTENSIONS: [&str; 12] =
   hullwright segment cup -o parts.glb
   hullwright segment cup --layer 2 --hulls -o hulls.obj")]
 pub(super) struct Segment {
-    /// An image (PNG, TIFF, JPEG or Netpbm), a mesh file, a built-in model, or SHAPE@DETAIL
+    /// An image (PNG, TIFF, JPEG, BMP or Netpbm), a mesh file, a built-in model, or SHAPE@DETAIL
     input: PathBuf,
     /// A folder, for the labels of each layer, tree.csv and a page. For one layer of a mesh, a .csv, .obj, .glb or .svg file [default for a mesh: CSV on stdout]
     #[arg(short, long, value_name = "PATH")]
@@ -59,6 +59,9 @@ impl Segment {
             console.warn("--layer, --hulls, --scale, --weld and --fill have no effect on an image");
         }
         let image = Image::load(&self.input)?;
+        for warning in image.warnings() {
+            console.warn(format!("{}: {warning}", self.input.display()));
+        }
         let (tree, seconds) = timed(|| PartitionTree::of_image(image.channels(), image.missing()));
         let tree =
             self.marked(tree.map_err(|error| Problem::too_large(error).in_file(&self.input))?)?;

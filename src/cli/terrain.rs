@@ -20,7 +20,7 @@ use crate::{HeightMap, Terrain, TerrainError, TerrainOptions};
   hullwright terrain hills@513 --error 20 -o ground.obj
   hullwright terrain valley.png --cell 30 --height-scale 0.1 --error 2 --base 0 -o ground.glb")]
 pub(super) struct TerrainCommand {
-    /// A grey PNG, TIFF or PGM, a grid of numbers as CSV, or hills@SIDE
+    /// A grey PNG, TIFF or PGM, a grid of numbers as CSV or Esri ASCII, or hills@SIDE
     heights: PathBuf,
     /// The most that the mesh may be above or below a sample, after scaling
     #[arg(long, value_name = "E", value_parser = from_zero_up, allow_negative_numbers = true)]
@@ -81,7 +81,7 @@ impl TerrainCommand {
                 Ok(writer.write(&mesh, out)?)
             }
         })?;
-        self.report(&ground, [map.heights.width(), map.heights.height()], is_file, console)
+        self.report(&ground, &map, is_file, console)
     }
 
     fn blame(&self, error: &TerrainError) -> Failure {
@@ -93,13 +93,7 @@ impl TerrainCommand {
         Failure::Refused(format!("{}: {error}{hint}", self.heights.display()))
     }
 
-    fn report(
-        &self,
-        ground: &Terrain,
-        [width, height]: [usize; 2],
-        is_file: bool,
-        console: &Console,
-    ) -> Done {
+    fn report(&self, ground: &Terrain, map: &HeightMap, is_file: bool, console: &Console) -> Done {
         let &Terrain { ground_triangles, error, missing_samples, stray_samples, .. } = ground;
         if stray_samples > 0 {
             console.warn(format!(
@@ -107,12 +101,20 @@ impl TerrainCommand {
                 self.heights.display()
             ));
         }
+        let (width, height) = (map.heights.width(), map.heights.height());
         let (triangles, full) = (ground.triangles.len(), 2 * (width - 1) * (height - 1));
         let shown = bound_rounded_up(error).parse().map_or(error, |it: f64| it.min(self.error));
         let mut text = format!(
             "{width} × {height} samples: {ground_triangles} triangles ({:.1}% of the full grid), within {shown} of every sample",
             100.0 * ground_triangles as f64 / full as f64,
         );
+        if stray_samples > 0 {
+            text += " under them";
+        }
+        let cell = self.cell.or(map.cell().ok());
+        if let Some([x, y]) = cell.filter(|&cell| self.cell.is_none() && cell != [1.0; 2]) {
+            text += &format!("\nCells of {} × {}, from the file", x as f32, y as f32);
+        }
         if missing_samples > 0 {
             text += &format!("\nSamples with no data: {missing_samples}");
         }
@@ -124,7 +126,7 @@ impl TerrainCommand {
             return Ok(());
         }
         let figures = json!({
-            "width": width, "height": height, "triangles": triangles, "ground_triangles": ground_triangles,
+            "width": width, "height": height, "cell": cell, "triangles": triangles, "ground_triangles": ground_triangles,
             "vertices": ground.positions.len(), "error": error,
             "missing_samples": missing_samples, "stray_samples": stray_samples,
         });

@@ -9,9 +9,14 @@ pub enum CellError {
     /// Its file names no unit, and its coordinates look like longitudes and latitudes.
     #[error("its cell size may be in degrees, as it names no unit; give the size on the ground")]
     MaybeDegrees,
+    /// Its coordinates are angles, but not degrees on the Earth.
+    #[error(
+        "its cell size is an angle, and not in degrees on the Earth; give the size on the ground"
+    )]
+    UnknownAngle,
     /// Its rows do not run along x, or its columns do not run along y.
     #[error(
-        "its grid is rotated or sheared; warp it to north up, or give a cell size to take its rows as they are"
+        "its grid is rotated, sheared or warped; resample it to north up, or give a cell size to take its rows as they are"
     )]
     Rotated,
     /// Its file has heights in feet and cells in metres, or the reverse.

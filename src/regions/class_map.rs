@@ -3,10 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-use nalgebra::{Isometry2, Point2};
+use nalgebra::{Isometry2, Point2, Vector2};
 
-use super::Grid;
 use super::rectangles::{Rectangle, cover};
+use super::{CellError, Grid};
+use crate::geom::tolerance::MAX_COORDINATE;
 use crate::geom::{Pose, Vector};
 use crate::suggest;
 
@@ -62,8 +63,8 @@ impl FromStr for Class {
 pub struct ClassMap {
     /// Each pixel's class.
     pub classes: Grid<Class>,
-    /// The side of a pixel.
-    pub cell: f64,
+    /// The sides of a pixel along x and y, or why its file gives none that can be used.
+    pub cell: Result<[f64; 2], CellError>,
     /// Where the bottom left corner of the map lies.
     pub origin: [f64; 2],
     /// How far the map is turned about that corner, counter-clockwise, in radians.
@@ -85,37 +86,54 @@ pub struct Obstacle {
 impl ClassMap {
     /// With pixels of side 1, the first column along x = 0 and the last row along y = 0.
     pub fn new(classes: Grid<Class>) -> Self {
-        Self { classes, cell: 1.0, origin: [0.0; 2], yaw: 0.0, warnings: Vec::new() }
+        Self { classes, cell: Ok([1.0; 2]), origin: [0.0; 2], yaw: 0.0, warnings: Vec::new() }
     }
 
     fn placement(&self) -> Isometry2<f64> {
         Isometry2::new(self.origin.into(), self.yaw)
     }
 
+    /// The cell, if it keeps the whole map within the range of coordinates.
+    fn usable_cell(&self) -> Result<Vector2<f64>, CellError> {
+        let [x, y] = self.cell?;
+        let sides = [x * self.classes.width() as f64, y * self.classes.height() as f64];
+        let mut lengths = sides.iter().chain(&self.origin).chain([&self.yaw]);
+        let is_usable = x > 0.0 && y > 0.0 && lengths.all(|it| it.abs() <= MAX_COORDINATE);
+        is_usable.then_some(Vector2::new(x, y)).ok_or(CellError::OutOfRange)
+    }
+
     /// The column and row at a point. A pixel has its left and its lower edge. None outside the map.
-    pub fn pixel_at(&self, point: [f64; 2]) -> Option<(usize, usize)> {
-        let local = self.placement().inverse_transform_point(&point.into()) / self.cell;
+    pub fn pixel_at(&self, point: [f64; 2]) -> Result<Option<(usize, usize)>, CellError> {
+        let local = self.placement().inverse_transform_point(&point.into());
+        let local = local.coords.component_div(&self.usable_cell()?);
         let (width, height) = (self.classes.width(), self.classes.height());
         let is_inside =
             (0.0..width as f64).contains(&local.x) && (0.0..height as f64).contains(&local.y);
-        is_inside.then(|| (local.x as usize, height - 1 - local.y as usize))
+        Ok(is_inside.then(|| (local.x as usize, height - 1 - local.y as usize)))
     }
 
     /// Boxes from z = 0 up to `height`, which cover exactly the pixels whose class `is_solid`.
     /// They touch but do not overlap, and a straight wall is one box.
-    pub fn obstacles(&self, is_solid: impl Fn(Class) -> bool, height: f64) -> Vec<Obstacle> {
-        let placement = self.placement();
+    pub fn obstacles(
+        &self,
+        is_solid: impl Fn(Class) -> bool,
+        height: f64,
+    ) -> Result<Vec<Obstacle>, CellError> {
+        let (placement, cell) = (self.placement(), self.usable_cell()?);
+        if !(height > 0.0 && height <= MAX_COORDINATE) {
+            return Err(CellError::OutOfRange);
+        }
         let obstacle = |Rectangle { columns, rows }| {
             let [width, depth] = [columns.len(), rows.len()].map(|count| count as f64);
             let corner =
                 [columns.start, self.classes.height() - rows.end].map(|count| count as f64);
             let local = Point2::new(corner[0] + width / 2.0, corner[1] + depth / 2.0);
-            let centre = placement * (local * self.cell);
+            let centre = placement * Point2::new(local.x * cell.x, local.y * cell.y);
             Obstacle {
-                size: Vector::new(width * self.cell, depth * self.cell, height),
+                size: Vector::new(width * cell.x, depth * cell.y, height),
                 pose: Pose::new(centre.coords.push(height / 2.0), Vector::z() * self.yaw),
             }
         };
-        cover(self.classes.map(|&class| is_solid(class))).into_iter().map(obstacle).collect()
+        Ok(cover(self.classes.map(|&class| is_solid(class))).into_iter().map(obstacle).collect())
     }
 }

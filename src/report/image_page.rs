@@ -63,6 +63,7 @@ fn picture(image: &Image) -> Grid<u32> {
         Some(255.0) => (0.0, 255.0),
         _ => span(samples.filter(|&(at, _)| !is_hole(at)).map(|(_, &sample)| sample)),
     };
+    let (black, white) = if image.is_negative() { (white, black) } else { (black, white) };
     let mut picture = channels[0].map(|_| HOLE);
     for (at, colour) in picture.values_mut().iter_mut().enumerate().filter(|(at, _)| !is_hole(*at))
     {

@@ -2,12 +2,14 @@
 
 use std::io::Cursor;
 
-use hullwright::{FileError, FileErrorKind, Grid, Image};
+use hullwright::{ClassMap, FileError, FileErrorKind, Grid, HeightMap, Image};
 use tiff::encoder::{TiffEncoder, colortype};
 use tiff::tags::Tag;
 
 use crate::support::assert_close;
+use crate::support::mutants::assert_mutants_load_or_fail;
 use crate::support::program::Sandbox;
+use crate::tiffs::by_gdal;
 
 /// Red is 8 times the column, green 10 times the row, and blue 128.
 const JPEG: &[u8] = include_bytes!("../files/ramps.jpg");
@@ -23,6 +25,14 @@ fn grey(bytes: &[u8]) -> Vec<f64> {
 pub fn png_of(labels: &Grid<u32>) -> Vec<u8> {
     let mut bytes = Vec::new();
     labels.write_png(&mut bytes).unwrap();
+    bytes
+}
+
+/// One row of greys, with a palette.
+pub fn bmp_of(greys: &[u8]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = image::codecs::bmp::BmpEncoder::new(&mut bytes);
+    encoder.encode(greys, greys.len() as u32, 1, image::ExtendedColorType::L8).unwrap();
     bytes
 }
 
@@ -43,9 +53,10 @@ where
 fn labels_come_back_from_a_png() {
     let few = Grid::new(2, 2, vec![0, 1, 256, 65535]).unwrap();
     assert_eq!(grey(&png_of(&few)), [0.0, 1.0, 256.0, 65535.0]);
-    let many = load(&png_of(&Grid::new(1, 1, vec![0x03_0201]).unwrap())).unwrap();
-    assert_eq!(Vec::from_iter(many.channels().iter().map(|it| it[(0, 0)])), [3.0, 2.0, 1.0]);
-    assert!(Grid::new(1, 1, vec![1 << 24]).unwrap().write_png(Vec::new()).is_err());
+    for (label, colour) in [(0x03_0201, [3.0, 2.0, 1.0]), (0x0103_0201, [259.0, 2.0, 1.0])] {
+        let image = load(&png_of(&Grid::new(1, 1, vec![label]).unwrap())).unwrap();
+        assert_eq!(Vec::from_iter(image.channels().iter().map(|it| it[(0, 0)])), colour);
+    }
 }
 
 #[test]
@@ -82,6 +93,32 @@ fn netpbm_values_are_not_stretched() {
 }
 
 #[test]
+fn a_netpbm_image_is_never_shifted() {
+    let whole: [&[u8]; 5] = [
+        b"P5\r\n2 1\r\n255\r\nAB\r\n",
+        b"P5 2 1 255\r\nAB",
+        b"P5 2 1 255\nAB\n",
+        b"P2 2 1 255 65 66 # end\n",
+        b"\xef\xbb\xbfP2\r\n2 1\r\n255\r\n65\t66\r\n",
+    ];
+    whole.into_iter().for_each(|bytes| assert_eq!(grey(bytes), [65.0, 66.0]));
+    let damaged: [(&[u8], &str); 8] = [
+        (b"P5 2 1 255 \nAB", "left over"),
+        (b"P5 2 1 255\n\nA\n", "left over"),
+        (b"P5 2 1 255\n# remark\nAB", "left over"),
+        (b"P5 2 1 255\nAABB", "left over"),
+        (b"P5\r\n2 1\r\n255\r\n\r\nB", "left over"),
+        (b"P5\r\n2 1\r\n255\r\nA", "fewer"),
+        (b"P2 2 1 255 1 2 3", "left over"),
+        (b"P2 2 1 255 1 18446744073709551615", "largest value"),
+    ];
+    for (bytes, cause) in damaged {
+        let error = load(bytes).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
 fn a_jpeg_gives_its_colours() {
     let image = load(JPEG).unwrap();
     for (channel, expected) in image.channels().iter().zip([160.0, 50.0, 128.0]) {
@@ -93,7 +130,9 @@ fn a_jpeg_gives_its_colours() {
 fn truncated_and_oversized_images_are_refused() {
     let ramp = Grid::from_fn(40, 40, |x, y| (x * x * y) as u32).unwrap();
     let tiff = tiff_of::<colortype::Gray16>(&[7; 300], "0");
-    for whole in [&png_of(&ramp)[..], &tiff, JPEG, b"P5 4 4 255\n0123456789abcdef"] {
+    for whole in
+        [&png_of(&ramp)[..], &tiff, &bmp_of(&[7; 2000]), JPEG, b"P5 4 4 255\n0123456789abcdef"]
+    {
         for tenths in 3..10 {
             let error = load(&whole[..whole.len() * tenths / 10]).unwrap_err().to_string();
             assert!(error.contains("cut short"), "{error}");
@@ -105,4 +144,29 @@ fn truncated_and_oversized_images_are_refused() {
         assert_eq!(load(bytes).unwrap_err().kind(), &FileErrorKind::TooLarge);
     }
     assert_eq!(load(b"GIF89a").unwrap_err().kind(), &FileErrorKind::Unsupported);
+}
+
+#[test]
+fn mutated_images_and_maps_load_or_fail_in_little_memory() {
+    let sandbox = Sandbox::new();
+    let png = png_of(&Grid::from_fn(9, 9, |x, y| (x * y) as u32).unwrap());
+    let tiffs = ["masked", "sparse", "planar", "fax", "degrees"].map(by_gdal);
+    let others: [&[u8]; 7] = [
+        &png,
+        JPEG,
+        &bmp_of(&[0, 205, 254]),
+        b"P1 3 2 101 010",
+        b"P2 3 2 255 # greys\n0 1 2 205 254 255",
+        b"P4 9 2\n0123",
+        b"P6 2 1 65535\n0123456789ab",
+    ];
+    for sample in tiffs.iter().map(Vec::as_slice).chain(others) {
+        assert_mutants_load_or_fail(&sandbox, "image", sample, |path| {
+            let is_map = HeightMap::load(path, None).is_ok();
+            is_map || ClassMap::load(path).is_ok()
+        });
+    }
+    sandbox.write("map.pgm", "P2 3 1 255 0 205 254");
+    let yaml = b"image: map.pgm\nmode: scale\nresolution: 0.05\norigin: [-1.5, 2, 0]\nnegate: 0\n";
+    assert_mutants_load_or_fail(&sandbox, "map.yaml", yaml, |path| ClassMap::load(path).is_ok());
 }

@@ -1,6 +1,6 @@
 //! `terrain` and `regions` as a user runs them, and the files that they read.
 
-use hullwright::{ClassMap, Grid, HeightMap, Mesh};
+use hullwright::{Grid, HeightMap, Mesh};
 
 use crate::images::png_of;
 use crate::support::assert_close;
@@ -38,7 +38,7 @@ fn a_terrain_with_a_base_is_ground_for_the_other_commands() {
     let sandbox = Sandbox::new();
     sandbox.write("mesa.csv", "2,2,2,2,2,2\n2,5,5,2,2,2\n2,5,5,2,-9999,2\n2,2,2,2,2,2\n");
     let (_, notes) = sandbox.run_noting("terrain mesa.csv --error 0");
-    assert!(notes.contains("-9999 is taken as a height"), "{notes}");
+    assert!(notes.contains("-9999 is taken to mean no data"), "{notes}");
     sandbox.run("terrain mesa.csv --error 0 --no-data -9999 --base 0 -o ground.obj");
     let distance = sandbox.run("query distance ground.obj sphere:1 --pose=1.5,1.5,8,0,0,0,1");
     assert_close(number(&rows(&distance)[0], "distance"), 2.0, 1e-12);
@@ -102,14 +102,16 @@ fn a_grid_is_the_same_however_it_was_saved() {
 }
 
 #[test]
-fn a_threshold_that_frees_unmapped_space_gets_a_warning() {
+fn a_usual_mark_of_no_data_is_a_hole_unless_the_ground_runs_down_to_it() {
     let sandbox = Sandbox::new();
-    sandbox.write("map.pgm", "P2 3 1 255 0 205 254");
-    let warnings = |free: f64| {
-        let keys = format!("image: map.pgm\nresolution: 1\norigin: [0, 0, 0]\nfree_thresh: {free}");
-        ClassMap::load(sandbox.write("map.yaml", keys)).unwrap().warnings.len()
+    let holes = |text: &str, no_data| {
+        let map = HeightMap::load(sandbox.write("grid.csv", text), no_data).unwrap();
+        map.heights.values().iter().filter(|height| height.is_nan()).count()
     };
-    assert_eq!([warnings(0.196), warnings(0.25)], [0, 1]);
+    assert_eq!(holes("5,-9999\n-32768,-8000", None), 2);
+    assert_eq!(holes("5,-9999\n-9990,-8000", None), 0);
+    assert_eq!(holes("5,-9999\n-32768,-8000", Some(f64::NAN)), 0);
+    assert_eq!(holes("5,-3.4028235e38\n6,7", Some(-3.4e38)), 1);
 }
 
 #[test]

@@ -64,14 +64,14 @@ fn a_quadtree_stops_at_the_first_square_that_is_pure_enough() {
 fn obstacles_cover_a_class_exactly_wherever_the_map_lies() {
     for seed in 0..6 {
         let mut map = ClassMap::new(speckled_map(seed).map(|&class| Class::Number(class.into())));
-        (map.cell, map.origin, map.yaw) = (0.05, [-12.0, 3.5], seed as f64);
-        let boxes = map.obstacles(|class| class == Class::Number(0), 2.0);
+        (map.cell, map.origin, map.yaw) = (Ok([0.05, 0.1]), [-12.0, 3.5], seed as f64);
+        let boxes = map.obstacles(|class| class == Class::Number(0), 2.0).unwrap();
         let (width, height) = (map.classes.width(), map.classes.height());
         for (column, row) in (0..width).flat_map(|x| (0..height).map(move |y| (x, y))) {
-            let [x, y] = [column, height - 1 - row].map(|count| (count as f64 + 0.5) * 0.05);
+            let [x, y] = [(column as f64 + 0.5) * 0.05, ((height - row) as f64 - 0.5) * 0.1];
             let (sin, cos) = map.yaw.sin_cos();
             let centre = Point::new(-12.0 + cos * x - sin * y, 3.5 + sin * x + cos * y, 1.9);
-            assert_eq!(map.pixel_at([centre.x, centre.y]), Some((column, row)));
+            assert_eq!(map.pixel_at([centre.x, centre.y]), Ok(Some((column, row))));
             let around = boxes
                 .iter()
                 .filter(|it| it.pose.inverse_transform_point(&centre).coords.abs() < it.size / 2.0);
@@ -79,6 +79,6 @@ fn obstacles_cover_a_class_exactly_wherever_the_map_lies() {
         }
         let pixels =
             map.classes.values().iter().filter(|&&class| class == Class::Number(0)).count();
-        assert_close(boxes.iter().map(|it| it.size.product()).sum(), pixels as f64 * 0.005, 1e-9);
+        assert_close(boxes.iter().map(|it| it.size.product()).sum(), pixels as f64 * 0.01, 1e-9);
     }
 }

@@ -1,10 +1,9 @@
-//! PNG, TIFF and JPEG, through their crates.
+//! PNG, JPEG and BMP, through their crates.
 
 use std::io::Cursor;
 
-use tiff::decoder::{Decoder, DecodingResult, Limits};
-use tiff::tags::{PhotometricInterpretation as Colours, SampleFormat, Tag};
-use tiff::{ColorType, TiffError};
+use image::ImageDecoder;
+use image::codecs::bmp::BmpDecoder;
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
@@ -13,13 +12,29 @@ use super::{Image, Layout, damaged};
 use crate::io::Problem;
 use crate::regions::MAX_SAMPLES;
 
+/// Deflate gets no more bytes than this out of one.
+const MOST_DEFLATED: usize = 1032;
+/// A JPEG spends a bit or more on 64 pixels, and a BMP two bytes on a run of 255.
+const MOST_PIXELS_A_BYTE: usize = 1024;
+
+/// Refuses a header that promises more than the file can hold, before anything is allocated for it.
+fn check_length(format: &str, bytes: &[u8], least: usize) -> Result<(), Problem> {
+    match bytes.len() < least {
+        true => Err(damaged(format, "it is too short for the size in its header")),
+        false => Ok(()),
+    }
+}
+
 pub(super) fn png(bytes: &[u8]) -> Result<Image, Problem> {
     let fault = |error| damaged("PNG", error);
-    let mut decoder = png::Decoder::new(Cursor::new(bytes));
+    // One row may hold all the samples, of two bytes each.
+    let limits = png::Limits { bytes: 4 * MAX_SAMPLES };
+    let mut decoder = png::Decoder::new_with_limits(Cursor::new(bytes), limits);
     decoder.set_transformations(png::Transformations::EXPAND);
-    let (width, height) = decoder.read_header_info().map_err(fault)?.size();
-    let (width, height) = (width as usize, height as usize);
-    Layout::new(width, height, 1)?;
+    let header = decoder.read_header_info().map_err(fault)?;
+    let (width, height) = (header.width as usize, header.height as usize);
+    Layout::new(width, height, header.color_type.samples())?;
+    check_length("PNG", bytes, header.raw_bytes() / MOST_DEFLATED)?;
     let mut reader = decoder.read_info().map_err(fault)?;
     let (colour, depth) = reader.output_color_type();
     let (channels, bits) = (colour.samples(), depth as u8);
@@ -44,95 +59,30 @@ pub(super) fn jpeg(bytes: &[u8]) -> Result<Image, Problem> {
     let mut decoder = JpegDecoder::new_with_options(Cursor::new(bytes), options);
     decoder.decode_headers().map_err(fault)?;
     let (width, height) = decoder.dimensions().unwrap_or_default();
+    if decoder.input_colorspace() == Some(ColorSpace::Luma) {
+        decoder.set_options(options.jpeg_set_out_colorspace(ColorSpace::Luma));
+    }
     let channels = decoder.output_colorspace().map_or(3, |space| space.num_components());
     let layout = Layout::new(width, height, channels)?.with_bits(8);
+    check_length("JPEG", bytes, width * height / MOST_PIXELS_A_BYTE)?;
     let data = decoder.decode().map_err(fault)?;
     layout.image(|at, c| data[at * channels + c].into())
 }
 
-/// The first image of the file. In a GeoTIFF, the others are smaller copies of it.
-pub(super) fn tiff(bytes: &[u8]) -> Result<Image, Problem> {
-    let mut limits = Limits::default();
-    limits.decoding_buffer_size = MAX_SAMPLES * size_of::<f64>();
-    limits.intermediate_buffer_size = limits.decoding_buffer_size;
-    let mut decoder = Decoder::new(Cursor::new(bytes))?.with_limits(limits);
-    if let Some(grey) = without_palette(bytes, &mut decoder) {
-        return tiff(&grey);
-    }
-    let (width, height) = decoder.dimensions()?;
-    let (width, height) = (width as usize, height as usize);
-    let (channels, bits) = match decoder.colortype()? {
-        ColorType::Gray(bits @ (1 | 2 | 4 | 8 | 16 | 32 | 64)) => (1, bits),
-        ColorType::RGB(bits @ (8 | 16 | 32 | 64)) => (3, bits),
-        ColorType::RGBA(bits @ (8 | 16 | 32 | 64)) => (4, bits),
-        other => {
-            return Err(Problem::unsupported(format!(
-                "a TIFF of {other:?} samples is not read; save one band, or RGB"
-            )));
+pub(super) fn bmp(bytes: &[u8]) -> Result<Image, Problem> {
+    let fault = |error| match error {
+        image::ImageError::Unsupported(cause) => {
+            Problem::unsupported(format!("this kind of BMP is not read: {cause}"))
         }
+        _ => damaged("BMP", error),
     };
-    let mut layout = Layout::new(width, height, channels)?;
-    let no_data = decoder.find_tag(Tag::GdalNodata)?.and_then(|tag| tag.into_string().ok());
-    layout.no_data = no_data.and_then(|text| text.trim_matches([' ', '\0']).parse().ok());
-    let mut data = DecodingResult::U8(Vec::new());
-    let stored = decoder.read_image_to_buffer(&mut data)?;
-    if stored.sample_format == SampleFormat::Uint {
-        layout = layout.with_bits(bits);
-    }
-    let place = |at, c| if stored.planes > 1 { c * width * height + at } else { at * channels + c };
-    match data {
-        DecodingResult::U8(data) if bits < 8 => {
-            let bits = usize::from(bits);
-            let row_bits = (width * bits).next_multiple_of(8);
-            layout.image(|at, _| {
-                let first = at / width * row_bits + at % width * bits;
-                (data[first / 8] << (first % 8) >> (8 - bits)).into()
-            })
-        }
-        DecodingResult::U8(data) => layout.image(|at, c| data[place(at, c)].into()),
-        DecodingResult::U16(data) => layout.image(|at, c| data[place(at, c)].into()),
-        DecodingResult::U32(data) => layout.image(|at, c| data[place(at, c)].into()),
-        DecodingResult::I8(data) => layout.image(|at, c| data[place(at, c)].into()),
-        DecodingResult::I16(data) => layout.image(|at, c| data[place(at, c)].into()),
-        DecodingResult::I32(data) => layout.image(|at, c| data[place(at, c)].into()),
-        DecodingResult::F16(data) => layout.image(|at, c| data[place(at, c)].into()),
-        DecodingResult::F32(data) => {
-            // The tag is decimal text, and the samples hold the nearest f32.
-            layout.no_data = layout.no_data.map(|value| (value as f32).into());
-            layout.image(|at, c| data[place(at, c)].into())
-        }
-        DecodingResult::F64(data) => layout.image(|at, c| data[place(at, c)]),
-        DecodingResult::U64(_) | DecodingResult::I64(_) => {
-            Err(Problem::unsupported("a TIFF of 64-bit whole numbers is not read"))
-        }
-    }
-}
-
-/// The decoder refuses a palette, which maps of land cover have. Their classes are the numbers
-/// behind the colours, and a copy that calls itself grey gives those.
-fn without_palette(bytes: &[u8], decoder: &mut Decoder<Cursor<&[u8]>>) -> Option<Vec<u8>> {
-    let in_order = if bytes[0] == b'I' { u16::to_le_bytes } else { u16::to_be_bytes };
-    let is_big_tiff = bytes[2..4].contains(&43);
-    let (count_bytes, entry_bytes, value_at) = if is_big_tiff { (8, 20, 12) } else { (2, 12, 8) };
-    let first = decoder.ifd_pointer()?.0 as usize + count_bytes;
-    let is_the_tag =
-        |entry: &[u8]| entry.starts_with(&in_order(Tag::PhotometricInterpretation.to_u16()));
-    let at = first
-        + entry_bytes * bytes.get(first..)?.chunks(entry_bytes).position(is_the_tag)?
-        + value_at;
-    let [palette, grey] =
-        [Colours::RGBPalette, Colours::BlackIsZero].map(|it| in_order(it.to_u16()));
-    (bytes.get(at..at + 2)? == palette).then(|| [&bytes[..at], &grey, &bytes[at + 2..]].concat())
-}
-
-impl From<TiffError> for Problem {
-    fn from(error: TiffError) -> Self {
-        match error {
-            TiffError::UnsupportedError(cause) => {
-                Self::unsupported(format!("this kind of TIFF is not read: {cause}"))
-            }
-            TiffError::LimitsExceeded => Self::too_large("a part of the TIFF is too large to read"),
-            _ => damaged("TIFF", error),
-        }
-    }
+    let decoder = BmpDecoder::new(Cursor::new(bytes)).map_err(fault)?;
+    let (width, height) = decoder.dimensions();
+    let (width, height) = (width as usize, height as usize);
+    let channels = decoder.color_type().channel_count().into();
+    let layout = Layout::new(width, height, channels)?.with_bits(8);
+    check_length("BMP", bytes, width * height / MOST_PIXELS_A_BYTE)?;
+    let mut data = vec![0; width * height * channels];
+    decoder.read_image(&mut data).map_err(fault)?;
+    layout.image(|at, c| data[at * channels + c].into())
 }

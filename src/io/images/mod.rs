@@ -2,22 +2,60 @@
 
 mod decoders;
 mod netpbm;
+mod tiff;
 
 use std::io::{self, Write};
 use std::path::Path;
 
 use super::{FileError, Problem, read_bytes};
-use crate::regions::{BadGrid, Grid, MAX_SAMPLES, sample_count};
+use crate::regions::{BadGrid, CellError, Grid, MAX_SAMPLES, sample_count};
 
-/// The samples of a PNG, TIFF, JPEG, PBM, PGM or PPM file.
+/// The samples of a PNG, TIFF, JPEG, BMP, PBM, PGM or PPM file.
 ///
 /// Values are as stored, with no gamma or colour profile applied, so a 16-bit height stays exact.
-/// A PNG's palette is replaced by its colours, and a TIFF's is left out, which leaves its numbers.
+/// The palette of a PNG or BMP is replaced by its colours. A TIFF's is left out, which leaves its numbers.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Image {
-    channels: Vec<Grid<f64>>,
-    missing: Option<Grid<bool>>,
+    pub(super) channels: Vec<Grid<f64>>,
+    pub(super) missing: Option<Grid<bool>>,
+    /// The pixels that are not wholly opaque, if it has an alpha channel.
+    pub(super) translucent: Option<Grid<bool>>,
     white: Option<f64>,
+    pub(super) shades: Shades,
+    pub(super) tags: MapTags,
+    pub(super) warnings: Vec<String>,
+}
+
+/// What a larger sample means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Shades {
+    Brightness,
+    Darkness,
+    /// It is only the number of a colour.
+    Palette,
+}
+
+/// The rows of the matrix that takes `[column, row, 1]` to x and y.
+pub(super) type Transform = [[f64; 3]; 2];
+
+/// What a GeoTIFF says of itself as a map.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct MapTags {
+    pub no_data: Option<f64>,
+    /// A height is its sample times the scale, plus the offset.
+    pub scale: Option<f64>,
+    pub offset: Option<f64>,
+    pub transform: Option<Transform>,
+    pub is_in_degrees: Option<bool>,
+    /// Why the transform gives no cell size that fits the heights.
+    pub cell_error: Option<CellError>,
+    /// The value of a tag that tells viewers to turn or mirror the image.
+    pub orientation: Option<usize>,
+}
+
+/// Whether it is the largest or the lowest `f32`, to two digits or more. Either often means no data.
+pub(super) fn is_extreme_f32(value: f64) -> bool {
+    (3.399e38..3.41e38).contains(&value.abs())
 }
 
 impl Image {
@@ -27,7 +65,7 @@ impl Image {
         let path = path.as_ref();
         let image = read_bytes(path).and_then(|bytes| {
             Self::decode(&bytes).unwrap_or_else(|| {
-                Err(Problem::unsupported("this is no PNG, TIFF, JPEG, PBM, PGM or PPM image"))
+                Err(Problem::unsupported("this is no PNG, TIFF, JPEG, BMP, PBM, PGM or PPM image"))
             })
         });
         image.map_err(|problem| problem.in_file(path))
@@ -37,9 +75,15 @@ impl Image {
     pub(super) fn decode(bytes: &[u8]) -> Option<Result<Self, Problem>> {
         Some(match bytes {
             [0x89, b'P', b'N', b'G', ..] => decoders::png(bytes),
-            [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => decoders::tiff(bytes),
+            [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => tiff::read(bytes),
             [0xff, 0xd8, ..] => decoders::jpeg(bytes),
             [b'P', b'1'..=b'6', b'\t' | b'\n' | b'\r' | b' ' | b'#', ..] => netpbm::read(bytes),
+            // A text editor may put a byte order mark before a plain image.
+            [0xef, 0xbb, 0xbf, rest @ ..] if matches!(rest, [b'P', b'1'..=b'3', ..]) => {
+                return Self::decode(rest);
+            }
+            // No text has these zeros, which are the high bytes of the header's size.
+            [b'B', b'M', ..] if bytes.get(15..18) == Some(&[0; 3]) => decoders::bmp(bytes),
             _ => return None,
         })
     }
@@ -62,7 +106,7 @@ impl Image {
     }
 
     /// The pixels with no data, if there are any: those that are wholly transparent, are not
-    /// finite, or have a GeoTIFF's no-data value.
+    /// finite, have a GeoTIFF's no-data value, or lie under a TIFF's mask.
     pub fn missing(&self) -> Option<&Grid<bool>> {
         self.missing.as_ref()
     }
@@ -70,6 +114,24 @@ impl Image {
     /// The value of full brightness, such as 255. Signed and floating-point images have none.
     pub fn white(&self) -> Option<f64> {
         self.white
+    }
+
+    /// Whether 0 is shown as white and [`white`](Self::white) as black, as in some TIFFs.
+    pub fn is_negative(&self) -> bool {
+        self.shades == Shades::Darkness
+    }
+
+    /// Which parts of the file were left out, such as later pages.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// `is_missing` takes a pixel's number.
+    pub(super) fn mark_missing(&mut self, is_missing: impl Fn(usize) -> bool) {
+        for at in (0..self.channels[0].values().len()).filter(|&at| is_missing(at)) {
+            let missing = self.missing.get_or_insert_with(|| self.channels[0].map(|_| false));
+            missing.values_mut()[at] = true;
+        }
     }
 }
 
@@ -81,7 +143,6 @@ struct Layout {
     /// Grey, grey and alpha, colour, or colour and alpha.
     channels: usize,
     white: Option<f64>,
-    no_data: Option<f64>,
 }
 
 impl Layout {
@@ -92,7 +153,7 @@ impl Layout {
                 "{width} × {height} pixels of {channels} channels is over the limit of {MAX_SAMPLES} samples"
             )));
         }
-        Ok(Self { width, height, channels, white: None, no_data: None })
+        Ok(Self { width, height, channels, white: None })
     }
 
     fn with_bits(self, bits: u8) -> Self {
@@ -101,22 +162,42 @@ impl Layout {
 
     /// `sample` takes a pixel's number and a channel.
     fn image(self, sample: impl Fn(usize, usize) -> f64) -> Result<Image, Problem> {
-        let Self { width, height, channels: count, white, no_data } = self;
-        let pixels = 0..width * height;
+        let pixels = 0..self.width * self.height;
         let is_grey = |at| sample(at, 0) == sample(at, 1) && sample(at, 0) == sample(at, 2);
-        let colours = if count < 3 || pixels.clone().all(is_grey) { 1 } else { 3 };
-        let channel =
-            |c| Grid::new(width, height, pixels.clone().map(|at| sample(at, c)).collect());
-        let channels = (0..colours).map(channel).collect::<Result<Vec<_>, _>>()?;
-        let is_missing = |at: usize| {
-            let values = || channels.iter().map(|channel| channel.values()[at]);
-            (count.is_multiple_of(2) && sample(at, count - 1) == 0.0)
-                || values().any(|value| !value.is_finite())
-                || values().all(|value| Some(value) == no_data)
-        };
-        let missing = Grid::new(width, height, pixels.map(is_missing).collect())?;
-        let missing = missing.values().contains(&true).then_some(missing);
-        Ok(Image { channels, missing, white })
+        let colours = if self.channels < 3 || pixels.clone().all(is_grey) { 1 } else { 3 };
+        let band = |c| pixels.clone().map(|at| sample(at, c)).collect();
+        let alpha = self.channels.is_multiple_of(2).then(|| band(self.channels - 1));
+        self.of_bands((0..colours).map(band).collect(), alpha)
+    }
+
+    /// `colours` has one band or three.
+    fn of_bands(
+        self,
+        mut colours: Vec<Vec<f64>>,
+        alpha: Option<Vec<f64>>,
+    ) -> Result<Image, Problem> {
+        let is_same = |(a, b): (&f64, &f64)| a == b || (a.is_nan() && b.is_nan());
+        if colours[1..].iter().all(|band| band.iter().zip(&colours[0]).all(is_same)) {
+            colours.truncate(1);
+        }
+        let grid = |band| Grid::new(self.width, self.height, band);
+        let channels = colours.into_iter().map(grid).collect::<Result<Vec<_>, _>>()?;
+        let alpha = alpha.map(grid).transpose()?;
+        let mut missing =
+            alpha.as_ref().unwrap_or(&channels[0]).map(|&it| alpha.is_some() && it == 0.0);
+        for channel in &channels {
+            let pixels = missing.values_mut().iter_mut().zip(channel.values());
+            pixels.for_each(|(is_missing, value)| *is_missing |= !value.is_finite());
+        }
+        Ok(Image {
+            channels,
+            missing: missing.values().contains(&true).then_some(missing),
+            translucent: alpha.map(|alpha| alpha.map(|&it| Some(it) < self.white)),
+            white: self.white,
+            shades: Shades::Brightness,
+            tags: MapTags::default(),
+            warnings: Vec::new(),
+        })
     }
 }
 
@@ -135,18 +216,28 @@ fn damaged(format: &str, cause: impl ToString) -> Problem {
 }
 
 impl Grid<u32> {
-    /// Writes labels as a PNG with no loss. It is 16-bit grey if every label fits. Otherwise it is
-    /// 8-bit colour, and a label is `65536 * red + 256 * green + blue`. Larger labels are an error.
+    /// Writes labels as a PNG with no loss. It is 16-bit grey if every label fits. Otherwise a label
+    /// is `65536 * red + 256 * green + blue`, in 8-bit colour, or in 16-bit colour if red needs it.
     pub fn write_png(&self, out: impl Write) -> io::Result<()> {
-        let (colour, depth, bytes) = match self.values().iter().max().copied().unwrap_or(0) {
-            0..=0xffff => (png::ColorType::Grayscale, png::BitDepth::Sixteen, 2),
-            0x1_0000..=0xff_ffff => (png::ColorType::Rgb, png::BitDepth::Eight, 3),
-            label => return Err(io::Error::other(format!("label {label} is too large for a PNG"))),
+        use png::{BitDepth, ColorType};
+        let labels = self.values().iter().map(|label| label.to_be_bytes());
+        let (colour, depth, data): (_, _, Vec<u8>) = match self.values().iter().max() {
+            None | Some(0..=0xffff) => (
+                ColorType::Grayscale,
+                BitDepth::Sixteen,
+                labels.flat_map(|[_, _, c, d]| [c, d]).collect(),
+            ),
+            Some(0x1_0000..=0xff_ffff) => (
+                ColorType::Rgb,
+                BitDepth::Eight,
+                labels.flat_map(|[_, b, c, d]| [b, c, d]).collect(),
+            ),
+            _ => (
+                ColorType::Rgb,
+                BitDepth::Sixteen,
+                labels.flat_map(|[a, b, c, d]| [a, b, 0, c, 0, d]).collect(),
+            ),
         };
-        let mut data = Vec::with_capacity(bytes * self.values().len());
-        for label in self.values() {
-            data.extend_from_slice(&label.to_be_bytes()[4 - bytes..]);
-        }
         let mut encoder = png::Encoder::new(out, self.width() as u32, self.height() as u32);
         encoder.set_color(colour);
         encoder.set_depth(depth);

@@ -4,6 +4,7 @@
 
 use super::{Image, Layout, damaged};
 use crate::io::Problem;
+use crate::regions::Grid;
 
 /// The bytes that are still to be read.
 struct Rest<'a>(&'a [u8]);
@@ -14,13 +15,17 @@ impl Rest<'_> {
         self.0.split_off(..count).unwrap_or_default()
     }
 
-    /// The next number, of at most `digits`, after any spaces and comments.
-    fn number(&mut self, digits: usize, what: &str) -> Result<usize, Problem> {
+    fn skip_spaces_and_comments(&mut self) {
         self.take_while(usize::MAX, u8::is_ascii_whitespace);
         while self.0.starts_with(b"#") {
             self.take_while(usize::MAX, |byte| !b"\r\n".contains(byte));
             self.take_while(usize::MAX, u8::is_ascii_whitespace);
         }
+    }
+
+    /// The next number, of at most `digits`.
+    fn number(&mut self, digits: usize, what: &str) -> Result<usize, Problem> {
+        self.skip_spaces_and_comments();
         let text = str::from_utf8(self.take_while(digits, u8::is_ascii_digit)).unwrap_or_default();
         text.parse().map_err(|_| fault(format!("{what} is missing, or is no whole number")))
     }
@@ -41,33 +46,61 @@ pub(super) fn read(bytes: &[u8]) -> Result<Image, Problem> {
         return Err(fault(format!("its largest value is {white}, and must be 1 to 65535")));
     }
     let layout = Layout { white: Some(white as f64), ..Layout::new(width, height, channels)? };
-    let count = width * height * channels;
-    // In a bitmap, 1 is black.
-    let brightness = |value: usize| if is_bitmap { f64::from(value == 0) } else { value as f64 };
-    if is_plain {
-        let digits = if is_bitmap { 1 } else { usize::MAX };
-        let values = (0..count).map(|_| rest.number(digits, "a sample").map(brightness));
-        let values = values.collect::<Result<Vec<_>, _>>()?;
-        return layout.image(|at, c| values[at * channels + c]);
+    let image = if is_plain {
+        plain(rest, layout, is_bitmap)
+    } else {
+        raw(bytes.split_at(bytes.len() - rest.0.len()), layout, is_bitmap)
+    }?;
+    match image.channels().iter().flat_map(Grid::values).find(|&&value| value > white as f64) {
+        Some(value) => {
+            Err(fault(format!("a sample is {value}, over its largest value of {white}")))
+        }
+        None => Ok(image),
     }
-    let row_bytes = match (is_bitmap, white) {
-        (true, _) => width.div_ceil(8),
-        (false, ..=0xff) => width * channels,
-        (false, _) => 2 * width * channels,
-    };
-    // One space ends the header. Some Windows programs write it as CR LF.
+}
+
+fn plain(mut rest: Rest, layout: Layout, is_bitmap: bool) -> Result<Image, Problem> {
+    let Layout { width, height, channels, .. } = layout;
+    let digits = if is_bitmap { 1 } else { usize::MAX };
+    let values = (0..width * height * channels).map(|_| rest.number(digits, "a sample"));
+    let values = values.collect::<Result<Vec<_>, _>>()?;
+    rest.skip_spaces_and_comments();
+    if !rest.0.is_empty() {
+        return Err(fault(format!("text is left over after its {width} × {height} pixels")));
+    }
+    // In a bitmap, 1 is black.
+    layout.image(|at, c| (values[at * channels + c] ^ usize::from(is_bitmap)) as f64)
+}
+
+/// `header` ends with its last digit.
+fn raw((header, rest): (&[u8], &[u8]), layout: Layout, is_bitmap: bool) -> Result<Image, Problem> {
+    let Layout { width, height, channels, white } = layout;
+    let sample_bytes = if white > Some(255.0) { 2 } else { 1 };
+    let row_bytes = if is_bitmap { width.div_ceil(8) } else { sample_bytes * width * channels };
     let size = row_bytes * height;
-    let gap = if rest.0.starts_with(b"\r\n") && rest.0.len() == size + 2 { 2 } else { 1 };
-    let data = rest.0.get(gap..gap + size).ok_or_else(|| {
-        fault(format!("{width} × {height} pixels take {size} bytes, and it has fewer"))
-    })?;
+    // One space ends the header. Some Windows programs write it as CR LF.
+    let has_cr_lf = |bytes: &[u8]| bytes.array_windows().any(|pair| pair == b"\r\n");
+    let is_cr_lf = rest.starts_with(b"\r\n") && (has_cr_lf(header) || rest.len() > size + 1);
+    let (gap, rest) = rest.split_at(rest.len().min(1 + usize::from(is_cr_lf)));
+    let miscount = |fault_in_count| {
+        fault(format!("{width} × {height} pixels take {size} bytes, but {fault_in_count}"))
+    };
+    let (data, tail) =
+        rest.split_at_checked(size).ok_or_else(|| miscount("it has fewer".into()))?;
+    // Other bytes that are left over may come from a longer gap, a false size, or line ends that
+    // were converted among the pixels. Each of those would shift the image.
+    let is_last_line_end =
+        tail == gap && !data[0].is_ascii_whitespace() && !(is_cr_lf && has_cr_lf(data));
+    if !tail.is_empty() && !is_last_line_end {
+        return Err(miscount(format!("{} more are left over", tail.len())));
+    }
     let (words, _) = data.as_chunks();
-    layout.image(|at, c| match (is_bitmap, white) {
+    layout.image(|at, c| match (is_bitmap, sample_bytes) {
         (true, _) => {
             let (column, row) = (at % width, at / width);
-            brightness((data[row * row_bytes + column / 8] & (0x80 >> (column % 8))).into())
+            f64::from(data[row * row_bytes + column / 8] & (0x80 >> (column % 8)) == 0)
         }
-        (false, ..=0xff) => data[at * channels + c].into(),
+        (false, 1) => data[at * channels + c].into(),
         (false, _) => u16::from_be_bytes(words[at * channels + c]).into(),
     })
 }

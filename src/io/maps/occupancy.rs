@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use yaml_rust2::{Yaml, YamlLoader};
-
-use super::{Source, blank_out};
+use super::blank_out;
+use super::yaml::{Value, top_keys};
 use crate::geom::tolerance::MAX_COORDINATE;
-use crate::io::text::lines;
+use crate::io::images::Shades;
 use crate::io::{Image, Problem, decode, read_bytes};
 use crate::regions::{Class, ClassMap, Grid};
 
@@ -15,77 +14,118 @@ const USUAL_THRESHOLDS: [f64; 2] = [0.65, 0.196];
 /// The grey that it writes where nothing was mapped.
 const UNMAPPED: f64 = 205.0;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    /// Darkness is the chance of an obstacle, and it must pass a threshold.
+    Trinary,
+    /// The thresholds are the ends of a scale, and a pixel that is not opaque is unknown.
+    Scale,
+    /// A grey up to 100 is that chance in percent, and a lighter one is unknown.
+    Raw,
+}
+
+/// How a map's pixels are to be read.
+struct Legend {
+    mode: Mode,
+    is_negated: bool,
+    occupied: f64,
+    free: f64,
+}
+
 pub(super) fn read(path: &Path) -> Result<ClassMap, Problem> {
-    let bytes = read_bytes(path)?;
-    let text = decode(&bytes);
-    let documents = YamlLoader::load_from_str(&text)
-        .map_err(|error| Problem::on_line(error.marker().line(), error.info()))?;
-    let keys = documents.first().unwrap_or(&Yaml::Null);
-    let line_of = |key| lines(&text).find(|(_, line)| line.starts_with(key)).map(|(line, _)| line);
-    let needs = |key, what| match line_of(key) {
-        Some(line) => Problem::on_line(line, format!("'{key}' must be {what}")),
+    let keys = top_keys(&decode(&read_bytes(path)?))?;
+    let needs = |key: &str, what: &str| match keys.get(key) {
+        Some(&(line, _)) => Problem::on_line(line, format!("'{key}' must be {what}")),
         None => Problem::malformed(format!("an occupancy map needs '{key}', which is {what}")),
     };
-    let share = |key, usual| match &keys[key] {
-        Yaml::BadValue => Ok(usual),
-        value => {
-            number(value).filter(|it| (0.0..=1.0).contains(it)).ok_or(needs(key, "from 0 to 1"))
-        }
+    let text = |key: &str| match keys.get(key) {
+        Some((_, Value::Text(text))) => Some(text.trim()),
+        Some(_) => Some(""),
+        None => None,
+    };
+    let word = |key| text(key).map(str::to_lowercase);
+    let share = |key, usual| {
+        let share = text(key).map_or(Some(usual), number);
+        share.filter(|it| (0.0..=1.0).contains(it)).ok_or_else(|| needs(key, "from 0 to 1"))
     };
 
-    let name = keys["image"].as_str().ok_or(needs("image", "the name of an image file"))?;
-    let cell = number(&keys["resolution"]).filter(|&cell| cell > 0.0);
-    let cell = cell.ok_or(needs("resolution", "a length above 0"))?;
-    let origin =
-        keys["origin"].as_vec().and_then(|all| all.iter().map(number).collect::<Option<Vec<_>>>());
+    let name = text("image").filter(|name| !name.is_empty());
+    let name = name.ok_or_else(|| needs("image", "the name of an image file"))?;
+    let cell = text("resolution").and_then(number).filter(|&cell| cell > 0.0);
+    let cell = cell.ok_or_else(|| needs("resolution", "a length above 0"))?;
+    let origin: Option<Vec<f64>> = match keys.get("origin") {
+        Some((_, Value::List(items))) => items.iter().map(|item| number(item)).collect(),
+        _ => None,
+    };
     let Some(&[x, y, yaw]) = origin.as_deref() else { return Err(needs("origin", "[x, y, yaw]")) };
-    let is_negated =
-        keys["negate"].as_bool().map_or_else(|| share("negate", 0.0).map(|it| it > 0.0), Ok)?;
-    let [occupied, free] = USUAL_THRESHOLDS;
-    let thresholds = [share("occupied_thresh", occupied)?, share("free_thresh", free)?];
-
-    let image = Image::load(path.with_file_name(name));
-    let image = image.map_err(|error| error.cited_on(line_of("image").unwrap_or(1)))?;
-    let map = match keys["mode"].as_str().unwrap_or("trinary") {
-        "trinary" | "scale" => {
-            let classes = occupancy(&image, is_negated, thresholds)?;
-            let mut pixels = image.channels()[0].values().iter().zip(classes.values());
-            let is_misread = pixels.any(|(&grey, &class)| grey == UNMAPPED && class == Class::Free);
-            let warning = "grey 205 usually means unknown, but its free_thresh makes it free; 0.196 would not";
-            ClassMap {
-                warnings: Vec::from_iter(is_misread.then(|| warning.into())),
-                ..ClassMap::new(classes)
-            }
-        }
-        "raw" => Source::Image(image).into_classes()?,
+    let mode = match word("mode").as_deref() {
+        Some("trinary") | None => Mode::Trinary,
+        Some("scale") => Mode::Scale,
+        Some("raw") => Mode::Raw,
         _ => return Err(needs("mode", "trinary, scale or raw")),
     };
-    Ok(ClassMap { cell, origin: [x, y], yaw, ..map })
-}
-
-fn number(value: &Yaml) -> Option<f64> {
-    let number = value.as_f64().or(value.as_i64().map(|whole| whole as f64));
-    number.filter(|number| number.abs() <= MAX_COORDINATE)
-}
-
-/// A pixel's darkness is the chance that it is occupied.
-fn occupancy(
-    image: &Image,
-    is_negated: bool,
-    [occupied, free]: [f64; 2],
-) -> Result<Grid<Class>, Problem> {
-    let channels = image.channels();
-    let white = image.white().ok_or(Problem::unsupported("its image must have unsigned pixels"))?;
-    let full = white * channels.len() as f64;
-    let class = |column, row| {
-        let light: f64 = channels.iter().map(|channel| channel[(column, row)]).sum();
-        match if is_negated { light } else { full - light } / full {
-            chance if chance > occupied => Class::Occupied,
-            chance if chance < free => Class::Free,
-            _ => Class::Unknown,
-        }
+    let is_negated = match word("negate").as_deref() {
+        Some("true" | "yes" | "on") => true,
+        Some("false" | "no" | "off") => false,
+        _ => share("negate", 0.0)? > 0.0,
     };
-    let mut classes = Grid::from_fn(channels[0].width(), channels[0].height(), class)?;
-    blank_out(&mut classes, image.missing(), Class::Unknown);
-    Ok(classes)
+    if is_negated && mode == Mode::Raw {
+        return Err(needs("negate", "0 in raw mode, where ROS 1 obeys it and ROS 2 does not"));
+    }
+    let [occupied, free] = USUAL_THRESHOLDS;
+    let (occupied, free) = (share("occupied_thresh", occupied)?, share("free_thresh", free)?);
+
+    let image = Image::load(path.with_file_name(name));
+    let image = image.map_err(|error| error.cited_on(keys["image"].0))?;
+    let classes = Legend { mode, is_negated, occupied, free }.classes(&image)?;
+    let (cell, warnings) = (Ok([cell; 2]), image.warnings);
+    Ok(ClassMap { classes, cell, origin: [x, y], yaw, warnings })
+}
+
+fn number(text: &str) -> Option<f64> {
+    text.trim().parse().ok().filter(|number: &f64| number.abs() <= MAX_COORDINATE)
+}
+
+impl Legend {
+    fn classes(&self, image: &Image) -> Result<Grid<Class>, Problem> {
+        let channels = image.channels();
+        let white = image.white().filter(|_| image.shades != Shades::Palette).ok_or_else(|| {
+            Problem::unsupported(
+                "its image must have unsigned pixels, and be no TIFF with a palette",
+            )
+        })?;
+        let full = white * channels.len() as f64;
+        let class = |column, row| {
+            let sum: f64 = channels.iter().map(|channel| channel[(column, row)]).sum();
+            self.class(if image.is_negative() { full - sum } else { sum }, full)
+        };
+        let mut classes = Grid::from_fn(channels[0].width(), channels[0].height(), class)?;
+        blank_out(&mut classes, image.missing(), Class::Unknown);
+        if self.mode == Mode::Scale {
+            blank_out(&mut classes, image.translucent.as_ref(), Class::Unknown);
+        }
+        Ok(classes)
+    }
+
+    /// The class of a pixel whose brightness is `light` out of `full`.
+    fn class(&self, light: f64, full: f64) -> Class {
+        let grey = (255.0 * light / full).round();
+        let chance = match self.mode {
+            Mode::Raw if grey > 100.0 => return Class::Unknown,
+            Mode::Raw => grey / 100.0,
+            _ if self.is_negated => light / full,
+            _ => (full - light) / full,
+        };
+        let passes =
+            |high: f64, low: f64| high > low || (high == low && self.mode != Mode::Trinary);
+        // ROS 2 saves this grey beside a `free_thresh` of 0.25, which would free unseen ground.
+        let is_unmapped = grey == UNMAPPED && !self.is_negated;
+        if chance == 1.0 || passes(chance, self.occupied) {
+            Class::Occupied
+        } else if (chance == 0.0 || passes(self.free, chance)) && !is_unmapped {
+            Class::Free
+        } else {
+            Class::Unknown
+        }
+    }
 }

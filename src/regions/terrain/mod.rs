@@ -149,6 +149,9 @@ pub enum TerrainError {
         "rounding to f32 could alone move the ground by {0:.1e}; allow more error, or keep f64 as OBJ does"
     )]
     TooFineForF32(f64),
+    /// Rounding to `f32` could turn triangles over, whatever the error.
+    #[error("the map has too many cells along one side for f32; keep f64 as OBJ does")]
+    TooLongForF32,
 }
 
 /// Meshes a height map with no cracks, and within [`TerrainOptions::error`] of every sample.
@@ -181,7 +184,10 @@ pub fn terrain(heights: &Grid<f64>, options: &TerrainOptions) -> Result<Terrain,
     let allowance =
         allowance::allowance(&field, range, options.cell_sides(), options.single_precision);
     if options.single_precision && allowance > options.error {
-        return Err(TerrainError::TooFineForF32(allowance));
+        return Err(match allowance.is_finite() {
+            true => TerrainError::TooFineForF32(allowance),
+            false => TerrainError::TooLongForF32,
+        });
     }
     let tolerance = options.error - allowance;
     let field =
