@@ -147,8 +147,13 @@ impl Model {
     /// An exact, solid capsule: all points within `radius` of a segment of `length`, which is
     /// centred on the origin and runs along z.
     pub fn capsule(radius: f64, length: f64) -> Result<Self, MeshError> {
-        let ends = [-0.5, 0.5].map(|side| Point::new(0.0, 0.0, side * length));
         check_sizes(&[radius, length])?;
+        Self::around_segment(length * Vector::z(), radius)
+    }
+
+    /// All points within `radius` of a segment that is centred on the origin.
+    fn around_segment(segment: Vector, radius: f64) -> Result<Self, MeshError> {
+        let ends = [-0.5, 0.5].map(|side| Point::from(side * segment));
         let model = Self::primitive(&Mesh::new(&ends, &[[0, 1, 1]])?, radius);
         let axis = Hull::of_faces(&model.mesh, &[FaceId(0)]);
         let hulls = vec![Hull { inner: Some(InnerHull::whole(&axis)), ..axis }];
@@ -168,9 +173,12 @@ impl Model {
         })
     }
 
-    /// A solid box centred on the origin, with these full lengths of side.
+    /// A solid box centred on the origin, with these full lengths of side. Any may be 0.
     pub fn cuboid(size: Vector) -> Result<Self, MeshError> {
         check_sizes(size.as_slice())?;
+        if size.iter().filter(|&&side| side > 0.0).count() < 2 {
+            return Self::around_segment(size, 0.0);
+        }
         Ok(Self::primitive(&shapes::cuboid(size, 1).into_mesh()?, 0.0))
     }
 
