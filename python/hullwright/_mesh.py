@@ -111,23 +111,25 @@ class Mesh(Viewable):
         warn(self._core.warnings(), name)
 
     @staticmethod
-    def load(path: FilePath, *, scale: float = 1.0, weld: float = 0.0) -> "Mesh":
+    def load(path: FilePath, *, scale: float = 1.0, weld: float = 0.0, allow_damage: bool = False) -> "Mesh":
         """Reads OBJ, STL, PLY, OFF, glTF, GLB, COLLADA, TRI or POLY.
 
         Where no such file exists, "spoon", "cup", "torus", "gear" and "bracket" are built-in models,
         and a name such as "sphere@16" is a generated shape.
+
+        A file that may have lost faces is a `ValueError`. `allow_damage` takes those that are left, with a warning.
         """
-        return announced(_native.Mesh.load(path, scale, weld), Path(path).stem, path)
+        return announced(_native.Mesh.load(path, (scale, weld, allow_damage)), Path(path).stem, path)
 
     @staticmethod
-    def load_parts(path: FilePath, *, scale: float = 1.0, weld: float = 0.0) -> "list[Mesh]":
+    def load_parts(path: FilePath, *, scale: float = 1.0, weld: float = 0.0, allow_damage: bool = False) -> "list[Mesh]":
         """The objects of an OBJ file or the nodes of a glTF, each with its `name` and where it lies."""
-        return [announced(core, name, path) for name, core in _native.Mesh.load_parts(path, scale, weld)]
+        return [announced(core, name, path) for name, core in _native.Mesh.load_parts(path, (scale, weld, allow_damage))]
 
     @staticmethod
-    def from_bytes(data: bytes, format: str, *, scale: float = 1.0, weld: float = 0.0) -> "Mesh":
+    def from_bytes(data: bytes, format: str, *, scale: float = 1.0, weld: float = 0.0, allow_damage: bool = False) -> "Mesh":
         """Reads a file's contents. `format` is its extension, such as "stl"."""
-        return announced(_native.Mesh.parse(bytes(data), format.removeprefix("."), scale, weld), "mesh", None)
+        return announced(_native.Mesh.parse(bytes(data), format.removeprefix("."), (scale, weld, allow_damage)), "mesh", None)
 
     @staticmethod
     def of(source: MeshLike) -> "Mesh":

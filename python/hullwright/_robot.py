@@ -91,6 +91,7 @@ class Robot(Viewable):
         package_paths: Where `package://` is sought first. Then come the folders above the file, and those of
             `ROS_PACKAGE_PATH` and `AMENT_PREFIX_PATH`.
         gltf_up: The axis that is up in its glTF meshes.
+        allow_damage: Takes the faces that are left in a damaged mesh, with a warning.
         surface: Treats meshes as surfaces, with no inside.
     """
 
@@ -101,9 +102,10 @@ class Robot(Viewable):
         *,
         package_paths: Sequence[FilePath] = (),
         gltf_up: Literal["y", "z"] = "y",
+        allow_damage: bool = False,
         surface: bool = False,
     ) -> None:
-        self._core = _native.Robot.load(urdf, package_paths, gltf_up, surface)
+        self._core = _native.Robot.load(urdf, (package_paths, gltf_up, allow_damage), surface)
         if srdf is not None:
             self._core.apply_srdf(srdf)
         warn(self._core.warnings(), urdf)

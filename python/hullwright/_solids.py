@@ -173,6 +173,7 @@ def approximate_urdf(
     *,
     package_paths: Sequence[FilePath] = (),
     gltf_up: Literal["y", "z"] = "y",
+    allow_damage: bool = False,
     error: float | str | None = None,
     max_hulls: int | None = None,
     max_vertices: int | None = None,
@@ -184,12 +185,14 @@ def approximate_urdf(
 ) -> list[Approximation]:
     """Writes a `copy` of a robot in which hulls stand for each collision mesh, and returns them.
 
-    `package_paths` is that of `Robot`, and the other arguments are those of `approximate`.
+    `package_paths`, `gltf_up` and `allow_damage` are those of `Robot`, and the other arguments are those of `approximate`.
     """
     covered = _native.approximate_urdf(
-        urdf, copy, package_paths, gltf_up, (error, max_hulls, max_vertices, engine, effort, seed, surface), threads
+        urdf, copy, (package_paths, gltf_up, allow_damage), (error, max_hulls, max_vertices, engine, effort, seed, surface), threads
     )
-    return [approximation_of(core, exceeds, path.stem, path) for path, core, exceeds in covered]
+    for path, _, _, warnings in covered:
+        warn(warnings, path)
+    return [approximation_of(core, exceeds, path.stem, path) for path, core, exceeds, _ in covered]
 
 
 def solid_cells(

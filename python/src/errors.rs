@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use hullwright::{FileError, FileErrorKind};
+use hullwright::{FileError, FileErrorKind, MeshError};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -14,6 +14,9 @@ pub fn invalid(cause: impl Display) -> PyErr {
 pub fn file_error(error: FileError) -> PyErr {
     match error.kind() {
         FileErrorKind::Io(kind) => std::io::Error::new(*kind, error.to_string()).into(),
+        FileErrorKind::Mesh(MeshError::Damaged(_)) => invalid(format!(
+            "{error}. Mesh.load and Robot take what is left with allow_damage=True"
+        )),
         _ => invalid(error),
     }
 }

@@ -16,8 +16,11 @@ use crate::threads::on_workers;
 #[pyclass(frozen, module = "hullwright._native")]
 pub struct Mesh(pub hw::Mesh);
 
-fn options(scale: f64, weld: f64) -> MeshOptions {
-    MeshOptions::default().with_scale(scale).with_weld(weld)
+/// The scale, the welding distance, and whether damage is allowed.
+type Reading = (f64, f64, bool);
+
+fn options((scale, weld, allow_damage): Reading) -> MeshOptions {
+    MeshOptions::default().with_scale(scale).with_weld(weld).with_allow_damage(allow_damage)
 }
 
 #[pymethods]
@@ -36,13 +39,14 @@ impl Mesh {
         let mut rest = &corners[..];
         let next = |&size: &u32| rest.split_off(..size as usize);
         let polygons: Vec<&[u32]> = sizes.as_slice()?.iter().map_while(next).collect();
-        let make = || hw::Mesh::from_polygons(&positions, &polygons, &options(scale, weld));
+        let make =
+            || hw::Mesh::from_polygons(&positions, &polygons, &options((scale, weld, false)));
         on_workers(vertices.py(), None, make)?.map(Self).map_err(invalid)
     }
 
     #[staticmethod]
-    fn load(py: Python<'_>, path: PathBuf, scale: f64, weld: f64) -> PyResult<Self> {
-        let load = || hw::Mesh::named(path, &options(scale, weld));
+    fn load(py: Python<'_>, path: PathBuf, reading: Reading) -> PyResult<Self> {
+        let load = || hw::Mesh::named(path, &options(reading));
         on_workers(py, None, load)?.map(Self).map_err(file_error)
     }
 
@@ -50,18 +54,17 @@ impl Mesh {
     fn load_parts(
         py: Python<'_>,
         path: PathBuf,
-        scale: f64,
-        weld: f64,
+        reading: Reading,
     ) -> PyResult<Vec<(String, Self)>> {
-        let parts = on_workers(py, None, || hw::Mesh::load_parts(path, &options(scale, weld)))?;
+        let parts = on_workers(py, None, || hw::Mesh::load_parts(path, &options(reading)))?;
         Ok(parts.map_err(file_error)?.into_iter().map(|(name, mesh)| (name, Self(mesh))).collect())
     }
 
     #[staticmethod]
-    fn parse(py: Python<'_>, data: &[u8], ending: &str, scale: f64, weld: f64) -> PyResult<Self> {
+    fn parse(py: Python<'_>, data: &[u8], ending: &str, reading: Reading) -> PyResult<Self> {
         let format = MeshFormat::from_extension(ending)
             .ok_or_else(|| invalid(format!("'{ending}' is not the extension of a mesh format")))?;
-        let parse = || hw::Mesh::from_bytes(data, format, &options(scale, weld));
+        let parse = || hw::Mesh::from_bytes(data, format, &options(reading));
         on_workers(py, None, parse)?.map(Self).map_err(file_error)
     }
 

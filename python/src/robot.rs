@@ -37,9 +37,18 @@ fn lone_link(name: String, model: &Model, pose: &Any<'_>) -> PyResult<Link> {
     Ok(Link::new(name).with_shape(model.shared.clone(), one_pose("pose", pose)?))
 }
 
-fn robot_options(packages: Vec<PathBuf>, gltf_up: &str) -> PyResult<RobotOptions> {
+/// A mesh's file, its hulls, whether they exceed the error that was asked, and its warnings.
+type Covered = (PathBuf, Solids, bool, Vec<String>);
+
+/// The package paths, the axis that is up in a glTF, and whether damage is allowed.
+type Reading = (Vec<PathBuf>, String, bool);
+
+fn robot_options((packages, gltf_up, allow_damage): Reading) -> PyResult<RobotOptions> {
     let up = gltf_up.parse().map_err(|cause: String| invalid(cause))?;
-    Ok(RobotOptions::default().with_package_paths(packages).with_gltf_up(up))
+    Ok(RobotOptions::default()
+        .with_package_paths(packages)
+        .with_gltf_up(up)
+        .with_allow_damage(allow_damage))
 }
 
 impl Robot {
@@ -100,14 +109,8 @@ impl Robot {
 #[pymethods]
 impl Robot {
     #[staticmethod]
-    fn load(
-        py: Python<'_>,
-        urdf: PathBuf,
-        packages: Vec<PathBuf>,
-        gltf_up: &str,
-        surface: bool,
-    ) -> PyResult<Self> {
-        let options = robot_options(packages, gltf_up)?;
+    fn load(py: Python<'_>, urdf: PathBuf, reading: Reading, surface: bool) -> PyResult<Self> {
+        let options = robot_options(reading)?;
         let robot = on_workers(py, None, || hw::Robot::load_with(urdf, &options))?;
         Ok(Self { robot: robot.map_err(file_error)?, surface })
     }
@@ -343,16 +346,16 @@ pub fn approximate_urdf(
     py: Python<'_>,
     urdf: PathBuf,
     copy: PathBuf,
-    packages: Vec<PathBuf>,
-    gltf_up: &str,
+    reading: Reading,
     limits: HullArguments,
     threads: Threads,
-) -> PyResult<Vec<(PathBuf, Solids, bool)>> {
-    let (finding, options) = (robot_options(packages, gltf_up)?, hull_options(limits)?);
+) -> PyResult<Vec<Covered>> {
+    let (finding, options) = (robot_options(reading)?, hull_options(limits)?);
     let covered = on_workers(py, threads, || hw::approximate_urdf(urdf, copy, &finding, &options))?;
     let fields = |it: hw::CoveredMesh| {
         let exceeds = it.approximation.exceeds(&options);
-        (it.path, Solids::of_hulls(it.mesh, it.approximation, &options), exceeds)
+        let warnings = sentences(it.mesh.warnings());
+        (it.path, Solids::of_hulls(it.mesh, it.approximation, &options), exceeds, warnings)
     };
     Ok(covered.map_err(file_error)?.into_iter().map(fields).collect())
 }

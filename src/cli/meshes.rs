@@ -23,6 +23,42 @@ pub(super) struct MeshArgs {
     /// Close every hole with new faces, so that a wide-open mesh such as a bin is solid
     #[arg(long)]
     pub fill: bool,
+    #[command(flatten)]
+    pub allow_damage: AllowDamage,
+}
+
+/// The flag `--allow-damage`. Both meshes and robots have it and `view` reads both, but clap's
+/// derived code would define it twice there.
+#[derive(Clone, Copy)]
+pub(super) struct AllowDamage(pub bool);
+
+impl AllowDamage {
+    const NAME: &str = "allow-damage";
+}
+
+impl clap::Args for AllowDamage {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        if command.get_arguments().any(|known| known.get_id() == Self::NAME) {
+            return command;
+        }
+        let flag = clap::Arg::new(Self::NAME).long(Self::NAME).action(clap::ArgAction::SetTrue);
+        command
+            .arg(flag.help("Take the faces that are left in a damaged mesh file, with a warning"))
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        Self::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for AllowDamage {
+    fn from_arg_matches(matches: &clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self(matches.get_flag(Self::NAME)))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &clap::ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|given| *self = given)
+    }
 }
 
 impl MeshArgs {
@@ -32,7 +68,7 @@ impl MeshArgs {
     }
 
     pub fn options(self) -> MeshOptions {
-        MeshOptions { scale: self.scale, weld: self.weld }
+        MeshOptions { scale: self.scale, weld: self.weld, allow_damage: self.allow_damage.0 }
     }
 
     /// Fills a mesh that has just been read, if that was asked for, and reports on it.

@@ -127,6 +127,7 @@ fn hint(remedy: Option<Remedy>) -> &'static str {
         Remedy::Weld => " (--weld), and `hullwright view` shows every gap",
         Remedy::Inspect => "; `inspect` lists its shells",
         Remedy::MaxCells => " (--max-cells)",
+        Remedy::AllowDamage => "\n--allow-damage takes the faces that are left, and `convert --allow-damage` saves them",
         Remedy::PackagePath => "\nGive the folder that holds its package with --package-path",
     })
 }

@@ -7,7 +7,7 @@ use super::console::Console;
 use super::robot::{JointSource, Setup};
 use crate::io::{is_table, load_model, stem};
 use crate::report::Player;
-use crate::{MeshOptions, Model, Playback, QueryOptions, Scene, TreeOptions};
+use crate::{Model, Playback, QueryOptions, Scene, TreeOptions};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Playing a robot")]
@@ -66,7 +66,7 @@ impl PlayArgs {
         console: &Console,
     ) -> Result<Playback, Failure> {
         let build = |name: &Path, scale| {
-            load_model(name, &MeshOptions::default().with_scale(scale))
+            load_model(name, &self.setup.mesh_options().with_scale(scale))
                 .map(|mesh| Model::new(&mesh))
         };
         let mut playback = Playback::load_with(

@@ -54,7 +54,7 @@ impl Segment {
         else {
             return Err(self.refusal("an image's layers go into a folder, such as -o layers"));
         };
-        let MeshArgs { scale, weld, fill } = self.reading;
+        let MeshArgs { scale, weld, fill, .. } = self.reading;
         if self.layer.is_some() || self.hulls || fill || (scale, weld) != (1.0, 0.0) {
             console.warn("--layer, --hulls, --scale, --weld and --fill have no effect on an image");
         }

@@ -98,10 +98,12 @@ pub(super) struct Trials {
 
 impl Trials {
     pub fn run(self, console: &Console) -> Done {
-        let MeshArgs { scale, weld, fill } = self.reading;
-        if fill {
-            let cause = "an experiment takes its meshes as they are: run `convert --fill` first";
-            return Err(Failure::Refused(cause.into()));
+        let MeshArgs { scale, weld, fill, allow_damage } = self.reading;
+        if fill || allow_damage.0 {
+            let flag = if fill { "--fill" } else { "--allow-damage" };
+            let cause =
+                format!("an experiment takes its meshes as they are: run `convert {flag}` first");
+            return Err(Failure::Refused(cause));
         }
         let usual = Algorithm::studied().filter(|_| !self.solids.solid);
         let spec = self.solids.add_to(self.decomposing.spec(usual, console)?);

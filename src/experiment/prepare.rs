@@ -161,7 +161,7 @@ impl Experiment {
 
 fn load_inputs(spec: &Spec, folder: &Path) -> Result<(Inputs, OwnDigests), BadKey> {
     let load = |key, typed: &String| {
-        let options = MeshOptions { scale: spec.scale.of(typed), weld: spec.weld };
+        let options = MeshOptions::default().with_scale(spec.scale.of(typed)).with_weld(spec.weld);
         let given = spec.given.meshes.get(typed);
         if given.is_some() && (options.scale, options.weld) != (1.0, 0.0) {
             let cause = format!("{typed} is a mesh already, which scale and weld do not change");

@@ -74,6 +74,7 @@ pub(crate) enum Remedy {
     Inspect,
     MaxCells,
     PackagePath,
+    AllowDamage,
 }
 
 impl Problem {
@@ -127,7 +128,8 @@ impl From<std::io::Error> for Problem {
 
 impl From<MeshError> for Problem {
     fn from(error: MeshError) -> Self {
-        Self::new(FileErrorKind::Mesh(error.clone()), error)
+        let remedy = matches!(error, MeshError::Damaged(_)).then_some(Remedy::AllowDamage);
+        Self { remedy, ..Self::new(FileErrorKind::Mesh(error.clone()), error) }
     }
 }
 

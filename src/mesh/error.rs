@@ -1,6 +1,6 @@
 //! Why some positions and polygons are no mesh.
 
-use super::MAX_ELEMENTS;
+use super::{MAX_ELEMENTS, MeshWarning};
 use crate::geom::tolerance::{MAX_COORDINATE, MIN_DIAGONAL};
 
 /// Why a mesh could not be made. Faces and vertices count from 0.
@@ -64,4 +64,8 @@ pub enum MeshError {
         /// How many indices there are.
         indices: usize,
     },
+    /// Faces of the file may be lost, and the options do not
+    /// [allow damage](super::MeshOptions::allow_damage).
+    #[error("{0}")]
+    Damaged(MeshWarning),
 }

@@ -61,7 +61,7 @@ impl fmt::Display for FaceId {
     }
 }
 
-/// What to do to the positions as a mesh is made.
+/// How a mesh is made from its input.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct MeshOptions {
@@ -69,13 +69,15 @@ pub struct MeshOptions {
     pub scale: f64,
     /// Joins vertices at most this far apart, after scaling. The default, 0, joins equal ones.
     pub weld: f64,
+    /// Takes the faces that are left in a damaged file, with a warning. By default it is an error.
+    pub allow_damage: bool,
 }
 
-setters!(MeshOptions { with_scale => scale: f64, with_weld => weld: f64 });
+setters!(MeshOptions { with_scale => scale: f64, with_weld => weld: f64, with_allow_damage => allow_damage: bool });
 
 impl Default for MeshOptions {
     fn default() -> Self {
-        Self { scale: 1.0, weld: 0.0 }
+        Self { scale: 1.0, weld: 0.0, allow_damage: false }
     }
 }
 
@@ -179,6 +181,7 @@ impl Mesh {
         if !(options.weld.is_finite() && options.weld >= 0.0) {
             return Err(MeshError::BadWeld(options.weld));
         }
+        soup.check_damage(options)?;
         let rounding = Rounding::of(&soup.positions, options.scale);
         soup.check_and_scale(options.scale)?;
         let (mut triangles, sources) = soup.triangulate();

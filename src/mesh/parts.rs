@@ -26,6 +26,7 @@ impl Soup {
         unnamed: &str,
         options: &MeshOptions,
     ) -> Result<Vec<(String, Mesh)>, MeshError> {
+        self.check_damage(options)?;
         // Errors then count faces and vertices as the file does.
         self.clone().check_and_scale(1.0)?;
         let polygons: Vec<&[u32]> = self.polygons().collect();

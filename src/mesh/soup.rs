@@ -47,6 +47,7 @@ impl Soup {
     /// The corners of each object. Unless the file sets several apart, they are the sets of polygons
     /// that share vertices, or that share positions if none shares a vertex.
     pub fn objects(mut self, scale: f64) -> Result<Vec<Vec<Point>>, MeshError> {
+        self.check_damage(&MeshOptions::default())?;
         self.check_and_scale(scale)?;
         let (count, vertices) = (self.polygon_count(), self.positions.len());
         self.object_starts.retain(|&start| (1..count).contains(&start));
@@ -81,6 +82,19 @@ impl Soup {
     pub fn warn(&mut self, warning: MeshWarning) {
         if !self.warnings.contains(&warning) {
             self.warnings.push(warning);
+        }
+    }
+
+    pub(super) fn check_damage(&self, options: &MeshOptions) -> Result<(), MeshError> {
+        let damage = self.warnings.iter().find(|it| it.is_damage() && !options.allow_damage);
+        damage.map_or(Ok(()), |damage| Err(MeshError::Damaged(damage.clone())))
+    }
+
+    /// Refuses a mesh that is too large. A reader calls this as soon as it knows the counts.
+    pub fn check_counts(vertices: usize, triangles: usize) -> Result<(), MeshError> {
+        match vertices.max(triangles) {
+            count if count > MAX_ELEMENTS => Err(MeshError::TooLarge { count }),
+            _ => Ok(()),
         }
     }
 
@@ -123,12 +137,18 @@ impl Soup {
         }
     }
 
+    /// Keeps only the first `count` polygons.
+    pub fn truncate(&mut self, count: usize) {
+        self.ends.truncate(count);
+        self.corners.truncate(self.ends.last().copied().unwrap_or(0));
+    }
+
     pub fn last_polygon(&self) -> Option<&[u32]> {
         let (_, earlier) = self.ends.split_last()?;
         Some(&self.corners[earlier.last().copied().unwrap_or(0)..])
     }
 
-    pub(super) fn polygons(&self) -> impl Iterator<Item = &[u32]> {
+    pub fn polygons(&self) -> impl Iterator<Item = &[u32]> {
         let starts = std::iter::once(0).chain(self.ends.iter().copied());
         starts.zip(&self.ends).map(|(start, &end)| &self.corners[start..end])
     }
@@ -167,9 +187,7 @@ impl Soup {
     pub(super) fn check_and_scale(&mut self, scale: f64) -> Result<(), MeshError> {
         let count = self.positions.len();
         let faces: usize = self.polygons().map(|corners| corners.len().saturating_sub(2)).sum();
-        if count.max(faces) > MAX_ELEMENTS {
-            return Err(MeshError::TooLarge { count: count.max(faces) });
-        }
+        Self::check_counts(count, faces)?;
         for position in &mut self.positions {
             position
                 .apply(|x| *x = if (*x * scale).abs() < MIN_COORDINATE { 0.0 } else { *x * scale });

@@ -1,6 +1,7 @@
 //! What was odd about the input of a mesh that could still be made.
 
-/// A sign that a mesh may hold less than its author meant.
+/// Something odd in a mesh's input. One that [is damage](Self::is_damage) comes as an error, unless
+/// the options [allow damage](super::MeshOptions::allow_damage).
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum MeshWarning {
@@ -36,6 +37,33 @@ pub enum MeshWarning {
         /// A face of the largest.
         face: usize,
     },
+    /// The file ends in the middle of a face.
+    #[error("it ends in the middle of a face: it may be cut short, and faces lost")]
+    CutShort,
+    /// An OBJ file has free-form surfaces, which give no face.
+    #[error("its free-form surfaces are not read; export them as polygons")]
+    UnreadSurfaces,
+    /// A few bytes follow the last face.
+    #[error("{count} bytes after the last face were not read, but are too few for another")]
+    #[non_exhaustive]
+    StrayBytes {
+        /// How many.
+        count: usize,
+    },
+}
+
+impl MeshWarning {
+    /// Whether faces may have been lost.
+    pub fn is_damage(&self) -> bool {
+        match self {
+            Self::ZeroedData | Self::UnreadBytes { .. } | Self::CutShort | Self::UnreadSurfaces => {
+                true
+            }
+            Self::SkippedPolygons { .. } | Self::SpannedHoles { .. } | Self::StrayBytes { .. } => {
+                false
+            }
+        }
+    }
 }
 
 fn place(polygon: usize, line: Option<usize>) -> String {

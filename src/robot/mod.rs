@@ -324,7 +324,6 @@ impl Robot {
 
     fn add(&mut self, links: Vec<Link>, role: LinkRole, anchor: Anchor) -> Result<(), RobotError> {
         check_links(&links, &self.numbers)?;
-        links.iter().try_for_each(Link::check_whole)?;
         let first = self.links.len();
         links.into_iter().for_each(|link| self.admit(Link { role, ..link }, anchor));
         self.pair_up(first);

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use crate::geom::tolerance::MAX_COORDINATE;
 use crate::geom::{Pose, Vector};
-use crate::mesh::MeshWarning;
 use crate::model::Model;
 use crate::options::setters;
 
@@ -55,19 +54,6 @@ impl Link {
     pub fn with_shape(mut self, model: impl Into<Arc<Model>>, pose: Pose) -> Self {
         self.shapes.push(LinkShape { model: model.into(), pose, source: String::new() });
         self
-    }
-
-    /// Refuses a mesh whose file may have lost faces, as nothing could hit those.
-    pub(crate) fn check_whole(&self) -> Result<(), RobotError> {
-        for LinkShape { model, source, .. } in &self.shapes {
-            let is_loss =
-                |it: &&_| matches!(it, MeshWarning::ZeroedData | MeshWarning::UnreadBytes { .. });
-            if let Some(loss) = model.mesh().warnings().iter().find(is_loss) {
-                let mesh = if source.is_empty() { "a mesh" } else { source };
-                return Err(RobotError::of_link(&self.name, format!("cannot use {mesh}: {loss}")));
-            }
-        }
-        Ok(())
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::cli::Failure;
 use crate::cli::console::Console;
+use crate::cli::meshes::AllowDamage;
 use crate::cli::scene::{parse_two_names, prepare};
 use crate::cli::typed::parse_pose;
 use crate::io::primitives::{numbers, primitive};
@@ -16,7 +17,7 @@ use crate::report::significant;
 use crate::robot::some_of;
 use crate::{
     Link, LinkRole, MeshOptions, Model, Playback, Pose, Quantity, QueryOptions, Robot, RobotError,
-    RobotOptions, RobotQuery, UpAxis,
+    RobotOptions, RobotQuery, Scene, UpAxis,
 };
 
 #[derive(Clone)]
@@ -57,6 +58,8 @@ pub(super) struct UrdfMeshArgs {
     /// The axis that is up in the URDF's glTF meshes, y or z [default: y]
     #[arg(long, value_name = "AXIS")]
     gltf_up: Option<UpAxis>,
+    #[command(flatten)]
+    allow_damage: AllowDamage,
 }
 
 impl UrdfMeshArgs {
@@ -64,6 +67,7 @@ impl UrdfMeshArgs {
         RobotOptions::default()
             .with_package_paths(self.package_path.clone())
             .with_gltf_up(self.gltf_up.unwrap_or_default())
+            .with_allow_damage(self.allow_damage.0)
     }
 }
 
@@ -113,6 +117,10 @@ impl Setup {
             || obstacles.len() + attach.len() + lock.len() + meshes.package_path.len() > 0
     }
 
+    pub fn mesh_options(&self) -> MeshOptions {
+        self.meshes.options().for_meshes()
+    }
+
     /// The robot and its joint values. It warns of what is odd in either.
     pub fn load(
         &self,
@@ -125,15 +133,18 @@ impl Setup {
             move |error: RobotError| Failure::Refused(format!("--{flag}: {error}"))
         };
         let mut robot = Robot::load_with(urdf, &self.meshes.options())?;
+        let reading = self.mesh_options();
         robot.set_base(self.base.unwrap_or_default())?;
         for Attachment { holder, model, pose } in &self.attach {
-            let part = lone_link(&robot, model, load_shape(model)?, *pose);
+            let part = lone_link(&robot, model, load_shape(model, &reading)?, *pose);
             robot.attach(holder, part).map_err(refused("attach"))?;
         }
         for path in &self.obstacles {
             let bodies = match is_table(path) {
-                true => still_bodies(path, console)?,
-                false => vec![lone_link(&robot, path, load_shape(path)?, Pose::identity())],
+                true => still_bodies(path, &reading, console)?,
+                false => {
+                    vec![lone_link(&robot, path, load_shape(path, &reading)?, Pose::identity())]
+                }
             };
             robot.add_obstacles(bodies).map_err(refused("obstacles"))?;
         }
@@ -165,13 +176,20 @@ impl Lock {
     }
 }
 
-fn load_shape(name: &Path) -> Result<Model, Failure> {
-    let mesh = || load_model(name, &MeshOptions::default()).map(|mesh| Model::new(&mesh));
+fn load_shape(name: &Path, reading: &MeshOptions) -> Result<Model, Failure> {
+    let mesh = || load_model(name, reading).map(|mesh| Model::new(&mesh));
     Ok(primitive(name).unwrap_or_else(mesh)?)
 }
 
-fn still_bodies(path: &Path, console: &Console) -> Result<Vec<Link>, Failure> {
-    let mut playback = Playback::load(path)?;
+fn still_bodies(
+    path: &Path,
+    reading: &MeshOptions,
+    console: &Console,
+) -> Result<Vec<Link>, Failure> {
+    let build = |name: &Path, scale| {
+        load_model(name, &reading.with_scale(scale)).map(|mesh| Model::new(&mesh))
+    };
+    let mut playback = Playback::load_with(path, Scene::default(), build)?;
     prepare(&mut playback, path, &[], console)?;
     playback.into_obstacles().ok_or_else(|| {
         let cause = "obstacles stand still, but this has several frames";

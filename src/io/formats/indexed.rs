@@ -1,5 +1,6 @@
 //! Text formats with two counts, the vertices and then the faces: OFF, and SWIFT++'s TRI and POLY.
 
+use super::damage;
 use crate::io::Problem;
 use crate::io::text::{self, Word, Words};
 use crate::mesh::Soup;
@@ -52,7 +53,7 @@ fn read_off(source: &str, layout: OffLayout) -> Result<Soup, Problem> {
     }
     let counts = promised(source, [first, words.expect("the face count")?])?;
     let (OffLayout::Free { extras } | OffLayout::Wrapped { extras }) = layout else {
-        return read_lines(words, counts);
+        return read_lines(source, words, counts);
     };
     words.expect("the edge count")?.count()?;
     let soup = read_body(&mut words, counts, |words, soup, is_vertex| {
@@ -79,6 +80,7 @@ fn read_off(source: &str, layout: OffLayout) -> Result<Soup, Problem> {
 }
 
 fn read_lines<'a>(
+    source: &'a str,
     mut words: Words<impl Iterator<Item = Word<'a>>>,
     counts: [usize; 2],
 ) -> Result<Soup, Problem> {
@@ -93,7 +95,7 @@ fn read_lines<'a>(
         Ok(())
     };
     let soup = read_body(&mut words, counts, records)?;
-    check_rest(words, counts).map(|()| soup)
+    check_rest(soup, source, words, counts)
 }
 
 /// Free-form: line breaks mean nothing.
@@ -109,7 +111,7 @@ pub(super) fn parse_swift(source: &str) -> Result<Soup, Problem> {
     let soup = read_body(&mut words, counts, |words, soup, is_vertex| {
         read_record(words, soup, is_vertex, corners)
     })?;
-    check_rest(words, counts).map(|()| soup)
+    check_rest(soup, source, words, counts)
 }
 
 /// The header's counts of vertices and faces, if the file is long enough for them.
@@ -119,7 +121,9 @@ fn promised(source: &str, [vertices, faces]: [Word; 2]) -> Result<[usize; 2], Pr
         let kept = text::check_promise(count, what, shortest.len(), source.len());
         kept.map(|()| count).map_err(|problem| problem.at_line(word.line))
     };
-    Ok([check(vertices, "vertices", "0 0 0 ")?, check(faces, "faces", "0 ")?])
+    let counts = [check(vertices, "vertices", "0 0 0 ")?, check(faces, "faces", "0 ")?];
+    Soup::check_counts(counts[0], counts[1])?;
+    Ok(counts)
 }
 
 fn read_body<'a, I: Iterator<Item = Word<'a>>>(
@@ -134,10 +138,12 @@ fn read_body<'a, I: Iterator<Item = Word<'a>>>(
 
 /// An OFF file may list its edges after the faces, two numbers a line. More is a lost face.
 fn check_rest<'a>(
-    words: impl Iterator<Item = Word<'a>>,
+    mut soup: Soup,
+    source: &'a str,
+    mut words: impl Iterator<Item = Word<'a>>,
     [vertices, faces]: [usize; 2],
-) -> Result<(), Problem> {
-    let extra: Vec<Word> = words.take(4).collect();
+) -> Result<Soup, Problem> {
+    let extra: Vec<Word> = words.by_ref().take(4).collect();
     let is_pair = matches!(extra[..], [a, b, c, ..] if a.line == b.line && b.line != c.line);
     match extra[..] {
         [first, _, _, ..] if !is_pair && first.count().is_ok() => Err(Problem::on_line(
@@ -146,7 +152,10 @@ fn check_rest<'a>(
                 "there is more than the {vertices} vertices and {faces} faces that the header promises"
             ),
         )),
-        _ => Ok(()),
+        _ => {
+            damage::note_words(&mut soup, source, extra.into_iter().chain(words));
+            Ok(soup)
+        }
     }
 }
 

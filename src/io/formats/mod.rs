@@ -1,6 +1,7 @@
 //! Mesh files, chosen by extension, and the built-in models.
 
 mod collada;
+mod damage;
 mod gltf;
 mod hulls;
 mod indexed;
@@ -8,7 +9,6 @@ mod obj;
 mod ply;
 mod scalar;
 mod stl;
-mod tail;
 mod write;
 
 use std::path::Path;
@@ -30,18 +30,28 @@ macro_rules! embed {
 
 const BUILT_IN: [(&str, &str); 5] = embed!("spoon", "cup", "torus", "gear", "bracket");
 
+/// The most meshes that a scene may show. Instances multiply a small file.
+const MAX_INSTANCES: usize = 1_000_000;
+
+fn check_instances(count: usize) -> Result<(), Problem> {
+    match count > MAX_INSTANCES {
+        true => Err(Problem::too_large(format!("the scene has over {MAX_INSTANCES} instances"))),
+        false => Ok(()),
+    }
+}
+
 fn built_in_names() -> impl Iterator<Item = &'static str> {
     BUILT_IN.iter().map(|&(name, _)| name)
 }
 
 impl Mesh {
     /// Reads an OBJ, STL, PLY, OFF, glTF, GLB, COLLADA, TRI or POLY file, by its extension in any case.
-    /// What was skipped or looks damaged is in its [`warnings`](Self::warnings).
+    /// A file that may have lost faces is an error. Lesser faults are in its [`warnings`](Self::warnings).
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
         Self::load_with(path, &MeshOptions::default())
     }
 
-    /// [`load`](Self::load), with scaling or welding.
+    /// [`load`](Self::load), with options of your choice.
     pub fn load_with(path: impl AsRef<Path>, options: &MeshOptions) -> Result<Self, FileError> {
         let path = path.as_ref();
         let format = MeshFormat::from_extension(&extension(path));
@@ -123,6 +133,7 @@ pub(super) fn load_stretched(
     path: &Path,
     turn: &nalgebra::Matrix3<f64>,
     factors: &Vector,
+    options: &MeshOptions,
 ) -> Result<Mesh, FileError> {
     // Dividing out the largest leaves the digits of an evenly scaled file to show its rounding.
     let (format, scale) = (MeshFormat::from_extension(&extension(path)), factors.amax());
@@ -136,7 +147,7 @@ pub(super) fn load_stretched(
             }
             soup
         });
-    finish(soup, path, &MeshOptions::default().with_scale(scale))
+    finish(soup, path, &options.with_scale(scale))
 }
 
 fn built_in_soup(name: &str) -> Option<Result<Soup, Problem>> {

@@ -1,23 +1,29 @@
-//! Wavefront OBJ. Only `v` and `f` records give geometry, so no other can spoil a file.
+//! Wavefront OBJ. Only `v` and `f` records give geometry.
 
 use crate::geom::Point;
 use crate::io::Problem;
 use crate::io::text::{self, Word};
 use crate::mesh::{Mesh, MeshWarning, Soup};
 
+/// The longest field that an exporter is taken to pad with zeros.
+const MAX_NAME_BYTES: usize = 256;
+
 pub(super) fn parse(source: &str) -> Result<Soup, Problem> {
     let mut reader = ObjReader::default();
     // Pieces and result folders depend on the order of the vertices, which for OBJ is this one.
     reader.soup.numbers_by_first_use = true;
-    // A C string ends in one zero, and a name may be padded with more.
-    let whole = source.trim_end_matches('\0');
-    if source.len() - whole.len() > 1 || whole.contains("\n\0") {
-        reader.soup.warn(MeshWarning::ZeroedData);
-    }
-    let source = source.strip_suffix('\0').unwrap_or(source);
+    // A C string ends in one zero.
+    let source = source.strip_suffix('\0').filter(|it| !it.ends_with('\0')).unwrap_or(source);
+    let has_zeros = source.contains('\0');
     let mut record = Vec::new();
     // The empty line at the end closes a record that was left open.
     for (number, line) in text::lines(source).chain([(0, "")]) {
+        if has_zeros && is_zeroed(line, source) {
+            reader.soup.warn(MeshWarning::ZeroedData);
+            reader.is_past_zeros = true;
+            record.clear();
+            continue;
+        }
         let line = text::without_comment(line).trim_end();
         // A folder's name can end the line before in a backslash that continues nothing.
         if !record.is_empty() && matches!(line.split_whitespace().next(), Some("v" | "f")) {
@@ -28,6 +34,12 @@ pub(super) fn parse(source: &str) -> Result<Soup, Problem> {
         if continued.is_none() {
             reader.add(text::words(record.drain(..)))?;
         }
+    }
+    let last_line = source.rsplit(['\n', '\r']).next().unwrap_or_default();
+    if last_line.split_whitespace().next() == Some("f")
+        && reader.soup.last_polygon().is_some_and(<[u32]>::is_empty)
+    {
+        reader.soup.warn(MeshWarning::CutShort);
     }
     if reader.soup.part_starts.len() < 2 && !reader.groups.is_empty() {
         reader.soup.part_starts = std::mem::take(&mut reader.groups);
@@ -41,14 +53,28 @@ pub(super) fn parse(source: &str) -> Result<Soup, Problem> {
     }
 }
 
+/// Whether a `line` of `source` has zeros other than those that pad a name. Padding does not end a file.
+fn is_zeroed(line: &str, source: &str) -> bool {
+    let Some(start) = line.find('\0') else { return false };
+    let (text, zeros) = line.split_at(start);
+    let is_name =
+        ["#", "o ", "g ", "usemtl ", "mtllib "].iter().any(|it| text.trim_start().starts_with(it));
+    let is_padding =
+        zeros.len() <= MAX_NAME_BYTES && zeros.trim_start_matches('\0').trim().is_empty();
+    !(is_name && is_padding)
+        || line.as_bytes().as_ptr_range().end == source.as_bytes().as_ptr_range().end
+}
+
 #[derive(Default)]
 struct ObjReader {
     soup: Soup,
     /// The highest index used and its line. A face may come before its vertices.
     highest: (i64, usize),
-    /// If so, its groups are parts of those.
+    /// Zeros may have held vertices, so the numbers of all later vertices are unknown.
+    is_past_zeros: bool,
+    /// In a file with objects, groups are parts of those.
     has_objects: bool,
-    /// They name the parts unless objects do.
+    /// Groups name the parts unless objects do.
     groups: Vec<(String, usize)>,
 }
 
@@ -63,12 +89,16 @@ impl ObjReader {
     ) -> Result<(), Problem> {
         let Some(keyword) = words.next() else { return Ok(()) };
         if keyword.is("v") {
-            self.soup.positions.push(words.point()?);
+            let position = words.point()?;
+            self.soup.positions.extend((!self.is_past_zeros).then_some(position));
         } else if keyword.is("f") {
             let typed = words.map(|word| Ok((vertex_number(word)?, word.line)));
             let typed = typed.collect::<Result<Vec<_>, Problem>>()?;
             if typed.len() < 3 {
                 self.soup.skip_polygon(Some(keyword.line));
+                return Ok(());
+            }
+            if self.is_past_zeros && typed.iter().any(|(n, _)| !(1..=self.vertices()).contains(n)) {
                 return Ok(());
             }
             let corners = typed.into_iter().map(|(number, line)| self.index(number, line));
@@ -83,11 +113,13 @@ impl ObjReader {
             let name = if name.is_empty() { format!("line {}", keyword.line) } else { name };
             let start = (name, self.soup.polygon_count());
             if keyword.is("o") { &mut self.soup.part_starts } else { &mut self.groups }.push(start);
+        } else if keyword.is("surf") {
+            self.soup.warn(MeshWarning::UnreadSurfaces);
         } else if keyword.text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) {
             // A skipped vertex would shift every later index.
             return Err(keyword.is_not("a keyword such as v or f"));
         }
-        Ok(())
+        Ok(Soup::check_counts(self.soup.positions.len(), self.soup.polygon_count())?)
     }
 
     fn index(&mut self, typed: i64, line: usize) -> Result<i64, Problem> {

@@ -1,6 +1,6 @@
 //! STL, binary and ASCII. Stored normals are ignored.
 
-use super::tail;
+use super::damage;
 use crate::geom::Point;
 use crate::io::text::{self, Word, Words};
 use crate::io::{Problem, decode};
@@ -26,25 +26,30 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Soup, Problem> {
 fn parse_binary(count: usize, facets: &[u8]) -> Result<Soup, Problem> {
     text::check_promise(count, "triangles", FACET_BYTES, facets.len())?;
     let held = facets.len() / FACET_BYTES;
-    let is_followed_by_trailer = |count: usize| tail::is_trailer(&facets[count * FACET_BYTES..]);
-    let count = match count {
-        _ if is_followed_by_trailer(count) => count,
-        // A writer that streams cannot go back to fill in the count.
-        0 => held,
-        _ if is_followed_by_trailer(held) && held > count => {
-            return Err(Problem::malformed(format!(
-                "the header counts {count} triangles, but the file holds {held}"
-            )));
-        }
-        _ => count,
-    };
+    let is_followed_by_trailer = |count: usize| damage::is_trailer(&facets[count * FACET_BYTES..]);
+    let (is_streamed, count) = (
+        count == 0,
+        match count {
+            _ if is_followed_by_trailer(count) => count,
+            // A writer that streams cannot go back to fill in the count.
+            0 => held,
+            _ if is_followed_by_trailer(held) && held > count => {
+                return Err(Problem::malformed(format!(
+                    "the header counts {count} triangles, but the file holds {held}"
+                )));
+            }
+            _ => count,
+        },
+    );
+    Soup::check_counts(3 * count, count)?;
     let (facets, rest) = facets.split_at(count * FACET_BYTES);
     let mut soup = read_facets(facets);
-    if tail::ends_in_zeros(&soup) || facets.as_chunks().0.contains(&[0; FACET_BYTES]) {
+    if damage::has_zeroed_face(&soup.positions, soup.polygons()) {
         soup.warn(MeshWarning::ZeroedData);
     }
-    if !tail::is_trailer(rest) {
-        soup.warn(MeshWarning::UnreadBytes { count: rest.len() });
+    match is_streamed && !damage::is_trailer(rest) {
+        true => soup.warn(MeshWarning::CutShort),
+        false => damage::note_rest(&mut soup, rest, FACET_BYTES),
     }
     Ok(soup)
 }
@@ -62,7 +67,6 @@ fn read_facets(facets: &[u8]) -> Soup {
 }
 
 fn parse_ascii(source: &str) -> Result<Soup, Problem> {
-    // Zeros may pad a name, or the file. Among the facets they are damage.
     let mut words = text::words(text::lines(source).flat_map(|(number, line)| {
         let is_padded = line.contains('\0') && is_name_line(line);
         line.split(move |c| is_padded && c == '\0').map(move |part| (number, part))
@@ -72,34 +76,28 @@ fn parse_ascii(source: &str) -> Result<Soup, Problem> {
         return Err(first.is_not("'solid' or a whole binary header"));
     }
     let (mut soup, mut corners) = (Soup::default(), Vec::new());
+    if is_zeroed(source) {
+        soup.warn(MeshWarning::ZeroedData);
+        while let Some(word) = words.next() {
+            if word.is("facet") && read_facet(&mut words, &mut corners).is_ok() {
+                soup.add_points(corners.drain(..));
+            }
+        }
+        return Ok(soup);
+    }
     let (mut last, mut name_line) = (first, first.line);
     while let Some(word) = words.next() {
         let opens_facet = word.is("facet")
             && (word.line != name_line || words.next_if(|next| next.is("normal")).is_some());
         if opens_facet {
-            // The normal may be missing, or be anything that C prints for NaN.
-            let is_in_heading =
-                |next: &Word| !["vertex", "facet", "endfacet"].iter().any(|k| next.is(k));
-            while words.next_if(is_in_heading).is_some() {}
-            while words.next_if(|next| next.is("vertex")).is_some() {
-                corners.push(words.point()?);
-            }
-            let mut end = closed_part(&mut words)?;
-            if end.is("loop") {
-                end = closed_part(&mut words)?;
-            }
-            if !end.is("facet") || corners.len() < 3 {
-                return Err(end.is_not("three vertices and then 'endfacet'"));
-            }
+            last = read_facet(&mut words, &mut corners)?;
             soup.add_points(corners.drain(..));
-            last = end;
+            Soup::check_counts(soup.positions.len(), 0)?;
         } else if ["solid", "endsolid", "end", "color"].iter().any(|keyword| word.is(keyword)) {
             (last, name_line) =
                 (if word.line == name_line && is_end(&last) { last } else { word }, word.line);
         } else if word.line != name_line && word.text.chars().any(char::is_alphanumeric) {
             return Err(word.is_not("'facet' or 'endsolid'"));
-        } else if word.text.contains('\0') && last.is("facet") {
-            soup.warn(MeshWarning::ZeroedData);
         }
     }
     if !is_end(&last) {
@@ -109,6 +107,43 @@ fn parse_ascii(source: &str) -> Result<Soup, Problem> {
         ));
     }
     Ok(soup)
+}
+
+/// Zeros may pad a name to the length of a binary header, or follow the last `endsolid`. Any others
+/// stand where facets were.
+fn is_zeroed(source: &str) -> bool {
+    if !source.contains('\0') {
+        return false;
+    }
+    let unpadded = source.trim_end_matches(|c: char| c == '\0' || c.is_whitespace());
+    let last_line = unpadded.rsplit(['\n', '\r']).next().unwrap_or_default();
+    let is_closed = is_name_line(last_line) && last_line.to_lowercase().contains("end");
+    text::lines(if is_closed { unpadded } else { source }).any(|(_, line)| {
+        let zeros = line.matches('\0').count();
+        zeros > 0 && (zeros > HEADER_BYTES || !is_name_line(line))
+    })
+}
+
+/// Reads the `corners` that follow the word `facet`, and returns the word that closes it.
+fn read_facet<'a>(
+    words: &mut Words<impl Iterator<Item = Word<'a>>>,
+    corners: &mut Vec<Point>,
+) -> Result<Word<'a>, Problem> {
+    corners.clear();
+    // The normal may be missing, or be anything that C prints for NaN.
+    let is_in_heading = |next: &Word| !["vertex", "facet", "endfacet"].iter().any(|k| next.is(k));
+    while words.next_if(is_in_heading).is_some() {}
+    while words.next_if(|next| next.is("vertex")).is_some() {
+        corners.push(words.point()?);
+    }
+    let mut end = closed_part(words)?;
+    if end.is("loop") {
+        end = closed_part(words)?;
+    }
+    if !end.is("facet") || corners.len() < 3 {
+        return Err(end.is_not("three vertices and then 'endfacet'"));
+    }
+    Ok(end)
 }
 
 fn is_name_line(line: &str) -> bool {

@@ -18,6 +18,7 @@ use rayon::prelude::*;
 use super::xml::{self, Element};
 use super::{FileError, Problem, decode, read_bytes};
 use crate::geom::Pose;
+use crate::mesh::MeshOptions;
 use crate::model::Model;
 use crate::options::setters;
 use crate::robot::{Link, LinkShape, Robot, RobotError, RobotWarning};
@@ -54,9 +55,17 @@ pub struct RobotOptions {
     pub package_paths: Vec<PathBuf>,
     /// Which axis is up in its glTF meshes. The default is y, as in Drake and RViz.
     pub gltf_up: UpAxis,
+    /// Takes the faces that are left in a damaged mesh, as [`MeshOptions::allow_damage`] does.
+    pub allow_damage: bool,
 }
 
-setters!(RobotOptions { with_package_paths => package_paths: Vec<PathBuf>, with_gltf_up => gltf_up: UpAxis });
+setters!(RobotOptions { with_package_paths => package_paths: Vec<PathBuf>, with_gltf_up => gltf_up: UpAxis, with_allow_damage => allow_damage: bool });
+
+impl RobotOptions {
+    pub(crate) fn for_meshes(&self) -> MeshOptions {
+        MeshOptions::default().with_allow_damage(self.allow_damage)
+    }
+}
 
 impl Robot {
     /// Reads a URDF file, and builds its collision shapes on all cores. `package://` is sought in
@@ -106,7 +115,6 @@ fn build(root: Element, packages: &Packages, options: &RobotOptions) -> Result<R
             };
             link.shapes.push(LinkShape { model, pose: shape.pose, source: shape.source.clone() });
         }
-        link.check_whole().map_err(|error| located(root, &error))?;
         built.push(link);
     }
     let mut robot = Robot::new(root.get("name").unwrap_or_default(), built, joints)

@@ -52,7 +52,7 @@ impl MeshFile {
             }
             _ => Matrix3::identity(),
         };
-        load_stretched(&self.path, &turn, &self.scale)
+        load_stretched(&self.path, &turn, &self.scale, &options.for_meshes())
     }
 }
 

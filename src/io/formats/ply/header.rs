@@ -54,6 +54,21 @@ impl PlyHeader {
         Ok((Self::parse(&decode(head))?, body))
     }
 
+    /// How many rows the element of this name has.
+    pub fn count_of(&self, name: &str) -> usize {
+        self.elements.iter().find(|element| element.name == name).map_or(0, |it| it.count)
+    }
+
+    /// The fewest bytes that another triangle would take in a binary file.
+    pub fn triangle_bytes(&self) -> usize {
+        let lists = self
+            .elements
+            .iter()
+            .flat_map(|it| &it.properties)
+            .filter(|it| it.role == Role::Corners);
+        lists.map(|it| it.length.map_or(0, Scalar::width) + 3 * it.value.width()).min().unwrap_or(0)
+    }
+
     fn parse(head: &str) -> Result<Self, Problem> {
         let (mut encoding, mut elements) = (None, Vec::new());
         for (number, line) in text::lines(head) {

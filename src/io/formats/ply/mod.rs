@@ -4,15 +4,15 @@ mod header;
 
 use header::{PlyElement, PlyEncoding, PlyHeader, Role};
 
+use super::damage;
 use super::scalar::Scalar;
-use super::tail;
 use crate::geom::Point;
 use crate::io::text::{self, Word, Words};
 use crate::io::{Problem, decode};
 use crate::mesh::{MeshWarning, Soup};
 
-/// A count and three 32-bit indices. Less than this after the last row need not be a row.
-const LEAST_FACE_BYTES: usize = 13;
+/// A line end may follow the last row.
+const LINE_END_BYTES: usize = 2;
 const SURPLUS: &str = "the file holds more rows than its header counts";
 
 /// What we keep of one vertex, face or strip.
@@ -35,51 +35,62 @@ fn parse_text(header: &PlyHeader, body: &[u8]) -> Result<Soup, Problem> {
     let source = decode(body);
     let mut words =
         text::words(text::lines(&source).map(|(number, line)| (number + header.lines, line)));
-    let vertices = header.elements.iter().find(|element| element.name == "vertex");
-    let vertices = vertices.map_or(0, |element| element.count);
-    let soup =
-        read_rows(header, body.len(), |element, _| read_text_row(&mut words, element, vertices))?;
-    match words.next_if(|word| word.count().is_ok()) {
-        Some(word) => Err(Problem::on_line(word.line, SURPLUS)),
-        None => Ok(soup),
+    let vertices = header.count_of("vertex");
+    let mut soup = Soup::default();
+    read_rows(&mut soup, header, body.len(), |element, _| {
+        read_text_row(&mut words, element, vertices)
+    })?;
+    if let Some(word) = words.next_if(|word| word.count().is_ok()) {
+        return Err(Problem::on_line(word.line, SURPLUS));
     }
+    damage::note_words(&mut soup, &source, words);
+    Ok(soup)
 }
 
 fn parse_binary(header: &PlyHeader, mut body: &[u8], is_big_endian: bool) -> Result<Soup, Problem> {
-    let mut soup = read_rows(header, body.len(), |element, number| {
+    let mut soup = Soup::default();
+    let read = read_rows(&mut soup, header, body.len(), |element, number| {
         read_binary_row(&mut body, element, is_big_endian).ok_or_else(|| {
             let name = text::quoted(&element.name);
             Problem::malformed(format!("row {number} (from 0) of {name} is cut short or damaged"))
         })
-    })?;
+    });
+    // A zeroed face reads as one of no corners, which is shorter, and so shifts all later rows.
+    let first_empty = soup.polygons().position(<[u32]>::is_empty);
+    if let Some(whole) = first_empty.filter(|_| read.is_err() || body.len() > LINE_END_BYTES) {
+        soup.truncate(whole);
+        soup.warn(MeshWarning::ZeroedData);
+        return Ok(soup);
+    }
+    read?;
     let has_vertices_last = header.elements.last().is_some_and(|last| last.name == "vertex");
-    if tail::ends_in_zeros(&soup)
+    if damage::has_zeroed_face(&soup.positions, soup.polygons())
         || (has_vertices_last && soup.positions.ends_with(&[Point::origin(); 2]))
     {
         soup.warn(MeshWarning::ZeroedData);
     }
-    match body.len() {
-        _ if tail::is_trailer(body) => {}
-        LEAST_FACE_BYTES.. => return Err(Problem::malformed(SURPLUS)),
-        count => soup.warn(MeshWarning::UnreadBytes { count }),
-    }
+    damage::note_rest(&mut soup, body, header.triangle_bytes());
     Ok(soup)
 }
 
 fn read_rows(
+    soup: &mut Soup,
     header: &PlyHeader,
     bytes: usize,
     mut read: impl FnMut(&PlyElement, usize) -> Result<PlyRow, Problem>,
-) -> Result<Soup, Problem> {
-    let mut soup = Soup::default();
-    for element in header.elements.iter().filter(|element| !element.properties.is_empty()) {
+) -> Result<(), Problem> {
+    let elements = || header.elements.iter().filter(|element| !element.properties.is_empty());
+    for element in elements() {
         let what = format!("rows of {}", text::quoted(&element.name));
         text::check_promise(element.count, &what, element.properties.len(), bytes)?;
+    }
+    Soup::check_counts(header.count_of("vertex"), header.count_of("face"))?;
+    for element in elements() {
         for number in 0..element.count {
-            add_row(&mut soup, &element.name, read(element, number)?);
+            add_row(soup, &element.name, read(element, number)?);
         }
     }
-    Ok(soup)
+    Ok(())
 }
 
 fn read_text_row<'a>(
@@ -136,6 +147,10 @@ fn add_row(soup: &mut Soup, element: &str, row: PlyRow) {
     let index = |&corner: &i64| u32::try_from(corner).unwrap_or(u32::MAX);
     match element {
         "vertex" => soup.positions.push(row.position),
+        // A binary point or edge keeps its length, which tells it from a zeroed face.
+        "face" | "tristrips" if row.corners.len() < 3 && row.line.is_none() => {
+            soup.add_polygon(row.corners.iter().map(index))
+        }
         "face" | "tristrips" if row.corners.len() < 3 => soup.skip_polygon(row.line),
         "face" => soup.add_polygon(row.corners.iter().map(index)),
         "tristrips" => row.corners.split(|&corner| corner == -1).for_each(|strip| {
