@@ -1,16 +1,18 @@
 //! The numbers behind accessors, with every offset checked.
 
+use std::collections::HashMap;
 use std::path::Path;
 
-use base64::Engine;
-
-use super::schema::{Root, SparseRows, Whole};
+use super::compression::{DracoMesh, expand_meshopt};
+use super::instances::Instance;
+use super::schema::{Draco, Root, SparseRows, Whole};
+use super::uri::fetch;
+use crate::io::Problem;
 use crate::io::formats::scalar::Scalar;
-use crate::io::{Problem, read_bytes, text};
 
 /// An accessor's type: its name, and how many numbers a row has.
 pub(super) type RowType = (&'static str, usize);
-pub(super) const SCALAR: RowType = ("SCALAR", 1);
+const SCALAR: RowType = ("SCALAR", 1);
 pub(super) const VEC3: RowType = ("VEC3", 3);
 pub(super) const VEC4: RowType = ("VEC4", 4);
 pub(super) const MAT4: RowType = ("MAT4", 16);
@@ -21,6 +23,9 @@ pub(super) struct Buffers<'a> {
     path: Option<&'a Path>,
     embedded: Option<&'a [u8]>,
     loaded: Vec<Option<Vec<u8>>>,
+    /// What the compressed buffer views hold, by their numbers.
+    expanded: HashMap<usize, Vec<u8>>,
+    draco_meshes: HashMap<usize, DracoMesh>,
 }
 
 /// Where some rows of numbers are in a buffer view.
@@ -34,7 +39,48 @@ struct AccessorLayout {
 
 impl<'a> Buffers<'a> {
     pub fn new(root: &'a Root, path: Option<&'a Path>, embedded: Option<&'a [u8]>) -> Self {
-        Self { root, path, embedded, loaded: vec![None; root.buffers.len()] }
+        let loaded = vec![None; root.buffers.len()];
+        Self {
+            root,
+            path,
+            embedded,
+            loaded,
+            expanded: HashMap::new(),
+            draco_meshes: HashMap::new(),
+        }
+    }
+
+    /// The [`numbers`](Self::numbers) of an instance's attribute, which Draco may hold in place of its accessor.
+    pub fn attribute(
+        &mut self,
+        instance: &Instance,
+        (name, index): (&str, Whole),
+        row: RowType,
+        vertices: Option<usize>,
+    ) -> Result<Vec<f64>, Problem> {
+        let id = instance.draco.map(|draco| draco.attributes.get(name)).transpose()?.flatten();
+        let Some((draco, id)) = instance.draco.zip(id) else {
+            return self.numbers(index, row, vertices);
+        };
+        let mut values = self.draco_mesh(draco, instance.triangles)?.attribute(id, row.1)?;
+        if vertices.is_some_and(|count| count * row.1 != values.len()) {
+            return Err(Problem::malformed(format!("{name} does not have a row for each vertex")));
+        }
+        let accessor = self.root.accessors.get(index, "accessor")?;
+        if let (Some(true), Some(component)) =
+            (accessor.normalized, component_of(accessor.component_type))
+        {
+            normalize(&mut values, component);
+        }
+        Ok(values)
+    }
+
+    /// None if the instance takes its vertices in order.
+    pub fn indices(&mut self, instance: &Instance) -> Result<Option<Vec<f64>>, Problem> {
+        match instance.draco {
+            Some(draco) => Ok(Some(self.draco_mesh(draco, instance.triangles)?.corners())),
+            None => instance.primitive.indices.map(|at| self.numbers(at, SCALAR, None)).transpose(),
+        }
     }
 
     /// An accessor's values, row after row. One that goes with some `vertices` has a row for each.
@@ -80,10 +126,8 @@ impl<'a> Buffers<'a> {
                     .copy_from_slice(patch);
             }
         }
-        if accessor.normalized == Some(true) && component != Scalar::Single {
-            let is_signed = matches!(component, Scalar::Signed(_));
-            let largest = ((1u64 << (8 * component.width() - usize::from(is_signed))) - 1) as f64;
-            values.iter_mut().for_each(|value| *value = (*value / largest).max(-1.0));
+        if accessor.normalized == Some(true) {
+            normalize(&mut values, component);
         }
         Ok(values)
     }
@@ -95,10 +139,7 @@ impl<'a> Buffers<'a> {
         let view = self.root.buffer_views.get(index, "buffer view")?;
         let width = columns * component.width();
         let stride = view.byte_stride.map_or(width, |stride| stride.0.max(width));
-        let start = view.byte_offset.unwrap_or_default().0;
-        let bytes = self.buffer(view.buffer)?.get(start..start.saturating_add(view.byte_length.0));
-        let bytes =
-            bytes.and_then(|bytes| bytes.get(offset.unwrap_or_default().0..)).unwrap_or_default();
+        let bytes = self.view(index)?.get(offset.unwrap_or_default().0..).unwrap_or_default();
         let present = bytes.len().checked_sub(width).map_or(0, |spare| spare / stride + 1);
         if rows > present {
             return Err(Problem::malformed(format!(
@@ -109,6 +150,40 @@ impl<'a> Buffers<'a> {
         let cells = bytes.chunks(stride).take(rows);
         let cells = cells.flat_map(|row| row[..width].chunks(component.width()));
         Ok(cells.map(|cell| component.read(cell, false)).collect())
+    }
+
+    fn draco_mesh(&mut self, draco: &Draco, triangles: usize) -> Result<&DracoMesh, Problem> {
+        let view = draco.buffer_view;
+        if !self.draco_meshes.contains_key(&view.0) {
+            let mesh = DracoMesh::decode(self.view(view)?, triangles)?;
+            self.draco_meshes.insert(view.0, mesh);
+        }
+        let mesh = &self.draco_meshes[&view.0];
+        mesh.check_count(triangles).map(|()| mesh)
+    }
+
+    fn view(&mut self, index: Whole) -> Result<&[u8], Problem> {
+        let view = self.root.buffer_views.get(index, "buffer view")?;
+        let Some(meshopt) = view.extensions.as_ref().and_then(|it| it.meshopt.as_ref()) else {
+            return self.part(view.buffer, view.byte_offset, view.byte_length);
+        };
+        if !self.expanded.contains_key(&index.0) {
+            let source = self.part(meshopt.buffer, meshopt.byte_offset, meshopt.byte_length)?;
+            let bytes = expand_meshopt(meshopt, source)?;
+            self.expanded.insert(index.0, bytes);
+        }
+        Ok(&self.expanded[&index.0])
+    }
+
+    /// A part that runs past the end of its buffer is empty.
+    fn part(
+        &mut self,
+        buffer: Whole,
+        start: Option<Whole>,
+        length: Whole,
+    ) -> Result<&[u8], Problem> {
+        let start = start.unwrap_or_default().0;
+        Ok(self.buffer(buffer)?.get(start..start.saturating_add(length.0)).unwrap_or_default())
     }
 
     fn buffer(&mut self, index: Whole) -> Result<&[u8], Problem> {
@@ -125,6 +200,15 @@ impl<'a> Buffers<'a> {
     }
 }
 
+/// Takes integers to the range from 0 to 1, or from -1 if they are signed.
+fn normalize(values: &mut [f64], component: Scalar) {
+    if component != Scalar::Single {
+        let is_signed = matches!(component, Scalar::Signed(_));
+        let largest = ((1u64 << (8 * component.width() - usize::from(is_signed))) - 1) as f64;
+        values.iter_mut().for_each(|value| *value = (*value / largest).max(-1.0));
+    }
+}
+
 fn component_of(Whole(code): Whole) -> Option<Scalar> {
     Some(match code {
         5120 => Scalar::Signed(1),
@@ -135,30 +219,4 @@ fn component_of(Whole(code): Whole) -> Option<Scalar> {
         5126 => Scalar::Single,
         _ => return None,
     })
-}
-
-/// Inline data, or a file in or below the folder of the file at `path`.
-fn fetch(uri: &str, path: Option<&Path>) -> Result<Vec<u8>, Problem> {
-    if let Some((_, data)) = uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,"))
-    {
-        let engine = base64::engine::general_purpose::STANDARD_NO_PAD;
-        return engine
-            .decode(data.trim_end_matches('='))
-            .map_err(|error| Problem::malformed(format!("inline data is damaged: {error}")));
-    }
-    let refused = || {
-        Problem::unsupported(format!(
-            "the buffer {} is no file in or below the model's own folder",
-            text::quoted(uri)
-        ))
-    };
-    let path = path.filter(|_| !uri.contains(':')).ok_or_else(refused)?;
-    let folder = std::path::absolute(path)?.parent().ok_or_else(refused)?.canonicalize()?;
-    let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
-    let target = folder
-        .join(name)
-        .canonicalize()
-        .ok()
-        .filter(|target| target.starts_with(&folder) && target.is_file());
-    read_bytes(&target.ok_or_else(refused)?)
 }

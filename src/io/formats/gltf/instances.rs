@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use nalgebra::Matrix4;
 
-use super::schema::{GltfNode, GltfPrimitive, Root, Whole};
+use super::schema::{Draco, GltfNode, GltfPrimitive, Root, Whole};
 use crate::io::Problem;
-use crate::mesh::{MAX_ELEMENTS, MeshError};
+use crate::io::formats::check_instances;
+use crate::mesh::{MAX_ELEMENTS, Soup};
 
-const MAX_INSTANCES: usize = MAX_ELEMENTS / 100;
 /// The most times that a vertex may be moved by a morph target or a set of joints, in all.
 const MAX_DEFORMATIONS: usize = 10 * MAX_ELEMENTS;
 
@@ -25,6 +25,12 @@ pub(super) struct Instance<'a> {
     pub primitive: &'a GltfPrimitive,
     pub topology: Topology,
     pub positions: Whole,
+    /// Whether the file states that no vertex lies at the mesh's origin.
+    pub avoids_origin: bool,
+    /// The compressed mesh, unless the file holds a plain one too.
+    pub draco: Option<&'a Draco>,
+    /// How many triangles the file says that it has.
+    pub triangles: usize,
     /// One for each morph target.
     pub weights: &'a [f64],
     pub skin: Option<Whole>,
@@ -32,11 +38,14 @@ pub(super) struct Instance<'a> {
 }
 
 impl Instance<'_> {
-    /// The accessors of joints and of their weights, four to a vertex in each pair.
-    pub fn influences(&self) -> Result<Vec<[Whole; 2]>, Problem> {
+    /// The attributes of joints and of their weights, four to a vertex in each pair.
+    pub fn influences(&self) -> Result<Vec<[(String, Whole); 2]>, Problem> {
         let mut sets = Vec::new();
         while self.skin.is_some() {
-            let get = |name| self.primitive.attributes.get(&format!("{name}_{}", sets.len()));
+            let get = |kind| {
+                let name = format!("{kind}_{}", sets.len());
+                self.primitive.attributes.get(&name).map(|found| found.map(|it| (name, it)))
+            };
             let (Some(joints), Some(weights)) = (get("JOINTS")?, get("WEIGHTS")?) else { break };
             sets.push([joints, weights]);
         }
@@ -47,21 +56,37 @@ impl Instance<'_> {
 /// Depth first, in scene order. They multiply a small file, so they are counted before any is read.
 pub(super) fn of_default_scene(root: &Root) -> Result<Vec<Instance<'_>>, Problem> {
     let (mut instances, mut seen) = (Vec::new(), 0);
+    let needs_draco = root.extensions_required.iter().flatten().any(|name| name.contains("draco"));
     walk(root, &scene_nodes(root)?, |index, node, place| {
         let Some(mesh) = node.mesh else { return Ok(()) };
         let mesh = root.meshes.get(mesh, "mesh")?;
         seen += mesh.primitives.len();
-        if seen > MAX_INSTANCES {
-            return Err(Problem::too_large(format!(
-                "the scene has over {MAX_INSTANCES} instances"
-            )));
-        }
+        check_instances(seen)?;
         let weights = node.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
         for primitive in &mesh.primitives {
             let Some(topology) = topology(primitive)? else { continue };
             let Some(positions) = primitive.attributes.get("POSITION")? else { continue };
-            let (skin, node) = (node.skin, Whole(index));
-            instances.push(Instance { node, primitive, topology, positions, weights, skin, place });
+            let accessor = root.accessors.get(positions, "accessor")?;
+            let indices =
+                primitive.indices.map_or(Ok(accessor), |at| root.accessors.get(at, "accessor"))?;
+            let draco = primitive.extensions.as_ref().and_then(|it| it.draco.as_ref());
+            let draco = draco.filter(|_| needs_draco || accessor.buffer_view.is_none());
+            instances.push(Instance {
+                node: Whole(index),
+                primitive,
+                // Draco gives separate triangles, whatever it was given.
+                topology: if draco.is_some() { Topology::Triangles } else { topology },
+                positions,
+                avoids_origin: accessor.avoids_origin() && weights.is_empty() && draco.is_none(),
+                draco,
+                triangles: match topology {
+                    Topology::Triangles => indices.count.0 / 3,
+                    Topology::Strip | Topology::Fan => indices.count.0.saturating_sub(2),
+                },
+                weights,
+                skin: node.skin,
+                place,
+            });
         }
         Ok(())
     })?;
@@ -138,20 +163,16 @@ fn check_size(root: &Root, instances: &[Instance]) -> Result<(), Problem> {
     let (mut vertices, mut triangles, mut deformations) = (0usize, 0usize, 0usize);
     for instance in instances {
         let count = rows(instance.positions)?;
-        let corners = instance.primitive.indices.map_or(Ok(count), rows)?;
         vertices = vertices.saturating_add(count);
-        triangles = triangles.saturating_add(match instance.topology {
-            Topology::Triangles => corners / 3,
-            Topology::Strip | Topology::Fan => corners.saturating_sub(2),
-        });
+        triangles = triangles.saturating_add(instance.triangles);
         let passes = instance.weights.len() + instance.influences()?.len();
         deformations = deformations.saturating_add(passes.saturating_mul(count.max(1)));
     }
-    match vertices.max(triangles) {
-        count if count > MAX_ELEMENTS => Err(MeshError::TooLarge { count }.into()),
-        _ if deformations > MAX_DEFORMATIONS => Err(Problem::too_large(format!(
+    Soup::check_counts(vertices, triangles)?;
+    if deformations > MAX_DEFORMATIONS {
+        return Err(Problem::too_large(format!(
             "morph targets and skins move vertices over {MAX_DEFORMATIONS} times"
-        ))),
-        _ => Ok(()),
+        )));
     }
+    Ok(())
 }

@@ -1,36 +1,42 @@
 //! glTF and GLB: the triangles of the default scene, where a viewer shows them before any animation.
 
 mod buffers;
+mod compression;
 mod instances;
 mod schema;
+mod uri;
 mod vertices;
 
 use std::collections::HashSet;
 use std::path::Path;
 
-use buffers::{Buffers, SCALAR};
+use buffers::Buffers;
 use instances::{Instance, Topology};
-use schema::{Root, Whole};
+use schema::{Preamble, Root, Whole};
 use vertices::Placer;
 
+use super::damage;
 use crate::geom::Point;
 use crate::io::{Problem, decode, text};
 use crate::mesh::{MeshWarning, Soup};
 
 /// How the names start of the extensions that move no triangle, or that are read.
-const HARMLESS_EXTENSIONS: [&str; 17] = [
+const HARMLESS_EXTENSIONS: [&str; 20] = [
     "ADOBE_materials_",
     "EXT_lights_",
     "EXT_materials_",
     "EXT_mesh_features",
+    "EXT_meshopt_compression",
     "EXT_structural_metadata",
     "EXT_texture_",
     "KHR_animation_pointer",
     "KHR_audio",
     "KHR_blend",
+    "KHR_draco_mesh_compression",
     "KHR_lights_",
     "KHR_materials_",
     "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
     "KHR_technique",
     "KHR_texture_",
     "KHR_xmp",
@@ -40,8 +46,7 @@ const HARMLESS_EXTENSIONS: [&str; 17] = [
 
 pub(super) fn parse(bytes: &[u8], path: Option<&Path>) -> Result<Soup, Problem> {
     let (json, embedded) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
-    let root: Root = serde_json::from_str(decode(json).trim_end_matches('\0'))
-        .map_err(|error| Problem::on_line(error.line(), error))?;
+    let root = root_of(decode(json).trim_end_matches('\0'))?;
     check_extensions(&root)?;
     let (mut buffers, mut placer) = (Buffers::new(&root, path, embedded), Placer::new(&root));
     let mut soup = Soup::default();
@@ -56,6 +61,25 @@ pub(super) fn parse(bytes: &[u8], path: Option<&Path>) -> Result<Soup, Problem> 
         }
     }
     Ok(soup)
+}
+
+/// Other versions lay the document out in other ways, so the version explains any other fault.
+fn root_of(json: &str) -> Result<Root, Problem> {
+    let version =
+        serde_json::from_str::<Preamble>(json).ok().map(|it| it.asset.version.to_string());
+    match version.as_deref().map(|it| it.trim_matches('"')) {
+        Some(other) if other.starts_with(|c: char| c.is_ascii_digit() && c != '2') => {
+            Err(other_version(other))
+        }
+        _ => serde_json::from_str(json).map_err(|error| Problem::on_line(error.line(), error)),
+    }
+}
+
+fn other_version(version: &str) -> Problem {
+    Problem::unsupported(format!(
+        "this is version {} of glTF; export the model as glTF 2",
+        text::quoted(version)
+    ))
 }
 
 /// The node's name, with its number if it has none or that is `taken`.
@@ -78,7 +102,7 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Problem> {
     text::check_promise(field(bytes, 8), "bytes", 1, bytes.len())?;
     let mut rest = bytes.get(12..field(bytes, 8)).ok_or_else(damaged)?;
     if field(bytes, 4) != 2 {
-        return Err(Problem::unsupported("only version 2 of GLB is read"));
+        return Err(other_version(&field(bytes, 4).to_string()));
     }
     let (mut json, mut binary) = (None, None);
     while let Some((header, body)) = rest.split_first_chunk::<8>() {
@@ -115,26 +139,23 @@ fn add(
 ) -> Result<(), Problem> {
     let mut points = vertices::morphed(instance, buffers)?;
     let count = points.len();
-    let indices = match instance.primitive.indices {
-        Some(accessor) => buffers.numbers(accessor, SCALAR, None)?,
-        None => (0..count).map(|i| i as f64).collect(),
-    };
+    let indices =
+        buffers.indices(instance)?.unwrap_or_else(|| (0..count).map(|i| i as f64).collect());
     if let Some(index) = indices.iter().find(|index| !(0.0..count as f64).contains(index)) {
         return Err(Problem::malformed(format!(
             "a face uses vertex {index} (from 0), but accessor {} has only {count}",
             instance.positions.0
         )));
     }
-    // Strips repeat a vertex on purpose.
-    if let (Topology::Triangles, &[.., a, b]) = (instance.topology, &indices[..])
-        && ([a, b] == [0.0; 2] || [a, b].iter().all(|&i| points[i as usize] == Point::origin()))
-    {
+    let mut corners: Vec<u32> = indices.iter().map(|&index| index as u32).collect();
+    if is_zeroed(instance, &points, &corners) {
         soup.warn(MeshWarning::ZeroedData);
     }
     let is_mirrored = placer.place(&mut points, instance, buffers)?;
     let (first, added_from) = (soup.positions.len() as u32, soup.polygon_count());
     soup.positions.extend(points);
-    let corners: Vec<u32> = indices.iter().map(|&index| first + index as u32).collect();
+    Soup::check_counts(soup.positions.len(), 0)?;
+    corners.iter_mut().for_each(|corner| *corner += first);
     match instance.topology {
         Topology::Strip => soup.add_strip(&corners),
         Topology::Fan => {
@@ -148,4 +169,17 @@ fn add(
         soup.reverse_from(added_from);
     }
     Ok(())
+}
+
+fn is_zeroed(instance: &Instance, points: &[Point], corners: &[u32]) -> bool {
+    // Strips repeat a vertex on purpose, up to three times.
+    const BEYOND_A_JOIN: usize = 4;
+    let uses_origin = || corners.iter().any(|&vertex| points[vertex as usize] == Point::origin());
+    (instance.avoids_origin && uses_origin())
+        || match instance.topology {
+            Topology::Triangles => damage::has_zeroed_face(points, corners.chunks(3)),
+            Topology::Strip | Topology::Fan => {
+                corners.windows(BEYOND_A_JOIN).any(|run| damage::is_zeroed(points, run))
+            }
+        }
 }

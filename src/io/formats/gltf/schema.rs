@@ -62,6 +62,18 @@ impl<T: DeserializeOwned> Objects<T> {
     }
 }
 
+/// The part that every version of the format has.
+#[derive(Deserialize)]
+pub(super) struct Preamble {
+    pub asset: Asset,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Asset {
+    /// A text or, in some old files, a number.
+    pub version: serde_json::Value,
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Root {
@@ -134,6 +146,21 @@ pub(super) struct GltfPrimitive {
     pub indices: Option<Whole>,
     pub mode: Option<Whole>,
     pub targets: Option<Vec<Attributes>>,
+    pub extensions: Option<PrimitiveExtensions>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct PrimitiveExtensions {
+    #[serde(rename = "KHR_draco_mesh_compression")]
+    pub draco: Option<Draco>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Draco {
+    pub buffer_view: Whole,
+    /// The numbers that the attributes have in the compressed data.
+    pub attributes: Attributes,
 }
 
 #[derive(Deserialize)]
@@ -154,6 +181,21 @@ pub(super) struct Accessor {
     pub shape: String,
     pub normalized: Option<bool>,
     pub sparse: Option<Sparse>,
+    /// The bounds only help to notice damage, so they may be anything.
+    #[serde(default)]
+    min: serde_json::Value,
+    #[serde(default)]
+    max: serde_json::Value,
+}
+
+impl Accessor {
+    /// Whether the bounds that it states leave out the origin.
+    pub fn avoids_origin(&self) -> bool {
+        (0..3).any(|k| match (self.min[k].as_f64(), self.max[k].as_f64()) {
+            (Some(min), Some(max)) => min <= max && (min > 0.0 || max < 0.0),
+            _ => false,
+        })
+    }
 }
 
 #[derive(Deserialize)]
@@ -179,6 +221,26 @@ pub(super) struct BufferView {
     pub byte_offset: Option<Whole>,
     pub byte_length: Whole,
     pub byte_stride: Option<Whole>,
+    pub extensions: Option<ViewExtensions>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct ViewExtensions {
+    #[serde(rename = "KHR_meshopt_compression", alias = "EXT_meshopt_compression")]
+    pub meshopt: Option<Meshopt>,
+}
+
+/// Where the compressed form of a buffer view is, and how it was made.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Meshopt {
+    pub buffer: Whole,
+    pub byte_offset: Option<Whole>,
+    pub byte_length: Whole,
+    pub byte_stride: Whole,
+    pub count: Whole,
+    pub mode: String,
+    pub filter: Option<String>,
 }
 
 #[derive(Deserialize)]

@@ -12,7 +12,8 @@ use crate::io::Problem;
 
 /// In the mesh's own frame, with the default weights of its morph targets.
 pub(super) fn morphed(instance: &Instance, buffers: &mut Buffers) -> Result<Vec<Point>, Problem> {
-    let mut coordinates = buffers.numbers(instance.positions, VEC3, None)?;
+    let mut coordinates =
+        buffers.attribute(instance, ("POSITION", instance.positions), VEC3, None)?;
     let targets = instance.primitive.targets.iter().flatten().zip(instance.weights);
     for (target, weight) in targets.filter(|(_, weight)| **weight != 0.0) {
         let Some(accessor) = target.get("POSITION")? else { continue };
@@ -53,8 +54,9 @@ impl<'a> Placer<'a> {
         let (mut blends, mut leading) = (Vec::new(), None);
         for (skin, accessors) in instance.skin.iter().cycle().zip(instance.influences()?) {
             let joints = self.joints_of(*skin, buffers)?;
-            let [numbers, weights] =
-                accessors.map(|accessor| buffers.numbers(accessor, VEC4, Some(points.len())));
+            let [numbers, weights] = accessors.map(|(name, accessor)| {
+                buffers.attribute(instance, (&name, accessor), VEC4, Some(points.len()))
+            });
             blends.resize(points.len(), Blend::default());
             let influences = numbers?.into_iter().zip(weights?).enumerate();
             for (slot, (number, weight)) in influences.filter(|(_, (_, weight))| *weight > 0.0) {
