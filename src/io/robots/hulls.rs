@@ -90,10 +90,10 @@ fn write_copy(
         covered.push(CoveredMesh { path: file.path.clone(), mesh, approximation });
     }
     let mut edits = source.other_edits(&resolve(copy).with_file_name(""));
-    for shapes in source.shapes.chunk_by(|a, b| a.collision.0 == b.collision.0) {
+    for shapes in source.shapes.chunk_by(|a, b| a.collision == b.collision) {
         let replacements = shapes.iter().flat_map(|shape| match &shape.form {
             ShapeForm::Mesh(file) => elements[&file.key()].clone(),
-            ShapeForm::Primitive(_) => vec![source.text[shape.element.0.range()].to_owned()],
+            ShapeForm::Primitive(_) => vec![source.text[shape.element.range()].to_owned()],
         });
         if shapes.iter().any(|shape| shape.form.mesh().is_some()) {
             edits.push(source.copies_of(shapes[0], replacements));
@@ -108,9 +108,9 @@ fn write_copy(
 impl MeshSource<'_> {
     /// The `<collision>` of `shape` once for each of `replacements`, numbered if it has a name.
     fn copies_of(&self, shape: &Collision, replacements: impl Iterator<Item = String>) -> Edit {
-        let (collision, whole) = (shape.collision.0, shape.collision.0.range());
-        let geometry = shape.element.0.parent().unwrap_or(collision).range();
-        let name_end = collision.attribute_node("name").map(|name| name.range_value().end);
+        let (collision, whole) = (shape.collision, shape.collision.range());
+        let geometry = shape.element.parent().range();
+        let name_end = collision.range_of("name").map(|name| name.end);
         let copy = |(number, replacement): (usize, String)| {
             let mut edits = vec![(geometry.clone(), format!("<geometry>{replacement}</geometry>"))];
             edits.extend(name_end.map(|end| (end..end, format!("_{number}"))));
@@ -131,11 +131,10 @@ impl MeshSource<'_> {
             .flat_map(|link| link.all("visual"))
             .chain(self.root.all("material"));
         let moved = looks.flat_map(Element::descendants).filter_map(|element| {
-            let name = element.0.attribute_node("filename")?;
-            let path = self.packages.find(name.value().trim()).ok()?;
-            Some((name.range_value(), escaped(&relative(&resolve(&path), folder))))
+            let path = self.packages.find(element.get("filename")?.trim()).ok()?;
+            Some((element.range_of("filename")?, escaped(&relative(&resolve(&path), folder))))
         });
-        let start = self.root.children().next().map(|first| first.0.range().start);
+        let start = self.root.children().next().map(|first| first.range().start);
         let setting = start.filter(|_| self.root.first("mujoco").is_none());
         moved.chain(setting.map(|at| (at..at, format!("{URDF_COMPILER}\n  ")))).collect()
     }
@@ -145,7 +144,7 @@ fn edited(text: &str, part: Range<usize>, mut edits: Vec<Edit>) -> String {
     edits.sort_by_key(|(range, _)| (range.start, range.end));
     let (mut made, mut done) = (String::new(), part.start);
     for (range, replacement) in edits {
-        // An entity that is used twice gives the same edit twice.
+        // An edit inside a part that another has replaced is dropped.
         if let Some(kept) = text.get(done..range.start) {
             made.extend([kept, &replacement]);
             done = range.end;

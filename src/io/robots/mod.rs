@@ -89,10 +89,18 @@ fn read_xml<T>(
     let whole = read_bytes(path).and_then(|bytes| {
         let text = decode(&bytes);
         xml::with_root(&text, "robot", |root| {
+            root.refuse_outside(is_part_of_a_robot)?;
             urdf::refuse_xacro(root).and_then(|()| read(root, &text))
         })
     });
     whole.map_err(|problem| problem.in_file(path))
+}
+
+fn is_part_of_a_robot(element: Element) -> bool {
+    let name = strays::plain_name(element);
+    ["link", "joint", "collision", "virtual_joint"].contains(&name)
+        || name.ends_with("_collisions")
+        || name.starts_with("xacro:")
 }
 
 fn build(root: Element, packages: &Packages, options: &RobotOptions) -> Result<Robot, Problem> {

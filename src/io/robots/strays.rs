@@ -28,6 +28,14 @@ const GEOMETRIC: [&str; 19] = [
     "cylinder",
     "sphere",
 ];
+const DRAKE_ELEMENTS: [&str; 6] = [
+    "capsule",
+    "joint",
+    "collision_filter_group",
+    "ignored_collision_filter_group",
+    "member",
+    "member_group",
+];
 /// A name of this many letters or more is also known when one of them is wrong.
 const LONG_NAME: usize = 5;
 
@@ -59,9 +67,17 @@ fn layout_of(name: &str) -> Layout {
     }
 }
 
-/// An element's name without Drake's prefix, which the XML reader keeps if it was never declared.
+/// An element's name, without the prefix if it is one of Drake's elements that are read.
 pub(super) fn plain_name(element: Element<'_>) -> &str {
-    element.name().strip_prefix("drake_").unwrap_or(element.name())
+    let name = element.name();
+    name.strip_prefix("drake:").filter(|it| DRAKE_ELEMENTS.contains(it)).unwrap_or(name)
+}
+
+/// Whether it is a `<collision>`, or is one but for a prefix and holds a shape.
+fn is_collision(element: &Element) -> bool {
+    element.name() == "collision"
+        || (element.name().ends_with(":collision")
+            && element.descendants().any(|it| it.name().ends_with("geometry")))
 }
 
 /// Checks all the links and joints of a `<robot>`.
@@ -69,6 +85,9 @@ pub(super) fn refuse_strays(root: Element) -> Result<(), Problem> {
     root.children().try_for_each(|child| match plain_name(child) {
         "link" | "joint" => check(child),
         name if resembles(name, &["link", "joint", "collision"]) => Err(misplaced(child, root)),
+        name if name.ends_with(":link") && child.descendants().any(|it| is_collision(&it)) => {
+            Err(misplaced(child, root))
+        }
         _ => Ok(()),
     })
 }
@@ -82,7 +101,8 @@ fn check(element: Element) -> Result<(), Problem> {
     }
     // Some exporters give every axis an `rpy` of zeros.
     let has_idle_turn = name == "axis" && element.numbers("rpy")? == Some([0.0; 3]);
-    let given = element.0.attributes().filter(|it| it.namespace().is_none()).map(|it| it.name());
+    let given =
+        element.attributes().map(|(name, _)| name).filter(|it| *it != "xmlns" && !it.contains(':'));
     for attribute in
         given.filter(|it| !(attributes.contains(it) || (has_idle_turn && *it == "rpy")))
     {
@@ -106,7 +126,7 @@ fn check(element: Element) -> Result<(), Problem> {
             check(child)?;
         } else if resembles(kind, &GEOMETRIC) && !is_identity(child) {
             return Err(misplaced(child, element));
-        } else if let Some(hidden) = child.descendants().find(|it| it.name() == "collision") {
+        } else if let Some(hidden) = child.descendants().find(is_collision) {
             return Err(misplaced(hidden, child));
         }
     }
@@ -128,13 +148,13 @@ fn resembles(name: &str, known: &[&str]) -> bool {
 /// Whether `b` says anything that `a` does not.
 fn differ(a: Element, b: Element) -> bool {
     let lacks =
-        |a: Element, b: Element| a.0.attributes().any(|it| b.get(it.name()) != Some(it.value()));
-    a.0 != b.0 && (lacks(a, b) || lacks(b, a) || b.children().next().is_some())
+        |a: Element, b: Element| a.attributes().any(|(name, value)| b.get(name) != Some(value));
+    a != b && (lacks(a, b) || lacks(b, a) || b.children().next().is_some())
 }
 
 /// Whether it is an `<origin>` of zeros, which changes nothing wherever it stands.
 fn is_identity(element: Element) -> bool {
-    let mut numbers = element.0.attributes().flat_map(|it| it.value().split_whitespace());
+    let mut numbers = element.attributes().flat_map(|(_, value)| value.split_whitespace());
     element.name() == "origin"
         && element.text().trim().is_empty()
         && numbers.all(|it| it.parse() == Ok(0.0))

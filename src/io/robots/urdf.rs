@@ -162,20 +162,18 @@ impl<'a> Description<'a> {
 
 /// Expanded files often keep a macro's leavings in parts that are not read, such as `<gazebo>`.
 pub(super) fn refuse_xacro(root: Element) -> Result<(), Problem> {
-    let is_macro = |element: &Element| {
-        let space = element.0.tag_name().namespace();
-        let prefix = space.and_then(|space| element.0.lookup_prefix(space));
-        prefix == Some("xacro") || element.name().starts_with("xacro_")
-    };
+    const READ: [&str; 7] = ["collision", "origin", "axis", "limit", "mimic", "parent", "child"];
+    const UNREAD_ATTRIBUTES: [&str; 2] = ["effort", "velocity"];
+    let is_macro = |element: &Element| element.name().starts_with("xacro:");
     let has_formula = |element: &Element| {
-        element.0.attributes().any(|it| it.value().contains("${") || it.value().contains("$("))
+        let mut read = element.attributes().filter(|(name, _)| !UNREAD_ATTRIBUTES.contains(name));
+        read.any(|(_, value)| value.contains("${") || value.contains("$("))
     };
-    let parts = || root.all("link").chain(root.all("joint"));
-    let inner = parts()
-        .flat_map(Element::children)
-        .filter(|it| !["visual", "inertial"].contains(&it.name()));
-    let read = parts().chain(inner.flat_map(Element::descendants)).filter(has_formula);
-    root.children().chain(parts().flat_map(Element::descendants)).filter(is_macro).chain(read).next().map_or(Ok(()), |element| {
+    let parts = || root.children().filter(|&it| ["link", "joint"].contains(&plain_name(it)));
+    let children = || parts().flat_map(Element::children);
+    let inner = || children().filter(|it| READ.contains(&it.name())).flat_map(Element::descendants);
+    let macros = root.children().chain(children()).chain(inner()).filter(is_macro);
+    macros.chain(parts().chain(inner()).filter(has_formula)).next().map_or(Ok(()), |element| {
         let advice = "this is a xacro file. Expand it first, with ROS's `xacro FILE > robot.urdf`, or without ROS \
                       with `pip install xacrodoc` and `xacrodoc FILE > robot.urdf`";
         Err(Problem::unsupported(advice).at_line(element.line()))

@@ -13,7 +13,9 @@ const FACE_LISTS: [&str; 5] = ["triangles", "polylist", "polygons", "tristrips",
 
 #[derive(Default)]
 pub(super) struct Geometry {
-    positions: Vec<Point>,
+    pub positions: Vec<Point>,
+    /// A polygon of under three corners counts as one.
+    pub triangles: usize,
     corners: Vec<u32>,
     /// How many corners each polygon has.
     sizes: Vec<usize>,
@@ -32,12 +34,8 @@ impl Geometry {
         }
         let mut geometry = Self { positions: positions(mesh, ids)?, ..Self::default() };
         lists.try_for_each(|list| geometry.add_faces(list))?;
+        geometry.triangles = geometry.sizes.iter().map(|size| size.max(&3) - 2).sum();
         Ok(geometry)
-    }
-
-    /// Its vertices or its triangles, whichever are more.
-    pub fn size(&self) -> usize {
-        self.positions.len().max(self.sizes.iter().map(|size| size.max(&3) - 2).sum())
     }
 
     pub fn add_to(&self, soup: &mut Soup, place: &Matrix4<f64>) {
@@ -105,12 +103,14 @@ impl Geometry {
             vertex = vertex.or((input.get("semantic") == Some("VERTEX")).then_some(offset));
         }
         let run = |p: Element| {
-            let (indices, count) = (p.list(Word::count)?, self.positions.len());
+            // Exporters write -1 for a normal or a texture coordinate that is missing.
+            let index = |word: &Word| word.text.parse::<i64>().map_err(|_| word.is_not("an index"));
+            let (indices, count) = (p.list(index)?, self.positions.len());
             let offset = vertex.ok_or_else(|| list.problem("has no input of VERTEX"))?;
             if indices.len() % stride != 0 {
                 return Err(p.problem(format!("needs {stride} indices for each corner")));
             }
-            let checked = |&index: &usize| match index < count {
+            let checked = |&index: &i64| match (0..count as i64).contains(&index) {
                 true => Ok(index as u32),
                 false => Err(p.problem(format!(
                     "uses vertex {index} (from 0), but the mesh has only {count}"

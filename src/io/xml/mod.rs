@@ -1,92 +1,83 @@
 //! XML as robot tools write it, with errors that name the line.
 
-use roxmltree::{Document, Error, Node, ParsingOptions};
+mod tree;
+
+use std::ops::Range;
 
 use super::Problem;
 use super::text::{Word, quoted};
+use tree::{Attribute, Node, Tree};
 
-/// Each costs another pass over the file.
-const MOST_UNDECLARED_PREFIXES: usize = 32;
-
-/// Gives the root element to `read`. Its ranges of bytes hold for `text`.
-///
-/// The parser in ROS lets three faults pass, so many files have them: `--` in a comment, a
-/// declaration that is not first, and undeclared prefixes. Such a `prefix:name` is read as `prefix_name`.
+/// Gives `read` the first element of this `name` at the top of `text`.
 pub(super) fn with_root<T>(
     text: &str,
     name: &str,
     read: impl FnOnce(Element) -> Result<T, Problem>,
 ) -> Result<T, Problem> {
-    let (mut text, mut passes) = (without_remarks(text), 0);
-    loop {
-        let options = ParsingOptions { allow_dtd: true, ..Default::default() };
-        match Document::parse_with_options(&text, options) {
-            Ok(document) => {
-                let root = Element(document.root_element());
-                return match root.name() == name {
-                    true => read(root),
-                    false => Err(root.problem(format!("is the root, where <{name}> is expected"))),
-                };
-            }
-            Err(Error::UnknownNamespace(prefix, _)) if passes < MOST_UNDECLARED_PREFIXES => {
-                for before in ["<", "</", " ", "\t", "\n"] {
-                    text =
-                        text.replace(&format!("{before}{prefix}:"), &format!("{before}{prefix}_"));
-                }
-                passes += 1;
-            }
-            Err(error @ (Error::UnclosedRootNode | Error::UnexpectedEndOfStream)) => {
-                return Err(Problem::malformed(format!("the XML is cut short: {error}")));
-            }
-            Err(error) => {
-                let line = error.pos().row as usize;
-                return Err(Problem::on_line(line, format!("this is not valid XML: {error}")));
-            }
-        }
+    let tree = Tree::parse(text)?;
+    let document = Element { tree: &tree, number: 0, own_prefix: "" };
+    let prefix_of = |top: Element| {
+        let prefix = tree.nodes[top.number].name.strip_suffix(name)?;
+        (prefix.is_empty() || prefix.ends_with(':')).then_some(prefix)
+    };
+    match document.children().find_map(|top| Some((top, prefix_of(top)?))) {
+        Some((root, own_prefix)) => read(Element { own_prefix, ..root }),
+        None => Err(document.at(1).problem(format!("is the root, where <{name}> is expected"))),
     }
-}
-
-/// Comments and declarations give way to as many bytes of blanks, in as many lines.
-fn without_remarks(mut text: &str) -> String {
-    let mut kept = String::with_capacity(text.len());
-    while let Some(start) = text.find('<') {
-        kept += &text[..start];
-        text = &text[start..];
-        let marks = [("<!--", "-->", true), ("<?", "?>", true), ("<![CDATA[", "]]>", false)];
-        let (length, is_remark) = match marks.iter().find(|(open, ..)| text.starts_with(open)) {
-            None => (1, false),
-            Some(&(open, close, is_remark)) => match text[open.len()..].find(close) {
-                Some(inside) => (open.len() + inside + close.len(), is_remark),
-                None => break,
-            },
-        };
-        match is_remark {
-            true => {
-                kept.extend(text[..length].bytes().map(|b| if b == b'\n' { '\n' } else { ' ' }))
-            }
-            false => kept += &text[..length],
-        }
-        text = &text[length..];
-    }
-    kept + text
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Element<'a>(pub Node<'a, 'a>);
+pub(super) struct Element<'a> {
+    tree: &'a Tree<'a>,
+    number: usize,
+    /// The root's prefix with its colon, which some XML libraries write before every name.
+    own_prefix: &'a str,
+}
+
+impl PartialEq for Element<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.number == other.number
+    }
+}
 
 impl<'a> Element<'a> {
-    /// Without its prefix.
+    /// The name has any prefix but the root's, whether or not that is declared.
     pub fn name(self) -> &'a str {
-        self.0.tag_name().name()
+        self.node().name.strip_prefix(self.own_prefix).unwrap_or(self.node().name)
+    }
+
+    /// No other element of the document has this number.
+    pub fn number(self) -> usize {
+        self.number
+    }
+
+    /// The bytes that it takes in the text.
+    pub fn range(self) -> Range<usize> {
+        self.node().range.clone()
+    }
+
+    pub fn parent(self) -> Self {
+        self.at(self.node().parent)
     }
 
     pub fn children(self) -> impl DoubleEndedIterator<Item = Self> {
-        self.0.children().filter(Node::is_element).map(Self)
+        self.node().children.iter().map(move |&child| self.at(child))
     }
 
     /// Itself, and all below it.
     pub fn descendants(self) -> impl Iterator<Item = Self> {
-        self.0.descendants().filter(Node::is_element).map(Self)
+        (self.number..self.node().end).map(move |number| self.at(number))
+    }
+
+    /// Refuses what `matters` beside this root or in a second one, where it would not be read.
+    pub fn refuse_outside(self, matters: impl Fn(Self) -> bool) -> Result<(), Problem> {
+        let others = self.parent().children().filter(|&other| other != self);
+        let inside = |other: Self| other.children().filter(move |_| other.name() == self.name());
+        let mut outside = others.flat_map(|other| inside(other).chain([other]));
+        outside.find(|&element| matters(element)).map_or(Ok(()), |element| {
+            Err(element
+                .problem(format!("is outside the first <{}>; move it or remove it", self.name())))
+        })
     }
 
     pub fn all(self, name: &'a str) -> impl DoubleEndedIterator<Item = Self> {
@@ -102,7 +93,17 @@ impl<'a> Element<'a> {
     }
 
     pub fn get(self, attribute: &str) -> Option<&'a str> {
-        self.0.attribute(attribute)
+        self.find(attribute).map(|found| &*found.value)
+    }
+
+    /// The name and the value of each attribute.
+    pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.node().attributes.iter().map(|it| (it.name, &*it.value))
+    }
+
+    /// The bytes between an attribute's quotes.
+    pub fn range_of(self, attribute: &str) -> Option<Range<usize>> {
+        self.find(attribute).map(|found| found.range.clone())
     }
 
     pub fn attribute(self, attribute: &str) -> Result<&'a str, Problem> {
@@ -131,12 +132,12 @@ impl<'a> Element<'a> {
     }
 
     pub fn text(self) -> &'a str {
-        self.0.text().unwrap_or_default()
+        &self.node().text
     }
 
     /// It is counted from the start of the file, so it is for errors only.
     pub fn line(self) -> usize {
-        self.0.document().text_pos_at(self.0.range().start).row as usize
+        self.tree.line_at(self.node().range.start)
     }
 
     /// `fault` follows the element's name.
@@ -147,6 +148,18 @@ impl<'a> Element<'a> {
     pub fn unsupported(self, advice: &str) -> Problem {
         Problem::unsupported(format!("<{}> is not read; {advice}", self.name()))
             .at_line(self.line())
+    }
+
+    fn node(self) -> &'a Node<'a> {
+        &self.tree.nodes[self.number]
+    }
+
+    fn at(self, number: usize) -> Self {
+        Self { number, ..self }
+    }
+
+    fn find(self, attribute: &str) -> Option<&'a Attribute<'a>> {
+        self.node().attributes.iter().find(|it| it.name == attribute)
     }
 
     fn exactly<const N: usize>(self, text: &'a str, place: &str) -> Result<[f64; N], Problem> {
