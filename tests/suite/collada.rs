@@ -4,12 +4,12 @@ use hullwright::{Mesh, MeshFormat, MeshOptions};
 
 use crate::support::assert_close;
 
-const TRIANGLES: &str = r#"<triangles count="4"><input semantic="NORMAL" offset="0"/><input semantic="VERTEX" offset="1"/>
+pub const TRIANGLES: &str = r#"<triangles count="4"><input semantic="NORMAL" offset="0"/><input semantic="VERTEX" offset="1"/>
 <p>9 0 9 2 9 1  9 0 9 1 9 3  9 1 9 2 9 3  9 2 9 0 9 3</p></triangles>"#;
-const ONCE: &str = r##"<node><instance_geometry url="#corner"/></node>"##;
+pub const ONCE: &str = r##"<node><instance_geometry url="#corner"/></node>"##;
 
 /// The corner of a cube of side 6, whose volume is 36, in half metres.
-fn document(faces: &str, nodes: &str) -> String {
+pub fn document(faces: &str, nodes: &str) -> String {
     format!(
         r##"<?xml version="1.0"?>
 <COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
@@ -85,6 +85,52 @@ fn the_faults_that_ros_lets_pass_are_read() {
     let odd =
         document(TRIANGLES, &format!("{ONCE}<extra><max:user tool:kind='a'></max:user></extra>"));
     assert_eq!(read(&format!("\n<!-- made -- by hand -->\n{odd}")).unwrap().face_count(), 4);
+}
+
+#[test]
+fn an_unused_index_may_be_negative() {
+    let whole = document(&TRIANGLES.replace("9 ", "-1 "), ONCE);
+    assert_close(read(&whole).unwrap().volume(), 4.5, 1e-12);
+    assert!(read(&whole.replace("-1 3</p>", "-1 -1</p>")).unwrap_err().contains("uses vertex -1"));
+}
+
+#[test]
+fn every_name_may_have_a_prefix() {
+    let text =
+        document(TRIANGLES, ONCE).replace('<', "<c:").replace("<c:/", "</c:").replace("<c:?", "<?");
+    assert_close(read(&text).unwrap().volume(), 4.5, 1e-12);
+}
+
+/// Each of these levels shows the one below ten times, so there are 10^levels of the `last`.
+fn multiplied(levels: usize, last: &str) -> String {
+    let level = |k: usize| {
+        let below = format!(r##"<instance_node url="#n{}"/>"##, k + 1).repeat(10);
+        format!(r#"<node id="n{k}">{below}</node>"#)
+    };
+    let library = format!(
+        r#"<library_nodes>{}<node id="n{levels}">{last}</node>"#,
+        String::from_iter((0..levels).map(level))
+    );
+    let scene = format!(r##"{ONCE}<node><instance_node url="#n0"/></node>"##);
+    document(TRIANGLES, &scene).replace("<library_nodes>", &library)
+}
+
+#[test]
+fn only_geometries_count_as_instances() {
+    assert_eq!(read(&multiplied(30, "<node/>")).unwrap().face_count(), 4);
+    assert_eq!(read(&multiplied(2, ONCE)).unwrap().face_count(), 404);
+    for levels in [6, 30] {
+        assert!(read(&multiplied(levels, ONCE)).unwrap_err().contains("over 1000000 instances"));
+    }
+    // Exactly a million are let through, to be refused for their triangles.
+    let many = format!(
+        r#"<triangles><input semantic="VERTEX"/><p>{}</p></triangles>"#,
+        "0 1 2 ".repeat(101)
+    );
+    let million = multiplied(6, ONCE)
+        .replace(TRIANGLES, &many)
+        .replace(&format!(r#""shown">{ONCE}"#), r#""shown">"#);
+    assert!(read(&million).unwrap_err().contains("over the limit of 100000000"));
 }
 
 #[test]

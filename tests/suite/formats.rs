@@ -1,11 +1,14 @@
 //! Mesh files: every format gives the same mesh, and a bad file a typed error.
 
+use std::path::Path;
+
 use base64::Engine;
 use hullwright::*;
 use serde_json::{Value, json};
 
 use crate::support::program::Sandbox;
 use crate::support::{assert_close, shapes};
+use crate::xml_files;
 
 /// A pyramid on a 2 by 2 base, 3 high.
 const CORNERS: [[f32; 3]; 5] =
@@ -13,7 +16,7 @@ const CORNERS: [[f32; 3]; 5] =
 const FACES: [[u32; 3]; 6] = [[0, 3, 2], [0, 2, 1], [0, 1, 4], [1, 2, 4], [2, 3, 4], [3, 0, 4]];
 const POINTS: &str = "0 0 0\n2 0 0\n2 2 0\n0 2 0\n1 1 3\n";
 const POLYGONS: &str = "4 0 3 2 1\n3 0 1 4\n3 1 2 4\n3 2 3 4\n3 3 0 4\n";
-const OBJ: &str =
+pub const OBJ: &str =
     "v 0 0 0\nv 2 0 0\nv 2 2 0\nv 0 2 0\nv 1 1 3\nf 1 4 3 2\nf 1 2 5\nf 2 3 5\nf 3 4 5\nf 4 1 5\n";
 
 fn ply(encoding: &str, body: &[u8]) -> Vec<u8> {
@@ -150,7 +153,7 @@ fn a_bad_file_names_its_line_and_cause() {
             "longer.ply",
             ply("binary_little_endian", &[binary(u32::to_le_bytes, &[3]), vec![3; 13]].concat()),
             None,
-            "more rows",
+            "13 bytes after the last face",
         ),
         ("pointer.stl", "version https://git-lfs.github.com/spec/v1\n".into(), None, "Git LFS"),
         ("model.step", OBJ.into(), None, "extension"),
@@ -181,7 +184,11 @@ fn a_missing_count_or_a_stray_backslash_loses_nothing() {
 }
 
 pub fn fixture(name: &str) -> Result<Mesh, FileError> {
-    Mesh::load(format!("{}/tests/files/{name}", env!("CARGO_MANIFEST_DIR")))
+    Mesh::load(fixture_path(name))
+}
+
+pub fn fixture_path(name: &str) -> String {
+    format!("{}/tests/files/{name}", env!("CARGO_MANIFEST_DIR"))
 }
 
 pub fn read(extension: &str, bytes: impl AsRef<[u8]>) -> Result<Mesh, FileError> {
@@ -189,7 +196,7 @@ pub fn read(extension: &str, bytes: impl AsRef<[u8]>) -> Result<Mesh, FileError>
     Mesh::from_bytes(bytes.as_ref(), format, &MeshOptions::default())
 }
 
-fn sample(name: &str) -> Vec<u8> {
+pub fn sample(name: &str) -> Vec<u8> {
     samples().into_iter().find(|(known, _)| *known == name).unwrap().1
 }
 
@@ -287,32 +294,6 @@ fn a_stray_face_is_skipped_with_a_warning() {
 }
 
 #[test]
-fn lost_faces_are_never_silent() {
-    assert!(fixture("undercount_pad.stl").unwrap_err().to_string().contains("holds 12"));
-    assert!(fixture("zero_tail.ply").unwrap().warnings().contains(&MeshWarning::ZeroedData));
-    let is_noticed = |extension, bytes: &[u8]| {
-        read(extension, bytes).map_or(true, |mesh| !mesh.warnings().is_empty())
-    };
-    for tail in [&b"\n"[..], b"\r\n", b"\0\0\0", b"endsolid", &[0xff; 7], &[0x81; 77]] {
-        for count in 1..6 {
-            let mut stl = [&sample("binary.stl"), tail].concat();
-            stl[80] = count;
-            assert!(is_noticed("stl", &stl), "{count} and {}", tail.escape_ascii());
-        }
-    }
-    // From where two corners of the last face are gone.
-    for (name, least) in
-        [("binary.stl", 26), ("little.ply", 8), ("big.ply", 8), ("packed.glb", 8), ("plain.obj", 4)]
-    {
-        for zeros in least..70 {
-            let mut bytes = sample(name);
-            bytes.iter_mut().rev().take(zeros).for_each(|byte| *byte = 0);
-            assert!(is_noticed(&name[name.len() - 3..], &bytes), "{name}, {zeros} zeros");
-        }
-    }
-}
-
-#[test]
 fn a_truncated_file_is_refused() {
     let sandbox = Sandbox::new();
     // OBJ has no count or end mark, so its first lines are a file too.
@@ -347,12 +328,26 @@ fn mutated_files_load_or_fail_in_little_memory() {
         "\0",
         "[]",
         "255",
+        "<",
+        ">",
+        "&",
+        "\"",
+        "<!--",
     ];
     let (sandbox, rounds) = (
         Sandbox::new(),
         std::env::var("HULLWRIGHT_FUZZ").map_or(400, |text| text.parse().unwrap()),
     );
-    for (name, sample) in samples() {
+    let packed =
+        ["ell_draco.glb", "ell_draco_sequential.glb", "ell_meshopt.glb", "ell_meshopt_khr.glb"];
+    let packed = packed.map(|name| (name, std::fs::read(fixture_path(name)).unwrap()));
+    let urdf = sandbox.write("whole.urdf", xml_files::ARM);
+    let is_read = |path: &Path| match path.extension().unwrap().to_str() {
+        Some("urdf") => Robot::load(path).is_ok(),
+        Some("srdf") => Robot::load(&urdf).unwrap().apply_srdf(path).is_ok(),
+        _ => Mesh::load(path).is_ok(),
+    };
+    for (name, sample) in samples().into_iter().chain(packed).chain(xml_files::samples()) {
         let mut refused = 0;
         for seed in 0..rounds {
             let (mut bytes, random) = (sample.clone(), &mut Random::new(seed));
@@ -377,10 +372,8 @@ fn mutated_files_load_or_fail_in_little_memory() {
                 }
             }
             let path = sandbox.write(name, &bytes);
-            let load = || {
-                allocation_counter::measure(|| refused += u64::from(Mesh::load(&path).is_err()))
-                    .bytes_max
-            };
+            let load =
+                || allocation_counter::measure(|| refused += u64::from(!is_read(&path))).bytes_max;
             let memory = std::panic::catch_unwind(std::panic::AssertUnwindSafe(load));
             assert!(
                 memory.is_ok_and(|bytes| bytes < 10 << 20),

@@ -4,7 +4,7 @@ use base64::Engine;
 use hullwright::*;
 use serde_json::{Value, json};
 
-use crate::formats::{binary, embedded, extent, fixture, gltf, read};
+use crate::formats::{binary, embedded, extent, fixture, fixture_path, gltf, read};
 use crate::support::assert_close;
 use crate::support::program::Sandbox;
 
@@ -39,6 +39,74 @@ fn gltf_data_must_be_in_or_below_its_folder() {
         ["../outside.bin", "data/%2e%2e/../outside.bin", "link.bin", outside.to_str().unwrap()]
     {
         assert!(load(uri).is_err(), "{uri}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn gltf_files_may_be_installed_as_links() {
+    let sandbox = Sandbox::new();
+    let text = |uri: &str| gltf(json!([{ "mesh": 0 }]), Some(uri.into())).to_string();
+    let link = |target: &std::path::Path, name: &str| {
+        std::fs::create_dir_all(sandbox.path(name).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, sandbox.path(name)).unwrap();
+        sandbox.path(name)
+    };
+    let model = sandbox.write("source/a.gltf", text("a.bin"));
+    let data = sandbox.write("source/a.bin", binary(u32::to_le_bytes, &[]));
+    link(&data, "both/a.bin");
+    link(&data, "buffer/a.bin");
+    link(&sandbox.write("store/1", binary(u32::to_le_bytes, &[])), "renamed/a.bin");
+    for path in [
+        link(&model, "both/a.gltf"),
+        link(&model, "model/a.gltf"),
+        sandbox.write("buffer/a.gltf", text("a.bin")),
+        link(&sandbox.write("store/2", text("a.bin")), "renamed/a.gltf"),
+    ] {
+        assert_close(Mesh::load(path).unwrap().volume(), 4.0, 1e-14);
+    }
+    link(&sandbox.path("store"), "model/store");
+    for uri in ["../source/a.bin", "../both/a.bin", "store/../source/a.bin", "store/1"] {
+        assert!(Mesh::load(sandbox.write("model/b.gltf", text(uri))).is_err(), "{uri}");
+    }
+}
+
+#[test]
+fn gltf_1_is_refused_by_name() {
+    let glb = [&b"glTF"[..], &[1, 0, 0, 0, 20, 0, 0, 0], &[0; 8]].concat();
+    for bytes in [
+        &br#"{"meshes": {}, "scene": "s", "asset": {"version": "1.0"}}"#[..],
+        br#"{"asset": {"version": 1}}"#,
+        &glb,
+    ] {
+        let error = read("gltf", bytes).unwrap_err();
+        assert!(
+            error.kind() == &FileErrorKind::Unsupported && error.to_string().contains("version '1"),
+            "{error}"
+        );
+    }
+}
+
+/// The files are `ell@1`, as Draco 1.5.7 and gltfpack 1.3 compress it.
+#[test]
+fn compressed_gltf_gives_the_mesh_that_was_packed() {
+    let ell = Mesh::named("ell@1", &MeshOptions::default()).unwrap();
+    for name in
+        ["ell_draco.glb", "ell_draco_sequential.glb", "ell_meshopt.glb", "ell_meshopt_khr.glb"]
+    {
+        let mesh = fixture(name).unwrap();
+        assert_eq!(
+            (mesh.face_count(), mesh.positions().len(), mesh.warnings()),
+            (20, 12, &[][..]),
+            "{name}"
+        );
+        let is_kept = |p: &Point| mesh.positions().iter().any(|q| (p - q).norm() < 2e-4);
+        assert!(ell.positions().iter().all(is_kept), "{name}");
+        assert_close(mesh.inspect().signed_volume, 3.0, 1e-3);
+
+        let mut bytes = std::fs::read(fixture_path(name)).unwrap();
+        bytes.iter_mut().rev().take(24).for_each(|byte| *byte = 0);
+        assert!(read("glb", bytes).is_err(), "{name}");
     }
 }
 
