@@ -77,8 +77,8 @@ def terrain(
     if isinstance(heights, str | os.PathLike):
         source = _height_map(heights, no_data)
     elif isinstance(heights, np.ma.MaskedArray) or no_data is not None:
-        values = as_array("heights", np.ma.getdata(heights))
-        source = np.where(np.ma.getmaskarray(heights) | (values == no_data), np.nan, values)
+        masked: np.ma.MaskedArray[Any, Any] = np.ma.asarray(heights)
+        source = np.where(np.ma.getmaskarray(masked) | (masked.data == no_data), np.nan, masked.data)
     else:
         source = heights
     sides = None if cell is None else _sides(cell)
