@@ -11,6 +11,7 @@ use super::console::Console;
 use super::export::BodyArgs;
 use super::meshes::{MeshArgs, note_surfaces};
 use super::{Done, Failure};
+use crate::experiment::checksums::Checksums;
 use crate::io::export::{ExportFile, ExportFormat, HullFolder};
 use crate::io::{Problem, meshes_in, stem};
 use crate::patches::DEFAULT_SEED;
@@ -203,17 +204,12 @@ impl Approximate {
             let mut names = (1..)
                 .map(|copy| if copy == 1 { stem(name) } else { format!("{}_{copy}", stem(name)) });
             let own = names.find(|own| taken.insert(own.to_lowercase())).unwrap_or_default();
-            let output =
-                self.output.as_ref().map(|folder| match self.format.as_deref().unwrap_or("obj") {
-                    "hulls" => folder.join(own).join(""),
-                    ending => folder.join(format!("{own}.{ending}")),
-                });
-            outcomes.push((
-                name,
-                self.cover(name, output.as_deref(), &inputs, options, console)
-                    .map(|(figures, _)| figures),
-                output,
-            ));
+            let file = match self.format.as_deref().unwrap_or("obj") {
+                "hulls" => format!("{own}/"),
+                ending => format!("{own}.{ending}"),
+            };
+            let outcome = self.cover_into_folder(name, &file, &inputs, options, console);
+            outcomes.push((name, outcome, self.output.as_ref().map(|folder| folder.join(file))));
         }
         drop(progress);
         let as_json =
@@ -250,6 +246,24 @@ impl Approximate {
                 failures.concat()
             ))),
         }
+    }
+
+    /// The user did not name `file`, so it replaces only what an earlier run wrote there.
+    fn cover_into_folder(
+        &self,
+        name: &Path,
+        file: &str,
+        inputs: &[&Path],
+        options: &ApproximateOptions,
+        console: &Console,
+    ) -> Result<Figures, Failure> {
+        let output = self.output.as_ref().map(|folder| folder.join(file));
+        // Each hull in a folder of them has a checksum of its own.
+        let listed_in = self.output.as_deref().filter(|_| !file.ends_with('/'));
+        listed_in.map(|folder| Checksums::read(folder)?.check([file])).transpose()?;
+        let (figures, _) = self.cover(name, output.as_deref(), inputs, options, console)?;
+        listed_in.map(|folder| Checksums::read(folder)?.add(file)).transpose()?;
+        Ok(figures)
     }
 
     /// Returns the figures, and the same in words.

@@ -1,12 +1,12 @@
-//! `hullwright.sha256`: the list by which a result folder's files are known to be Hullwright's own,
+//! `hullwright.sha256`: the list by which an output folder's files are known to be Hullwright's own,
 //! and unchanged. No other file in the folder is replaced or removed.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::manifest::{MANIFEST, Manifest};
-use crate::io::FileError;
 use crate::io::output::{Occupant, Staged, commit_together, sha256};
+use crate::io::{FileError, read_own};
 
 const CHECKSUMS: &str = "hullwright.sha256";
 
@@ -33,17 +33,16 @@ impl Checksums {
     }
 
     fn occupant(&self, name: &str) -> Occupant {
-        let mut sums = self.listed.iter().filter(|(other, _)| other == name).peekable();
+        let has_sum = self.listed.iter().any(|(other, _)| other == name);
         let path = self.folder.join(name);
         let is_listed =
             |bytes: Vec<u8>| entry_of(name, &bytes).is_some_and(|it| self.listed.contains(&it));
-        // An image is no text, and is known by its sum alone.
-        if name.ends_with(".png") && path.is_file() && std::fs::read(&path).is_ok_and(is_listed) {
+        if has_sum && path.is_file() && std::fs::read(&path).is_ok_and(is_listed) {
             return Occupant::Ours;
         }
-        Occupant::of(&path, |text| match sums.peek() {
-            Some(_) => sums.any(|(_, sum)| *sum == sha256(text.as_bytes())),
-            None => self.has_manifest && (name == MANIFEST || has_first_releases_form(name, text)),
+        Occupant::of(&path, |text| {
+            let is_known = || name == MANIFEST || has_first_releases_form(name, text);
+            !has_sum && self.has_manifest && is_known()
         })
     }
 
@@ -84,6 +83,15 @@ impl Checksums {
         let has_stayed = |name: &String| outdated.contains(name) && self.folder.join(name).exists();
         after.extend(during.into_iter().filter(|(name, _)| has_stayed(name)));
         self.stage_list(&after)?.commit()
+    }
+
+    /// Lists the file called `name`, which has just been written, as Hullwright's.
+    pub fn add(mut self, name: &str) -> Result<(), FileError> {
+        let path = self.folder.join(name);
+        let bytes = read_own(&path).map_err(|problem| problem.in_file(&path))?;
+        self.listed.retain(|(other, _)| other != name);
+        self.listed.extend(entry_of(name, &bytes));
+        self.stage_list(&self.listed)?.commit()
     }
 
     /// In the format of `sha256sum`.

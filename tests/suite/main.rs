@@ -23,6 +23,7 @@ mod gltf_files;
 mod holes;
 mod images;
 mod inertia;
+mod kept_files;
 mod map_commands;
 mod motion_commands;
 mod motions;
