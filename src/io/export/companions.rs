@@ -16,6 +16,8 @@ use crate::solid::Cell;
 
 /// An export names its companion within this many bytes of its start.
 const OPENING_BYTES: u64 = 16 << 10;
+/// In a folder of more files, opening them all for each export would take too long.
+const MOST_OPENED: usize = 2000;
 
 /// A URDF's visual mesh is named as its folder of cells, with this after. It is kept out of that
 /// folder, all of which a tool may load as cells.
@@ -32,7 +34,9 @@ impl MaterialFile {
         let name = free_name(
             export,
             |stem, number| number.map_or(format!("{stem}.mtl"), |n| format!("{stem}.{n}.mtl")),
-            |other, name| other.starts_with(&format!("mtllib {name}\no piece_0\n")),
+            |other, name| {
+                opening(other, OPENING_BYTES).starts_with(&format!("mtllib {name}\no piece_0\n"))
+            },
         );
         let file = Self { path: export.with_file_name(&name), name };
         file.check().map(|()| file)
@@ -66,13 +70,14 @@ impl CellFolder {
             export,
             |stem, number| number.map_or(format!("{stem}_cells"), |n| format!("{stem}_cells_{n}")),
             |other, name| {
+                let other = opening(other, OPENING_BYTES);
                 other.contains(URDF_COMPILER)
                     && ['"', '/']
                         .iter()
                         .any(|start| other.contains(&format!("{start}{}/cell_", escaped(name))))
             },
         );
-        let earlier = opening(export, u64::MAX)
+        let earlier = Some(opening(export, u64::MAX))
             .filter(|text| text.contains(URDF_COMPILER) && !text.contains(URDF_SIGNATURE))
             .unwrap_or_default();
         let unsealed = earlier
@@ -139,7 +144,7 @@ pub(super) fn cell_name(number: usize) -> String {
     format!("cell_{number}.obj")
 }
 
-/// A folder that the user has named, for an OBJ file of each hull.
+/// A folder for an OBJ file of each hull.
 pub(crate) struct HullFolder(CellFolder);
 
 impl HullFolder {
@@ -152,6 +157,15 @@ impl HullFolder {
         }
         .opened()
         .map(Self)
+    }
+
+    /// The name for the folder of a robot's `copy`, which no other copy beside it refers to.
+    pub fn name_beside(copy: &Path) -> String {
+        free_name(
+            copy,
+            |stem, number| number.map_or(format!("{stem}_hulls"), |n| format!("{stem}_hulls_{n}")),
+            |other, name| opening(other, u64::MAX).contains(&format!("\"{}/hull_", escaped(name))),
+        )
     }
 
     pub fn write(self, hulls: &[Cell]) -> Result<(), FileError> {
@@ -179,32 +193,31 @@ fn plain_stem(export: impl AsRef<Path>) -> String {
     stem(export).replace(|c: char| c.is_whitespace() || c == '#', "_")
 }
 
-/// The first name that no neighbouring export `refers_to`, as `left arm` does to the companion of
-/// `left_arm`. Only neighbours whose names begin alike are opened, as a folder may hold thousands.
+/// The first name for a companion that no neighbouring export `refers_to`. A renamed copy of an
+/// earlier export does, and so does `left arm` to the companion of `left_arm`.
 fn free_name(
     export: &Path,
     name: impl Fn(&str, Option<usize>) -> String,
-    refers_to: impl Fn(&str, &str) -> bool,
+    refers_to: impl Fn(&Path, &str) -> bool,
 ) -> String {
     let (stem, own) = (plain_stem(export), FileId::of(export));
+    let names: HashSet<String> = file_names(&export.with_file_name(".")).collect();
     let ending = |path: &Path| path.extension().map(|ending| ending.to_ascii_lowercase());
-    let is_alike = |other: &PathBuf| {
+    let may_refer = |other: &PathBuf| {
         let other_stem = plain_stem(other);
-        (other_stem.starts_with(&stem) || stem.starts_with(&other_stem))
-            && ending(other) == ending(export)
-            && FileId::of(other) != own
+        // Among very many exports, one with a companion under its own name is taken to use that.
+        let is_unrelated = names.len() > MOST_OPENED
+            && names.contains(&name(&other_stem, None))
+            && !(other_stem.starts_with(&stem) || stem.starts_with(&other_stem));
+        ending(other) == ending(export) && !is_unrelated && FileId::of(other) != own
     };
-    let neighbours: Vec<String> = file_names(&export.with_file_name("."))
-        .map(|other| export.with_file_name(other))
-        .filter(is_alike)
-        .filter_map(|other| opening(&other, OPENING_BYTES))
-        .collect();
-    let (mut free, mut number) = (name(&stem, None), 1);
-    while neighbours.iter().any(|other| refers_to(other, &free)) {
-        number += 1;
-        free = name(&stem, Some(number));
-    }
-    free
+    let is_taken = |name: &str| {
+        let mut neighbours = names.iter().map(|other| export.with_file_name(other));
+        names.iter().any(|other| other.eq_ignore_ascii_case(name))
+            && neighbours.any(|other| may_refer(&other) && refers_to(&other, name))
+    };
+    let mut candidates = (1..).map(|number| name(&stem, (number > 1).then_some(number)));
+    candidates.find(|name| !is_taken(name)).unwrap_or_default()
 }
 
 fn file_names(folder: &Path) -> impl Iterator<Item = String> + use<> {
@@ -212,9 +225,11 @@ fn file_names(folder: &Path) -> impl Iterator<Item = String> + use<> {
     listing.filter_map(|entry| entry.file_name().into_string().ok())
 }
 
-/// The start of an ordinary file.
-fn opening(path: &Path, most_bytes: u64) -> Option<String> {
-    let (place, mut bytes) = (Some(resolve(path)).filter(|place| place.is_file())?, Vec::new());
-    std::fs::File::open(place).ok()?.take(most_bytes).read_to_end(&mut bytes).ok()?;
-    Some(String::from_utf8_lossy(&bytes).replace("\r\n", "\n"))
+/// The start of an ordinary file. It is empty for anything else.
+fn opening(path: &Path, most_bytes: u64) -> String {
+    let (place, mut bytes) = (resolve(path), Vec::new());
+    if let Some(Ok(file)) = place.is_file().then(|| std::fs::File::open(place)) {
+        let _ = file.take(most_bytes).read_to_end(&mut bytes);
+    }
+    String::from_utf8_lossy(&bytes).replace("\r\n", "\n")
 }

@@ -11,7 +11,7 @@ use crate::io::export::{HullFolder, URDF_COMPILER, escaped};
 use crate::io::output::Staged;
 use crate::io::place::resolve;
 use crate::io::xml::Element;
-use crate::io::{FileError, Problem, stem};
+use crate::io::{FileError, Problem};
 use crate::mesh::Mesh;
 use crate::solid::{ApproximateOptions, Approximation, Cell, approximate};
 
@@ -74,7 +74,7 @@ fn write_copy(
     files.retain(|file| seen.insert(file.key()));
     let meshes =
         files.iter().map(|file| file.load(source.finding)).collect::<Result<Vec<_>, _>>()?;
-    let folder_name = format!("{}_hulls", stem(copy));
+    let folder_name = HullFolder::name_beside(copy);
     let staged = Staged::sparing(copy, &[source.urdf])?;
     let folder = HullFolder::open(&copy.with_file_name(&folder_name))?;
 
