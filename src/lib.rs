@@ -96,7 +96,9 @@ pub use io::poses::{NotAPose, load_poses, pose_from_numbers};
 #[cfg(feature = "files")]
 pub use io::robots::{CoveredMesh, JointColumn, RobotOptions, UpAxis, approximate_urdf};
 #[cfg(feature = "files")]
-pub use io::{FileError, FileErrorKind, HeightMap, Image, MeshFormat, load_hulls};
+pub use io::{
+    FileError, FileErrorKind, HeightMap, Image, MeshFormat, load_hulls, save_page, sparing,
+};
 pub use mesh::{
     Defect, DefectKind, FaceId, Inspection, Mesh, MeshError, MeshOptions, MeshWarning, Shell,
     ShellKind,

@@ -5,12 +5,12 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _native
 from ._base import FilePath, Stored, counted
 
 SHOWN_ROWS = 12
@@ -108,8 +108,8 @@ class Page(Stored):
     """The whole page."""
 
     def save(self, path: FilePath) -> None:
-        """Writes it, to be opened in a browser."""
-        Path(path).write_text(self.html, encoding="utf-8")
+        """Writes it, to be opened in a browser. An earlier file is replaced only once the new one is whole."""
+        _native.save_page(path, self.html)
 
     def __repr__(self) -> str:
         return f"<Page of {counted(len(self.html), 'character')}; save() writes it>"

@@ -208,13 +208,11 @@ class Mesh(Viewable):
 
     def filled(self) -> "Mesh":
         """The mesh with every hole closed by new faces, so that a bowl or a bin is solid to its rim."""
-        filled = wrapped(self._core.filled(), self.name)
-        filled._file = self._file
-        return filled
+        return wrapped(self._core.filled(), self.name, self._file)
 
     def moved(self, pose: ArrayLike) -> "Mesh":
         """The same faces in another place."""
-        return wrapped(self._core.moved(pose), self.name)
+        return wrapped(self._core.moved(pose), self.name, self._file)
 
     def save(self, path: FilePath) -> None:
         """Writes OBJ, STL or GLB, by the extension. Only OBJ keeps full precision."""
@@ -241,23 +239,16 @@ class Mesh(Viewable):
         return f"<Mesh {self.name!r}: {counted(faces, 'face')}, {counted(vertices, 'vertex', 'vertices')}, {size}>"
 
 
-def wrapped(core: _native.Mesh, name: str) -> Mesh:
+def wrapped(core: _native.Mesh, name: str, file: Path | None = None) -> Mesh:
+    """`file` is the one that it was made from, which no export of it may replace."""
     mesh = Mesh.__new__(Mesh)
-    mesh._core, mesh.name = core, name
+    mesh._core, mesh.name, mesh._file = core, name, file
     return mesh
 
 
 def announced(core: _native.Mesh, name: str, path: FilePath | None) -> Mesh:
     warn(core.warnings(), path)
-    mesh = wrapped(core, name)
-    mesh._file = None if path is None else Path(path).absolute()
-    return mesh
-
-
-def spare_input(file: Path | None, path: FilePath) -> None:
-    """Refuses to write what was made from a mesh over that mesh's own file."""
-    if file and os.path.exists(path) and file.exists() and file.samefile(path):
-        raise ValueError(f"{path}: this is the mesh's own file, and is never overwritten")
+    return wrapped(core, name, None if path is None else Path(path).absolute())
 
 
 @dataclass(eq=False, repr=False)

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from . import _native
 from ._base import DEFAULT_TOLERANCE, FilePath, Floats, Indices, Stored, Texts, counted, indices, read_only, warn
 from ._display import Listing, Page, Viewable
-from ._mesh import Hull, Mesh, MeshLike, spare_input, wrapped
+from ._mesh import Hull, Mesh, MeshLike, wrapped
 
 ALGORITHMS: tuple[str, ...] = tuple(_native.algorithms())
 
@@ -110,7 +110,7 @@ class Decomposition(Viewable):
     @cached_property
     def mesh(self) -> Mesh:
         """The mesh that it covers."""
-        return wrapped(self._core.mesh(), self._name)
+        return wrapped(self._core.mesh(), self._name, self._file)
 
     @cached_property
     def piece(self) -> Indices:
@@ -133,13 +133,12 @@ class Decomposition(Viewable):
 
     def save(self, path: FilePath, *, hulls: bool = False) -> None:
         """Writes a table (.csv), or the coloured patches or their `hulls` (.obj, .glb or .svg)."""
-        spare_input(self._file, path)
         if Path(path).suffix.lower() not in (".csv", ""):
-            self._core.save_parts(path, hulls)
+            self._core.save_parts(path, self._file, hulls)
         elif hulls:
             raise ValueError(f"{path}: hulls are saved as .obj, .glb or .svg")
         else:
-            self._core.save_table(path)
+            self._core.save_table(path, self._file)
 
     def view(self) -> Page:
         """A page that shows the pieces in 3D, with their hulls and their hierarchy."""

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from . import _native
 from ._base import DEFAULT_TOLERANCE, FilePath, Floats, Stored, counted, warn
 from ._display import Page, Viewable
-from ._mesh import HasFaces, Hull, Mesh, MeshLike, spare_input, wrapped
+from ._mesh import HasFaces, Hull, Mesh, MeshLike, wrapped
 
 WATER = 1000.0
 MAX_CELLS = 1_000_000
@@ -30,7 +30,7 @@ class ConvexSolids(Viewable):
     @cached_property
     def mesh(self) -> Mesh:
         """The mesh that they stand for."""
-        return wrapped(self._core.mesh(), self._name)
+        return wrapped(self._core.mesh(), self._name, self._file)
 
     @cached_property
     def hulls(self) -> list[Hull]:
@@ -70,16 +70,15 @@ class ConvexSolids(Viewable):
             link_name: The body's name. The default is the mesh's, with `_body` after it.
             mesh_prefix: What a URDF puts before its meshes' paths, such as "package://arm/meshes".
         """
-        spare_input(self._file, path)
         ending, body = Path(path).suffix.lower(), (density, mass, free, link_name, mesh_prefix)
         if ending in (".xml", ".mjcf", ".urdf"):
-            warn(self._core.save_body(path, (self._name, *body)), path)
+            warn(self._core.save_body(path, self._file, (self._name, *body)), path)
         elif body != (WATER, None, False, None, ""):
             raise ValueError(f"{path}: density, mass, free, link_name and mesh_prefix are for .xml and .urdf")
         elif ending:
-            self._core.save_parts(path)
+            self._core.save_parts(path, self._file)
         else:
-            self._core.save_folder(path)
+            self._core.save_folder(path, self._file)
 
     def view(self) -> Page:
         """A page that shows them in 3D."""
@@ -124,7 +123,7 @@ class Approximation(ConvexSolids):
 
     def to_mesh(self) -> Mesh:
         """The hulls as one mesh of convex shells, whose `Model` has the quickest queries."""
-        return wrapped(self._core.to_mesh(), self._name)
+        return wrapped(self._core.to_mesh(), self._name, self._file)
 
     def __repr__(self) -> str:
         error = f"error {self.error:.3g} ({self.error_share:.2%} of the diagonal)"

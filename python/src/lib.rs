@@ -26,6 +26,7 @@ use pyo3::prelude::*;
 mod _native {
     use std::ffi::OsString;
     use std::io::Write;
+    use std::path::PathBuf;
 
     use pyo3::prelude::*;
 
@@ -53,6 +54,11 @@ mod _native {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pyfunction]
+    fn save_page(py: Python<'_>, path: PathBuf, html: &str) -> PyResult<()> {
+        py.detach(|| hullwright::save_page(path, html)).map_err(crate::errors::file_error)
+    }
 
     #[pyfunction]
     fn command_line(py: Python<'_>, arguments: Vec<OsString>) -> u8 {

@@ -212,13 +212,21 @@ impl Patches {
         Rows::all(py, &faults).index(|it| it.piece).face(|it| it.face).word(|it| it.rule).fields()
     }
 
-    fn save_table(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        on_workers(py, None, || self.pieces.save(path, &self.mesh))?.map_err(file_error)
+    fn save_table(&self, py: Python<'_>, path: PathBuf, input: Option<PathBuf>) -> PyResult<()> {
+        on_workers(py, None, || hw::sparing(input, || self.pieces.save(path, &self.mesh)))?
+            .map_err(file_error)
     }
 
-    fn save_parts(&self, py: Python<'_>, path: PathBuf, as_hulls: bool) -> PyResult<()> {
+    fn save_parts(
+        &self,
+        py: Python<'_>,
+        path: PathBuf,
+        input: Option<PathBuf>,
+        as_hulls: bool,
+    ) -> PyResult<()> {
         let parts = if as_hulls { Parts::of_hulls } else { Parts::of_patches };
-        let save = || parts(&self.mesh, &self.pieces).map(|parts| parts.save(path));
+        let save =
+            || parts(&self.mesh, &self.pieces).map(|parts| hw::sparing(input, || parts.save(path)));
         on_workers(py, None, save)?.map_err(invalid)?.map_err(file_error)
     }
 }

@@ -178,21 +178,25 @@ impl Solids {
         on_workers(py, None, || found.to_mesh())?.map(Mesh).map_err(invalid)
     }
 
-    fn save_parts(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        on_workers(py, None, || Parts::of_cells(self.all()).save(path))?.map_err(file_error)
+    fn save_parts(&self, py: Python<'_>, path: PathBuf, input: Option<PathBuf>) -> PyResult<()> {
+        on_workers(py, None, || hw::sparing(input, || Parts::of_cells(self.all()).save(path)))?
+            .map_err(file_error)
     }
 
-    fn save_folder(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        on_workers(py, None, || hw::save_hulls(path, self.all()))?.map_err(file_error)
+    fn save_folder(&self, py: Python<'_>, path: PathBuf, input: Option<PathBuf>) -> PyResult<()> {
+        on_workers(py, None, || hw::sparing(input, || hw::save_hulls(path, self.all())))?
+            .map_err(file_error)
     }
 
     fn save_body(
         &self,
         py: Python<'_>,
         path: PathBuf,
+        input: Option<PathBuf>,
         body: BodyArguments,
     ) -> PyResult<Vec<String>> {
-        let (saved, warnings) = self.with_body(py, body, |body| body.save(path))?;
+        let (saved, warnings) =
+            self.with_body(py, body, |body| hw::sparing(input, || body.save(path)))?;
         saved.map(|()| warnings).map_err(file_error)
     }
 

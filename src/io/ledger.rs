@@ -1,8 +1,10 @@
 //! The files that one command reads and writes, so that none is both, and none is written twice.
 //!
 //! Inputs are entered where they are opened, which covers those that other files name. Only the
-//! command line keeps a ledger: a program may well load a file and save over it.
+//! command line keeps a ledger, since a program may well load a file and save over it. A program
+//! names the inputs of one save with [`sparing`].
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
@@ -17,6 +19,35 @@ struct Ledger {
 }
 
 static LEDGER: Mutex<Option<Ledger>> = Mutex::new(None);
+
+thread_local! {
+    static SPARED: RefCell<Vec<FileId>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Calls `save`, and makes any of the library's writers in it fail rather than replace or remove one
+/// of the `inputs`. That also holds for the files that an export puts beside the one that is named.
+///
+/// ```
+/// use hullwright::{Mesh, sparing};
+///
+/// let spoon = Mesh::load("models/spoon.obj")?;
+/// assert!(sparing(["models/spoon.obj"], || spoon.save("models/../models/spoon.obj")).is_err());
+/// # Ok::<(), hullwright::FileError>(())
+/// ```
+pub fn sparing<T>(inputs: impl IntoIterator<Item: AsRef<Path>>, save: impl FnOnce() -> T) -> T {
+    /// Takes them off the list again, also if `save` is cancelled.
+    struct Restore(usize);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            SPARED.with_borrow_mut(|spared| spared.truncate(self.0));
+        }
+    }
+    let _restore = Restore(SPARED.with_borrow(Vec::len));
+    let files = inputs.into_iter().filter(|path| path.as_ref().is_file());
+    let files: Vec<FileId> = files.filter_map(|path| FileId::of(path.as_ref())).collect();
+    SPARED.with_borrow_mut(|spared| spared.extend(files));
+    save()
+}
 
 fn with_ledger<T>(act: impl FnOnce(&mut Ledger) -> T) -> Option<T> {
     LEDGER.lock().unwrap_or_else(PoisonError::into_inner).as_mut().map(act)
@@ -65,8 +96,10 @@ pub(super) fn spare(path: &Path) -> Result<(), FileError> {
 }
 
 pub(super) fn is_input(path: &Path) -> bool {
-    with_ledger(|ledger| FileId::of(path).is_some_and(|id| ledger.inputs.contains(&id)))
-        == Some(true)
+    FileId::of(path).is_some_and(|id| {
+        SPARED.with_borrow(|spared| spared.contains(&id))
+            || with_ledger(|ledger| ledger.inputs.contains(&id)) == Some(true)
+    })
 }
 
 /// The sole right to replace a file, until it is dropped.

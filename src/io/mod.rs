@@ -34,7 +34,9 @@ pub(crate) use formats::{
     MeshWriter, is_part_of_a_mesh, load_model, meshes_in, obj_records, obj_text,
 };
 pub use images::Image;
+pub use ledger::sparing;
 pub use maps::HeightMap;
+pub use output::save_page;
 pub(crate) use text::decode;
 
 /// The largest file that is read, in bytes. An ASCII STL of 50 million triangles takes 14 GB.

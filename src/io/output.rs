@@ -108,6 +108,11 @@ pub(crate) fn write_with(
     Staged::claim(path)?.fill(write)?.commit()
 }
 
+/// Writes a page's `html`. An earlier file is replaced only once the new one is whole.
+pub fn save_page(path: impl AsRef<Path>, html: &str) -> Result<(), FileError> {
+    Staged::holding(path.as_ref(), html.as_bytes())?.commit()
+}
+
 /// What stands where a file that the user did not name is to go.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Occupant {
