@@ -124,7 +124,10 @@ fn with_flags(error: ApproximateError) -> String {
         ApproximateError::BadCount(_) => "--max-hulls",
         ApproximateError::TooFewVertices(_) => "--max-vertices",
         ApproximateError::BadEffort(_) => "--effort",
-        ApproximateError::BadError(_) | ApproximateError::BadHulls => "--error",
+        ApproximateError::BadError(_) => "--error",
+        ApproximateError::BadHulls | ApproximateError::HullTooFar { .. } => {
+            return error.to_string();
+        }
         ApproximateError::ErrorTooSmall { .. }
         | ApproximateError::TooManyHulls
         | ApproximateError::Unproven { .. } => "--error, --max-hulls",
@@ -134,11 +137,12 @@ fn with_flags(error: ApproximateError) -> String {
 
 /// Rounded up, so that it is still a bound.
 pub(super) fn bound_in_words(length: f64, mesh: &Mesh) -> String {
-    format!(
-        "{} ({}% of the diagonal)",
-        bound_rounded_up(length),
-        bound_rounded_up(100.0 * length / mesh.diagonal())
-    )
+    let in_words = bound_rounded_up(length);
+    match 100.0 * length / mesh.diagonal() {
+        // A mesh that is one point has no diagonal.
+        percent if !percent.is_finite() => in_words,
+        percent => format!("{in_words} ({}% of the diagonal)", bound_rounded_up(percent)),
+    }
 }
 
 /// What is printed of one mesh's hulls.

@@ -329,3 +329,18 @@ fn an_experiment_sweeps_the_error_beside_another_tools_hulls() {
     sandbox.write("bad.toml", "models = 'cup'\nerrors = '2 percent'");
     sandbox.refuses("run bad.toml -o bad", &["line 2", "such as"]);
 }
+
+#[test]
+fn a_hull_far_from_the_mesh_is_measured_or_refused() {
+    let cube = divided_cube(1);
+    for (at, size) in [(1e4, 0.0), (1e4, 1.0), (3e5, 0.0), (1e7, 1.0), (1e17, 0.0), (0.0, 1e17)] {
+        let hull: Vec<Point> =
+            cube.positions().iter().map(|p| p * size + Vector::x() * at).collect();
+        match certify_hulls(&cube, &[hull], false) {
+            Ok(found) => assert!(at < 1e6 && found.uncovered.is_some() && found.swell >= at - 1.0),
+            Err(error) => {
+                assert!(at + size > 1e6 && error == ApproximateError::HullTooFar { hull: 0 })
+            }
+        }
+    }
+}

@@ -11,6 +11,8 @@ const DEFAULT_ERROR: f64 = 0.01;
 /// As a share of the diagonal. Hulls are padded for `f32`, which leaves little of a smaller error.
 pub(super) const LEAST_ERROR: f64 = 2e-5;
 pub(super) const MOST_HULLS: usize = 100_000;
+/// In diagonals from the mesh. Farther out, a hull's rounding would spoil the proofs.
+pub(super) const FARTHEST_HULL: f64 = 1e5;
 const DEFAULT_VERTICES: usize = 64;
 /// A box has this many.
 pub(super) const LEAST_VERTICES: usize = 8;
@@ -221,4 +223,12 @@ pub enum ApproximateError {
     /// There is no hull to check, or one has no points or some that are not finite.
     #[error("there must be a hull to check, and each needs points that are finite")]
     BadHulls,
+    /// A hull is too far from the mesh to be checked.
+    #[error(
+        "hull {hull} (from 0) reaches over {FARTHEST_HULL} diagonals from the mesh: check that both are in one unit and one frame"
+    )]
+    HullTooFar {
+        /// Its place in the list.
+        hull: usize,
+    },
 }

@@ -7,7 +7,9 @@ use rayon::prelude::*;
 use super::body::Body;
 use super::certify::{CheckedHull, bound_of, tightened};
 use super::gap::Gap;
-use super::options::{ApproximateError, ApproximateOptions, ErrorLimit, LEAST_ERROR};
+use super::options::{
+    ApproximateError, ApproximateOptions, ErrorLimit, FARTHEST_HULL, LEAST_ERROR,
+};
 use crate::geom::hull::ConvexHull;
 use crate::geom::tolerance::MAX_COORDINATE;
 use crate::geom::{Point, Vector};
@@ -82,6 +84,12 @@ fn certify(
         return Err(ApproximateError::BadHulls);
     }
     let body = Body::new(mesh, !surface);
+    let reach = |points: &&[Point]| {
+        points.iter().map(|p| body.to_local(p).coords.amax()).fold(0.0, f64::max)
+    };
+    if let Some(hull) = hulls.iter().position(|points| reach(points) > FARTHEST_HULL) {
+        return Err(ApproximateError::HullTooFar { hull });
+    }
     let check = |points: &&[Point]| {
         let local: Vec<Point> = points.iter().map(|p| body.to_local(p)).collect();
         CheckedHull::new(&body, solid_corners(&local), ROUGH_BOUND).into()
