@@ -1,12 +1,15 @@
 """Threads, signals, forks, pickles and Dask."""
 
+import contextlib
 import multiprocessing
 import os
 import pickle
+import pickletools
 import shutil
 import signal
 import subprocess
 import sys
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -184,3 +187,37 @@ def test_the_dask_example_gives_what_one_process_does():
     saved = np.load("out/distances.npz")
     assert len(saved["distances"]) == 25_000
     np.testing.assert_allclose(saved["distances"][::50], hw.distance(ELL, "meshes/wedge.obj", saved["poses"][::50]).distance, atol=1e-14)
+
+
+def test_a_damaged_pickle_raises_or_works_but_never_panics(ell, arm):
+    poses = hw.make_poses([[0, 0, 0], [9, 0, 0]])
+    scene = hw.Scene()
+    scene.add("a", hw.Model.sphere(1))
+    scene.add("b", hw.Model.box([1, 1, 1]))
+    uses = [
+        (hw.Mesh(ell.vertices, ell.faces[1:]), lambda it: (it.volume, it.filled(), it.defects(), it.source_faces)),
+        (hw.Model(ell), lambda it: hw.depth(it, it, poses[1])),
+        (hw.decompose(ell), lambda it: (it.faults(), it.hulls)),
+        (hw.approximate(ell, max_hulls=1, max_vertices=8), lambda it: (it.to_mjcf(), it.to_mesh(), it.save("hulls.glb"))),
+        (hw.solid_cells(ell), lambda it: (it.to_mjcf(), it.hulls, it.save("cells.obj"))),
+        (hw.Bsp(ell), lambda it: it.volume),
+        (scene, lambda it: it.view()),
+        (hw.Robot(ARM / "arm.urdf"), lambda it: it.link_poses(np.zeros(len(arm.joints)))),
+    ]
+    random = np.random.default_rng(1)
+    for value, use in uses:
+        use(value)
+        whole = pickle.dumps(value)
+        # Only the native bytes are damaged: what Python's own opcodes may do is not ours to check.
+        native = [range(at, at + len(data)) for data in native_bytes(whole) for at in [whole.index(data)]]
+        for _ in range(int(os.environ.get("HULLWRIGHT_FUZZ", 100))):
+            damaged = bytearray(whole)
+            damaged[random.choice(native[random.integers(len(native))])] = random.choice([0, 1, 0x70, 0x7F, 0xFF])
+            # A panic is no Exception, and would pass through.
+            with contextlib.suppress(Exception), warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                use(pickle.loads(damaged))
+
+
+def native_bytes(whole):
+    return [data for _, data, _ in pickletools.genops(whole) if isinstance(data, bytes) and data]

@@ -9,7 +9,7 @@ use super::polytope::ExactPolytope;
 use super::{BspOptions, SolidError, Splitter, build};
 use crate::geom::hull::ConvexHull;
 use crate::geom::polygon::sides;
-use crate::geom::tolerance::{CONTACT_ROUNDING, DEFAULT_TOLERANCE, PLANE_ROUNDING};
+use crate::geom::tolerance::{CONTACT_ROUNDING, DEFAULT_TOLERANCE, MAX_COORDINATE, PLANE_ROUNDING};
 use crate::geom::{Bounds, Plane, Point, Triangle, Vector, triangle};
 use crate::mesh::{Groups, Mesh};
 use crate::options::setters;
@@ -45,6 +45,7 @@ impl Default for CellOptions {
 
 /// A convex solid.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(try_from = "StoredCell")]
 #[non_exhaustive]
 pub struct Cell {
     /// Its vertices.
@@ -56,6 +57,30 @@ pub struct Cell {
     pub volume: f64,
     /// The cells that it shares part of a side with.
     pub neighbours: Vec<usize>,
+}
+
+/// A cell as it is read, before it is checked.
+#[derive(serde::Deserialize)]
+struct StoredCell {
+    #[serde(with = "crate::geom::stored")]
+    positions: Vec<Point>,
+    triangles: Vec<[u32; 3]>,
+    volume: f64,
+    neighbours: Vec<usize>,
+}
+
+impl TryFrom<StoredCell> for Cell {
+    type Error = &'static str;
+
+    fn try_from(stored: StoredCell) -> Result<Self, Self::Error> {
+        let StoredCell { positions, triangles, volume, neighbours } = stored;
+        let is_sound = !positions.is_empty()
+            && positions.iter().all(|p| p.iter().all(|x| x.abs() <= 2.0 * MAX_COORDINATE))
+            && triangles.as_flattened().iter().all(|&vertex| (vertex as usize) < positions.len())
+            && volume.is_finite();
+        let cell = Self { positions, triangles, volume, neighbours };
+        is_sound.then_some(cell).ok_or("the stored cell is damaged")
+    }
 }
 
 impl Cell {
