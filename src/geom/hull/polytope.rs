@@ -7,6 +7,7 @@ use std::collections::VecDeque;
 
 use crate::geom::predicates::{NORMAL_ERROR, normal, side};
 use crate::geom::{Plane, Point};
+use crate::workers::checkpoint;
 
 const NONE: u32 = u32::MAX;
 /// With fewer facets, trying them all beats walking.
@@ -79,6 +80,7 @@ impl Polytope {
         let mut orphans = Vec::new();
         while let Some(facet) = self.pending.pop_front() {
             let Some(apex) = self.highest_waiting(points, facet) else { continue };
+            checkpoint();
             self.survey_from(points, apex, facet);
             for &lost in &self.visible {
                 let head = std::mem::replace(&mut self.facets[lost as usize].waiting, NONE);
