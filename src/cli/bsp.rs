@@ -12,7 +12,9 @@ use crate::io::primitives::primitive;
 use crate::io::records::{Row, row};
 use crate::patches::DEFAULT_SEED;
 use crate::solid::{DEFAULT_MOST_CELLS, DEFAULT_SEGMENTS};
-use crate::{Bsp, BspOptions, FaceId, Location, Operation, Point, Pose, Splitter, Vector};
+use crate::{
+    Bsp, BspOptions, FaceId, Location, Mesh, Operation, Point, Pose, SolidError, Splitter, Vector,
+};
 
 pub(super) const FRAGMENT_COLUMNS: &str = "fragment,face,x,y,z";
 
@@ -233,6 +235,21 @@ impl BspArgs {
         pose: Option<&Pose>,
         console: &Console,
     ) -> Result<Bsp, Failure> {
+        self.build(Bsp::with_options, path, pose, console)
+    }
+
+    /// The tree of its mesh, for the visible sets of all leaves.
+    pub fn level_tree(&self, console: &Console) -> Result<Bsp, Failure> {
+        self.build(Bsp::of_level, &self.mesh, None, console)
+    }
+
+    fn build(
+        &self,
+        partition: fn(&Mesh, &BspOptions) -> Result<Bsp, SolidError>,
+        path: &Path,
+        pose: Option<&Pose>,
+        console: &Console,
+    ) -> Result<Bsp, Failure> {
         let mut mesh = match primitive(path) {
             Some(model) => {
                 model?.faceted(self.segments.into()).map_err(|error| blame(path)(error.into()))?
@@ -244,7 +261,7 @@ impl BspArgs {
         }
         let options =
             BspOptions { splitter: self.splitter, seed: self.seed, max_cells: self.max_cells };
-        let tree = Bsp::with_options(&mesh, &options).map_err(blame(path))?;
+        let tree = partition(&mesh, &options).map_err(blame(path))?;
         note_surfaces(&mesh, path, console);
         Ok(tree)
     }

@@ -129,7 +129,7 @@ impl PvsArgs {
     pub fn run(&self, console: &Console) -> Done {
         let level = &self.level;
         let destination = Destination::open(level.output.as_deref(), &[&level.mesh])?;
-        let tree = level.tree(&level.mesh, None, console)?;
+        let tree = level.level_tree(console)?;
         let (sets, rough) = self.budget.all_sets(&tree, &level.mesh, console)?;
         let is_to_file = destination.is_file();
         destination.write(|out| Ok(sets.write(out)?))?;
@@ -212,7 +212,7 @@ impl LevelArgs {
         console: &Console,
     ) -> Result<String, Failure> {
         let tree =
-            Bsp::with_options(mesh, &BspOptions::default().with_seed(seed)).map_err(blame(path))?;
+            Bsp::of_level(mesh, &BspOptions::default().with_seed(seed)).map_err(blame(path))?;
         note_surfaces(mesh, path, console);
         let (sets, _) = self.budget.all_sets(&tree, path, console)?;
         Ok(level_page(stem(path), &sets, self.eye, up))

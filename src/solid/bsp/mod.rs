@@ -88,6 +88,15 @@ pub enum SolidError {
         /// The limit.
         most: usize,
     },
+    /// A level's tree was given up before it was whole.
+    #[error(
+        "the tree has over {most} leaves, too many to work out the sets of all; simplify the mesh, or ask about one eye at a time"
+    )]
+    #[non_exhaustive]
+    LevelTooLarge {
+        /// The limit.
+        most: usize,
+    },
     /// The tolerance is not from 0 to 1.
     #[error("the tolerance is a share of the volume, from 0 to 1, not {0}")]
     BadTolerance(f64),

@@ -23,14 +23,16 @@ use rayon::prelude::*;
 use super::exact::Vertex;
 use super::polygon::{BACK, FRONT};
 use super::tree::Border;
-use super::{Bsp, SolidError};
+use super::{Bsp, BspOptions, SolidError};
 use crate::geom::{Point, predicates};
-use crate::mesh::{FaceId, Groups};
+use crate::mesh::{FaceId, Groups, Mesh};
 use crate::options::setters;
 
 pub(crate) const DEFAULT_BUDGET: usize = 20_000;
 /// Where all leaves see each other, time and memory grow as the square of their number.
 const MOST_EMPTY_LEAVES: usize = 50_000;
+/// A level's tree is given up at this many leaves, of which most would be empty.
+const MOST_LEAVES: usize = 3 * MOST_EMPTY_LEAVES;
 
 /// How visible sets are worked out.
 #[derive(Clone, Copy, Debug)]
@@ -78,6 +80,20 @@ pub struct VisibleSets<'a> {
     pub(crate) faces: Vec<Vec<FaceId>>,
     /// For each face, whether its front meets empty space, and whether its back does.
     pub(crate) is_open: Vec<[bool; 2]>,
+}
+
+impl Bsp {
+    /// A tree for [`VisibleSets::new`]. It fails as soon as it has 150,000 leaves, and does not go on
+    /// to build one that is too large for the sets.
+    pub fn of_level(mesh: &Mesh, options: &BspOptions) -> Result<Self, SolidError> {
+        let limited = options.with_max_cells(options.max_cells.min(MOST_LEAVES));
+        match Self::with_options(mesh, &limited) {
+            Err(SolidError::TooManyCells { most }) if most < options.max_cells => {
+                Err(SolidError::LevelTooLarge { most })
+            }
+            built => built.map(|tree| Self { options: *options, ..tree }),
+        }
+    }
 }
 
 impl<'a> VisibleSets<'a> {
