@@ -35,8 +35,14 @@ jobs:
           rust-toolchain: stable
       - name: Test the wheel
         run: |
-          python -m pip install dist/*.whl "dask[distributed]" mujoco pandas pytest scipy trimesh
-          python -m pytest python/tests
+          python -m pip install dist/*.whl "dask[distributed]" pandas pytest scipy trimesh
+          if [ "${{ matrix.os }}" = macos-15-intel ]; then
+            # MuJoCo has no wheel for an Intel Mac. The manual's page for Python uses it too.
+            python -m pytest python/tests -k "not mujoco and not python.md"
+          else
+            python -m pip install mujoco
+            python -m pytest python/tests
+          fi
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.os }}

@@ -1,7 +1,6 @@
 from pathlib import Path
 from types import SimpleNamespace
 
-import mujoco
 import numpy as np
 import pytest
 import trimesh
@@ -88,6 +87,9 @@ def test_invalid_patches_are_found(ell):
 
 
 def test_hulls_are_the_commands_and_mujoco_loads_them():
+    # It is imported here so that the other tests run where it has no wheel.
+    import mujoco
+
     mesh = hw.Mesh.load(ELL, scale=0.1)
     found = hw.approximate(mesh, max_hulls=2, seed=3)
     printed = rows("approximate", ELL, "--scale", 0.1, "--max-hulls", 2, "--seed", 3, "--mass", 2, "--free", "-o", "theirs.xml")
