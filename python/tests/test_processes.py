@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import COMMAND, ELL, ROOT, random_poses
+from conftest import ARM, COMMAND, ELL, ROOT, random_poses
 
 import hullwright as hw
 

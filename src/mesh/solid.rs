@@ -145,8 +145,12 @@ impl Solid {
         &self.shells
     }
 
+    pub fn closed_count(&self) -> usize {
+        self.cavities.shell_count()
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.cavities.shell_count() == 0
+        self.closed_count() == 0
     }
 
     /// Whether `face` belongs to a closed shell.
@@ -171,7 +175,7 @@ impl Solid {
 
     /// Whether some faces are a thin wall, and bound nothing.
     pub fn has_surfaces(&self) -> bool {
-        self.shells.len() > self.cavities.shell_count()
+        self.shells.len() > self.closed_count()
     }
 
     /// The faces of each closed shell. There must be no spans.

@@ -8,7 +8,7 @@ mod leaf_hulls;
 mod leaves;
 mod stored;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use convex::{InnerHull, convex_solids};
 pub(crate) use erosion::{Erosion, LONGEST_INWARD};
@@ -69,7 +69,9 @@ pub struct Model {
     is_over_pieces: bool,
     pieces: OnceLock<Decomposition>,
     erosion: OnceLock<Erosion>,
-    without_holes: OnceLock<Box<Model>>,
+    without_holes: OnceLock<Arc<Model>>,
+    /// None if filling adds no face.
+    filled: OnceLock<Option<Arc<Model>>>,
     pub(crate) tree: Hierarchy,
     /// The hull of it all, unless that is its one leaf or its leaves are triangles.
     hull: Option<Hull>,
@@ -228,13 +230,15 @@ impl Model {
         let pieces = self.pieces.get().map_or(0, |p| 4 * (2 * p.face_count() + p.piece_count()));
         let hulls = self.hull.as_ref().map_or(0, Hull::heap_bytes) + self.leaves.heap_bytes();
         let islands = size_of_val(&self.islands[..]) + self.island_tree.heap_bytes();
+        let copies =
+            [self.without_holes.get(), self.filled.get().and_then(Option::as_ref)].into_iter();
         size_of::<Self>()
             + self.mesh.heap_bytes()
             + self.tree.heap_bytes()
             + pieces
             + hulls
             + islands
-            + self.without_holes.get().map_or(0, |model| model.memory_bytes())
+            + copies.flatten().map(|model| model.memory_bytes()).sum::<usize>()
             + self.erosion.get().map_or(0, Erosion::heap_bytes)
     }
 
@@ -254,15 +258,25 @@ impl Model {
         self.erosion.get_or_init(|| Erosion::new(&self.mesh, &self.tree.box_of(Slot::ROOT).axes))
     }
 
-    /// The same solid with its spanned holes as faces, which is built when first needed. Nothing can
-    /// enter that model's material without meeting a face.
+    /// The same solid with its spanned holes as faces, if it has any. It is built when first needed.
+    /// Nothing can enter that model's material without meeting a face.
     #[inline]
-    pub(crate) fn without_holes(&self) -> &Self {
-        if !self.mesh.solid().has_holes() {
-            return self;
+    pub(crate) fn without_holes(&self) -> Option<&Arc<Self>> {
+        let build = || Arc::new(Self::with_options(&self.mesh.without_holes(), &self.options));
+        self.mesh.solid().has_holes().then(|| once_in_parallel(&self.without_holes, build))
+    }
+
+    /// The model of its [filled](Mesh::filled) mesh, if that has more faces. It is built when first needed.
+    pub(crate) fn filled(&self) -> Option<&Arc<Self>> {
+        if self.is_primitive || !self.mesh.solid().has_surfaces() {
+            return self.without_holes();
         }
-        let build = || Box::new(Self::with_options(&self.mesh.without_holes(), &self.options));
-        once_in_parallel::<Box<Self>>(&self.without_holes, build)
+        let build = || {
+            let mesh =
+                Some(self.mesh.filled()).filter(|it| it.face_count() > self.mesh.face_count());
+            mesh.map(|mesh| Arc::new(Self::with_options(&mesh, &self.options)))
+        };
+        once_in_parallel(&self.filled, build).as_ref()
     }
 
     /// Without its margin.
@@ -321,6 +335,7 @@ impl Model {
             pieces: OnceLock::new(),
             erosion: OnceLock::new(),
             without_holes: OnceLock::new(),
+            filled: OnceLock::new(),
             hull,
             leaves,
             tree,

@@ -14,7 +14,7 @@ impl Query {
     /// `model`, or its copy with no holes if it has some and counts as solid.
     #[inline]
     pub(super) fn closed<'a>(&self, model: &'a Model) -> &'a Model {
-        if self.is_solid(model) { model.without_holes() } else { model }
+        self.is_solid(model).then(|| model.without_holes()).flatten().map_or(model, |it| it)
     }
 
     /// Where one model passes through a hole of the other, given that their own faces are apart.
@@ -41,9 +41,9 @@ impl Query {
 impl Model {
     /// A face of its copy with no holes as one of its own. For a span, that is the nearest one.
     pub(super) fn own_face(&self, face: FaceId) -> FaceId {
-        if face.index() < self.mesh().face_count() {
-            return face;
+        match (face.index() >= self.mesh().face_count()).then(|| self.without_holes()).flatten() {
+            Some(closed) => self.nearest_to(&triangle::centroid(&closed.mesh().corners(face))).1,
+            None => face,
         }
-        self.nearest_to(&triangle::centroid(&self.without_holes().mesh().corners(face))).1
     }
 }

@@ -37,7 +37,11 @@ use crate::suggest;
 /// A shape in the frame that carries its link.
 #[derive(Clone, Debug)]
 struct MountedShape {
-    model: Arc<Model>,
+    /// As it was given.
+    surface: Arc<Model>,
+    /// The same with its holes as faces, so that no step of a path can pass through one. One of the
+    /// robot's own links is filled, however open it is.
+    solid: Arc<Model>,
     link: usize,
     frame: usize,
     pose: Pose,
@@ -96,6 +100,7 @@ pub struct Robot {
 
 impl Robot {
     /// It tests every pair of links with shapes, but those that are rigidly joined, or parent and child.
+    /// A link is solid however open its mesh is, as if that were [filled](crate::Mesh::filled).
     pub fn new(
         name: &str,
         mut links: Vec<Link>,
@@ -127,6 +132,12 @@ impl Robot {
         };
         robot.mount_links();
         robot.pair_up(0);
+        let closed_shells = |model: &Model| model.mesh().solid().closed_count();
+        let is_filled = |it: &&MountedShape| closed_shells(&it.solid) > closed_shells(&it.surface);
+        let filled = robot.pieces.iter().filter(is_filled).map(|it| &robot.links[it.link].name);
+        let mut names: Vec<String> = filled.cloned().collect();
+        names.dedup();
+        robot.warn(RobotWarning::Filled, names);
         Ok(robot)
     }
 
@@ -347,7 +358,8 @@ impl Robot {
     /// Gives a mount and pieces to the links that have none yet.
     fn mount_links(&mut self) {
         for link in self.pieces_of.len()..self.links.len() {
-            if link >= self.tree.link_count() {
+            let is_own = link < self.tree.link_count();
+            if !is_own {
                 let Anchor { holder, pose } = self.anchor_of(link);
                 let world = Mount { frame: WORLD, pose: Pose::identity() };
                 let base = holder.map_or(world, |holder| self.kinematics.mounts[holder]);
@@ -357,8 +369,11 @@ impl Robot {
             self.pieces.extend(self.links[link].shapes.iter().map(|shape| {
                 let pose = mount.pose * normalised(shape.pose);
                 let envelope = Envelope::around(&shape.model).moved(&Rigid::new(&pose));
+                let closed =
+                    if is_own { shape.model.filled() } else { shape.model.without_holes() };
                 MountedShape {
-                    model: shape.model.clone(),
+                    surface: shape.model.clone(),
+                    solid: closed.unwrap_or(&shape.model).clone(),
                     link,
                     frame: mount.frame,
                     pose,

@@ -300,6 +300,9 @@ pub enum RobotWarning {
     /// Collision filter groups name these links or groups, which the robot lacks.
     #[error("collision filter groups name links or groups that the robot lacks: {}", some_of(.0))]
     UnknownMembers(Vec<String>),
+    /// These links have wide-open meshes, which are solid all the same unless a query asks about surfaces.
+    #[error("holes were spanned to make solids of links with wide-open meshes: {}", some_of(.0))]
+    Filled(Vec<String>),
 }
 
 pub(crate) fn some_of(names: &[String]) -> String {

@@ -68,6 +68,8 @@ pub(super) struct Stance {
     pub places: Vec<Rigid>,
     /// For each piece, in the world.
     envelopes: Vec<Envelope>,
+    /// Whether meshes are taken as surfaces, with nothing in their holes.
+    is_surface: bool,
 }
 
 impl Stance {
@@ -89,7 +91,10 @@ impl Stance {
     #[inline]
     pub fn posed<'a>(&self, robot: &'a Robot, pieces: [u32; 2]) -> [Posed<'a>; 2] {
         let pieces = pieces.map(|piece| &robot.pieces[piece as usize]);
-        pieces.map(|piece| piece.model.at_unchecked(self.frames[piece.frame] * piece.pose))
+        pieces.map(|piece| {
+            let model = if self.is_surface { &piece.surface } else { &piece.solid };
+            model.at_unchecked(self.frames[piece.frame] * piece.pose)
+        })
     }
 
     #[inline]
@@ -122,7 +127,8 @@ impl RobotQuery {
 
     /// With options of your choice.
     pub fn with_options(options: &QueryOptions) -> Self {
-        Self { query: Query::with_options(options), ..Self::default() }
+        let stance = Stance { is_surface: options.surface, ..Stance::default() };
+        Self { query: Query::with_options(options), stance, ..Self::default() }
     }
 
     /// Answers every one of `inputs` on the threads of the current `rayon` pool, in order.

@@ -224,3 +224,34 @@ fn the_commands_say_what_they_span_and_fill_on_request() {
     assert_close(figures["volume"].as_f64().unwrap(), 8.0, 1e-12);
     assert_eq!(figures["boundary_edges"], 0);
 }
+
+#[test]
+fn a_robots_link_is_solid_however_open_but_an_obstacle_is_not() {
+    let robot_with = |link: Model, obstacle: Model| {
+        let links = vec![Link::new("base"), Link::new("link").with_shape(link, Pose::identity())];
+        let lift = Joint::new("lift", JointKind::Prismatic, "base", "link").with_axis(Vector::z());
+        let mut robot = Robot::new("r", links, vec![lift]).unwrap();
+        robot.add_obstacles([Link::new("it").with_shape(obstacle, Pose::identity())]).unwrap();
+        robot
+    };
+    let (bin, ball) = (Model::new(&soup(&bin())), Model::sphere(0.1).unwrap());
+    let clearance = |robot: &Robot, lift: f64, surface: bool| {
+        let mut query = RobotQuery::with_options(&QueryOptions::default().with_surface(surface));
+        query.clearance(robot, &[lift]).unwrap().unwrap().distance
+    };
+    let open_link = robot_with(bin.clone(), ball.clone());
+    assert_eq!(open_link.warnings(), [RobotWarning::Filled(vec!["link".into()])]);
+    assert_eq!(clearance(&open_link, 0.0, false), 0.0);
+    assert_close(clearance(&open_link, -1.3, false), 0.2, 1e-12);
+    assert_close(clearance(&open_link, 0.0, true), 0.9, 1e-12);
+    assert_close(clearance(&robot_with(ball.clone(), bin), 0.0, false), 0.9, 1e-12);
+
+    // The ball drops through a hole that is wider than it, and is stopped at the hole's mouth.
+    let dropped = robot_with(ball, Model::new(&holed_cube()));
+    let PathVerdict::Breached(breach) =
+        RobotQuery::new().path(&dropped, &[2.1], &[0.1], 0.0).unwrap()
+    else {
+        panic!("the ball is not stopped");
+    };
+    assert_close(breach.fraction, 0.5, 1e-5);
+}

@@ -1,7 +1,5 @@
 //! Users' files and earlier exports, which a later export must leave as they are.
 
-use hullwright::*;
-
 use crate::support::program::Sandbox;
 use crate::support::shapes::{case, divided_cube};
 

@@ -207,12 +207,13 @@ fn report_on_meshes(robot: &Robot, options: &QueryOptions, console: &Console) {
                 if shape.source.is_empty() { &link.name } else { &shape.source },
             );
             mesh.warnings().iter().for_each(|warning| console.warn(format!("{name}: {warning}")));
-            open.extend(mesh.solid().is_empty().then_some(&link.name));
+            let is_wall = link.role != LinkRole::Own && mesh.solid().has_surfaces();
+            open.extend(is_wall.then_some(&link.name));
         }
     }
     if let Some(first) = open.first().filter(|_| !options.surface) {
         console.note(format!(
-            "note: meshes that are open, and so have no inside: {}, such as that of {first}",
+            "note: obstacles and held parts with thin walls, which have no inside: {}, such as {first}",
             open.len()
         ));
     }

@@ -11,7 +11,7 @@ use crate::io::export::{HullFolder, URDF_COMPILER, escaped};
 use crate::io::output::Staged;
 use crate::io::place::resolve;
 use crate::io::xml::Element;
-use crate::io::{FileError, Problem};
+use crate::io::{FileError, Problem, sparing};
 use crate::mesh::Mesh;
 use crate::solid::{ApproximateOptions, Approximation, Cell, approximate};
 
@@ -21,7 +21,7 @@ use crate::solid::{ApproximateOptions, Approximation, Cell, approximate};
 pub struct CoveredMesh {
     /// Its file.
     pub path: PathBuf,
-    /// As the URDF scales it.
+    /// As the URDF scales it, and filled, since a link is solid however open it is.
     pub mesh: Mesh,
     /// They are at that scale too.
     pub approximation: Approximation,
@@ -75,11 +75,17 @@ fn write_copy(
     let meshes =
         files.iter().map(|file| file.load(source.finding)).collect::<Result<Vec<_>, _>>()?;
     let folder_name = HullFolder::name_beside(copy);
-    let staged = Staged::sparing(copy, &[source.urdf])?;
-    let folder = HullFolder::open(&copy.with_file_name(&folder_name))?;
+    let inputs = files.iter().map(|file| &*file.path).chain([source.urdf]);
+    let (staged, folder) = sparing(inputs, || {
+        Ok::<_, FileError>((
+            Staged::open(copy)?,
+            HullFolder::open(&copy.with_file_name(&folder_name))?,
+        ))
+    })?;
 
     let (mut covered, mut hulls, mut elements) = (Vec::new(), Vec::<Cell>::new(), HashMap::new());
     for (file, mesh) in files.into_iter().zip(meshes) {
+        let mesh = if options.surface { mesh } else { mesh.filled() };
         let approximation = approximate(&mesh, options)
             .map_err(|error| Problem::unsupported(error).in_file(&file.path))?;
         let numbers = hulls.len()..hulls.len() + approximation.hulls.len();
