@@ -4,10 +4,11 @@
 //! faces run along each of its edges equally often in both directions, for then every point off it
 //! has a winding number.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, BinaryHeap, HashMap, HashSet, VecDeque};
 
 use super::edges::{self, EdgeUse, Edges};
 use super::{bodies, corners_of};
+use crate::geom::polygon::sides;
 use crate::geom::{Point, triangle};
 
 /// Each round can free a sheet that the last one left tangled. Real files need two or three.
@@ -162,6 +163,9 @@ impl<'a> ShellSearch<'a> {
     }
 
     /// Winds each sheet the way most of its area is wound in the input, and returns the sheets.
+    ///
+    /// The slivers in a crack can twist where several meet at their short sides. So they pass the
+    /// winding on last, and over their longest edges first.
     pub fn wind_sheets(&mut self) -> Vec<Vec<u32>> {
         let mut neighbours = vec![[None; 3]; self.triangles.len()];
         for uses in self.edges.iter() {
@@ -171,30 +175,39 @@ impl<'a> ShellSearch<'a> {
                 neighbours[b.face as usize][b.corner as usize] = Some((a.face, disagree));
             }
         }
-        let mut unvisited = self.in_play.clone();
-        let mut sheets = Vec::new();
-        for start in 0..self.triangles.len() {
-            if !std::mem::take(&mut unvisited[start]) {
-                continue;
-            }
-            self.flipped[start] = false;
-            let (mut sheet, mut next, mut area_by_flip) = (vec![start as u32], 0, [0.0; 2]);
-            while let Some(&face) = sheet.get(next) {
-                next += 1;
-                let flip = self.flipped[face as usize];
+        let (mut unvisited, mut sheets) = (self.in_play.clone(), Vec::new());
+        let (mut next, mut by_slivers) = (VecDeque::new(), BinaryHeap::new());
+        for start in 0..self.triangles.len() as u32 {
+            let (mut sheet, mut area_by_flip) = (Vec::new(), [0.0; 2]);
+            next.push_back((start, false));
+            while let Some((face, flip)) =
+                next.pop_front().or_else(|| by_slivers.pop().map(|(_, it)| it))
+            {
+                if !std::mem::take(&mut unvisited[face as usize]) {
+                    continue;
+                }
+                self.flipped[face as usize] = flip;
+                sheet.push(face);
                 let corners = corners_of(self.positions, &self.triangles[face as usize]);
                 area_by_flip[usize::from(flip)] += triangle::area(&corners);
-                for (other, disagree) in neighbours[face as usize].into_iter().flatten() {
-                    if std::mem::take(&mut unvisited[other as usize]) {
-                        self.flipped[other as usize] = flip != disagree;
-                        sheet.push(other);
+                for (neighbour, (from, to)) in
+                    neighbours[face as usize].into_iter().zip(sides(&corners))
+                {
+                    let Some((other, disagree)) = neighbour else { continue };
+                    if (face.max(other) as usize) >= self.face_count {
+                        by_slivers.push((
+                            (to - from).norm_squared().to_bits(),
+                            (other, flip != disagree),
+                        ));
+                    } else if unvisited[other as usize] {
+                        next.push_back((other, flip != disagree));
                     }
                 }
             }
             if area_by_flip[1] > area_by_flip[0] {
                 sheet.iter().for_each(|&face| self.flipped[face as usize] ^= true);
             }
-            sheets.push(sheet);
+            sheets.extend((!sheet.is_empty()).then_some(sheet));
         }
         sheets
     }

@@ -140,7 +140,8 @@ fn a_bin_is_a_thin_wall_unless_it_is_filled() {
         assert_promise(&open, false, &walls);
 
         let filled = approximate(&mesh.filled(), &within(0.03)).unwrap();
-        assert_eq!((filled.hulls.len(), filled.solid_volume), (1, 8.0));
+        assert_eq!(filled.hulls.len(), 1);
+        assert_close(filled.solid_volume, 8.0, 1e-12);
         assert_promise(&faces(&divided_cube(1)), true, &filled);
     }
 }

@@ -92,7 +92,8 @@ fn missing_faces_leave_the_solid_as_it_was() {
 #[test]
 fn cracks_between_all_the_faces_are_spanned_however_each_is_wound() {
     let whole = faces(&divided_cube(3));
-    for (seed, width) in [1e-15, 1e-9, 1e-6, 1e-4, 1e-3, 4e-3].into_iter().enumerate() {
+    let widths = [1e-15, 1e-9, 1e-6, 3e-6, 1e-4, 3e-4, 1e-3, 4e-3];
+    for (seed, width) in widths.into_iter().cycle().take(40).enumerate() {
         let random = &mut Random::new(seed as u64);
         let mut damaged: Vec<_> =
             whole.iter().map(|face| face.map(|p| p + offset(random) * width)).collect();
