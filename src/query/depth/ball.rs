@@ -6,6 +6,7 @@ use super::configuration_space::{Collision, ConfigurationSpace};
 use crate::geom::polygon::area_vector;
 use crate::geom::{Point, Vector};
 
+/// The gradient ascent toward the deepest point of the overlap takes this many steps.
 const CLIMBING_STEPS: usize = 8;
 
 impl ConfigurationSpace<'_> {
@@ -46,6 +47,7 @@ impl ConfigurationSpace<'_> {
         (in_a + in_b, slope_a + place.rotation * slope_b)
     }
 
+    /// How far `point` is inside one model, and the gradient of that, both in the model's frame.
     fn depth_in(&mut self, side: usize, point: &Point) -> (f64, Vector) {
         let model = self.eroded.model(side);
         let away = point - model.nearest_to(point).0;

@@ -1,4 +1,4 @@
-//! The two things that can be asked of B's moves: whether one is free, and how far B can slide.
+//! The space of B's translations. It answers whether a move is free, and how far B can slide.
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
@@ -13,6 +13,7 @@ use crate::query::search::{Goal, Search};
 /// two solids coincide, that spares it a look at every face.
 const MISSES_BEFORE_NESTING: u32 = 256;
 
+/// An eroded pair, with the buffers that a search of it borrows.
 pub(super) struct ConfigurationSpace<'a> {
     pub eroded: ErodedPair<'a>,
     pub search: &'a mut Search,
@@ -23,8 +24,9 @@ pub(super) struct ConfigurationSpace<'a> {
 /// Why a move is not free.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Collision {
+    /// These faces of A and B meet.
     Faces([FaceId; 2]),
-    /// A point that is inside both.
+    /// No faces meet, but this point is inside both models.
     Nested(Point),
 }
 
@@ -33,7 +35,8 @@ impl ConfigurationSpace<'_> {
         self.collision(shift, 1).is_none()
     }
 
-    /// Of the first `choices` pairs of faces that meet after `shift`, the one that overlaps most.
+    /// Why `shift` is blocked, if it is. Of the first `choices` pairs of faces that meet, it gives the
+    /// one that overlaps most.
     pub fn collision(&mut self, shift: &Vector, choices: u32) -> Option<Collision> {
         let moved = super::moved(self.eroded.pair, shift);
         if !moved.may_be_within(self.eroded.reach()) {
@@ -68,7 +71,7 @@ impl ConfigurationSpace<'_> {
         self.eroded.nested_point(&end, self.windings).map_or(end, |_| start)
     }
 
-    /// No move need be longer than this.
+    /// Every move of this length is free.
     pub fn span(&self) -> f64 {
         let pair = self.eroded.pair;
         let radii = pair.a.tree.radius + pair.b.tree.radius + self.eroded.reach();
@@ -76,6 +79,7 @@ impl ConfigurationSpace<'_> {
     }
 }
 
+/// Finds faces that meet after `shift`.
 struct CollisionGoal<'a> {
     eroded: &'a ErodedPair<'a>,
     region: &'a mut BlockedRegion,
@@ -122,10 +126,11 @@ impl Goal for CollisionGoal<'_> {
     }
 }
 
+/// Finds the faces that end a slide first.
 struct SlideGoal<'a> {
     eroded: &'a ErodedPair<'a>,
     region: &'a mut BlockedRegion,
-    /// Its start and its direction.
+    /// The slide's start and its unit direction.
     line: [&'a Vector; 2],
     most: f64,
     first: Option<SlideEnd>,

@@ -12,7 +12,7 @@ use crate::query::pair::{Pair, Witness, gap_along};
 /// The most pairs of faces that are looked at for one contact.
 const MOST_PAIRS: usize = 2048;
 
-/// Working memory.
+/// The buffers that the depths of contacts reuse.
 #[derive(Clone, Debug, Default)]
 pub(in crate::query) struct ContactDepths {
     region: BlockedRegion,
@@ -22,7 +22,7 @@ pub(in crate::query) struct ContactDepths {
 }
 
 impl ContactDepths {
-    /// It is minus the distance where they are apart. `normal` is in A's frame.
+    /// The contact's depth, or minus the distance if the patches are apart. `normal` is in A's frame.
     pub fn depth(&mut self, pair: &Pair, witness: &Witness, normal: &Vector) -> f64 {
         let gap = pair.gap_at(witness.distance);
         let is_along_normal = witness.heading().is_some_and(|way| way.dot(normal) > 1.0 - 1e-9);
@@ -38,6 +38,7 @@ impl ContactDepths {
     }
 
     /// Follows the curve in which the patches cross as it shrinks, always from the pair that parts last.
+    /// No pair is queued twice, so it ends.
     fn parting_move(&mut self, pair: &Pair, start: [FaceId; 2], normal: &Vector) -> f64 {
         let (skin, mut depth) = (SKIN_ROUNDINGS * pair.rounding, 0.0f64);
         self.seen.clear();
@@ -69,7 +70,7 @@ impl ContactDepths {
     }
 }
 
-/// For a round shape, which is all one face.
+/// How far two faces overlap along `normal`, where one stands for a whole round shape.
 fn overlap_along(pair: &Pair, faces: [FaceId; 2], normal: &Vector) -> f64 {
     let (place, corners) = (&pair.b_in_a, pair.face_corners(faces));
     let a = pair.a.cylinder.map_or(corners[0], |cylinder| [cylinder.support(normal).0; 3]);

@@ -47,7 +47,7 @@ pub(super) fn hull_depth(pair: &Pair, polytope: &mut ExpandingPolytope) -> Penet
         let normal = simplex.reduce().normalize();
         Penetration { lower: -apart.upper, upper: farthest(&normal).dot(&normal), normal, steps: 1 }
     } else {
-        // A polytope only creeps up on a cylinder's side, so the likely ways out are tried first.
+        // EPA converges slowly on a cylinder's side, so the likely ways out are tried first.
         let axes = [Vector::z(), place.rotation * Vector::z()];
         let radial = axes.map(|axis| axis.cross(&between).cross(&axis));
         let ways = axes.into_iter().chain(radial).chain([axes[0].cross(&axes[1]), Vector::x()]);
@@ -55,7 +55,7 @@ pub(super) fn hull_depth(pair: &Pair, polytope: &mut ExpandingPolytope) -> Penet
         let guesses = ways.filter_map(|way| way.try_normalize(0.0)).flat_map(|way| [way, -way]);
         let known = simplex.corners().iter().map(|corner| -corner.link);
         let found = polytope.penetration(farthest, known, guesses, precision);
-        // From outside, a side's height bounds nothing.
+        // A facet's height is no lower bound if the origin is outside the polytope.
         Penetration { lower: if found.lower < 0.0 { -apart.upper } else { found.lower }, ..found }
     };
     Penetration {

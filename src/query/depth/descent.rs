@@ -1,23 +1,24 @@
 //! Shortening a free move, after PolyDepth (Je, Tang, Lee, Lee and Kim, 2012).
 //!
-//! B slides toward the shortest move that the walls met so far allow. Each contact adds a wall, and
-//! a wall is dropped once B has slid off its faces. B never leaves free space, and the move never grows.
+//! B slides toward the shortest move that the contacts so far allow. Each contact adds a constraint,
+//! which is dropped once B has slid off its faces. B never leaves free space, and the move never grows.
 
 use super::configuration_space::ConfigurationSpace;
 use crate::geom::Vector;
 use crate::geom::half_space::{HalfSpace, nearest_in_all};
 use crate::mesh::FaceId;
 
-/// Walls that keep a move this many times as long as its rival seldom give way.
+/// Constraints that keep a move this many times as long as the one to beat are seldom dropped in time.
 const HOPELESS_RATIO: f64 = 1.05;
 
 /// When to stop short of a local minimum.
 #[derive(Clone, Copy)]
 pub(super) struct StoppingRule {
+    /// The most slides to make, which is what ends a descent at the latest.
     pub slides: usize,
-    /// A round must gain this share of the length.
+    /// A slide that reaches its target must have shortened the move by this share.
     pub least_gain: f64,
-    /// It must be on course to beat this length.
+    /// The descent must be on course to beat this length.
     pub to_beat: f64,
     /// No move need be shorter than this.
     pub enough: f64,
@@ -25,13 +26,14 @@ pub(super) struct StoppingRule {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Descent {
-    /// Those that the last descent ended against.
+    /// The constraints that the last descent ended against.
     pub constraints: Vec<HalfSpace>,
+    /// The pair of faces that each constraint keeps apart.
     faces: Vec<[FaceId; 2]>,
 }
 
 impl Descent {
-    /// A free move no longer than `at`, which is free.
+    /// Shortens the free move `at`. The result is free too.
     pub fn run(
         &mut self,
         space: &mut ConfigurationSpace,
@@ -46,7 +48,7 @@ impl Descent {
             else {
                 break;
             };
-            // The two walls of an exact fit are all but parallel, and may meet anywhere.
+            // The two sides of an exact fit are all but parallel, and may meet anywhere.
             let longest = (at.norm() + 8.0 * skin).min(rule.to_beat * HOPELESS_RATIO);
             if target.norm() > longest || at.norm() <= rule.enough {
                 break;
@@ -67,7 +69,7 @@ impl Descent {
         at
     }
 
-    /// Keeps the walls whose faces touch at `at`. True if one that held B back was dropped.
+    /// Keeps the constraints whose faces touch at `at`. Says whether one that held B back was dropped.
     fn drop_constraints(&mut self, space: &mut ConfigurationSpace, at: &Vector) -> bool {
         let (near, mut is_released) = (8.0 * space.eroded.skin, false);
         for k in (0..self.constraints.len()).rev() {
@@ -83,7 +85,7 @@ impl Descent {
         is_released
     }
 
-    /// Whether B is at or past the edge of a wall, so that another side of its obstacle holds too.
+    /// Whether B is at or past the edge of a constraint's facet, so that it clears another facet too.
     fn has_slid_off(
         &self,
         constraint: usize,

@@ -17,14 +17,15 @@ const RIM_RADIUS: f64 = 1e-8;
 /// The shares of the layer that two solids lose. With equal shares, faces that are flush and look the
 /// same way would stay in one plane, where rounding decides whether they meet.
 const LAYER_SHARES: [f64; 2] = [0.375, 0.625];
-/// Newton's steps toward a round shape. Only a graze takes more than a few.
+/// A slide takes at most this many of Newton's steps toward a round shape. Only a graze takes more than a few.
 const MOST_STEPS: usize = 48;
 
-/// Moves of B are in A's frame.
+/// A pair of eroded models. Points, and B's moves, are in A's frame.
 #[derive(Clone, Copy)]
 pub(super) struct ErodedPair<'a> {
     pub pair: &'a Pair<'a>,
     pub is_solid: [bool; 2],
+    /// Faces meet when they are within this distance.
     pub skin: f64,
     /// The thickness that the two models lose between them.
     pub thickness: f64,
@@ -32,8 +33,9 @@ pub(super) struct ErodedPair<'a> {
     layers: [f64; 2],
     /// It is None for a round shape, and for a mesh with no inside.
     erosions: [Option<&'a Erosion>; 2],
-    /// If one is round: how far apart its core and a face are when the two meet.
+    /// How far a round model's core is from a face that it just meets. It is None if neither is round.
     margin: Option<f64>,
+    /// The radius that a cylinder's rim is rounded to.
     rim: f64,
 }
 
@@ -41,13 +43,13 @@ pub(super) struct ErodedPair<'a> {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct SlideEnd {
     pub travel: f64,
-    /// Moves that keep the two faces apart.
+    /// A half-space of moves that keep the two faces apart.
     pub constraint: HalfSpace,
     pub faces: [FaceId; 2],
 }
 
 impl<'a> ErodedPair<'a> {
-    /// Between them, the two lose `thickness`.
+    /// Erodes the models by `thickness` between them. A model with no inside loses nothing.
     pub fn new(pair: &'a Pair<'a>, is_solid: [bool; 2], thickness: f64) -> Self {
         let (models, skin) = ([pair.a, pair.b], SKIN_ROUNDINGS * pair.rounding);
         let is_round = models.map(|model| model.margin > 0.0 || model.cylinder.is_some());
@@ -68,7 +70,7 @@ impl<'a> ErodedPair<'a> {
         self.margin.is_some()
     }
 
-    /// Faces that meet once shrunk were no farther apart than this before.
+    /// Faces that meet once eroded were no farther apart than this before.
     pub fn reach(&self) -> f64 {
         self.pair.margins + LONGEST_INWARD * self.thickness + 2.0 * self.skin
     }
@@ -77,7 +79,7 @@ impl<'a> ErodedPair<'a> {
         if side == 0 { self.pair.a } else { self.pair.b }
     }
 
-    /// Before B moves.
+    /// The corners of two eroded faces, before B moves.
     #[inline]
     pub fn corners(&self, faces: [FaceId; 2]) -> [Triangle; 2] {
         let of = |side: usize| {
@@ -113,7 +115,7 @@ impl<'a> ErodedPair<'a> {
         Rigid { translation: self.pair.b_in_a.translation + shift, ..self.pair.b_in_a }
     }
 
-    /// Makes `obstacle` some moves at which `faces` meet, and says how far inside it `shift` is.
+    /// Sets `region` to moves at which `faces` meet, and says how far inside it `shift` is.
     /// They meet at `shift` if that is above minus the skin.
     pub fn overlap(&self, faces: [FaceId; 2], shift: &Vector, region: &mut BlockedRegion) -> f64 {
         let corners @ [a, b] = &self.corners(faces);
@@ -134,7 +136,7 @@ impl<'a> ErodedPair<'a> {
         depth
     }
 
-    /// Whether `shift` is only in the skin that juts out from a sharp edge of the faces' obstacle.
+    /// Whether `shift` is only in the skin that juts out from a sharp edge of the faces' region.
     fn is_near_miss(&self, corners: &[Triangle; 2], shift: &Vector, depth: f64) -> bool {
         depth.abs() <= self.skin && {
             let [p, q] = self.closest(corners, shift);
@@ -183,8 +185,8 @@ impl<'a> ErodedPair<'a> {
         None
     }
 
-    /// Whether some part of one is in the other's material after `shift`, at which their surfaces
-    /// are apart. If so, a point of both.
+    /// A point of both models, if a component of one is in the other's material after `shift`. Their
+    /// surfaces must be apart there.
     pub fn nested_point(&self, shift: &Vector, windings: &mut Windings) -> Option<Point> {
         let place = self.place_of_b(shift);
         let b_in_a = self.component_within(1, |p| place.apply(p), windings);
@@ -193,7 +195,7 @@ impl<'a> ErodedPair<'a> {
         })
     }
 
-    /// The point is in the outer model's frame.
+    /// A point of the model `side` that is in the other's material, in that other model's frame.
     fn component_within(
         &self,
         side: usize,

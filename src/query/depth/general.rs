@@ -1,4 +1,4 @@
-//! The depth of any two models: a hunt for short moves, and a proof that there is none shorter.
+//! The depth of any two models: a search for short free moves, and a proof that there is none shorter.
 
 use super::configuration_space::ConfigurationSpace;
 use super::eroded::ErodedPair;
@@ -11,14 +11,28 @@ use crate::query::pair::Pair;
 
 /// Bounds that differ by this share of the depth have met.
 const EXACT: f64 = 1e-9;
-/// The steps of a proof that only has a hair's breadth to search.
+/// A proof takes at most this many steps to find the free move within a few layers of a given one.
 const LOCAL_STEPS: usize = 24;
-/// Those that every query takes. They settle most shallow overlaps of large faces.
+/// Every query takes this many steps of the proof, which settle most shallow overlaps of large faces.
 const QUICK_STEPS: f64 = 16.0;
-/// A budget also ends once its steps have had this many each.
+/// A budget also ends once its steps have looked at this many pairs of faces each.
 const FACE_PAIRS_A_STEP: u64 = 256;
 /// With a recent move to start from, a query does this share of the usual work.
 const WARM_SHARE: f64 = 0.25;
+/// A recent move is lengthened by this factor, so that it is likely to be free at the first try.
+const WARM_STRETCH: f64 = 1.01;
+/// Without one, the first move tried is this share of the smaller radius, which is a shallow overlap.
+const FIRST_MOVE: f64 = 1.0 / 128.0;
+/// It is at least this share of the longest move, so that twenty doublings reach that.
+const LEAST_FIRST_MOVE: f64 = 1e-6;
+/// A query samples at least and at most this many moves.
+const SAMPLES: [f64; 2] = [16.0, 400.0];
+/// It samples this many more for a move as long as the two radii, as a long move has more local minima.
+const SAMPLES_PER_LENGTH: f64 = 3000.0;
+/// A move may grow by this many times the eroded thickness to free the whole models.
+const REGROWTH_THICKNESSES: f64 = 32.0;
+/// It may also grow by this share of its length, as it must where it leaves a narrow wedge.
+const REGROWTH_SHARE: f64 = 1e-3;
 
 /// The last move of a pair, for a [`Coherence`](crate::Coherence) cache.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +44,7 @@ pub(in crate::query) struct CachedMove {
 }
 
 impl CachedMove {
-    /// How far any point of B has gone since, if that is little beside the move.
+    /// How far any point of B has gone since that query. None if that is farther than the move.
     fn drift(&self, pair: &Pair) -> Option<f64> {
         let (then, now, tree) = (&self.b_in_a, &pair.b_in_a, &pair.b.tree);
         let drift = (now.apply(&tree.centre) - then.apply(&tree.centre)).norm()
@@ -39,7 +53,7 @@ impl CachedMove {
     }
 }
 
-/// Working memory.
+/// The two searches, whose buffers are reused from one query to the next.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Solver {
     upper: UpperBound,
@@ -47,7 +61,8 @@ pub(super) struct Solver {
 }
 
 impl Solver {
-    /// `space` is of the models less their rounding. `known` is a free move, if there is one at hand.
+    /// Bounds the depth in `space`, whose models are eroded by their rounding. `known` is a free move,
+    /// if there is one at hand. A move of zero in the answer means that the models only touch.
     pub fn solve(
         &mut self,
         space: &mut ConfigurationSpace,
@@ -61,7 +76,7 @@ impl Solver {
         if tolerances.touch > tolerances.layer
             && eroded_by(space, tolerances.touch, |space| space.is_free(&Vector::zeros()))
         {
-            // Shrinking takes more off a sharp corner than was allowed, so a short move has the last word.
+            // Erosion takes more than `touch` off a sharp corner, so a short free move decides if there is one.
             let limit = LONGEST_INWARD * tolerances.touch;
             let Some(shift) = self.nearest_free(space, Vector::zeros(), limit) else {
                 return touching;
@@ -80,11 +95,11 @@ impl Solver {
             (_, Some((last, drift))) => self.upper.descend_along(
                 space,
                 &last.shift.normalize(),
-                1.01 * last.shift.norm() + drift,
+                WARM_STRETCH * last.shift.norm() + drift,
             ),
             _ => {
-                let first =
-                    (pair.a.tree.radius.min(pair.b.tree.radius) / 128.0).max(space.span() * 1e-6);
+                let first = (FIRST_MOVE * pair.a.tree.radius.min(pair.b.tree.radius))
+                    .max(LEAST_FIRST_MOVE * space.span());
                 self.upper.descend_along(space, &parting_direction(space, collision), first);
             }
         }
@@ -94,6 +109,7 @@ impl Solver {
             self.upper.try_axes(space);
             let radii = pair.a.tree.radius + pair.b.tree.radius + pair.margins;
             let mut tried = 0.0;
+            // The best length never grows, so neither does the number of samples that it calls for.
             while tried < share * samples_for(self.upper.length / radii) {
                 self.upper.try_sample(space, samples);
                 (tried, samples) = (tried + 1.0, samples.wrapping_add(1));
@@ -114,7 +130,8 @@ impl Solver {
         Interval { shift: self.free_whole_models(space, shift), lower, is_exact }
     }
 
-    /// True if, within so many steps, the bounds come within the share `error` of the lower one.
+    /// Raises the lower bound until the bounds differ by the share `error` of it, and says whether
+    /// they do. Each round spends one of the `steps`, so it ends.
     fn prove(
         &mut self,
         space: &mut ConfigurationSpace,
@@ -124,14 +141,14 @@ impl Solver {
     ) -> bool {
         let mut budget = Budget::new(space, steps);
         while !self.upper.is_short_enough() && budget.spend(space) {
-            // The move is yet to be lengthened by the layer.
+            // The move will grow when the erosion is undone, so the proof must go a little further.
             let spare = (2.0 * LONGEST_INWARD * space.eroded.thickness)
                 .min(error * self.upper.length / 2.0);
             let limit = (self.upper.length + spare) / (1.0 + error);
             match self.lower.step(space, limit, effort) {
                 Trial::Free(shift) => self.upper.accept(shift),
                 Trial::Done => return self.lower.length() >= limit,
-                // What is left of the proof shows where a shorter move could be.
+                // The moves that the proof has yet to rule out show where a shorter move could be.
                 Trial::Blocked(shift) if effort == Effort::Thorough && shift != Vector::zeros() => {
                     self.upper.try_from(space, shift.normalize() * self.upper.length);
                 }
@@ -141,7 +158,7 @@ impl Solver {
         false
     }
 
-    /// Goes on until both bounds are on one side of `touch`.
+    /// Raises the lower bound until both bounds are on one side of `touch`, or the `steps` are spent.
     fn decide(&mut self, space: &mut ConfigurationSpace, touch: f64, steps: u32) {
         let mut budget = Budget::new(space, steps);
         while !self.upper.is_short_enough() && self.lower.length() <= touch && budget.spend(space) {
@@ -153,18 +170,20 @@ impl Solver {
         }
     }
 
-    /// A move beside `shift` that frees the whole models. In an exact fit there is none, and `shift` must do.
+    /// A move near `shift` that frees the models with no erosion. In an exact fit there is none, and
+    /// the answer is `shift` itself.
     fn free_whole_models(&mut self, space: &mut ConfigurationSpace, shift: Vector) -> Vector {
-        let (layer, is_round) = (space.eroded.thickness / 2.0, space.eroded.is_round());
-        let limit = 64.0 * layer + 1e-3 * shift.norm();
+        let (thickness, is_round) = (space.eroded.thickness, space.eroded.is_round());
+        let limit = REGROWTH_THICKNESSES * thickness + REGROWTH_SHARE * shift.norm();
         eroded_by(space, 0.0, |space| {
-            // A proof only creeps up on a round shape.
+            // The proof converges slowly on a round shape, whose blocked regions are only small balls.
             let nearest = (!is_round).then(|| self.nearest_free(space, shift, limit)).flatten();
-            nearest.or_else(|| self.upper.extend_until_free(space, &shift, layer))
+            nearest.or_else(|| self.upper.extend_until_free(space, &shift, thickness))
         })
         .unwrap_or(shift)
     }
 
+    /// The free move nearest to `centre`, if a short proof finds one within `limit` of it.
     fn nearest_free(
         &mut self,
         space: &mut ConfigurationSpace,
@@ -183,7 +202,8 @@ impl Solver {
     }
 }
 
-/// Steps of a proof. Between sheets that all but coincide, one step can look at every face.
+/// What is left for a proof to spend. It counts pairs of faces as well as steps, because between
+/// sheets that all but coincide one step can look at every face.
 struct Budget {
     steps: u32,
     last_face_pair: u64,
@@ -197,7 +217,7 @@ impl Budget {
         }
     }
 
-    /// False if no step is left.
+    /// Takes one step from the budget, or returns false if none is left.
     fn spend(&mut self, space: &ConfigurationSpace) -> bool {
         let is_left = self.steps > 0 && space.search.work.face_pairs <= self.last_face_pair;
         self.steps -= u32::from(is_left);
@@ -205,12 +225,12 @@ impl Budget {
     }
 }
 
-/// How many moves to sample, by the best length over the two radii. A long move has more rivals.
+/// How many moves to sample, given the best move's length as a share of the two radii.
 fn samples_for(relative_length: f64) -> f64 {
-    (16.0 + 3000.0 * relative_length).min(400.0)
+    (SAMPLES[0] + SAMPLES_PER_LENGTH * relative_length).min(SAMPLES[1])
 }
 
-/// Asks `space` with another thickness taken off the models.
+/// Runs `ask` with the models eroded by `thickness` in place of the usual one.
 fn eroded_by<T>(
     space: &mut ConfigurationSpace,
     thickness: f64,

@@ -1,8 +1,8 @@
-//! The lower bound: a search of all moves, shortest first.
+//! The lower bound on a depth: a best-first search of all moves, shortest first.
 //!
 //! The moves not yet ruled out are kept as convex cells. The shortest move of any cell is tried. If it
-//! is free, it is the answer. If not, it is in some obstacle, and what that leaves of the cell is cut
-//! into new cells along the obstacle's sides. A cell needs no volume, so an exact fit is found too.
+//! is free, it is the answer. If not, it is in some blocked region, and the rest of the cell is cut
+//! into new cells along that region's facets. A cell needs no volume, so an exact fit is found too.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -13,34 +13,39 @@ use crate::geom::half_space::{HalfSpace, nearest_in_all};
 
 /// The cell of all moves.
 const EVERYWHERE: u32 = u32::MAX;
-/// An obstacle is the deepest of this many pairs of faces.
+/// A quick step takes its blocked region from the deepest of this many pairs of faces.
 const QUICK_CHOICES: u32 = 4;
+/// A thorough step looks at this many.
 const THOROUGH_CHOICES: u32 = 32;
-/// Faces reach far to the sides and leave no crumbs, so a ball must be this many times as deep to be taken.
+/// The region of two faces is wide and leaves few small cells, so a ball replaces it only if it is this
+/// many times as deep.
 const BALL_ADVANTAGE: f64 = 4.0;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct LowerBound {
     /// The move from which lengths are measured.
     centre: Vector,
-    /// Each cell is the part of an earlier one that is in a half-space.
+    /// Each cell is the part of an earlier cell that is in a half-space.
     cells: Vec<(u32, HalfSpace)>,
-    /// The bits of a lower bound for each open cell, which sort as it does.
+    /// The cells that are yet to be tried, each after the bits of its lower bound, which sort as it does.
     open: BinaryHeap<Reverse<(u64, u32)>>,
     /// The least bound of the cells that were closed without being ruled out.
     floor: f64,
+    /// The half-spaces of the cell that is being tried.
     constraints: Vec<HalfSpace>,
 }
 
+/// What one step of the search found.
 pub(super) enum Trial {
-    /// The nearest free move.
+    /// This move is free, and no nearer one is.
     Free(Vector),
+    /// This move was the nearest one left, and it is blocked.
     Blocked(Vector),
-    /// Every move nearer than the limit is ruled out, or in a cell that no obstacle could cut.
+    /// Every move nearer than the limit is ruled out, or in a cell that no blocked region could cut.
     Done,
 }
 
-/// How hard to look for a large obstacle.
+/// How hard to look for a large blocked region.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Effort {
     Quick,
@@ -98,7 +103,8 @@ impl LowerBound {
         Trial::Blocked(shift)
     }
 
-    /// A cell's own nearest move is worked out only once its rough bound comes first.
+    /// The open cell with the nearest move, that move, and its length. A cell is queued with a rough
+    /// bound, and is queued again at most once, with its exact one, so the loop ends.
     fn take_nearest(&mut self, limit: f64, slack: f64) -> Option<(u32, Vector, f64)> {
         let next_bound = |open: &BinaryHeap<Reverse<(u64, u32)>>| {
             open.peek().map_or(f64::INFINITY, |next| f64::from_bits(next.0.0))

@@ -1,4 +1,9 @@
 //! Penetration depth: the shortest move of B after which the two insides are disjoint.
+//!
+//! Two convex models go to `convex`. Any others go to `general`, which searches B's translations (the
+//! `configuration_space` of the `eroded` pair) for an `upper_bound` and a `lower_bound`. A move is
+//! *free* if the eroded models share no point after it, and *blocked* otherwise. Faces count as meeting
+//! within a *skin* of a few roundings, so that no answer rests on the sign of a rounding error.
 
 mod ball;
 mod compound;
@@ -30,9 +35,9 @@ use crate::mesh::FaceId;
 use crate::model::{Model, Posed, Slot};
 use crate::options::setters;
 
-/// The least that is taken off two solids, in roundings: enough to leave room for their skins.
+/// Two solids are eroded by at least this many roundings, which leaves room for their skins.
 const LEAST_LAYER: f64 = 64.0;
-/// What is taken off if the tolerance allows, as a skin juts out far from a sliver's tip.
+/// They are eroded by this many if the tolerance allows, as a skin juts out far from a sliver's tip.
 const AMPLE_LAYER: f64 = 16384.0;
 
 /// However coarse the files are, their rounding excuses no more than this share of a solid's width.
@@ -62,7 +67,7 @@ impl std::fmt::Display for Fit {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Depth {
-    /// How the models lie.
+    /// Whether the models are apart, touching or overlapping.
     pub relation: Fit,
     /// The length of `translation`: 0 if they are apart or touching.
     pub depth: f64,
@@ -74,13 +79,13 @@ pub struct Depth {
     pub signed_distance: f64,
     /// A's point that is closest to B, once B has moved.
     pub point_a: Point,
-    /// B's, once it has moved.
+    /// B's point that is closest to A, once B has moved.
     pub point_b: Point,
     /// The unit vector from A toward B there.
     pub normal: Vector,
     /// The face that `point_a` is on.
     pub face_a: FaceId,
-    /// The same for `point_b`.
+    /// The face that `point_b` is on.
     pub face_b: FaceId,
 }
 
@@ -91,10 +96,10 @@ pub struct DepthOptions {
     /// Overlap up to this counts as touching. By default it is what the rounding of the meshes'
     /// coordinates could cause.
     pub touch: Option<f64>,
-    /// Goes on until the bounds differ by at most this share of the lower one. By default the lower
-    /// bound is whatever comes cheaply.
+    /// The search goes on until the bounds differ by at most this share of the lower one. By default
+    /// the lower bound is whatever comes cheaply.
     pub relative_error: Option<f64>,
-    /// The most moves to try for that, and again to tell touching from overlapping.
+    /// The most moves to try for `relative_error`, and again to tell touching from overlapping.
     pub budget: u32,
 }
 
@@ -120,9 +125,9 @@ impl DepthOptions {
 struct Tolerances {
     /// The overlap that counts as touching.
     touch: f64,
-    /// The gap that does.
+    /// The gap that counts as touching.
     gap: f64,
-    /// What the search takes off the solids.
+    /// The thickness that the search erodes the two solids by, between them.
     layer: f64,
 }
 
@@ -157,11 +162,11 @@ impl Tolerances {
 struct Interval {
     shift: Vector,
     lower: f64,
-    /// Whether only rounding keeps the two apart.
+    /// Whether the two bounds differ only by rounding.
     is_exact: bool,
 }
 
-/// Working memory.
+/// The buffers that depth queries reuse, so that a warm query allocates nothing.
 #[derive(Clone, Debug, Default)]
 pub(super) struct DepthMemory {
     polytope: ExpandingPolytope,
@@ -189,7 +194,7 @@ impl Query {
         self.depth_with(a, b, &DepthOptions::default())
     }
 
-    /// The same with options of your choice.
+    /// [`depth`](Self::depth) with options of your choice.
     ///
     /// # Panics
     ///
@@ -230,6 +235,7 @@ impl Query {
             {
                 return self.freed_along(pair, &hulls.normal, hulls.upper, lower);
             }
+            // The move that parts the hulls is free, once it is lengthened past any rounding.
             known = Some(shift * (1.0 + 1e-6) + hulls.normal * tolerances.layer);
         }
         let near = self.nearest(pair, Nearest::new(0.0, 0.0));
@@ -252,16 +258,18 @@ impl Query {
         }
         let is_sure = is_exact || lower > tolerances.touch;
         let relation = if is_sure { Fit::Overlapping } else { Fit::Undecided };
+        // The proof rules out a skin about each blocked region, which the true depth need not clear.
         let lower = lower - 4.0 * space.eroded.skin;
         self.where_closest(&moved(pair, &shift), &tolerances).after(relation, pair, &shift, lower)
     }
 
-    /// The answer for models that need no move.
+    /// Finds the closest points of models that need no move, and answers with them.
     fn where_closest(&mut self, pair: &Pair, tolerances: &Tolerances) -> Depth {
         let near = self.nearest(pair, Nearest::new(0.0, 0.0));
         self.at_rest(pair, &near, tolerances)
     }
 
+    /// The answer for models that need no move, and whose closest points are `near`.
     fn at_rest(&mut self, pair: &Pair, near: &Proximity, tolerances: &Tolerances) -> Depth {
         let normal = if near.distance > tolerances.gap {
             (near.point_b - near.point_a).normalize()
@@ -301,7 +309,7 @@ impl Depth {
         }
     }
 
-    /// The same contact, as the end of the move `shift`.
+    /// Takes this contact as the one that B has after the move `shift`.
     fn after(self, relation: Fit, pair: &Pair, shift: &Vector, lower: f64) -> Self {
         let (depth, translation) =
             (shift.norm(), (pair.a_in_world.rotation * shift).add_scalar(0.0));

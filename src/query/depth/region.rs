@@ -5,22 +5,23 @@ use std::f64::consts::TAU;
 use crate::geom::half_space::HalfSpace;
 use crate::geom::{Triangle, Vector, span, tangents};
 
-/// Faces whose normals' cross product is shorter than this need walls along their edges too.
+/// Faces whose normals' cross product is shorter than this need facets along their edges too.
 const NEARLY_PARALLEL: f64 = 1e-3;
-/// The corners round the waist of the polytope that stands for a ball.
+/// The bipyramid that stands for a ball has this many corners round its equator.
 const EQUATOR_CORNERS: usize = 5;
 
-/// A convex polytope. A move is clear of it if it is in one of `ways_out`.
+/// A convex polytope of blocked moves.
 #[derive(Clone, Debug, Default)]
 pub(in crate::query) struct BlockedRegion {
+    /// The half-space beyond each facet. A move is outside the region if it is in any of them.
     pub facets: Vec<HalfSpace>,
 }
 
-/// The stretch of a line that is in an obstacle.
+/// The stretch of a line that is in a blocked region.
 pub(super) struct Crossing {
     pub enters: f64,
     pub leaves: f64,
-    /// The side that it enters by.
+    /// The facet that the line enters by.
     pub side: Option<HalfSpace>,
 }
 
@@ -67,7 +68,7 @@ impl BlockedRegion {
         }
     }
 
-    /// Becomes two pyramids in a ball, with their axis through `held`, which is in the ball too.
+    /// Becomes a bipyramid inscribed in a ball. Its axis runs through `held`, so it holds that point.
     pub fn set_to_ball(&mut self, centre: &Vector, radius: f64, held: &Vector) {
         let axis = (held - centre).try_normalize(0.0).unwrap_or(Vector::z());
         let ([u, v], lift) = (tangents(&axis), 0.7 * (held - centre).norm() / radius);
@@ -89,7 +90,7 @@ impl BlockedRegion {
         -self.facets.iter().map(|way| way.height(shift)).fold(f64::NEG_INFINITY, f64::max)
     }
 
-    /// Where the whole line through `start` is within `skin` of every side's back.
+    /// Where the line through `start` is in the region, once that is grown by `skin`.
     pub(super) fn crossing(&self, start: &Vector, along: &Vector, skin: f64) -> Option<Crossing> {
         let mut found = Crossing { enters: f64::NEG_INFINITY, leaves: f64::INFINITY, side: None };
         for way in &self.facets {

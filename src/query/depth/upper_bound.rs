@@ -1,4 +1,4 @@
-//! The upper bound: descents from many free moves.
+//! The upper bound on a depth: the shortest move that descents from many free moves end at.
 
 use std::f64::consts::TAU;
 
@@ -8,25 +8,39 @@ use crate::geom::half_space::HalfSpace;
 use crate::geom::polygon::area_vector;
 use crate::geom::{Triangle, Vector};
 
-/// The steps of a sequence that fills a cube evenly: powers of the root of x⁴ = x + 1.
+/// The strides of a low-discrepancy sequence in a cube. They are powers of the root of x⁴ = x + 1.
 const STRIDES: [f64; 3] =
     [0.819_172_513_396_164_5, 0.671_043_606_703_789_3, 0.549_700_477_901_970_3];
 /// Samples are between these shares of the best length. One that is a little longer may lead to a shorter.
 const SAMPLE_SHARES: [f64; 2] = [0.4, 1.25];
 /// A sample that is not free is pushed on by this share, which leads it into nearby pockets.
 const PUSH_SHARE: f64 = 0.3;
+/// A move along an axis is tried at this multiple of the best length.
+const AXIS_SHARE: f64 = 1.05;
+/// A move is extended by these multiples of the eroded thickness in turn. A glancing one needs the most.
+const EXTENSIONS: [f64; 3] = [2.0, 16.0, 128.0];
+/// A descent from a sample only has to show whether it is worth finishing.
+const ROUGH: StoppingRule =
+    StoppingRule { slides: 16, least_gain: 3e-3, to_beat: f64::INFINITY, enough: 0.0 };
+/// The last descent goes on to a local minimum.
+const FINE: StoppingRule = StoppingRule { slides: 64, least_gain: 1e-12, ..ROUGH };
+/// A descent that starts a few layers from its end meets few constraints.
+const SHORT: StoppingRule = StoppingRule { slides: 8, ..FINE };
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct UpperBound {
-    /// The shortest free move so far, and its length.
+    /// The shortest free move so far.
     pub best: Vector,
+    /// The length of `best`, which is infinite until there is one.
     pub length: f64,
+    /// Whether `best` is a local minimum.
     is_minimum: bool,
-    /// A move this short ends the hunt.
+    /// A move this short ends the search.
     enough: f64,
     descent: Descent,
-    /// The walls that each descent ended against, and where each one's end.
+    /// The constraints that the descents ended against, one descent after another.
     constraints: Vec<HalfSpace>,
+    /// For each descent, the end of its run in `constraints`.
     ends: Vec<usize>,
 }
 
@@ -50,12 +64,7 @@ impl UpperBound {
 
     /// Descends from a free move.
     pub fn descend(&mut self, space: &mut ConfigurationSpace, start: Vector) {
-        let rule = StoppingRule {
-            slides: 16,
-            least_gain: 3e-3,
-            to_beat: self.length,
-            enough: self.enough,
-        };
+        let rule = StoppingRule { to_beat: self.length, enough: self.enough, ..ROUGH };
         let end = self.descent.run(space, start, rule);
         let end = if end.norm() < self.length { space.unless_nested(end, start) } else { end };
         if end.norm() < self.length {
@@ -70,33 +79,25 @@ impl UpperBound {
     /// Takes the best move down to its local minimum.
     pub fn finish(&mut self, space: &mut ConfigurationSpace) {
         if !self.is_minimum {
-            let rule = StoppingRule {
-                slides: 64,
-                least_gain: 1e-12,
-                to_beat: f64::INFINITY,
-                enough: self.enough,
-            };
+            let rule = StoppingRule { enough: self.enough, ..FINE };
             let end = self.descent.run(space, self.best, rule);
             self.best = space.unless_nested(end, self.best);
             (self.length, self.is_minimum) = (self.best.norm(), true);
         }
     }
 
-    /// Goes on along a move that frees the models less `layer` until it frees them whole, and settles
-    /// it against them.
+    /// Extends `shift`, which frees the models once they are eroded by `thickness`, until it is free in
+    /// `space` too. It then descends until B touches again.
     pub fn extend_until_free(
         &mut self,
         space: &mut ConfigurationSpace,
         shift: &Vector,
-        layer: f64,
+        thickness: f64,
     ) -> Option<Vector> {
         let way = shift.try_normalize(0.0)?;
-        let mut onward =
-            [4.0, 32.0, 256.0].into_iter().map(|layers| shift + way * (layers * layer));
+        let mut onward = EXTENSIONS.into_iter().map(|times| shift + way * (times * thickness));
         let free = onward.find(|onward| space.is_free(onward))?;
-        let rule =
-            StoppingRule { slides: 8, least_gain: 1e-12, to_beat: f64::INFINITY, enough: 0.0 };
-        Some(self.descent.run(space, free, rule))
+        Some(self.descent.run(space, free, SHORT))
     }
 
     /// Descends from `shift` if it is free, unless it would lead where an earlier descent did.
@@ -116,7 +117,8 @@ impl UpperBound {
         })
     }
 
-    /// Doubles a move along the unit vector `way`, from `length` on, until it is free.
+    /// Doubles a move along the unit vector `way`, from `length` on, until it is free, and descends
+    /// from there. The doubling ends at the span at the latest, where every move is free.
     pub fn descend_along(&mut self, space: &mut ConfigurationSpace, way: &Vector, mut length: f64) {
         while length < space.span() && !space.is_free(&(way * length)) {
             length *= 2.0;
@@ -129,7 +131,7 @@ impl UpperBound {
         let turn = space.eroded.pair.b_in_a.rotation;
         for axis in (0..3).map(|k| Vector::ith(k, 1.0)) {
             for way in [axis, -axis, turn * axis, turn * -axis] {
-                self.try_from(space, way * (1.05 * self.length));
+                self.try_from(space, way * (AXIS_SHARE * self.length));
             }
         }
     }
@@ -149,7 +151,7 @@ impl UpperBound {
     }
 }
 
-/// A unit vector along which the faces of `blocker` part.
+/// A unit vector along which the faces of `collision` part, or else one from A's centre to B's.
 pub(super) fn parting_direction(space: &ConfigurationSpace, collision: Collision) -> Vector {
     let of_faces = match collision {
         Collision::Nested(_) => None,
