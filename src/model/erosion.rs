@@ -178,3 +178,27 @@ fn originals(mesh: &Mesh, steps: &[Option<Vector>]) -> HashMap<FaceId, FaceId> {
     let closed: HashMap<_, _> = closed.into_iter().map(|face| (vertex_set(face), face)).collect();
     others.into_iter().filter_map(|face| Some((face, *closed.get(&vertex_set(face))?))).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cubes_that_share_an_edge_are_each_eroded_by_the_whole_layer() {
+        let cube = crate::shapes::cuboid(Vector::repeat(2.0), 1).into_mesh().unwrap();
+        let centres = [Vector::zeros(), Vector::new(2.0, 2.0, 0.0)];
+        let corners =
+            centres.iter().flat_map(|centre| cube.positions().iter().map(move |p| p + centre));
+        let faces = [0, 8].map(|first| cube.triangles().iter().map(move |t| t.map(|v| v + first)));
+        let faces: Vec<[u32; 3]> = faces.into_iter().flatten().collect();
+        let mesh = Mesh::new(&corners.collect::<Vec<_>>(), &faces).unwrap();
+        let erosion = Erosion::new(&mesh, &[Vector::x(), Vector::y(), Vector::z()]);
+        assert_eq!(erosion.components.len(), 2);
+        for face in mesh.faces() {
+            for corner in erosion.corners(&mesh, face, 0.01) {
+                let from_centre = (corner - centres[face.index() / 12]).coords.amax();
+                assert!((from_centre - 0.99).abs() < 1e-4, "{corner}");
+            }
+        }
+    }
+}

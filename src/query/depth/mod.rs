@@ -15,6 +15,8 @@ mod eroded;
 mod general;
 mod lower_bound;
 mod region;
+#[cfg(test)]
+mod tests;
 mod upper_bound;
 
 use configuration_space::ConfigurationSpace;

@@ -106,3 +106,40 @@ impl BlockedRegion {
         (found.enters <= found.leaves).then_some(found)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geom::triangle;
+    use crate::random::Random;
+
+    #[test]
+    fn the_region_of_two_faces_holds_just_the_moves_at_which_they_cross() {
+        let (mut random, mut region, mut crossings) = (Random::new(1), BlockedRegion::default(), 0);
+        for _ in 0..500 {
+            let [a, b]: [Triangle; 2] =
+                [(); 2].map(|()| [(); 3].map(|()| random.direction().into()));
+            let shift = random.direction() * random.uniform();
+            region.set_to_faces(&a, &b);
+            let do_cross = triangle::piercing(&a, &b.map(|p| p + shift)).is_some();
+            assert_eq!(region.depth_of(&shift) > 0.0, do_cross);
+            crossings += usize::from(do_cross);
+        }
+        assert!((50..450).contains(&crossings), "{crossings}");
+    }
+
+    #[test]
+    fn the_region_of_a_ball_holds_its_point_and_stays_in_the_ball() {
+        let (mut random, mut region) = (Random::new(2), BlockedRegion::default());
+        for _ in 0..200 {
+            let (centre, way) = (random.direction(), random.direction());
+            let held = centre + random.direction() * 2.0 * random.uniform();
+            region.set_to_ball(&centre, 2.0, &held);
+            assert!(region.depth_of(&held) > 0.0);
+            let chord = region.crossing(&held, &way, 0.0).unwrap();
+            for end in [chord.enters, chord.leaves].map(|along| held + way * along) {
+                assert!(region.depth_of(&end).abs() < 1e-12 && (end - centre).norm() < 2.0 + 1e-12);
+            }
+        }
+    }
+}
