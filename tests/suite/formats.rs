@@ -6,6 +6,7 @@ use base64::Engine;
 use hullwright::*;
 use serde_json::{Value, json};
 
+use crate::support::mutants::assert_mutants_load_or_fail;
 use crate::support::program::Sandbox;
 use crate::support::{assert_close, shapes};
 use crate::xml_files;
@@ -309,35 +310,9 @@ fn a_truncated_file_is_refused() {
     }
 }
 
-/// Set `HULLWRIGHT_FUZZ` to a number of rounds for a longer run.
 #[test]
 fn mutated_files_load_or_fail_in_little_memory() {
-    let words = [
-        "-1",
-        "0",
-        "4294967295",
-        "99999999",
-        "18446744073709551616",
-        "1e308",
-        "nan",
-        "\n",
-        " ",
-        "\\",
-        "/",
-        "é",
-        "\0",
-        "[]",
-        "255",
-        "<",
-        ">",
-        "&",
-        "\"",
-        "<!--",
-    ];
-    let (sandbox, rounds) = (
-        Sandbox::new(),
-        std::env::var("HULLWRIGHT_FUZZ").map_or(400, |text| text.parse().unwrap()),
-    );
+    let sandbox = Sandbox::new();
     let packed =
         ["ell_draco.glb", "ell_draco_sequential.glb", "ell_meshopt.glb", "ell_meshopt_khr.glb"];
     let packed = packed.map(|name| (name, std::fs::read(fixture_path(name)).unwrap()));
@@ -348,39 +323,6 @@ fn mutated_files_load_or_fail_in_little_memory() {
         _ => Mesh::load(path).is_ok(),
     };
     for (name, sample) in samples().into_iter().chain(packed).chain(xml_files::samples()) {
-        let mut refused = 0;
-        for seed in 0..rounds {
-            let (mut bytes, random) = (sample.clone(), &mut Random::new(seed));
-            for _ in 0..=random.below(3) {
-                let start = random.below(bytes.len());
-                let number =
-                    start + bytes[start..].iter().position(u8::is_ascii_digit).unwrap_or(0);
-                let (word, end) = (
-                    words[random.below(words.len())].bytes(),
-                    bytes.len().min(start + random.below(9)),
-                );
-                match random.below(4) {
-                    0 => bytes[start] = random.below(256) as u8,
-                    1 => _ = bytes.splice(start..end, word),
-                    2 => _ = bytes.splice(number..=number, word),
-                    _ => {
-                        _ = bytes.splice(
-                            start..start,
-                            sample[random.below(sample.len())..].iter().copied().take(40),
-                        )
-                    }
-                }
-            }
-            let path = sandbox.write(name, &bytes);
-            let load =
-                || allocation_counter::measure(|| refused += u64::from(!is_read(&path))).bytes_max;
-            let memory = std::panic::catch_unwind(std::panic::AssertUnwindSafe(load));
-            assert!(
-                memory.is_ok_and(|bytes| bytes < 10 << 20),
-                "{name}, seed {seed}: {}",
-                bytes.escape_ascii()
-            );
-        }
-        assert!(refused > 0 && refused < rounds, "{name}");
+        assert_mutants_load_or_fail(&sandbox, name, &sample, is_read);
     }
 }

@@ -29,6 +29,11 @@ pub fn assert_mutants_load_or_fail(
         "\0",
         "[]",
         "255",
+        "<",
+        ">",
+        "&",
+        "\"",
+        "<!--",
     ];
     let rounds = std::env::var("HULLWRIGHT_FUZZ").map_or(400, |text| text.parse().unwrap());
     let mut refused = 0;
