@@ -146,26 +146,43 @@ fn truncated_and_oversized_images_are_refused() {
     assert_eq!(load(b"GIF89a").unwrap_err().kind(), &FileErrorKind::Unsupported);
 }
 
+/// Without sound checksums, no damaged PNG would get as far as its pixels.
+fn mend_checksums(png: &mut [u8]) {
+    let shift = |crc: u32, _| (crc >> 1) ^ (0xedb8_8320 * (crc & 1));
+    let mut rest = png.get_mut(8..).unwrap_or_default();
+    while let Some(&length) = rest.first_chunk()
+        && let Some(chunk) = rest.split_off_mut(..u32::from_be_bytes(length) as usize + 12)
+    {
+        let (content, checksum) = chunk.split_last_chunk_mut().unwrap();
+        let crc = content[4..].iter().fold(!0, |crc, &it| (0..8).fold(crc ^ u32::from(it), shift));
+        *checksum = (!crc).to_be_bytes();
+    }
+}
+
 #[test]
 fn mutated_images_and_maps_load_or_fail_in_little_memory() {
     let sandbox = Sandbox::new();
     let png = png_of(&Grid::from_fn(9, 9, |x, y| (x * y) as u32).unwrap());
     let tiffs = ["masked", "sparse", "planar", "fax", "degrees"].map(by_gdal);
-    let others: [&[u8]; 7] = [
-        &png,
+    let others: [&[u8]; 6] = [
         JPEG,
         &bmp_of(&[0, 205, 254]),
-        b"P1 3 2 101 010",
+        b"P1 # a chequered bitmap\n3 2 101 010",
         b"P2 3 2 255 # greys\n0 1 2 205 254 255",
         b"P4 9 2\n0123",
         b"P6 2 1 65535\n0123456789ab",
     ];
-    for sample in tiffs.iter().map(Vec::as_slice).chain(others) {
-        assert_mutants_load_or_fail(&sandbox, "image", sample, |path| {
+    for (number, sample) in tiffs.iter().map(Vec::as_slice).chain(others).enumerate() {
+        assert_mutants_load_or_fail(&sandbox, &format!("image-{number}"), sample, |path| {
             let is_map = HeightMap::load(path, None).is_ok();
-            is_map || ClassMap::load(path).is_ok()
+            is_map || ClassMap::load(path).is_ok() || Image::load(path).is_ok()
         });
     }
+    assert_mutants_load_or_fail(&sandbox, "image.png", &png, |path| {
+        let mut bytes = std::fs::read(path).unwrap();
+        mend_checksums(&mut bytes);
+        load(&bytes).is_ok()
+    });
     sandbox.write("map.pgm", "P2 3 1 255 0 205 254");
     let yaml = b"image: map.pgm\nmode: scale\nresolution: 0.05\norigin: [-1.5, 2, 0]\nnegate: 0\n";
     assert_mutants_load_or_fail(&sandbox, "map.yaml", yaml, |path| ClassMap::load(path).is_ok());
