@@ -124,7 +124,7 @@ fn hint(remedy: Option<Remedy>) -> &'static str {
     remedy.map_or("", |remedy| match remedy {
         Remedy::Scale => " (use --scale for units)",
         Remedy::Metres => "; check that --scale gives metres",
-        Remedy::Weld => " (--weld), and `hullwright view` shows every gap",
+        Remedy::Fill => " (--fill), and `hullwright view` shows every gap",
         Remedy::Inspect => "; `inspect` lists its shells",
         Remedy::MaxCells => " (--max-cells)",
         Remedy::AllowDamage => "\n--allow-damage takes the faces that are left, and `convert --allow-damage` saves them",

@@ -70,7 +70,7 @@ pub(crate) struct Problem {
 pub(crate) enum Remedy {
     Scale,
     Metres,
-    Weld,
+    Fill,
     Inspect,
     MaxCells,
     PackagePath,
@@ -136,7 +136,7 @@ impl From<MeshError> for Problem {
 impl From<SolidError> for Problem {
     fn from(error: SolidError) -> Self {
         let remedy = match error {
-            SolidError::Open { .. } => Some(Remedy::Weld),
+            SolidError::Open { .. } | SolidError::SeeThrough => Some(Remedy::Fill),
             SolidError::NoSolid => Some(Remedy::Inspect),
             SolidError::TooManyCells { .. } => Some(Remedy::MaxCells),
             _ => None,

@@ -65,6 +65,6 @@ fn a_scene_file_plays_frame_by_frame() {
 #[test]
 fn only_the_command_line_names_its_flags() {
     let open = Bsp::new(&shapes::case("sheet.obj")).unwrap_err().to_string();
-    assert!(open.contains("welding") && !open.contains("--"), "{open}");
-    Sandbox::new().refuses("bsp stats CASES/sheet.obj", &["--weld"]);
+    assert!(open.contains("filling") && !open.contains("--"), "{open}");
+    Sandbox::new().refuses("bsp stats CASES/sheet.obj", &["--fill"]);
 }
