@@ -345,3 +345,9 @@ fn a_hull_far_from_the_mesh_is_measured_or_refused() {
         }
     }
 }
+
+#[test]
+fn an_error_that_takes_too_many_hulls_is_refused_before_the_search() {
+    let torus = Mesh::named("torus@12", &MeshOptions::default()).unwrap();
+    assert_eq!(approximate(&torus, &within(3e-5)).err(), Some(ApproximateError::TooManyHulls));
+}

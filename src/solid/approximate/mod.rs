@@ -22,7 +22,7 @@ mod wrap;
 use body::Body;
 use certify::{CheckedHulls, bound_of, tightened};
 pub use options::{ApproximateError, ApproximateOptions, ErrorLimit, Simulator};
-use options::{LEAST_ERROR, MOST_HULLS};
+use options::{LEAST_ERROR, MOST_HULLS, MOST_UNASKED_HULLS};
 use plan::CoverPlan;
 pub(crate) use verify::swell_at;
 pub use verify::{HullCertificate, certify_hulls, certify_hulls_within};
@@ -36,6 +36,8 @@ use crate::mesh::{Mesh, MeshError, Soup};
 
 /// Past this share of the diagonal, any mesh is one hull.
 const MOST_ERROR: f64 = 2.0;
+/// An error is tried within a limit on the count unless its estimate is over this many times that limit.
+const ESTIMATE_EXCESS: usize = 8;
 /// The cells that may go into showing that a hull is well within the error that was asked for.
 const TIGHTENING_CELLS: usize = 4000;
 
@@ -103,7 +105,8 @@ pub fn approximate(
     };
     let plan = |error| CoverPlan::new(&body, error, limits, options.effort, options.seed);
     let most = options.max_hulls.unwrap_or(MOST_HULLS);
-    let is_in_reach = |&error: &f64| obstacles::likely_hulls(&body, error) <= 8.0 * most as f64;
+    let in_reach = options.max_hulls.map_or(MOST_UNASKED_HULLS, |most| ESTIMATE_EXCESS * most);
+    let is_in_reach = |&error: &f64| obstacles::likely_hulls(&body, error) <= in_reach as f64;
     let hulls = match (
         asked.filter(is_in_reach).and_then(|error| plan(error).fewest_hulls(most)),
         options.max_hulls,

@@ -11,6 +11,9 @@ const DEFAULT_ERROR: f64 = 0.01;
 /// As a share of the diagonal. Hulls are padded for `f32`, which leaves little of a smaller error.
 pub(super) const LEAST_ERROR: f64 = 2e-5;
 pub(super) const MOST_HULLS: usize = 100_000;
+/// More hulls than this take many minutes, so an error that is estimated to need them is refused at
+/// once, unless the count is limited too.
+pub(super) const MOST_UNASKED_HULLS: usize = 10_000;
 /// In diagonals from the mesh. Farther out, a hull's rounding would spoil the proofs.
 pub(super) const FARTHEST_HULL: f64 = 1e5;
 const DEFAULT_VERTICES: usize = 64;
@@ -209,7 +212,7 @@ pub enum ApproximateError {
     },
     /// The error would take too many hulls.
     #[error(
-        "that error would take over {MOST_HULLS} hulls: allow a larger one, or limit the count of hulls instead"
+        "that error is likely to take over {MOST_UNASKED_HULLS} hulls: allow a larger one, or say how many hulls it may take"
     )]
     TooManyHulls,
     /// The search found no hulls that it could prove to be within the error.
