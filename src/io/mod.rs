@@ -2,6 +2,7 @@
 
 pub(crate) mod boxes;
 pub(crate) mod columns;
+mod dialect;
 pub(crate) mod draft;
 mod error;
 pub(crate) mod export;

@@ -1,10 +1,14 @@
 //! Numbers as spreadsheets and people write them.
 
-/// The decimal marks that a table has been seen to use beyond doubt.
-#[derive(Clone, Copy, Debug, Default)]
+use super::text::quoted;
+
+/// What a table has shown, beyond doubt, of how it writes fractions.
+#[derive(Clone, Copy, Default)]
 pub(super) struct Marks {
     point: bool,
     comma: bool,
+    /// Semicolons between the cells are a sign of decimal commas.
+    semicolons: bool,
 }
 
 /// A cell that is no number, or that could be two.
@@ -16,61 +20,75 @@ pub(super) enum Unreadable {
     Spaced,
 }
 
-impl Marks {
-    pub fn observe(&mut self, cell: &str) {
-        if (self.point && !cell.contains(','))
-            || Self::default().read(cell, true) == Err(Unreadable::NoNumber)
-        {
-            return;
-        }
-        let cell = tidy(cell);
-        match decimal_mark(&cell) {
-            Some(mark) if !is_grouped(&cell, mark) => {
-                *(if mark == '.' { &mut self.point } else { &mut self.comma }) = true
+impl Unreadable {
+    /// The message for a `cell` at a `place` that needs what is `expected`.
+    pub fn explain(self, cell: &str, place: &str, expected: &str) -> String {
+        let doubt = match self {
+            _ if cell.is_empty() => return format!("{place} is empty"),
+            Self::NoNumber => return format!("{place} needs {expected}, not {}", quoted(cell)),
+            Self::Ambiguous => {
+                "a fraction or thousands; use one decimal mark and no thousands separators"
             }
-            _ => {}
+            Self::Spaced => "one number or two; write it with no spaces",
+        };
+        format!("{} in {place} could be {doubt}", quoted(cell))
+    }
+}
+
+impl Marks {
+    pub fn beside(separator: u8) -> Self {
+        Self { semicolons: separator == b';', ..Self::default() }
+    }
+
+    pub fn observe(&mut self, cell: &str) {
+        let is_news = (!self.point && cell.contains('.')) || (!self.comma && cell.contains(','));
+        if is_news && self.is_number(cell) {
+            let cell = tidy(cell);
+            let mark = decimal_mark(&cell).filter(|&mark| !is_grouped(&cell, mark));
+            self.point |= mark == Some('.');
+            self.comma |= mark == Some(',');
         }
     }
 
-    /// `1.234` and `1,234` may be fractions or thousands. Each is a fraction unless the table uses
-    /// the other mark for fractions. The comma also needs a sign of being one: another number, or
-    /// the semicolons that go with it.
-    pub fn read(&self, cell: &str, has_semicolons: bool) -> Result<f64, Unreadable> {
-        if let Some(value) = cell.parse().ok().filter(|_| !self.comma) {
-            return Ok(value);
+    /// Whether `cell` is a number, even one that could be read in two ways.
+    pub fn is_number(self, cell: &str) -> bool {
+        self.read(cell) != Err(Unreadable::NoNumber)
+    }
+
+    /// Reads a finite number. `1.234` and `1,234` may be fractions or thousands. Each is a fraction
+    /// unless the table uses the other mark for fractions, and the comma also needs a sign of being one.
+    pub fn read(self, typed: &str) -> Result<f64, Unreadable> {
+        let finite = |value: f64| value.is_finite().then_some(value).ok_or(Unreadable::NoNumber);
+        if let Some(value) = typed.parse().ok().filter(|_| !(self.comma && typed.contains('.'))) {
+            return finite(value);
         }
-        let (typed, cell) = (cell, tidy(cell));
+        let (cell, expects_commas) = (tidy(typed), self.comma || self.semicolons);
         let mark = decimal_mark(&cell);
-        let is_doubted = |mark| {
-            if mark == '.' { self.comma } else { self.point || !(has_semicolons || self.comma) }
-        };
+        let is_doubted =
+            |mark| if mark == '.' { self.comma } else { self.point || !expects_commas };
         if mark.is_some_and(|mark| is_grouped(&cell, mark) && is_doubted(mark)) {
             return Err(Unreadable::Ambiguous);
         }
-        let (whole, fraction) = mark.and_then(|mark| cell.rsplit_once(mark)).unwrap_or((&cell, ""));
-        let is_plain =
-            !whole.contains(['.', ',']) || is_grouped(whole, '.') || is_grouped(whole, ',');
-        let point = if mark.is_some() { "." } else { "" };
-        let plain = format!("{}{point}{fraction}", whole.replace(['.', ','], ""));
-        let value = plain.parse().ok().filter(|_| is_plain).ok_or(Unreadable::NoNumber)?;
+        let (whole, fraction) =
+            cell.split_at(mark.and_then(|it| cell.find(it)).unwrap_or(cell.len()));
+        let plain = ungrouped(whole, '.').or(ungrouped(whole, ',')).unwrap_or_else(|| whole.into())
+            + &fraction.replace(',', ".");
+        let value = plain.parse().map_or(Err(Unreadable::NoNumber), finite)?;
         // Those who write decimal commas also group thousands with spaces.
-        let groups_with_spaces = has_semicolons || self.comma || mark == Some(',');
+        let groups_with_spaces = expects_commas || mark == Some(',');
         if !groups_with_spaces && could_be_two(typed) { Err(Unreadable::Spaced) } else { Ok(value) }
     }
 
-    /// In a column of whole numbers, `1,234` can only be thousands. `1.000` is thousands too,
-    /// unless the table writes fractions with that mark.
-    pub fn read_whole(&self, cell: &str) -> Result<u64, Unreadable> {
+    /// In a column of whole numbers, `1,234` and `1.000` are thousands, unless the table writes
+    /// fractions with that mark.
+    pub fn read_whole(self, cell: &str) -> Result<u64, Unreadable> {
         if let Ok(value) = cell.parse() {
             return Ok(value);
         }
         let cell = tidy(cell);
-        let groups_with =
-            |&(mark, is_decimal): &(char, bool)| !is_decimal && is_grouped(&cell, mark);
-        let value = match [('.', self.point), (',', self.comma)].into_iter().find(groups_with) {
-            Some((mark, _)) => cell.replace(mark, "").parse().map_err(|_| Unreadable::NoNumber)?,
-            None => self.read(&cell, true)?,
-        };
+        let by_points = ungrouped(&cell, '.').filter(|_| !self.point);
+        let by_commas = ungrouped(&cell, ',').filter(|_| !self.comma);
+        let value = self.read(&by_points.or(by_commas).unwrap_or(cell))?;
         let is_whole = value.fract() == 0.0 && (0.0..(1u64 << 53) as f64).contains(&value);
         if is_whole { Ok(value as u64) } else { Err(Unreadable::NoNumber) }
     }
@@ -79,13 +97,13 @@ impl Marks {
 /// Without the spaces and apostrophes that group thousands or mark text, and with a plain minus.
 /// Any others stay, so that `1 0.5` is no number.
 fn tidy(cell: &str) -> String {
-    let is_gap = |c: char| c.is_whitespace() || "'’".contains(c);
+    let is_gap = |c: char| (c.is_whitespace() && !c.is_control()) || "'’".contains(c);
     let cell = cell.trim_matches(is_gap).replace(['−', '–'], "-");
     let (sign, digits) = cell.split_at(usize::from(cell.starts_with(['+', '-'])));
     let digits = digits.trim_start();
     let (whole, rest) = digits.split_at(digits.find(['.', ',']).unwrap_or(digits.len()));
     let whole = whole.replace(is_gap, " ");
-    let whole = if is_grouped(&whole, ' ') { whole.replace(' ', "") } else { whole };
+    let whole = ungrouped(&whole, ' ').unwrap_or(whole);
     format!("{sign}{whole}{rest}")
 }
 
@@ -114,6 +132,10 @@ fn is_grouped(cell: &str, mark: char) -> bool {
     })
 }
 
+fn ungrouped(cell: &str, mark: char) -> Option<String> {
+    is_grouped(cell, mark).then(|| cell.replace(mark, ""))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -134,19 +156,22 @@ mod tests {
             ("1\u{a0}234,5", 1234.5),
             ("1.234.567", 1234567.0),
         ] {
-            assert_eq!(marks(&[cell]).read(cell, false), Ok(value), "{cell}");
+            assert_eq!(marks(&[cell]).read(cell), Ok(value), "{cell}");
         }
-        assert_eq!(marks(&[]).read("1,2,3", false), Err(Unreadable::NoNumber));
+        assert_eq!(marks(&[]).read("1,2,3"), Err(Unreadable::NoNumber));
     }
 
     #[test]
     fn three_decimals_follow_the_rest_of_the_table() {
-        assert_eq!(marks(&["0,5"]).read("1,234", false), Ok(1.234));
-        assert_eq!(marks(&["0.5"]).read("1.234", false), Ok(1.234));
-        assert_eq!(marks(&["0,5"]).read("1.234", false), Err(Unreadable::Ambiguous));
-        assert_eq!(marks(&["0.5"]).read("1,234", true), Err(Unreadable::Ambiguous));
-        assert_eq!(marks(&[]).read("1,234", true), Ok(1.234));
-        assert_eq!(marks(&[]).read("1,234", false), Err(Unreadable::Ambiguous));
+        assert_eq!(marks(&["0,5"]).read("1,234"), Ok(1.234));
+        assert_eq!(marks(&["0.5"]).read("1.234"), Ok(1.234));
+        assert_eq!(marks(&["0,5"]).read("1.234"), Err(Unreadable::Ambiguous));
+        assert_eq!(
+            Marks { semicolons: true, ..marks(&["0.5"]) }.read("1,234"),
+            Err(Unreadable::Ambiguous)
+        );
+        assert_eq!(Marks::beside(b';').read("1,234"), Ok(1.234));
+        assert_eq!(marks(&[]).read("1,234"), Err(Unreadable::Ambiguous));
     }
 
     #[test]

@@ -46,12 +46,16 @@ impl Word<'_> {
         Problem::on_line(self.line, format!("expected {expected}, found {}", quoted(self.text)))
     }
 
-    /// Exporters that follow their locale write a decimal comma.
+    /// Exporters that follow their locale write a decimal comma, but never group thousands.
+    pub fn number(&self) -> Result<f64, Problem> {
+        let value = self.text.parse().or_else(|_| self.text.replacen(',', ".", 1).parse());
+        value.map_err(|_| self.is_not("a number"))
+    }
+
     pub fn coordinate(&self) -> Result<f64, Problem> {
-        match self.text.parse::<f64>().or_else(|_| self.text.replacen(',', ".", 1).parse()) {
-            Ok(value) if value.abs() <= MAX_COORDINATE => Ok(value),
-            Ok(_) => Err(self.is_not(&format!("a finite coordinate within ±{MAX_COORDINATE:e}"))),
-            Err(_) => Err(self.is_not("a number")),
+        match self.number()? {
+            value if value.abs() <= MAX_COORDINATE => Ok(value),
+            _ => Err(self.is_not(&format!("a finite coordinate within ±{MAX_COORDINATE:e}"))),
         }
     }
 

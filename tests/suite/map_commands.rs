@@ -92,8 +92,8 @@ fn a_grid_is_the_same_however_it_was_saved() {
         ("1,2\n3,inf\n", ["line 2", "finite"]),
         ("x,y,z\n0,0,1\n1,0,2\n", ["line 1", "list of points"]),
         ("1.5;2\n1,234;2\n", ["line 2", "thousands"]),
-        ("ncols 2\nnrows 3\n5 6\n8 9\n", ["line 2", "nrows is 3, but the grid has 2"]),
-        ("ncols 3\nnrows 2\n5 6 7\n8 9\n", ["line 4", "2 cells"]),
+        ("ncols 2\nnrows 3\n5 6\n8 9\n", ["line 4", "3 rows of 2 values, but there are 4"]),
+        ("ncols 3\nnrows 2\n5 6 7\n8 9\n", ["line 4", "2 rows of 3 values, but there are 5"]),
         ("", ["grid.csv", "no rows"]),
     ] {
         sandbox.write("grid.csv", text);

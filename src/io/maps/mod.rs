@@ -1,5 +1,6 @@
 //! Maps of heights and of classes, from images and from tables.
 
+mod esri;
 mod georeference;
 mod occupancy;
 mod picture;
@@ -58,7 +59,7 @@ impl Source {
         }
         let bytes = read_bytes(path)?;
         let Some(image) = Image::decode(&bytes) else {
-            return Ok(Self::Numbers(text_grid::read(&bytes)?.into()));
+            return Ok(Self::Numbers(text_grid::read(path, &bytes)?.into()));
         };
         let mut image = image?;
         raster::read_sidecars(&mut image, path)?;
@@ -151,12 +152,10 @@ impl HeightMap {
     pub fn load(path: impl AsRef<Path>, no_data: Option<f64>) -> Result<Self, FileError> {
         let path = path.as_ref();
         let source = Source::read(path).map_err(|problem| problem.in_file(path))?;
-        // An Esri grid always has a no-data value, if only by default.
-        let is_esri = matches!(&source, Source::Numbers(map) if map.georeference.is_some());
         let mut map = source.into_numbers().map_err(|problem| problem.in_file(path))?;
         match no_data {
             Some(value) => map.mark_no_data(value),
-            None if is_esri || map.tags.no_data.is_some() => {}
+            None if map.tags.no_data.is_some() => {}
             None => map.mark_usual_no_data(),
         }
         let (scale, offset) = (map.tags.scale.unwrap_or(1.0), map.tags.offset.unwrap_or(0.0));

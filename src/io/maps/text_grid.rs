@@ -1,164 +1,202 @@
-//! Grids of numbers as spreadsheets, NumPy, pandas, R and GIS programs save them.
+//! Grids of numbers as spreadsheets, NumPy, pandas and R save them.
 
-use std::borrow::Cow;
+use std::path::Path;
 
-use super::HeightMap;
-use crate::io::number::{Marks, Unreadable};
-use crate::io::table::is_formula_error;
-use crate::io::text::{lines, quoted};
+use super::{HeightMap, esri};
+use crate::io::dialect::{Dialect, OPENING_LINES, Row, is_formula_error};
+use crate::io::number::Unreadable;
 use crate::io::{Problem, decode};
 use crate::regions::{Grid, sample_count};
 
-/// The first of these in the last two rows parts the cells. With none, spaces do.
-const SEPARATORS: [char; 4] = [';', '\t', '|', ','];
 const NO_DATA: [&str; 8] = ["", "nan", "-nan", "na", "n/a", "null", "none", "nodata"];
-const ESRI_KEYS: [&str; 8] = [
-    "ncols",
-    "nrows",
-    "xllcorner",
-    "yllcorner",
-    "xllcenter",
-    "yllcenter",
-    "cellsize",
-    "nodata_value",
-];
-/// The evidence for the decimal mark is sought in this many cells.
-const OPENING_CELLS: usize = 50_000;
 
-/// A line's number and its text.
-type NumberedLine<'a> = (usize, &'a str);
+pub(super) fn read(path: &Path, bytes: &[u8]) -> Result<HeightMap, Problem> {
+    let text = decode(bytes);
+    if text.contains('\0') {
+        return Err(Problem::unsupported(
+            "this is no PNG, TIFF, JPEG, BMP, PBM, PGM or PPM image, and no grid of numbers as text",
+        ));
+    } else if esri::has_header(&text) {
+        return esri::read(path, &text);
+    }
+    let no_rows = || Problem::malformed("it has no rows of numbers");
+    let mut sheet = Sheet::guess(&text).ok_or_else(no_rows)?;
+    sheet.dialect.observe(&text);
+    let mut rows = sheet.dialect.rows(&text).filter(|row| !sheet.is_skipped(row)).peekable();
+    let titles = std::iter::from_fn(|| rows.next_if(|row| sheet.is_title(row)));
+    let titles: Vec<Row> = titles.take(OPENING_LINES).collect();
+    titles.iter().try_for_each(|title| sheet.check_title(title))?;
+    let opening: Vec<Row> = rows.by_ref().take(OPENING_LINES).collect();
+    let (first, below) = opening.split_first().ok_or_else(no_rows)?;
 
-/// How a file writes its cells.
-struct Dialect {
-    separator: Option<char>,
-    marks: Marks,
+    let header = titles.iter().rfind(|title| !title.is_blank());
+    let mut warnings = Vec::from_iter(header.map(|Row { line, .. }| {
+        format!("the text down to line {line} is taken as a header, and skipped")
+    }));
+    let (labels, line, width) = (sheet.labels(header, first, below), first.line, first.len());
+    if labels.rows > 0 {
+        warnings.push(format!("line {line} is taken as the columns' labels, and skipped"));
+    } else if header.is_none() && counts_columns(first) {
+        warnings
+            .push(format!("line {line} is taken as data; if it numbers the columns, remove it"));
+    }
+    if labels.columns > 0 {
+        warnings.push("the first column is taken as the rows' labels, and skipped".into());
+    }
+    let rows = opening.into_iter().chain(rows).skip(labels.rows);
+    let heights = Sheet { width, ..sheet }.values(rows, labels.columns, &mut warnings)?;
+    if looks_like_points(&heights) {
+        warnings
+            .push("it is taken as a grid three columns wide, though it may list x, y and z".into());
+    }
+    Ok(HeightMap { warnings, ..HeightMap::new(heights) })
 }
 
-impl Dialect {
-    fn of(rows: &[NumberedLine]) -> Self {
-        let last = &rows[rows.len().saturating_sub(2)..];
-        let separator = SEPARATORS
-            .into_iter()
-            .find(|&separator| last.iter().any(|row| row.1.contains(separator)));
-        let (plain, mut marks) = (Self { separator, marks: Marks::default() }, Marks::default());
-        let cells = rows.iter().flat_map(|row| plain.cells(row.1));
-        cells.take(OPENING_CELLS).for_each(|cell| marks.observe(&cell));
-        Self { marks, ..plain }
+/// How a file writes its grid.
+#[derive(Clone, Copy)]
+struct Sheet {
+    dialect: Dialect,
+    /// How many cells a row has, with its label.
+    width: usize,
+}
+
+/// How many rows at the top, and columns on the left, are labels.
+struct Labels {
+    rows: usize,
+    columns: usize,
+}
+
+impl Sheet {
+    /// Goes by the last line that splits into values, as the first lines may be titles.
+    fn guess(text: &str) -> Option<Self> {
+        let lines = text.rsplit(['\n', '\r']).filter(|line| !line.trim().is_empty());
+        let guesses = lines.take(OPENING_LINES).flat_map(Dialect::guesses);
+        let mut guesses = guesses.map(|(dialect, row)| (Self { dialect, width: row.len() }, row));
+        let best = guesses.clone().find(|(sheet, row)| !is_marked(row) && sheet.has_values(row));
+        Some(best.or_else(|| guesses.find(|(_, row)| !is_marked(row)))?.0)
     }
 
-    fn cells<'a>(&self, line: &'a str) -> Vec<Cow<'a, str>> {
-        match self.separator {
-            None => line.split_whitespace().map(|cell| cell.trim_matches('"').into()).collect(),
-            Some(separator) if line.contains('"') => {
-                let mut reader = csv::ReaderBuilder::new();
-                let mut reader = reader.delimiter(separator as u8).from_reader(line.as_bytes());
-                let cells = reader.headers().into_iter().flatten();
-                cells.map(|cell| cell.trim().to_owned().into()).collect()
-            }
-            Some(separator) => line.split(separator).map(|cell| cell.trim().into()).collect(),
-        }
-    }
-
-    /// NaN for no data.
-    fn value(&self, cell: &str) -> Result<f64, Unreadable> {
+    /// A cell with no data is NaN.
+    fn value(self, cell: &str) -> Result<f64, Unreadable> {
         let is_no_data = || NO_DATA.iter().any(|word| cell.eq_ignore_ascii_case(word));
-        match self.marks.read(cell, self.separator == Some(';')) {
-            Ok(value) if value.is_finite() => Ok(value),
-            _ if is_no_data() || (cell.starts_with('#') && is_formula_error(cell)) => Ok(f64::NAN),
-            other => other.and(Err(Unreadable::NoNumber)),
-        }
+        let value = self.dialect.marks.read(cell);
+        value.or_else(|why| (is_no_data() || is_formula_error(cell)).then_some(f64::NAN).ok_or(why))
     }
 
-    fn is_text(&self, cell: &str) -> bool {
+    fn is_text(self, cell: &str) -> bool {
         self.value(cell) == Err(Unreadable::NoNumber)
     }
 
-    /// Whether it is a title, a header or a remark: it has words, and starts with one or has no number.
-    fn is_prose(&self, line: &str, width: usize) -> bool {
-        let cells = self.cells(line);
-        let filled = || cells.iter().filter(|cell| !cell.is_empty());
-        let is_short = cells.len() != width && self.is_text(&cells[0]);
-        filled().next().is_some() && (is_short || filled().all(|cell| self.is_text(cell)))
+    /// Whether the row has values after its first cell, which may be a label but not several
+    /// numbers. A cell that ends in a comma shows that the tab or the space after it is only padding.
+    fn has_values(self, row: &Row) -> bool {
+        let is_numbers = |cell: &str| cell.split(' ').all(|word| !self.is_text(word));
+        row.len() > 1
+            && !(self.is_text(row.cell(0)) && is_numbers(row.cell(0)))
+            && !row.cells().any(|cell| cell.ends_with(','))
+            && !row.cells().skip(1).any(|cell| self.is_text(cell))
+    }
+
+    /// A blank line or a comment is skipped only if it cannot be a row.
+    fn is_skipped(self, row: &Row) -> bool {
+        let width = row.len() - usize::from(self.dialect.is_spaced() && row.cell(0) == "#");
+        let fits = || width == self.width && self.has_values(row);
+        let is_comment = is_marked(row) && self.dialect.check_quotes(row, 1).is_ok();
+        (row.is_blank() && !fits()) || (is_comment && !(fits() && row.filled().count() > 1))
+    }
+
+    /// A title has only words, or starts with one and is not as wide as the grid. NumPy starts its
+    /// header with `# `. A row that has another separator than the rest is no title.
+    fn is_title(self, row: &Row) -> bool {
+        let is_short = row.len() != self.width && self.is_text(row.cell(0));
+        let is_prose = is_short || row.filled().all(|cell| self.is_text(cell));
+        let is_row = |(_, row): (_, Row)| self.has_values(&row) && !self.is_text(row.cell(0));
+        row.cell(0).starts_with("# ") || (is_prose && !Dialect::guesses(row.cell(0)).any(is_row))
+    }
+
+    fn check_title(self, title: &Row) -> Result<(), Problem> {
+        let names = [0, 1].map(|at| title.cell(at).to_lowercase()).join(",");
+        if title.len() == 3 && ["x,y", "lon,lat", "lat,lon"].contains(&names.as_str()) {
+            let cause =
+                "this is a list of points; a grid has a row of values for each row of the map";
+            return Err(Problem::on_line(title.line, cause));
+        }
+        self.dialect.check_quotes(title, 1)
+    }
+
+    fn labels(self, header: Option<&Row>, first: &Row, below: &[Row]) -> Labels {
+        let below: Vec<&Row> = below.iter().filter(|row| !row.is_blank()).collect();
+        let (corner, column) = (first.cell(0), below.iter().map(|row| row.cell(0)));
+        let is_named = !below.is_empty() && column.clone().all(|cell| self.is_text(cell));
+        let is_labelled = is_named || self.is_axis(column);
+        let has_corner = corner.is_empty() || self.is_text(corner);
+        let has_axes = has_corner && is_labelled && self.is_axis(first.cells().skip(1));
+        let has_blank_corner = header.is_some_and(|it| {
+            // R's header has no cell at all over the rows' labels.
+            let is_one_short = it.len() + 1 == first.len() && it.cells().all(|it| self.is_text(it));
+            (is_one_short && corner == "1") || (it.cell(0).is_empty() && !it.cell(1).is_empty())
+        });
+        // Whole numbers that count the columns are no data where all the data has decimals.
+        let has_decimals = below.iter().all(|row| row.filled().all(|it| it.contains(['.', ','])));
+        let is_counted = counts_columns(first) && !below.is_empty() && has_decimals;
+        Labels {
+            rows: usize::from(is_counted || (has_axes && (corner.is_empty() || !is_named))),
+            columns: usize::from(has_axes || is_named || (has_blank_corner && is_labelled)),
+        }
     }
 
     /// Whether the cells are numbers that rise or fall in equal steps, as labels do.
-    fn is_axis(&self, cells: &[Cow<str>]) -> bool {
-        let values: Vec<f64> =
-            cells.iter().map(|cell| self.value(cell).unwrap_or(f64::NAN)).collect();
+    fn is_axis<'a>(self, cells: impl Iterator<Item = &'a str>) -> bool {
+        let values: Vec<f64> = cells.map(|cell| self.value(cell).unwrap_or(f64::NAN)).collect();
         let [first, second, ..] = values[..] else { return false };
         let step = second - first;
         values.windows(2).all(|pair| (pair[1] - pair[0] - step).abs() < 0.01 * step.abs())
     }
-}
 
-pub(super) fn read(bytes: &[u8]) -> Result<HeightMap, Problem> {
-    let text = decode(bytes);
-    if text.contains('\0') {
-        return Err(Problem::unsupported(
-            "this is no PNG, TIFF, JPEG, PBM, PGM or PPM image, and no grid of numbers as text",
-        ));
-    }
-    // A remark starts with #, but so does a spreadsheet's error.
-    let is_remark = |line: &str| {
-        line.starts_with('#') && !line.split(SEPARATORS).next().is_some_and(is_formula_error)
-    };
-    // Tabs alone are a row of blank cells, unless they end the file.
-    let is_row = |(_, line): &NumberedLine| !line.trim_matches(' ').is_empty() && !is_remark(line);
-    let mut rows: Vec<NumberedLine> = lines(&text).filter(is_row).collect();
-    while rows.pop_if(|row| row.1.trim().is_empty()).is_some() {}
-    let dialect = Dialect::of(&rows);
-    let width = rows.last().map_or(0, |row| dialect.cells(row.1).len());
-    let is_title =
-        |row: &&NumberedLine| esri_entry(row.1).is_some() || dialect.is_prose(row.1, width);
-    let (titles, mut rows) = rows.split_at(rows.iter().take_while(is_title).count());
-    if rows.is_empty() {
-        return Err(Problem::malformed("it has no rows of numbers"));
-    }
-    check_is_grid(titles, &dialect)?;
-
-    let mut warnings = Vec::from_iter(titles.last().map(|(line, _)| {
-        format!("the text down to line {line} is taken as a header, and skipped")
-    }));
-    let labels = GridLabels::find(titles, rows, &dialect);
-    if labels.in_first_row {
-        warnings.push(format!("line {} is taken as the columns' labels, and skipped", rows[0].0));
-        rows = &rows[1..];
-    } else if titles.is_empty() && counts_columns(&dialect.cells(rows[0].1)) {
-        let line = rows[0].0;
-        warnings
-            .push(format!("line {line} is taken as data; if it numbers the columns, remove it"));
-    }
-    if labels.in_first_column {
-        warnings.push("the first column is taken as the rows' labels, and skipped".into());
-    }
-    let numbers = numbers(rows, usize::from(labels.in_first_column), &dialect, &mut warnings)?;
-    if looks_like_points(&numbers) {
-        warnings
-            .push("it is taken as a grid three columns wide, though it may list x, y and z".into());
-    }
-    let mut map = HeightMap { warnings, ..HeightMap::new(numbers) };
-    for (line, (key, value)) in titles.iter().filter_map(|it| Some((it.0, esri_entry(it.1)?))) {
-        let count = if key == "ncols" { map.heights.width() } else { map.heights.height() };
-        match key {
-            "ncols" | "nrows" if value != count as f64 => {
-                let cause = format!("{key} is {value}, but the grid has {count}; is it cut short?");
-                return Err(Problem::on_line(line, cause));
+    /// Leaves out the first `skipped` columns, and a margin of blank cells, which spreadsheets leave.
+    fn values(
+        self,
+        rows: impl Iterator<Item = Row>,
+        skipped: usize,
+        warnings: &mut Vec<String>,
+    ) -> Result<Grid<f64>, Problem> {
+        let (mut values, mut low, mut high) = (Vec::new(), [usize::MAX; 2], [0; 2]);
+        let (width, mut first_blank) = (self.width, None);
+        for (y, row) in rows.enumerate() {
+            self.dialect.check_quotes(&row, 1)?;
+            sample_count(width - skipped, y + 1)?;
+            if row.len() != width {
+                let cause = format!("the row has {} cells, but the first has {width}", row.len());
+                return Err(Problem::on_line(row.line, cause));
+            } else if row.is_blank() {
+                first_blank.get_or_insert((y, row.line));
             }
-            "nodata_value" => map.mark_no_data(value),
-            _ => {}
+            for (x, cell) in row.cells().enumerate() {
+                let value = if x < skipped { Ok(f64::NAN) } else { self.value(cell) };
+                values.push(value.map_err(|why| {
+                    let place = format!("cell {}", x + 1);
+                    Problem::on_line(row.line, why.explain(cell, &place, "a finite number or nan"))
+                })?);
+                if x >= skipped && !cell.is_empty() {
+                    (low, high) = ([low[0].min(x), low[1].min(y)], [high[0].max(x + 1), y + 1]);
+                }
+            }
         }
+        if let Some((_, line)) = first_blank.filter(|(y, _)| (low[1]..high[1]).contains(y)) {
+            warnings.push(format!("line {line} is taken as a row with no data"));
+        }
+        if low[0] > skipped || high[1] * width < values.len() {
+            let cause = "blank columns on the left and blank rows below are skipped; write nan to keep them";
+            warnings.push(cause.into());
+        }
+        let [columns, rows] = [0, 1].map(|axis| high[axis].saturating_sub(low[axis]));
+        Ok(Grid::from_fn(columns, rows, |x, y| values[(low[1] + y) * width + low[0] + x])?)
     }
-    Ok(map)
 }
 
-/// A list of points would pass for a grid three columns wide.
-fn check_is_grid(titles: &[NumberedLine], dialect: &Dialect) -> Result<(), Problem> {
-    let is_of_points = |title: &&NumberedLine| match &dialect.cells(&title.1.to_lowercase())[..] {
-        [x, y, _] => [["x", "y"], ["lon", "lat"], ["lat", "lon"]].contains(&[x, y]),
-        _ => false,
-    };
-    let cause = "this is a list of points; a grid has a row of values for each row of the map";
-    titles.iter().find(is_of_points).map_or(Ok(()), |title| Err(Problem::on_line(title.0, cause)))
+/// Whether the row starts with a comment mark, and not with a spreadsheet's error.
+fn is_marked(row: &Row) -> bool {
+    row.cell(0).starts_with('#') && !is_formula_error(row.cell(0))
 }
 
 /// Three columns are suspect if they are long, or if the first two rows share just an x or a y.
@@ -167,96 +205,7 @@ fn looks_like_points(grid: &Grid<f64>) -> bool {
     grid.width() == 3 && grid.height() > 3 && (repeats(0) != repeats(1) || grid.height() > 100)
 }
 
-/// A line of the header of an Esri ASCII grid.
-fn esri_entry(line: &str) -> Option<(&'static str, f64)> {
-    let (word, value) = line.trim().split_once(char::is_whitespace)?;
-    let key = ESRI_KEYS.into_iter().find(|key| word.eq_ignore_ascii_case(key))?;
-    Some((key, value.trim().parse().ok()?))
-}
-
-/// Whether they read 0, 1, 2 and so on, as the header of pandas does.
-fn counts_columns(cells: &[Cow<str>]) -> bool {
-    cells.iter().enumerate().all(|(column, cell)| *cell == column.to_string())
-}
-
-/// Where the grid has labels that are not data.
-struct GridLabels {
-    in_first_row: bool,
-    in_first_column: bool,
-}
-
-impl GridLabels {
-    fn find(titles: &[NumberedLine], rows: &[NumberedLine], dialect: &Dialect) -> Self {
-        let first_row = dialect.cells(rows[0].1);
-        let below: Vec<_> = rows[1..].iter().take(100).map(|row| dialect.cells(row.1)).collect();
-        let first_column: Vec<_> = below.iter().map(|cells| cells[0].clone()).collect();
-        let is_named = !below.is_empty() && first_column.iter().all(|cell| dialect.is_text(cell));
-        let is_labelled = is_named || dialect.is_axis(&first_column);
-        let has_corner = first_row[0].is_empty() || dialect.is_text(&first_row[0]);
-        let has_axes = has_corner && is_labelled && dialect.is_axis(&first_row[1..]);
-        let header = titles.last().map(|title| dialect.cells(title.1));
-        // R's header has no cell at all over the rows' labels.
-        let has_blank_corner = header.is_some_and(|cells| {
-            let is_one_short = cells.len() + 1 == first_row.len()
-                && cells.iter().all(|cell| dialect.is_text(cell));
-            (is_one_short && first_row[0] == "1") || (cells[0].is_empty() && !cells[1].is_empty())
-        });
-        // Whole numbers that count the columns are no data where all the data has decimals.
-        let has_decimals = |cell: &Cow<str>| cell.is_empty() || cell.contains(['.', ',']);
-        let is_counted = counts_columns(&first_row)
-            && !below.is_empty()
-            && below.iter().flatten().all(has_decimals);
-        Self {
-            in_first_row: is_counted || (has_axes && (first_row[0].is_empty() || !is_named)),
-            in_first_column: has_axes || is_named || (has_blank_corner && is_labelled),
-        }
-    }
-}
-
-/// Without the first `skipped` columns, and without a margin of blank cells, which spreadsheets leave.
-fn numbers(
-    rows: &[NumberedLine],
-    skipped: usize,
-    dialect: &Dialect,
-    warnings: &mut Vec<String>,
-) -> Result<Grid<f64>, Problem> {
-    let width = rows.first().map_or(skipped, |row| dialect.cells(row.1).len());
-    sample_count(width - skipped, rows.len())?;
-    let (mut values, mut low, mut high) = (Vec::new(), [usize::MAX; 2], [0; 2]);
-    for (row, &(line, text)) in rows.iter().enumerate() {
-        let cells = dialect.cells(text);
-        if cells.len() != width {
-            let (count, first) = (cells.len(), rows[0].0);
-            let cause = format!("the row has {count} cells, but that on line {first} has {width}");
-            return Err(Problem::on_line(line, cause));
-        }
-        for (column, cell) in cells.iter().enumerate() {
-            let value = if column < skipped { Ok(f64::NAN) } else { dialect.value(cell) };
-            values.push(value.map_err(|why| unreadable(cell, column, why).at_line(line))?);
-            if column >= skipped && !cell.is_empty() {
-                low = [low[0].min(column), low[1].min(row)];
-                high = [high[0].max(column + 1), row + 1];
-            }
-        }
-    }
-    if low[0] > skipped || high[1] < rows.len() {
-        let cause =
-            "blank columns on the left and blank rows below are skipped; write nan to keep them";
-        warnings.push(cause.into());
-    }
-    let [columns, rows] = [0, 1].map(|axis| high[axis].saturating_sub(low[axis]));
-    Ok(Grid::from_fn(columns, rows, |x, y| values[(low[1] + y) * width + low[0] + x])?)
-}
-
-fn unreadable(cell: &str, column: usize, why: Unreadable) -> Problem {
-    let (cell, column) = (quoted(cell), column + 1);
-    Problem::malformed(match why {
-        Unreadable::NoNumber => format!("cell {column} needs a finite number or nan, not {cell}"),
-        Unreadable::Spaced => {
-            format!("{cell} in cell {column} could be one number or two; write it with no spaces")
-        }
-        Unreadable::Ambiguous => format!(
-            "{cell} in cell {column} could be a fraction or thousands; use one decimal mark and no thousands separators"
-        ),
-    })
+/// Whether the cells read 0, 1, 2 and so on, as the header of pandas does.
+fn counts_columns(row: &Row) -> bool {
+    row.cells().enumerate().all(|(column, cell)| cell == column.to_string())
 }
