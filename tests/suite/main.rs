@@ -49,6 +49,7 @@ mod solids;
 mod support;
 mod tables;
 mod terrain;
+mod text_grids;
 mod tiffs;
 mod touching;
 mod visibility;

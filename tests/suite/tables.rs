@@ -1,6 +1,7 @@
 //! Pose and piece files, as spreadsheets save them.
 
 use crate::support::assert_close;
+use crate::support::mutants::assert_mutants_load_or_fail;
 use crate::support::program::{Sandbox, number, rows};
 
 const POSES: &str = "tx,ty,tz,qx,qy,qz,qw\n2.5,0,0.125,0,0,0,1\n-1.75,3,0,0,0,0.6,0.8\n";
@@ -191,4 +192,22 @@ fn ends_and_scales_that_would_be_passed_over_are_refused() {
     sandbox.write("t.csv", format!("{pose},{end}\n{still},{still}\n{still},{still}\n"));
     sandbox.refuses("query motion gear gear --poses t.csv", &["line 1", "a motion in each row"]);
     sandbox.refuses("query intersect gear sphere:1 --scale-b 10", &["--scale-b", "primitive"]);
+}
+
+#[test]
+fn a_row_of_sums_is_no_item() {
+    let (sandbox, command) = (Sandbox::new(), "boxes points.csv --in-ball=0,0,9");
+    sandbox.write("points.csv", "name,x,y\na,0.1,2\nb,0.2,-3\nTotal,0.3,-1\n");
+    sandbox.refuses(command, &["line 4", "sums"]);
+    sandbox.write("points.csv", "name,x,y\nsum,0,0\nb,0.2,-3\nTotal,0.2,1\n");
+    assert_eq!(sandbox.run(command), "item\nsum\nb\nTotal\n");
+}
+
+#[test]
+fn mutated_tables_load_or_fail_in_little_memory() {
+    let (sandbox, loads) = (Sandbox::new(), |path: &_| hullwright::load_poses(path).is_ok());
+    let quoted = format!("Run 2\r\n{}# end\r\n", european(POSES).replace("2,5", "\"1 002,5\""));
+    for sample in [quoted, format!("# {}", POSES.replace(',', " \t"))] {
+        assert_mutants_load_or_fail(&sandbox, "poses.csv", sample.as_bytes(), loads);
+    }
 }
