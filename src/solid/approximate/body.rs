@@ -17,15 +17,15 @@ pub(super) struct Body {
     pub has_inside: bool,
     pub bounds: Bounds,
     /// The mesh's faces and then, if it has an inside, the triangles that span its holes.
-    pub skin: Vec<Triangle>,
+    pub boundary: Vec<Triangle>,
     tree: BoxTree,
     origin: Point,
     pub unit: f64,
 }
 
-/// The nearest place on the skin.
+/// The nearest place on the boundary.
 #[derive(Clone, Copy)]
-pub(super) struct Foot {
+pub(super) struct Closest {
     pub distance: f64,
     pub point: Point,
     pub face: u32,
@@ -38,9 +38,9 @@ impl Body {
         let bounds = Bounds::around([mesh.bounds().min, mesh.bounds().max].map(place)).grown(1e-9);
         let spans = mesh.span_corners().filter(|_| has_inside);
         let faces = mesh.faces().map(|face| mesh.corners(face)).chain(spans);
-        let skin: Vec<Triangle> = faces.map(|corners| corners.map(place)).collect();
-        let tree = BoxTree::new(skin.iter().map(|&corners| Bounds::around(corners)));
-        Self { bounds, mesh: mesh.clone(), has_inside, skin, tree, origin, unit }
+        let boundary: Vec<Triangle> = faces.map(|corners| corners.map(place)).collect();
+        let tree = BoxTree::new(boundary.iter().map(|&corners| Bounds::around(corners)));
+        Self { bounds, mesh: mesh.clone(), has_inside, boundary, tree, origin, unit }
     }
 
     /// A mesh that is one point has no diagonal.
@@ -66,7 +66,7 @@ impl Body {
             + 8.0 * f64::EPSILON * mesh.bounds().largest_coordinate() / Self::unit_of(mesh)
     }
 
-    /// On the skin, either answer may come.
+    /// On the boundary, either answer may come.
     pub fn contains(&self, p: &Point) -> bool {
         self.has_inside && self.mesh.encloses(&self.to_world(p), self, &mut Windings::default())
     }
@@ -74,26 +74,26 @@ impl Body {
     /// Polygons whose hulls hold every triangle and all of the solid's boundary.
     pub fn outline(&self) -> Polygons {
         let mut polygons = Polygons::default();
-        self.skin.iter().for_each(|&corners| polygons.push(corners));
+        self.boundary.iter().for_each(|&corners| polygons.push(corners));
         polygons
     }
 
     /// As a function of `p`, its distance is convex.
     #[inline]
-    pub fn foot_on(&self, face: u32, p: &Point) -> Foot {
-        let point = triangle::closest_to_point(&self.skin[face as usize], p);
-        Foot { distance: (point - p).norm(), point, face }
+    pub fn closest_on(&self, face: u32, p: &Point) -> Closest {
+        let point = triangle::closest_to_point(&self.boundary[face as usize], p);
+        Closest { distance: (point - p).norm(), point, face }
     }
 
     /// `guess` is any face, and a near one makes it quicker.
-    pub fn foot(&self, p: &Point, guess: u32) -> Foot {
-        let mut best = self.foot_on(guess, p);
+    pub fn closest(&self, p: &Point, guess: u32) -> Closest {
+        let mut best = self.closest_on(guess, p);
         self.tree.visit_near(p, best.distance, |face| {
-            let [a, b, c] = &self.skin[face as usize];
+            let [a, b, c] = &self.boundary[face as usize];
             let normal: Vector = (b - a).cross(&(c - a));
             if normal.dot(&(p - a)).powi(2) <= best.distance.powi(2) * normal.norm_squared() {
-                let foot = self.foot_on(face, p);
-                best = if foot.distance < best.distance { foot } else { best };
+                let closest = self.closest_on(face, p);
+                best = if closest.distance < best.distance { closest } else { best };
             }
             best.distance
         });
@@ -107,7 +107,7 @@ impl Body {
         };
         let mut clipper = Clipper::default();
         let enters = |face: u32| {
-            let corners = &self.skin[face as usize];
+            let corners = &self.boundary[face as usize];
             clipper.reset(corners, &Vector::zeros());
             planes.iter().all(|plane| plane.lowest(corners) < 0.0)
                 && planes.iter().all(|plane| clipper.keep_below(plane, 0.0))

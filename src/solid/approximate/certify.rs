@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::body::{Body, Foot};
+use super::body::{Body, Closest};
 use crate::geom::{Bounds, Plane, Point, Polyhedron, Vector, span};
 use crate::workers::checkpoint;
 
@@ -29,7 +29,7 @@ const LEAST_SLICE: f64 = 0.1;
 #[derive(Clone, Copy)]
 pub(super) struct Peak {
     pub point: Point,
-    pub foot: Foot,
+    pub closest: Closest,
 }
 
 pub(super) struct CheckedHull {
@@ -148,9 +148,9 @@ impl SwellProof<'_> {
         let centre =
             Point::from(points.iter().map(|p| p.coords).sum::<Vector>() / points.len() as f64);
         let radius = points.iter().map(|p| (p - centre).norm_squared()).fold(0.0, f64::max).sqrt();
-        let foot = self.body.foot(&centre, guess);
+        let closest = self.body.closest(&centre, guess);
         let enough = self.enough(&centre, radius);
-        let (worst, by_face) = self.worst_corner(points, &foot, enough);
+        let (worst, by_face) = self.worst_corner(points, &closest, enough);
         if by_face <= enough {
             return self.accept(by_face);
         }
@@ -158,56 +158,58 @@ impl SwellProof<'_> {
         let mut cut = Plane { normal: Vector::ith(size.imax(), 1.0), through: bounds.centre() };
         if self.body.contains(&centre) {
             if radius <= enough
-                || self.is_inside_shrunk(cell, &centre, 1.0 - enough / radius, &foot)
+                || self.is_inside_shrunk(cell, &centre, 1.0 - enough / radius, &closest)
             {
                 return self.accept(enough.min(radius));
             }
-        } else if foot.distance > 0.25 * enough || radius <= enough {
-            let other = self.body.foot(&worst, foot.face);
-            self.note(Peak { point: centre, foot });
+        } else if closest.distance > 0.25 * enough || radius <= enough {
+            let other = self.body.closest(&worst, closest.face);
+            self.note(Peak { point: centre, closest });
             if other.distance > self.hull.reached.min(self.least_peak())
                 && !self.body.contains(&worst)
             {
-                self.note(Peak { point: worst, foot: other });
+                self.note(Peak { point: worst, closest: other });
             }
             if by_face <= self.enough(&centre, radius) {
                 return self.accept(by_face);
             }
-            cut = ridge([(centre, foot), (worst, other)], points).unwrap_or(cut);
+            cut = ridge([(centre, closest), (worst, other)], points).unwrap_or(cut);
         }
-        Some((self.buried_wall(&foot, points, radius, enough).unwrap_or(cut), foot.face))
+        Some((self.buried_wall(&closest, points, radius, enough).unwrap_or(cut), closest.face))
     }
 
-    /// The plane of the face at `foot`, if it is a wall across the cell with material on both sides,
+    /// The plane of the face at `closest`, if it is a wall across the cell with material on both sides,
     /// as where shells overlap. Halving would else go on until the cells on it are as small as the error.
     fn buried_wall(
         &self,
-        foot: &Foot,
+        closest: &Closest,
         points: &[Point],
         radius: f64,
         enough: f64,
     ) -> Option<Plane> {
-        let corners @ [a, b, c] = self.body.skin[foot.face as usize];
+        let corners @ [a, b, c] = self.body.boundary[closest.face as usize];
         let wall = Plane { normal: (b - a).cross(&(c - a)).try_normalize(0.0)?, through: a };
         let (low, high) = span(points.iter().map(|p| wall.height(p)));
         let step = LEAST_SLICE * enough;
         (self.body.mesh.shells().len() > 1
             && Bounds::around(corners).diagonal() >= radius
             && (-low).min(high) > step
-            && [-step, step].iter().all(|&by| self.body.contains(&(foot.point + wall.normal * by))))
+            && [-step, step]
+                .iter()
+                .all(|&by| self.body.contains(&(closest.point + wall.normal * by))))
         .then_some(wall)
     }
 
-    /// The corner that is farthest from the face of `foot`, and a bound on how far.
-    fn worst_corner(&self, points: &[Point], foot: &Foot, enough: f64) -> (Point, f64) {
+    /// The corner that is farthest from the face of `closest`, and a bound on how far.
+    fn worst_corner(&self, points: &[Point], closest: &Closest, enough: f64) -> (Point, f64) {
         let mut worst = (points[0], 0.0);
         for (place, p) in points.iter().enumerate() {
-            let rough = (p - foot.point).norm();
+            let rough = (p - closest.point).norm();
             if rough > worst.1 && (points.len() > 64 || !points[..place].contains(p)) {
                 let distance = if rough <= 0.5 * enough {
                     rough
                 } else {
-                    self.body.foot_on(foot.face, p).distance
+                    self.body.closest_on(closest.face, p).distance
                 };
                 worst = if distance > worst.1 { (*p, distance) } else { worst };
             }
@@ -215,7 +217,13 @@ impl SwellProof<'_> {
         worst
     }
 
-    fn is_inside_shrunk(&self, cell: &Polyhedron, centre: &Point, share: f64, foot: &Foot) -> bool {
+    fn is_inside_shrunk(
+        &self,
+        cell: &Polyhedron,
+        centre: &Point,
+        share: f64,
+        closest: &Closest,
+    ) -> bool {
         if cell.planes.len() > MOST_SHRUNK_FACETS {
             return false;
         }
@@ -227,7 +235,7 @@ impl SwellProof<'_> {
             ..*plane
         };
         let planes: Vec<Plane> = cell.planes.iter().map(shrunk).collect();
-        planes.iter().any(|plane| plane.height(&foot.point) > 0.0)
+        planes.iter().any(|plane| plane.height(&closest.point) > 0.0)
             && !self
                 .body
                 .may_cross(&Bounds { min: shrink(&min), max: shrink(&max) }.grown(1e-13), &planes)
@@ -250,19 +258,23 @@ impl SwellProof<'_> {
     fn enough(&self, centre: &Point, radius: f64) -> f64 {
         let is_near = |peak: &&Peak| {
             self.hull.peaks.len() >= MOST_PEAKS
-                || (peak.point - centre).norm() <= radius + peak.foot.distance
+                || (peak.point - centre).norm() <= radius + peak.closest.distance
         };
         let near = self.hull.peaks.iter().filter(|_| !self.is_strict).filter(is_near);
-        near.map(|peak| peak.foot.distance * self.margin()).fold(self.allowed, f64::max)
+        near.map(|peak| peak.closest.distance * self.margin()).fold(self.allowed, f64::max)
     }
 
     fn note(&mut self, peak: Peak) {
-        let distance = peak.foot.distance;
+        let distance = peak.closest.distance;
         self.hull.reached = self.hull.reached.max(distance);
-        let is_near =
-            |other: &Peak| (other.point - peak.point).norm() <= distance.min(other.foot.distance);
-        let is_outdone =
-            self.hull.peaks.iter().any(|other| is_near(other) && other.foot.distance >= distance);
+        let is_near = |other: &Peak| {
+            (other.point - peak.point).norm() <= distance.min(other.closest.distance)
+        };
+        let is_outdone = self
+            .hull
+            .peaks
+            .iter()
+            .any(|other| is_near(other) && other.closest.distance >= distance);
         let has_room = self.hull.peaks.len() < MOST_PEAKS || distance == self.hull.reached;
         if distance >= self.least_peak() && !is_outdone && has_room {
             self.hull.peaks.retain(|other| !is_near(other));
@@ -273,9 +285,9 @@ impl SwellProof<'_> {
 
 /// Between two walls the distance has a ridge, which no one face can bound. This is the plane of
 /// that ridge, if two points lie on either side of one and it cuts the hull of `points` fairly.
-fn ridge(sides: [(Point, Foot); 2], points: &[Point]) -> Option<Plane> {
-    let [first, second] = sides.map(|(p, foot)| {
-        Some(Plane { normal: (p - foot.point).try_normalize(1e-12)?, through: foot.point })
+fn ridge(sides: [(Point, Closest); 2], points: &[Point]) -> Option<Plane> {
+    let [first, second] = sides.map(|(p, closest)| {
+        Some(Plane { normal: (p - closest.point).try_normalize(1e-12)?, through: closest.point })
     });
     let (first, second, start) = (first?, second?, sides[0].0);
     let across = Some(first.normal - second.normal).filter(|across| across.norm() > 0.7)?;

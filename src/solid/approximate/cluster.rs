@@ -1,16 +1,16 @@
-//! The parts that will be one hull, with the planes that keep it clear of the obstacles.
+//! The chunks that will be one hull, with the planes that keep it clear of the balls.
 //!
-//! Each obstacle nearby has a plane that touches it and has the whole cluster behind it. A part
+//! Each ball nearby has a plane that touches it and has the whole cluster behind it. A chunk
 //! that is behind them all can join at no cost. Otherwise GJK turns the planes that are in its way,
-//! or finds up to four parts that cannot all stay.
+//! or finds up to four chunks that cannot all stay.
 
 use std::sync::Arc;
 
 use fearless_simd::Level;
 
+use super::balls::{EmptyBall, EmptyBalls, REACH};
 use super::certify::CheckedHull;
-use super::obstacles::{Obstacles, REACH};
-use super::parts::{BodyPart, BodyParts, PartId};
+use super::chunk_tree::{ChunkId, ChunkNode, ChunkTree};
 use super::sketch::{Block, farthest, reach};
 use crate::geom::gjk::{Approach, approach};
 use crate::geom::{Bounds, Point, Vector};
@@ -18,28 +18,28 @@ use crate::geom::{Bounds, Point, Vector};
 /// Sketches are `f32`, so GJK gets no nearer than this.
 const PRECISION: f64 = 1e-6;
 
-/// The sketches of some parts, end to end.
+/// The sketches of some chunks, end to end.
 #[derive(Clone, Default)]
 pub(super) struct Members {
     blocks: Vec<Block>,
     /// For each block.
-    owners: Vec<PartId>,
+    owners: Vec<ChunkId>,
 }
 
 impl Members {
-    pub fn add(&mut self, id: PartId, part: &BodyPart) {
-        self.blocks.extend(&part.blocks);
+    pub fn add(&mut self, id: ChunkId, chunk: &ChunkNode) {
+        self.blocks.extend(&chunk.blocks);
         self.owners.resize(self.blocks.len(), id);
     }
 
-    pub fn remove(&mut self, id: PartId) {
+    pub fn remove(&mut self, id: ChunkId) {
         let start = self.owners.iter().rposition(|&owner| owner == id).map_or(0, |last| last + 1);
         let count = self.owners[..start].iter().rev().take_while(|&&owner| owner == id).count();
         self.blocks.drain(start - count..start);
         self.owners.drain(start - count..start);
     }
 
-    pub fn ids(&self) -> Vec<PartId> {
+    pub fn ids(&self) -> Vec<ChunkId> {
         self.owners.chunk_by(|a, b| a == b).map(|same| same[0]).collect()
     }
 
@@ -69,30 +69,30 @@ impl Members {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Guard {
+pub(super) struct Separator {
     /// The cluster reaches no farther along the normal than the limit. Until that is known to be
     /// so, the limit is minus infinity.
     normal: [f32; 3],
     limit: f32,
-    obstacle: u32,
+    ball: u32,
 }
 
-impl Guard {
-    fn unproven(obstacle: u32, obstacles: &Obstacles) -> Self {
-        let ball = &obstacles.all[obstacle as usize];
-        let normal = (ball.centre - ball.anchor).try_normalize(0.0).unwrap_or(Vector::x());
-        Self { normal: normal.cast::<f32>().into(), limit: f32::NEG_INFINITY, obstacle }
+impl Separator {
+    fn unproven(ball: u32, balls: &EmptyBalls) -> Self {
+        let EmptyBall { centre, anchor, .. } = &balls.all[ball as usize];
+        let normal = (centre - anchor).try_normalize(0.0).unwrap_or(Vector::x());
+        Self { normal: normal.cast::<f32>().into(), limit: f32::NEG_INFINITY, ball }
     }
 
-    /// Turns it until `members` are behind it. If they cannot be, it gives the parts at fault.
+    /// Turns it until `members` are behind it. If they cannot be, it gives the chunks at fault.
     pub fn turned(
         &self,
         members: &Members,
-        obstacles: &Obstacles,
+        balls: &EmptyBalls,
         error: f64,
         work: &mut u64,
-    ) -> Result<Self, Vec<PartId>> {
-        let ball = &obstacles.all[self.obstacle as usize];
+    ) -> Result<Self, Vec<ChunkId>> {
+        let ball = &balls.all[self.ball as usize];
         let radius = ball.clearance - error;
         if radius <= 0.0 || members.is_empty() {
             return Ok(Self {
@@ -119,11 +119,11 @@ impl Guard {
 #[derive(Clone)]
 pub(super) struct Cluster {
     pub members: Members,
-    /// Around its parts, and perhaps some that have left.
+    /// Around its chunks, and perhaps some that have left.
     pub bounds: Bounds,
-    pub guards: Vec<Guard>,
-    /// It has a guard for each obstacle that is anchored in here.
-    guarded: Bounds,
+    pub separators: Vec<Separator>,
+    /// It has a separator for each ball that is anchored in here.
+    separated: Bounds,
     /// What its hull has been seen to add to the error of its sketches.
     pub slack: f64,
     /// Whether it must not grow, as its hull would need too many vertices.
@@ -133,78 +133,78 @@ pub(super) struct Cluster {
 }
 
 impl Cluster {
-    /// Its guards are unproven.
-    pub fn of(ids: &[PartId], parts: &BodyParts, obstacles: &Obstacles, error: f64) -> Self {
+    /// Its separators are unproven.
+    pub fn of(ids: &[ChunkId], chunks: &ChunkTree, balls: &EmptyBalls, error: f64) -> Self {
         let mut cluster = Self {
             members: Members::default(),
             bounds: Bounds::EMPTY,
-            guards: Vec::new(),
-            guarded: Bounds::EMPTY,
+            separators: Vec::new(),
+            separated: Bounds::EMPTY,
             slack: 0.0,
             is_full: false,
             checked: None,
         };
-        cluster.fill(ids, parts);
-        cluster.post_guards(obstacles, error);
+        cluster.fill(ids, chunks);
+        cluster.reset_separators(balls, error);
         cluster
     }
 
-    fn fill(&mut self, ids: &[PartId], parts: &BodyParts) {
+    fn fill(&mut self, ids: &[ChunkId], chunks: &ChunkTree) {
         self.members = Members::default();
-        ids.iter().for_each(|&id| self.members.add(id, &parts[id]));
-        self.bounds = ids.iter().fold(Bounds::EMPTY, |all, &id| all.union(&parts[id].bounds));
+        ids.iter().for_each(|&id| self.members.add(id, &chunks[id]));
+        self.bounds = ids.iter().fold(Bounds::EMPTY, |all, &id| all.union(&chunks[id].bounds));
     }
 
-    /// Starts again with unproven guards, for when the obstacles or the error have changed.
-    pub fn post_guards(&mut self, obstacles: &Obstacles, error: f64) {
-        self.guarded = self.bounds.grown(REACH * error);
-        self.guards =
-            obstacles.within(self.guarded).map(|id| Guard::unproven(id, obstacles)).collect();
+    /// Starts again with unproven separators, for when the balls or the error have changed.
+    pub fn reset_separators(&mut self, balls: &EmptyBalls, error: f64) {
+        self.separated = self.bounds.grown(REACH * error);
+        self.separators =
+            balls.within(self.separated).map(|id| Separator::unproven(id, balls)).collect();
     }
 
-    /// Adds unproven guards for the obstacles that a hull with `part` would come near.
-    pub fn guard_toward(&mut self, part: &BodyPart, obstacles: &Obstacles, error: f64) {
-        let needed = self.guarded.union(&part.bounds.grown(REACH * error / 2.0));
-        if needed != self.guarded {
-            let wider = self.guarded.union(&part.bounds.grown(REACH * error));
-            let is_new = |&id: &u32| !self.guarded.holds(&obstacles.all[id as usize].anchor);
-            self.guards.extend(
-                obstacles.within(wider).filter(is_new).map(|id| Guard::unproven(id, obstacles)),
+    /// Adds unproven separators for the balls that a hull with `chunk` would come near.
+    pub fn add_separators_for(&mut self, chunk: &ChunkNode, balls: &EmptyBalls, error: f64) {
+        let needed = self.separated.union(&chunk.bounds.grown(REACH * error / 2.0));
+        if needed != self.separated {
+            let wider = self.separated.union(&chunk.bounds.grown(REACH * error));
+            let is_new = |&id: &u32| !self.separated.holds(&balls.all[id as usize].anchor);
+            self.separators.extend(
+                balls.within(wider).filter(is_new).map(|id| Separator::unproven(id, balls)),
             );
-            self.guarded = wider;
+            self.separated = wider;
         }
     }
 
-    /// The places of the guards that `part` is not behind, from `start` on.
-    pub fn guards_against<'a>(
+    /// The places of the separators that `chunk` is not behind, from `start` on.
+    pub fn separators_crossed_by<'a>(
         &'a self,
-        part: &'a BodyPart,
+        chunk: &'a ChunkNode,
         start: usize,
     ) -> impl Iterator<Item = usize> {
-        let (centre, radius) = (part.bounds.centre().cast::<f32>(), part.size as f32 / 2.0);
-        (start..self.guards.len()).filter(move |&place| {
-            let Guard { normal: normal @ [u, v, w], limit, .. } = self.guards[place];
+        let (centre, radius) = (chunk.bounds.centre().cast::<f32>(), chunk.size as f32 / 2.0);
+        (start..self.separators.len()).filter(move |&place| {
+            let Separator { normal: normal @ [u, v, w], limit, .. } = self.separators[place];
             centre.x * u + centre.y * v + centre.z * w + radius > limit
-                && part.blocks.iter().any(|block| reach(block, normal) > limit)
+                && chunk.blocks.iter().any(|block| reach(block, normal) > limit)
         })
     }
 
-    /// Puts whole parts in the place of their halves, which makes scans shorter.
-    pub fn tidy(&mut self, parts: &BodyParts) {
-        let mut ids: std::collections::BTreeSet<PartId> = self.members.ids().into_iter().collect();
+    /// Puts whole chunks in the place of their halves, which makes scans shorter.
+    pub fn merge_halves(&mut self, chunks: &ChunkTree) {
+        let mut ids: std::collections::BTreeSet<ChunkId> = self.members.ids().into_iter().collect();
         let mut kept = Vec::new();
-        // A part is numbered after its parent, so its twin is whole by the time that it is reached.
+        // A chunk is numbered after its parent, so its twin is whole by the time that it is reached.
         while let Some(id) = ids.pop_last() {
-            let has_all = |&parent: &PartId| {
-                parts.cut_halves(parent).iter().all(|half| *half == id || ids.contains(half))
+            let has_all = |&parent: &ChunkId| {
+                chunks.cut_halves(parent).iter().all(|half| *half == id || ids.contains(half))
             };
-            if let Some(parent) = parts[id].parent.filter(has_all) {
-                parts.cut_halves(parent).iter().for_each(|half| _ = ids.remove(half));
+            if let Some(parent) = chunks[id].parent.filter(has_all) {
+                chunks.cut_halves(parent).iter().for_each(|half| _ = ids.remove(half));
                 ids.insert(parent);
             } else {
                 kept.push(id);
             }
         }
-        self.fill(&kept, parts);
+        self.fill(&kept, chunks);
     }
 }

@@ -21,8 +21,8 @@ const MOST_POINTS: usize = 200;
 
 pub(super) struct Gap {
     pub bound: f64,
-    /// The worst point that is surely the body's and surely bare.
-    pub bare: Option<(f64, Point)>,
+    /// The worst point that is surely the body's and surely uncovered.
+    pub uncovered: Option<(f64, Point)>,
 }
 
 struct Cover<'a> {
@@ -52,7 +52,7 @@ impl Gap {
         };
         let covers: Vec<Cover> = hulls.iter().map(cover).collect();
         let mut survey =
-            GapSurvey { body, gap: Self { bound: 0.0, bare: None }, met: 0.0, chunks: 0.0 };
+            GapSurvey { body, gap: Self { bound: 0.0, uncovered: None }, met: 0.0, chunks: 0.0 };
         let all: Vec<Near> = covers.iter().map(|cover| (cover, cover.planes.clone())).collect();
         let mut waiting = vec![(Chunk::whole(body), all, 0)];
         while let Some((chunk, mut near, depth)) = waiting.pop() {
@@ -165,9 +165,9 @@ impl GapSurvey<'_> {
 
     fn note(&mut self, p: &Point, distance: f64) {
         self.met = self.met.max(distance);
-        let is_of_body = || self.body.foot(p, 0).distance < 1e-9 || self.body.contains(p);
-        if distance > self.gap.bare.map_or(NEGLIGIBLE, |(worst, _)| worst) && is_of_body() {
-            self.gap.bare = Some((distance, *p));
+        let is_of_body = || self.body.closest(p, 0).distance < 1e-9 || self.body.contains(p);
+        if distance > self.gap.uncovered.map_or(NEGLIGIBLE, |(worst, _)| worst) && is_of_body() {
+            self.gap.uncovered = Some((distance, *p));
         }
     }
 }

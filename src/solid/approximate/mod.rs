@@ -1,17 +1,17 @@
 //! A few convex hulls that cover a solid, with a proven bound on how far they swell beyond it.
 //!
-//! The solid is cut into parts, and each hull is wrapped around whole parts, so cover holds by
-//! construction. A search shares the parts out among as few hulls as it can. It goes by estimates,
+//! The solid is cut into chunks, and each hull is wrapped around whole chunks, so cover holds by
+//! construction. A search shares the chunks out among as few hulls as it can. It goes by estimates,
 //! and a hull is accepted only once its error has been proven.
 
+mod balls;
 mod body;
 mod certify;
 mod chunk;
+mod chunk_tree;
 mod cluster;
 mod gap;
-mod obstacles;
 mod options;
-mod parts;
 mod plan;
 mod search;
 mod sketch;
@@ -106,7 +106,7 @@ pub fn approximate(
     let plan = |error| CoverPlan::new(&body, error, limits, options.effort, options.seed);
     let most = options.max_hulls.unwrap_or(MOST_HULLS);
     let in_reach = options.max_hulls.map_or(MOST_UNASKED_HULLS, |most| ESTIMATE_EXCESS * most);
-    let is_in_reach = |&error: &f64| obstacles::likely_hulls(&body, error) <= in_reach as f64;
+    let is_in_reach = |&error: &f64| balls::likely_hulls(&body, error) <= in_reach as f64;
     let hulls = match (
         asked.filter(is_in_reach).and_then(|error| plan(error).fewest_hulls(most)),
         options.max_hulls,

@@ -108,7 +108,8 @@ fn certify(
     }
     let gap = Gap::of(&body, &checked.iter().map(|hull| &hull.points[..]).collect::<Vec<_>>());
     let length = |share: f64| (share + rounding) * body.unit;
-    let (swell, uncovered) = (length(bound_of(&checked)), gap.bare.map(|(_, p)| body.to_world(&p)));
+    let (swell, uncovered) =
+        (length(bound_of(&checked)), gap.uncovered.map(|(_, p)| body.to_world(&p)));
     let gap = length(gap.bound);
     Ok(HullCertificate { swell, gap, error: swell.max(gap), uncovered })
 }
@@ -126,6 +127,6 @@ pub(crate) fn swell_at(mesh: &Mesh, surface: bool) -> impl Fn(&Point) -> f64 + S
     let body = Body::new(mesh, !surface);
     move |p| {
         let p = body.to_local(p);
-        if body.contains(&p) { 0.0 } else { body.foot(&p, 0).distance * body.unit }
+        if body.contains(&p) { 0.0 } else { body.closest(&p, 0).distance * body.unit }
     }
 }

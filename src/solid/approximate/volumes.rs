@@ -6,7 +6,7 @@ use super::body::Body;
 use crate::geom::{BoxTree, MassProperties, Point, Polyhedron, even_sample};
 use crate::solid::Cell;
 
-/// Spread evenly, so many give a volume to a few parts in a thousand of the hulls'.
+/// Spread evenly, so many give a volume to a few chunks in a thousand of the hulls'.
 const SAMPLES: usize = 16_384;
 /// A mesh with thin walls, whose solid has under this share of its hulls' volume, weighs what they do.
 const LEAST_FILL: f64 = 0.01;

@@ -5,94 +5,95 @@ use super::chunk::Chunk;
 use super::sketch::{Block, sketch};
 use crate::geom::{Bounds, Point};
 
-/// The largest part, as a share of the diagonal. Larger ones are dear to sketch and seldom stay whole.
+/// The largest chunk, as a share of the diagonal. Larger ones are dear to sketch and seldom stay whole.
 const LARGEST: f64 = 0.25;
 /// A sketch is within this share of the error of its chunk.
 const SKETCH_TOLERANCE: f64 = 0.02;
 
-pub(super) type PartId = u32;
+pub(super) type ChunkId = u32;
 
-pub(super) struct BodyPart {
+pub(super) struct ChunkNode {
     pub bounds: Bounds,
     pub size: f64,
     pub blocks: Vec<Block>,
-    pub parent: Option<PartId>,
-    content: PartContent,
+    pub parent: Option<ChunkId>,
+    content: NodeContent,
 }
 
-enum PartContent {
+enum NodeContent {
     Whole(Box<Chunk>),
-    Cut(Vec<PartId>),
+    Cut(Vec<ChunkId>),
 }
 
-pub(super) struct BodyParts<'a> {
+pub(super) struct ChunkTree<'a> {
     body: &'a Body,
-    parts: Vec<BodyPart>,
+    chunks: Vec<ChunkNode>,
 }
 
-impl std::ops::Index<PartId> for BodyParts<'_> {
-    type Output = BodyPart;
+impl std::ops::Index<ChunkId> for ChunkTree<'_> {
+    type Output = ChunkNode;
 
-    fn index(&self, id: PartId) -> &BodyPart {
-        &self.parts[id as usize]
+    fn index(&self, id: ChunkId) -> &ChunkNode {
+        &self.chunks[id as usize]
     }
 }
 
-impl<'a> BodyParts<'a> {
+impl<'a> ChunkTree<'a> {
     /// Those that it starts with make up the body, and neighbours have near numbers.
     pub fn new(body: &'a Body, error: f64) -> Self {
-        let (mut parts, mut waiting) = (Self { body, parts: Vec::new() }, vec![Chunk::whole(body)]);
+        let (mut chunks, mut waiting) =
+            (Self { body, chunks: Vec::new() }, vec![Chunk::whole(body)]);
         while let Some(chunk) = waiting.pop() {
             if chunk.bounds.diagonal() > LARGEST {
                 waiting.extend(chunk.split(body, &chunk.natural_cut(error)).into_iter().flatten());
             } else {
-                parts.add(chunk, None, error);
+                chunks.add(chunk, None, error);
             }
         }
-        parts
+        chunks
     }
 
     pub fn count(&self) -> usize {
-        self.parts.len()
+        self.chunks.len()
     }
 
-    fn add(&mut self, chunk: Chunk, parent: Option<PartId>, error: f64) -> PartId {
+    fn add(&mut self, chunk: Chunk, parent: Option<ChunkId>, error: f64) -> ChunkId {
         let (bounds, blocks) = (chunk.bounds, sketch(&chunk, SKETCH_TOLERANCE * error));
-        self.parts.push(BodyPart {
+        self.chunks.push(ChunkNode {
             bounds,
             size: bounds.diagonal(),
             blocks,
             parent,
-            content: PartContent::Whole(chunk.into()),
+            content: NodeContent::Whole(chunk.into()),
         });
-        self.parts.len() as PartId - 1
+        self.chunks.len() as ChunkId - 1
     }
 
     /// Its halves, which are cut when first asked for.
-    pub fn halves(&mut self, id: PartId, error: f64) -> Vec<PartId> {
-        if let PartContent::Whole(chunk) = &self[id].content {
+    pub fn halves(&mut self, id: ChunkId, error: f64) -> Vec<ChunkId> {
+        if let NodeContent::Whole(chunk) = &self[id].content {
             let halves = chunk.split(self.body, &chunk.natural_cut(error)).into_iter().flatten();
             let halves = halves.map(|half| self.add(half, Some(id), error)).collect();
-            self.parts[id as usize].content = PartContent::Cut(halves);
+            self.chunks[id as usize].content = NodeContent::Cut(halves);
         }
         self.cut_halves(id).to_vec()
     }
 
     /// None if it has not been cut.
-    pub fn cut_halves(&self, id: PartId) -> &[PartId] {
+    pub fn cut_halves(&self, id: ChunkId) -> &[ChunkId] {
         match &self[id].content {
-            PartContent::Whole(_) => &[],
-            PartContent::Cut(halves) => halves,
+            NodeContent::Whole(_) => &[],
+            NodeContent::Cut(halves) => halves,
         }
     }
 
     /// Points whose hull holds all of `ids`.
-    pub fn points(&self, ids: &[PartId]) -> Vec<Point> {
+    pub fn points(&self, ids: &[ChunkId]) -> Vec<Point> {
         let (mut points, mut waiting) = (Vec::new(), ids.to_vec());
         while let Some(id) = waiting.pop() {
             match &self[id].content {
-                PartContent::Whole(chunk) => points.extend(chunk.points()),
-                PartContent::Cut(halves) => waiting.extend(halves),
+                NodeContent::Whole(chunk) => points.extend(chunk.points()),
+                NodeContent::Cut(halves) => waiting.extend(halves),
             }
         }
         points

@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use super::body::{Body, Foot};
+use super::body::{Body, Closest};
 use crate::geom::polygon::area_vector;
 use crate::geom::{Bounds, Point, SupportTable, Vector, triangle};
 use crate::random::Random;
@@ -14,13 +14,13 @@ use crate::workers::checkpoint;
 
 /// The largest ball, in errors. Larger ones take longer to find and cover little more.
 const LARGEST: f64 = 20.0;
-/// A ball guards what is within this many errors of its anchor.
+/// A ball separators what is within this many errors of its anchor.
 pub(super) const REACH: f64 = 2.0;
-/// Balls are sown until a hull can slip between them by only this share of the error.
-const SLIP: f64 = 0.04;
-/// The places tried for each error squared of the skin, and at most in all.
-const SOWN: f64 = 2.0;
-const MOST_SOWN: f64 = 30_000.0;
+/// Balls are sampled until a hull can slip between them by only this share of the error.
+const BALL_GAP: f64 = 0.04;
+/// The places tried for each error squared of the boundary, and at most in all.
+const SAMPLE_DENSITY: f64 = 2.0;
+const MOST_SAMPLES: f64 = 30_000.0;
 /// The cells of the index along the diagonal.
 const CELLS: f64 = 24.0;
 
@@ -34,26 +34,36 @@ pub(super) struct EmptyBall {
 }
 
 #[derive(Default)]
-pub(super) struct Obstacles {
+pub(super) struct EmptyBalls {
     pub all: Vec<EmptyBall>,
     by_cell: HashMap<[i32; 3], Vec<u32>>,
 }
 
-impl Obstacles {
+impl EmptyBalls {
     /// Adds balls all over the body, wherever a hull could swell by `error`.
-    pub fn sow(&mut self, body: &Body, outermost: &SupportTable, error: f64, random: &mut Random) {
-        let area: f64 = body.skin.iter().map(triangle::area).sum();
-        let density = (SOWN / (error * error)).min(MOST_SOWN / area);
-        for (p, normal, face) in skin_samples(body, density, random) {
+    pub fn sample(
+        &mut self,
+        body: &Body,
+        outermost: &SupportTable,
+        error: f64,
+        random: &mut Random,
+    ) {
+        let area: f64 = body.boundary.iter().map(triangle::area).sum();
+        let density = (SAMPLE_DENSITY / (error * error)).min(MOST_SAMPLES / area);
+        for (p, normal, face) in boundary_samples(body, density, random) {
             let is_closed = body.has_inside && !body.mesh.solid().has_surfaces();
             for normal in [normal, -normal].into_iter().take(if is_closed { 1 } else { 2 }) {
                 let (anchor, top) =
                     (p + normal * error, outermost.points()[outermost.farthest(&normal) as usize]);
                 if normal.dot(&(top - anchor)) > 0.0
-                    && !self.forbid(&(anchor + normal * (SLIP * error)), error)
+                    && !self.forbid(&(anchor + normal * (BALL_GAP * error)), error)
                 {
-                    let ball =
-                        empty_ball(body, &Foot { distance: 0.0, point: p, face }, &normal, error);
+                    let ball = empty_ball(
+                        body,
+                        &Closest { distance: 0.0, point: p, face },
+                        &normal,
+                        error,
+                    );
                     if ball.1 > error && !body.contains(&ball.0) {
                         self.add(EmptyBall { centre: ball.0, clearance: ball.1, anchor });
                     }
@@ -62,22 +72,23 @@ impl Obstacles {
         }
     }
 
-    /// Adds the largest ball that shows `p`, which is outside, to be as far from the body as `foot`.
-    pub fn add_at(&mut self, body: &Body, p: &Point, foot: &Foot, error: f64) -> EmptyBall {
+    /// Adds the largest ball that shows `p`, which is outside, to be as far from the body as `closest`.
+    pub fn add_at(&mut self, body: &Body, p: &Point, closest: &Closest, error: f64) -> EmptyBall {
         checkpoint();
-        let ball =
-            (p - foot.point).try_normalize(0.0).map(|way| empty_ball(body, foot, &way, error));
+        let ball = (p - closest.point)
+            .try_normalize(0.0)
+            .map(|way| empty_ball(body, closest, &way, error));
         let shows_it = |(centre, clearance): &(Point, f64)| {
-            clearance - (centre - p).norm() >= foot.distance - SLIP * error / 8.0
+            clearance - (centre - p).norm() >= closest.distance - BALL_GAP * error / 8.0
         };
-        let (centre, clearance) = ball.filter(shows_it).unwrap_or((*p, foot.distance));
+        let (centre, clearance) = ball.filter(shows_it).unwrap_or((*p, closest.distance));
         self.add(EmptyBall { centre, clearance, anchor: *p })
     }
 
-    fn add(&mut self, obstacle: EmptyBall) -> EmptyBall {
-        self.by_cell.entry(cell_of(&obstacle.anchor)).or_default().push(self.all.len() as u32);
-        self.all.push(obstacle);
-        obstacle
+    fn add(&mut self, ball: EmptyBall) -> EmptyBall {
+        self.by_cell.entry(cell_of(&ball.anchor)).or_default().push(self.all.len() as u32);
+        self.all.push(ball);
+        ball
     }
 
     fn forbid(&self, p: &Point, error: f64) -> bool {
@@ -101,32 +112,32 @@ fn cell_of(p: &Point) -> [i32; 3] {
     [p.x, p.y, p.z].map(|x| (x.clamp(-0.5, 0.5) * CELLS).floor() as i32)
 }
 
-/// Points on the skin in random order, each with its normal and its face.
-fn skin_samples(body: &Body, density: f64, random: &mut Random) -> Vec<(Point, Vector, u32)> {
-    let (mut samples, mut owed) = (Vec::new(), 0.5);
-    for (corners @ [a, b, c], face) in body.skin.iter().zip(0..) {
+/// Points on the boundary in random order, each with its normal and its face.
+fn boundary_samples(body: &Body, density: f64, random: &mut Random) -> Vec<(Point, Vector, u32)> {
+    let (mut samples, mut due) = (Vec::new(), 0.5);
+    for (corners @ [a, b, c], face) in body.boundary.iter().zip(0..) {
         let normal = area_vector(corners);
-        owed += density * normal.norm() / 2.0;
-        while owed >= 1.0 {
+        due += density * normal.norm() / 2.0;
+        while due >= 1.0 {
             let (across, along) = (random.uniform().sqrt(), random.uniform());
             samples.push((a + ((b - a) + (c - b) * along) * across, normal.normalize(), face));
-            owed -= 1.0;
+            due -= 1.0;
         }
     }
     random.shuffle(&mut samples);
     samples
 }
 
-/// The centre and clearance of about the largest empty ball that touches the skin at `foot`, by the
+/// The centre and clearance of about the largest empty ball that touches the boundary at `closest`, by the
 /// shrinking method of Ma, Bae and Choi (2012).
-fn empty_ball(body: &Body, foot: &Foot, normal: &Vector, error: f64) -> (Point, f64) {
-    let (mut radius, mut face) = (largest_radius(error), foot.face);
+fn empty_ball(body: &Body, closest: &Closest, normal: &Vector, error: f64) -> (Point, f64) {
+    let (mut radius, mut face) = (largest_radius(error), closest.face);
     loop {
-        let centre = foot.point + normal * radius;
-        let other = body.foot(&centre, face);
-        let chord = other.point - foot.point;
+        let centre = closest.point + normal * radius;
+        let other = body.closest(&centre, face);
+        let chord = other.point - closest.point;
         let smaller = chord.norm_squared() / (2.0 * normal.dot(&chord));
-        if other.distance >= radius - SLIP * error / 8.0
+        if other.distance >= radius - BALL_GAP * error / 8.0
             || radius <= error
             || !(0.0..radius).contains(&smaller)
         {
@@ -140,17 +151,17 @@ fn empty_ball(body: &Body, foot: &Foot, normal: &Vector, error: f64) -> (Point, 
 /// of area, and it is seldom much smaller than a face.
 pub(super) fn likely_hulls(body: &Body, error: f64) -> f64 {
     const SAMPLES: f64 = 256.0;
-    let area: f64 = body.skin.iter().map(triangle::area).sum();
+    let area: f64 = body.boundary.iter().map(triangle::area).sum();
     let share = |(p, normal, face): (Point, Vector, u32)| {
-        let radius = empty_ball(body, &Foot { distance: 0.0, point: p, face }, &normal, error).1;
+        let radius = empty_ball(body, &Closest { distance: 0.0, point: p, face }, &normal, error).1;
         let is_hollow = radius > error && radius < 0.9 * largest_radius(error);
         if is_hollow {
-            (8.0 * radius * error).max(triangle::area(&body.skin[face as usize])).recip()
+            (8.0 * radius * error).max(triangle::area(&body.boundary[face as usize])).recip()
         } else {
             0.0
         }
     };
-    skin_samples(body, SAMPLES / area, &mut Random::new(0)).into_iter().map(share).sum::<f64>()
+    boundary_samples(body, SAMPLES / area, &mut Random::new(0)).into_iter().map(share).sum::<f64>()
         * area
         / SAMPLES
 }
