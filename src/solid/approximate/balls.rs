@@ -2,7 +2,7 @@
 //!
 //! A ball that is clear of the body by its whole radius, shrunk by the error, holds only points
 //! that are too far from it. So a hull that enters one is surely wrong, and the converse is left to
-//! the certificate, whose every complaint becomes a new ball.
+//! the proof. Each point at which a proof fails becomes a new ball.
 
 use std::collections::HashMap;
 
@@ -12,24 +12,25 @@ use crate::geom::{Bounds, Point, SupportTable, Vector, triangle};
 use crate::random::Random;
 use crate::workers::checkpoint;
 
-/// The largest ball, in errors. Larger ones take longer to find and cover little more.
+/// The radius of the largest ball, as a multiple of the error. Larger ones take longer to find and cover little more.
 const LARGEST: f64 = 20.0;
-/// A ball separators what is within this many errors of its anchor.
+/// A ball is tested against the clusters that come within this many errors of its anchor.
 pub(super) const REACH: f64 = 2.0;
-/// Balls are sampled until a hull can slip between them by only this share of the error.
+/// Balls are added until a hull can slip between them by only this share of the error.
 const BALL_GAP: f64 = 0.04;
-/// The places tried for each error squared of the boundary, and at most in all.
+/// A ball is tried at this many places on each square of the boundary whose side is the error, and at
+/// no more than the next number of places in all.
 const SAMPLE_DENSITY: f64 = 2.0;
 const MOST_SAMPLES: f64 = 30_000.0;
-/// The cells of the index along the diagonal.
+/// The grid that finds the balls near a place has this many cells along the diagonal.
 const CELLS: f64 = 24.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct EmptyBall {
     pub centre: Point,
-    /// From the centre to the body.
+    /// The distance from the centre to the body.
     pub clearance: f64,
-    /// Where it was found to be needed.
+    /// The point near the body that it was made to rule out.
     pub anchor: Point,
 }
 
@@ -91,13 +92,14 @@ impl EmptyBalls {
         ball
     }
 
+    /// Whether a ball already rules out `p`.
     fn forbid(&self, p: &Point, error: f64) -> bool {
         let holds = |ball: &EmptyBall| (ball.centre - p).norm() <= ball.clearance - error;
         self.within(Bounds::around([*p]).grown(REACH * error))
             .any(|id| holds(&self.all[id as usize]))
     }
 
-    /// Those whose anchors are in `bounds`.
+    /// The balls whose anchors are in `bounds`.
     pub fn within(&self, bounds: Bounds) -> impl Iterator<Item = u32> {
         let (low, high) = (cell_of(&bounds.min), cell_of(&bounds.max));
         let along = move |axis: usize| low[axis]..=high[axis];

@@ -1,6 +1,6 @@
 //! The solid that hulls stand for: every triangle, and all that is inside.
 //!
-//! It is kept about the middle of the mesh and in units of its diagonal, as is all in this folder.
+//! All lengths in this module are shares of the mesh's diagonal, and the origin is its middle.
 
 use crate::geom::{
     Bounds, BoxTree, Clipper, FaceIndex, Plane, Point, Polygons, Triangle, Vector, Windings,
@@ -13,7 +13,7 @@ const LEAST_ROUNDING: f64 = 1e-7;
 
 pub(super) struct Body {
     pub mesh: Mesh,
-    /// False for a thin wall.
+    /// This is false if the mesh is taken as a thin wall.
     pub has_inside: bool,
     pub bounds: Bounds,
     /// The mesh's faces and then, if it has an inside, the triangles that span its holes.
@@ -23,7 +23,7 @@ pub(super) struct Body {
     pub unit: f64,
 }
 
-/// The nearest place on the boundary.
+/// The point of the boundary that is closest to some other point.
 #[derive(Clone, Copy)]
 pub(super) struct Closest {
     pub distance: f64,
@@ -43,7 +43,7 @@ impl Body {
         Self { bounds, mesh: mesh.clone(), has_inside, boundary, tree, origin, unit }
     }
 
-    /// A mesh that is one point has no diagonal.
+    /// The length that counts as 1. It is the diagonal, unless the mesh is one point and has none.
     pub fn unit_of(mesh: &Mesh) -> f64 {
         if mesh.diagonal() > 0.0 {
             mesh.diagonal()
@@ -66,7 +66,7 @@ impl Body {
             + 8.0 * f64::EPSILON * mesh.bounds().largest_coordinate() / Self::unit_of(mesh)
     }
 
-    /// On the boundary, either answer may come.
+    /// Whether `p` is in the solid. For a point on the boundary, either answer may come.
     pub fn contains(&self, p: &Point) -> bool {
         self.has_inside && self.mesh.encloses(&self.to_world(p), self, &mut Windings::default())
     }
@@ -78,14 +78,14 @@ impl Body {
         polygons
     }
 
-    /// As a function of `p`, its distance is convex.
+    /// The closest point of one face. Its distance is a convex function of `p`.
     #[inline]
     pub fn closest_on(&self, face: u32, p: &Point) -> Closest {
         let point = triangle::closest_to_point(&self.boundary[face as usize], p);
         Closest { distance: (point - p).norm(), point, face }
     }
 
-    /// `guess` is any face, and a near one makes it quicker.
+    /// The closest point of the boundary. `guess` may be any face, and a near one makes the search quicker.
     pub fn closest(&self, p: &Point, guess: u32) -> Closest {
         let mut best = self.closest_on(guess, p);
         self.tree.visit_near(p, best.distance, |face| {

@@ -16,9 +16,9 @@ use crate::workers::checkpoint;
 
 /// A bound is good enough within this share of a distance that was met nearby.
 const PRECISION: f64 = 0.01;
-/// That share grows by as much again with each so many cells, so that the work always ends.
+/// `PRECISION` is loosened by its own size again after each this many cells, so that the work always ends.
 const CELLS_A_STEP: f64 = 20_000.0;
-/// Past this many, only the worst peak is sought.
+/// Once this many peaks are known, only a worse one than all of them is sought.
 const MOST_PEAKS: usize = 24;
 /// A cell with more facets is cut before it is shrunk.
 const MOST_SHRUNK_FACETS: usize = 40;
@@ -38,7 +38,7 @@ pub(super) struct CheckedHull {
     pub bound: f64,
     /// Some point of it is this far from the body.
     pub reached: f64,
-    /// Those that come near the allowed error or pass it.
+    /// The peaks that come near the allowed error or pass it.
     pub peaks: Vec<Peak>,
 }
 
@@ -48,7 +48,7 @@ impl CheckedHull {
         Self::within_budget(body, points, allowed, usize::MAX).expect("there is no limit")
     }
 
-    /// None if it takes more than so many cells.
+    /// As [`new`](Self::new), but None if the proof takes more than `most_cells`.
     pub fn within_budget(
         body: &Body,
         points: Vec<Point>,
@@ -58,7 +58,7 @@ impl CheckedHull {
         Self::check(body, points, (allowed, false), most_cells)
     }
 
-    /// The same, but also None unless its bound is at most `allowed`.
+    /// As [`within_budget`](Self::within_budget), but also None unless the bound is at most `allowed`.
     pub fn proven_within(
         body: &Body,
         points: Vec<Point>,
@@ -254,7 +254,7 @@ impl SwellProof<'_> {
         self.allowed / self.margin()
     }
 
-    /// The bound that a cell need not beat.
+    /// A cell whose bound is at most this is not cut further.
     fn enough(&self, centre: &Point, radius: f64) -> f64 {
         let is_near = |peak: &&Peak| {
             self.hull.peaks.len() >= MOST_PEAKS

@@ -14,7 +14,7 @@ const SAMPLES: usize = 48;
 const LEAST_FLAT: f64 = 0.03;
 /// A cut along a face passes this far in front of it, so that the face stays with its material.
 const STANDOFF: f64 = 1e-6;
-/// Just off the middle, where a symmetric mesh has its vertices.
+/// A middle cut is at this share of the way, since a symmetric mesh has vertices at exactly a half.
 const HALFWAY: f64 = 0.498_713;
 
 pub(super) struct Chunk {
@@ -32,12 +32,12 @@ impl Chunk {
         Self { cell, outline: body.outline(), corners, bounds: body.bounds }
     }
 
-    /// Their hull holds the chunk. Most come several times.
+    /// Points whose hull holds the chunk. Most are given several times.
     pub fn points(&self) -> impl Iterator<Item = &Point> + Clone {
         self.outline.points().iter().chain(&self.corners)
     }
 
-    /// At most twice `count` of them, evenly taken.
+    /// About `count` of those points, evenly taken, and all the cell's corners.
     pub fn sample(&self, count: usize) -> Vec<Point> {
         let points = self.outline.points();
         points
@@ -48,7 +48,7 @@ impl Chunk {
             .collect()
     }
 
-    /// What is behind `plane` and in front of it.
+    /// The part that is behind `plane`, and the part that is in front of it.
     pub fn split(&self, body: &Body, plane: &Plane) -> [Option<Self>; 2] {
         checkpoint();
         let ([back, front], mut cut) = self.cell.split(plane);
@@ -68,7 +68,7 @@ impl Chunk {
         })
     }
 
-    /// Along its largest flat side that has more than `depth` of it in front, or else in half.
+    /// A cut along its largest flat side that has more than `depth` of the chunk in front, or else through its middle.
     pub fn natural_cut(&self, depth: f64) -> Plane {
         self.flat_cut(depth).unwrap_or_else(|| self.middle_cut())
     }
@@ -78,7 +78,7 @@ impl Chunk {
         Plane { normal: Vector::ith(size.imax(), 1.0), through: self.bounds.min + size * HALFWAY }
     }
 
-    /// Such cuts part a drawing's boxes and ribs exactly.
+    /// A cut along a flat side, if one is large enough. Such cuts part a drawing's boxes and ribs exactly.
     fn flat_cut(&self, depth: f64) -> Option<Plane> {
         let (size, points) = (self.bounds.diagonal(), self.sample(4 * SAMPLES));
         let depth = depth.min(0.2 * size).max(4.0 * STANDOFF);

@@ -5,9 +5,9 @@ use super::chunk::Chunk;
 use super::sketch::{Block, sketch};
 use crate::geom::{Bounds, Point};
 
-/// The largest chunk, as a share of the diagonal. Larger ones are dear to sketch and seldom stay whole.
+/// The largest chunk, as a share of the diagonal. Larger ones are slow to sketch and seldom stay whole.
 const LARGEST: f64 = 0.25;
-/// A sketch is within this share of the error of its chunk.
+/// A chunk's sketch may fall short of the chunk by this share of the error.
 const SKETCH_TOLERANCE: f64 = 0.02;
 
 pub(super) type ChunkId = u32;
@@ -39,7 +39,7 @@ impl std::ops::Index<ChunkId> for ChunkTree<'_> {
 }
 
 impl<'a> ChunkTree<'a> {
-    /// Those that it starts with make up the body, and neighbours have near numbers.
+    /// Cuts the body into its first chunks. Those that are neighbours get numbers that are close.
     pub fn new(body: &'a Body, error: f64) -> Self {
         let (mut chunks, mut waiting) =
             (Self { body, chunks: Vec::new() }, vec![Chunk::whole(body)]);
@@ -69,7 +69,7 @@ impl<'a> ChunkTree<'a> {
         self.chunks.len() as ChunkId - 1
     }
 
-    /// Its halves, which are cut when first asked for.
+    /// The halves of a chunk, which is cut when they are first asked for.
     pub fn halves(&mut self, id: ChunkId, error: f64) -> Vec<ChunkId> {
         if let NodeContent::Whole(chunk) = &self[id].content {
             let halves = chunk.split(self.body, &chunk.natural_cut(error)).into_iter().flatten();
@@ -79,7 +79,7 @@ impl<'a> ChunkTree<'a> {
         self.cut_halves(id).to_vec()
     }
 
-    /// None if it has not been cut.
+    /// The halves of a chunk that has been cut, and nothing for any other.
     pub fn cut_halves(&self, id: ChunkId) -> &[ChunkId] {
         match &self[id].content {
             NodeContent::Whole(_) => &[],

@@ -1,6 +1,6 @@
 //! The chunks that will be one hull, with the planes that keep it clear of the balls.
 //!
-//! Each ball nearby has a plane that touches it and has the whole cluster behind it. A chunk
+//! Each ball nearby has a separator: a plane that touches it and has the whole cluster behind it. A chunk
 //! that is behind them all can join at no cost. Otherwise GJK turns the planes that are in its way,
 //! or finds up to four chunks that cannot all stay.
 
@@ -22,7 +22,7 @@ const PRECISION: f64 = 1e-6;
 #[derive(Clone, Default)]
 pub(super) struct Members {
     blocks: Vec<Block>,
-    /// For each block.
+    /// The chunk that each block is from.
     owners: Vec<ChunkId>,
 }
 
@@ -47,7 +47,7 @@ impl Members {
         self.owners.is_empty()
     }
 
-    /// Narrows their hull's distance from `p`, and adds the blocks scanned to `work`.
+    /// Narrows the bounds on their hull's distance from `p`, and adds the blocks scanned to `work`.
     #[inline]
     pub fn approach(
         &self,
@@ -68,6 +68,7 @@ impl Members {
     }
 }
 
+/// A plane between a cluster and one empty ball.
 #[derive(Clone, Copy)]
 pub(super) struct Separator {
     /// The cluster reaches no farther along the normal than the limit. Until that is known to be
@@ -84,7 +85,7 @@ impl Separator {
         Self { normal: normal.cast::<f32>().into(), limit: f32::NEG_INFINITY, ball }
     }
 
-    /// Turns it until `members` are behind it. If they cannot be, it gives the chunks at fault.
+    /// The separator, turned until `members` are behind it. If none can be, the error lists the chunks at fault.
     pub fn turned(
         &self,
         members: &Members,
@@ -119,21 +120,21 @@ impl Separator {
 #[derive(Clone)]
 pub(super) struct Cluster {
     pub members: Members,
-    /// Around its chunks, and perhaps some that have left.
+    /// A box around its chunks, and perhaps around some that have left.
     pub bounds: Bounds,
     pub separators: Vec<Separator>,
     /// It has a separator for each ball that is anchored in here.
     separated: Bounds,
-    /// What its hull has been seen to add to the error of its sketches.
+    /// How much error its hull has been seen to add to that of its sketches.
     pub slack: f64,
     /// Whether it must not grow, as its hull would need too many vertices.
     pub is_full: bool,
-    /// Some if it has not changed since.
+    /// Its hull with the proof, unless the cluster has changed since that was made.
     pub checked: Option<Arc<CheckedHull>>,
 }
 
 impl Cluster {
-    /// Its separators are unproven.
+    /// A cluster of these chunks, whose separators have yet to be turned into place.
     pub fn of(ids: &[ChunkId], chunks: &ChunkTree, balls: &EmptyBalls, error: f64) -> Self {
         let mut cluster = Self {
             members: Members::default(),

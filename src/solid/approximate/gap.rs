@@ -14,7 +14,7 @@ use crate::workers::checkpoint;
 pub(super) const NEGLIGIBLE: f64 = 1e-6;
 /// A bound is good enough within this share of a gap that was met.
 const PRECISION: f64 = 0.01;
-/// With each so many chunks, the precision and the negligible gap grow, so that the work ends.
+/// After each this many chunks, the precision is loosened and the negligible gap doubled, so that the work ends.
 const CHUNKS_A_STEP: f64 = 100_000.0;
 /// A chunk with more points is halved before they are looked at.
 const MOST_POINTS: usize = 200;
@@ -102,7 +102,7 @@ impl GapSurvey<'_> {
         }
     }
 
-    /// None if the chunk is bounded well enough.
+    /// The plane to cut the chunk by, or None if it is bounded well enough.
     fn bound_or_cut(
         &mut self,
         chunk: &Chunk,

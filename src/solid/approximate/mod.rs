@@ -38,19 +38,19 @@ use crate::mesh::{Mesh, MeshError, Soup};
 const MOST_ERROR: f64 = 2.0;
 /// An error is tried within a limit on the count unless its estimate is over this many times that limit.
 const ESTIMATE_EXCESS: usize = 8;
-/// The cells that may go into showing that a hull is well within the error that was asked for.
+/// Up to this many cells may go into showing that a hull is well within the error that was asked for.
 const TIGHTENING_CELLS: usize = 4000;
 
 /// Convex hulls that cover a solid and every one of its triangles. They may overlap.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Approximation {
-    /// Largest first. Their `neighbours` are those whose boxes they overlap.
+    /// The hulls, largest first. The `neighbours` of each are the hulls whose boxes overlap its own.
     pub hulls: Vec<Cell>,
     /// Proven: no point on or in a hull is farther than this from the solid, even if the hulls are
     /// rounded to `f32`.
     pub error: f64,
-    /// The same as a share of the mesh's diagonal.
+    /// The error as a share of the mesh's diagonal.
     pub error_share: f64,
     /// The solid's own volume. It is 0 for a thin wall.
     pub solid_volume: f64,
@@ -58,7 +58,7 @@ pub struct Approximation {
     pub added_volume: f64,
     /// Whether holes in the mesh were spanned to give it an inside, and so are covered too.
     pub spans_holes: bool,
-    /// The solid's, or the hulls' if it has next to no volume.
+    /// The mass properties of the solid, or those of the hulls if it is a thin wall.
     pub(crate) mass: MassProperties,
 }
 

@@ -8,16 +8,16 @@ use crate::patches::DEFAULT_SEED;
 use crate::suggest;
 
 const DEFAULT_ERROR: f64 = 0.01;
-/// As a share of the diagonal. Hulls are padded for `f32`, which leaves little of a smaller error.
+/// The least error, as a share of the diagonal. Hulls are padded for `f32`, which leaves little of a smaller error.
 pub(super) const LEAST_ERROR: f64 = 2e-5;
 pub(super) const MOST_HULLS: usize = 100_000;
 /// More hulls than this take many minutes, so an error that is estimated to need them is refused at
 /// once, unless the count is limited too.
 pub(super) const MOST_UNASKED_HULLS: usize = 10_000;
-/// In diagonals from the mesh. Farther out, a hull's rounding would spoil the proofs.
+/// A hull to be checked may reach this many diagonals from the mesh. Farther out, a hull's rounding would spoil the proofs.
 pub(super) const FARTHEST_HULL: f64 = 1e5;
 const DEFAULT_VERTICES: usize = 64;
-/// A box has this many.
+/// A hull must be allowed as many vertices as a box has.
 pub(super) const LEAST_VERTICES: usize = 8;
 pub(super) const MOST_EFFORT: f64 = 1000.0;
 
@@ -119,9 +119,9 @@ pub struct ApproximateOptions {
     pub error: Option<ErrorLimit>,
     /// Alone, it asks for the least error with so many hulls. Beside `error`, it wins.
     pub max_hulls: Option<usize>,
-    /// For each hull, from 8 up. The default is the engine's limit, or else 64.
+    /// The most vertices of each hull, from 8 up. The default is the engine's limit, or else 64.
     pub max_vertices: Option<usize>,
-    /// Its limits hold too.
+    /// A physics engine, whose limits the hulls also keep to.
     pub engine: Option<Simulator>,
     /// Scales the work that the search may do. The default is 1.
     pub effort: f64,
@@ -167,7 +167,7 @@ impl ApproximateOptions {
         self.max_vertices.into_iter().chain(engine).min().unwrap_or(DEFAULT_VERTICES)
     }
 
-    /// The faults that do not depend on the mesh.
+    /// Finds the faults that do not depend on the mesh.
     pub(crate) fn check(&self) -> Result<(), ApproximateError> {
         let error = self.error.map_or(1.0, |error| error.length(1.0));
         match self.max_hulls {

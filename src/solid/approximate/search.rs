@@ -1,4 +1,4 @@
-//! Sharing out the chunks among few clusters, none of which enters a ball.
+//! Sharing out the chunks among few clusters, none of whose hulls enters an empty ball.
 //!
 //! To do with one cluster less, its chunks go into a pool. Each joins a neighbour if it can, and
 //! otherwise pushes its way in where that ejects the least. A chunk weighs more each time that it
@@ -14,21 +14,23 @@ use super::cluster::{Cluster, Members, Separator};
 use crate::random::Random;
 use crate::workers::checkpoint;
 
-/// How many clusters a chunk tries to join, and how many of its sizes away they may be.
+/// A chunk tries to join this many clusters, which may be the next number of its sizes away.
 const NEIGHBOURS: usize = 6;
 const REACH: f64 = 4.0;
 /// The weight of a chunk that has never pushed. Each push adds 1.
 const FIRST_WEIGHT: f64 = 0.3;
 /// A chunk may eject this many times its own weight.
 const DEAREST_PUSH: f64 = 3.0;
-/// An attempt is given up once the pool is this far over three times its least.
+/// An attempt is given up once the pool holds this many chunks more than three times its smallest size.
 const SPARE_CHUNKS: usize = 30;
 /// No push ejects more chunks than this.
 const MOST_EJECTED: usize = 12;
 /// No chunk is cut finer than this share of the error.
 const FINEST: f64 = 0.25;
+/// Among clusters that touch a chunk, or chunks of equal weight, the distance between centres counts this much.
+const TIE_BREAK: f64 = 0.1;
 
-/// Cheap to copy, so that a failed attempt can be undone.
+/// The list is cheap to copy, so that a failed attempt can be undone.
 pub(super) type Clusters = Vec<Arc<Cluster>>;
 
 pub(super) struct CoverSearch<'a> {
@@ -39,11 +41,12 @@ pub(super) struct CoverSearch<'a> {
     pub error: f64,
     /// Chunks up to this size are moved whole.
     grain: f64,
-    /// The same, as a share of a cluster's size.
+    /// So are chunks up to this share of their cluster's size.
     fineness: f64,
     pub random: Random,
-    /// Blocks scanned so far. It stands for time, which would make results differ between runs.
+    /// The blocks scanned so far. Budgets count these and not time, which would make results differ between runs.
     pub work: u64,
+    /// The chunks that are in no cluster.
     pool: Vec<ChunkId>,
     /// How often each chunk has had to push in this attempt.
     pushes: Vec<u32>,
@@ -58,7 +61,7 @@ struct Push {
 }
 
 impl<'a> CoverSearch<'a> {
-    /// All the chunks are in the pool.
+    /// A search with no cluster yet, and all the chunks in its pool.
     pub fn new(body: &'a Body, error: f64, seed: u64) -> Self {
         let chunks = ChunkTree::new(body, error);
         Self {
@@ -84,7 +87,7 @@ impl<'a> CoverSearch<'a> {
             (fineness, (fineness * sizes[sizes.len() * 2 / 3]).max(self.error));
     }
 
-    /// Empties the pool, opening a cluster for each chunk that fits in none. It stops past `most`.
+    /// Empties the pool, opening a cluster for each chunk that fits in none. It stops past `most` clusters.
     pub fn insert_all(&mut self, most: usize) {
         while self.clusters.len() <= most
             && let Some(id) = self.pool.pop()
@@ -173,7 +176,7 @@ impl<'a> CoverSearch<'a> {
             }
         }
         self.pool.extend(stuck);
-        // Only those that have changed have no other holder.
+        // A cluster that has not changed is still shared with the list kept for an undo, and is skipped.
         self.clusters
             .iter_mut()
             .filter_map(Arc::get_mut)
@@ -189,7 +192,7 @@ impl<'a> CoverSearch<'a> {
         let rank = |(place, cluster): (usize, &Arc<Cluster>)| {
             let gap = cluster.bounds.distance(&chunk.bounds);
             let off_centre = (cluster.bounds.centre() - chunk.bounds.centre()).norm();
-            (gap <= reach && !cluster.is_full).then_some((gap + 0.1 * off_centre, place))
+            (gap <= reach && !cluster.is_full).then_some((gap + TIE_BREAK * off_centre, place))
         };
         let mut near: Vec<(f64, usize)> =
             self.clusters.iter().enumerate().filter_map(rank).collect();
@@ -214,7 +217,7 @@ impl<'a> CoverSearch<'a> {
                 Ok(turned) => (cluster.separators[place], start) = (turned, place + 1),
                 Err(_) => {
                     cluster.members.remove(id);
-                    // It is likely to stop the next chunk too.
+                    // This separator is likely to stop the next chunk too, so it is tried first.
                     cluster.separators[..=place].rotate_right(1);
                     return false;
                 }
@@ -224,6 +227,7 @@ impl<'a> CoverSearch<'a> {
         true
     }
 
+    /// Puts a chunk into the one of `hosts` where that ejects the least weight. False if all are too dear.
     fn push(&mut self, hosts: &[usize], id: ChunkId) -> bool {
         self.pushes.resize(self.chunks.count(), 0);
         self.pushes[id as usize] += 1;
@@ -277,7 +281,8 @@ impl<'a> CoverSearch<'a> {
                     Err(at_fault) => at_fault,
                 };
                 let rank = |&id: &ChunkId| {
-                    self.weight(id) - 0.1 * (self.chunks[id].bounds.centre() - away_from).norm()
+                    self.weight(id)
+                        - TIE_BREAK * (self.chunks[id].bounds.centre() - away_from).norm()
                 };
                 let others = at_fault.into_iter().filter(|&id| Some(id) != newcomer);
                 let lightest = others.min_by(|a, b| rank(a).total_cmp(&rank(b)))?;

@@ -9,7 +9,7 @@ use super::chunk::Chunk;
 use crate::geom::gjk::approach_hull;
 use crate::geom::{Point, Vector};
 
-/// So few points are kept as they are.
+/// A chunk with at most this many points has them all in its sketch.
 const FEW: usize = 16;
 /// This many of a chunk's points are checked against its sketch.
 const MOST_CHECKED: usize = 256;
@@ -44,7 +44,7 @@ pub(super) fn sketch(chunk: &Chunk, tolerance: f64) -> Vec<Block> {
     blocks(&kept)
 }
 
-/// A short block repeats its last point.
+/// Packs points into blocks. The last block is filled up by repeating the last point.
 fn blocks(points: &[Point]) -> Vec<Block> {
     let block = |few: &[Point]| {
         [0, 1, 2].map(|axis| std::array::from_fn(|k| few[k.min(few.len() - 1)][axis] as f32))

@@ -6,7 +6,7 @@ use super::body::Body;
 use crate::geom::{BoxTree, MassProperties, Point, Polyhedron, even_sample};
 use crate::solid::Cell;
 
-/// Spread evenly, so many give a volume to a few chunks in a thousand of the hulls'.
+/// This many evenly spread samples give a volume to within a few thousandths of the hulls' own.
 const SAMPLES: usize = 16_384;
 /// A mesh with thin walls, whose solid has under this share of its hulls' volume, weighs what they do.
 const LEAST_FILL: f64 = 0.01;
@@ -42,7 +42,7 @@ impl Volumes {
     }
 }
 
-/// Each stands for its share of a hull, over the number of hulls that hold it.
+/// Samples of the hulls' union. Each stands for its share of a hull, divided among the hulls that hold it.
 fn samples(body: &Body, hulls: &[Cell]) -> Vec<VolumeSample> {
     let (mut cones, mut total) = (Vec::new(), 0.0);
     for (number, hull) in hulls.iter().enumerate() {

@@ -17,7 +17,7 @@ use crate::geom::{OrientedBox, Plane, Point, Vector, farthest, frame};
 pub(super) struct HullLimits {
     pub most_vertices: usize,
     pub least_width: f64,
-    /// The same, as a share of its length.
+    /// Its least width, as a share of half its length.
     pub least_aspect: f64,
     /// It may swell by about this much to save vertices.
     pub tolerance: f64,
@@ -25,7 +25,7 @@ pub(super) struct HullLimits {
     pub padding: f64,
 }
 
-/// Points whose hull it is.
+/// The corners of a hull that holds `points` and keeps to `limits`.
 pub(super) fn wrap(points: &[Point], limits: &HullLimits) -> Vec<Point> {
     let mut corners = corners_of(points);
     let mut fitted = principal_box(&corners);
@@ -45,7 +45,8 @@ pub(super) fn wrap(points: &[Point], limits: &HullLimits) -> Vec<Point> {
     {
         return plain;
     }
-    // A thin hull may get a knife's edge, which moves far. Stretched to a cube, it gets none.
+    // A thin hull may get a sharp edge, whose vertices must move far. So they are also chosen with the
+    // points stretched to a cube, where no edge is sharp.
     let stretch = |p: &Point| {
         Point::from(Vector::from_fn(|k, _| {
             fitted.axes[k].dot(&(p - fitted.centre)) * fitted.half[0] / fitted.half[k]
