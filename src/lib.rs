@@ -84,6 +84,7 @@ pub use parry3d_f64;
 pub use cli::{command_line, command_line_with};
 #[cfg(feature = "experiments")]
 pub use experiment::{Trial, trials};
+pub use geom::ConvexSolid;
 pub use geom::hull::ConvexHull;
 pub use geom::tolerance::DEFAULT_TOLERANCE;
 pub use geom::{BadBounds, BadPose, Bounds, Point, Pose, Vector};
@@ -130,10 +131,10 @@ pub use scene::{
     SceneWarning, TreeOptions, UnknownBody,
 };
 pub use solid::{
-    ApproximateError, ApproximateOptions, Approximation, Bsp, BspOptions, Cell, CellOptions,
-    ErrorLimit, HullCertificate, Impact, Location, Operation, Portal, Simulator, SolidCells,
-    SolidError, Span, Splitter, Survey, Transition, VisibilityOptions, VisibleSets, approximate,
-    certify_hulls, certify_hulls_within, solid_cells,
+    ApproximateError, ApproximateOptions, Approximation, Bsp, BspOptions, CellOptions, ErrorLimit,
+    HullCertificate, Impact, Location, Operation, Portal, Simulator, SolidCells, SolidError, Span,
+    Splitter, Survey, Transition, VisibilityOptions, VisibleSets, approximate, certify_hulls,
+    certify_hulls_within, solid_cells,
 };
 #[cfg(feature = "experiments")]
 pub use stats::Estimate;

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use hullwright::{
-    self as hw, ApproximateOptions, Approximation, BodyOptions, Cell, CellOptions, ErrorLimit,
-    Parts, RigidBody, SolidCells, View,
+    self as hw, ApproximateOptions, Approximation, BodyOptions, CellOptions, ConvexSolid,
+    ErrorLimit, Parts, RigidBody, SolidCells, View,
 };
 use pyo3::prelude::*;
 use pyo3::types::PyType;
@@ -66,7 +66,7 @@ impl Solids {
         Self { mesh, cover: Cover::Hulls { found, surface: options.surface } }
     }
 
-    fn all(&self) -> &[Cell] {
+    fn all(&self) -> &[ConvexSolid] {
         match &self.cover {
             Cover::Cells(found) => &found.cells,
             Cover::Hulls { found, .. } => &found.hulls,
@@ -149,7 +149,7 @@ impl Solids {
     }
 
     fn cells<'py>(&self, py: Python<'py>) -> PyResult<Vec<CellFields<'py>>> {
-        let fields = |cell: &Cell| {
+        let fields = |cell: &ConvexSolid| {
             let faces = triangle_array(py, &cell.triangles)?;
             Ok((point_array(py, &cell.positions)?, faces, cell.volume, cell.neighbours.clone()))
         };

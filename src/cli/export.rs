@@ -8,7 +8,7 @@ use super::{Done, Failure, hint};
 use crate::io::export::{ExportFile, ExportFormat};
 use crate::io::records::{Row, row, to_csv};
 use crate::io::{Problem, Remedy, stem};
-use crate::{BodyOptions, Cell, LostCells, Mesh, Parts, RigidBody};
+use crate::{BodyOptions, ConvexSolid, LostCells, Mesh, Parts, RigidBody};
 
 pub(super) enum Target<'a> {
     Table(Destination),
@@ -36,7 +36,7 @@ impl<'a> Target<'a> {
 
     pub fn write_cells(
         self,
-        cells: &[Cell],
+        cells: &[ConvexSolid],
         (name, mesh): (&Path, &Mesh),
         body: &BodyArgs,
         console: &Console,
@@ -112,6 +112,6 @@ impl BodyArgs {
     }
 }
 
-fn cell_row((number, cell): (usize, &Cell)) -> Row {
+fn cell_row((number, cell): (usize, &ConvexSolid)) -> Row {
     row! { cell: number, volume: cell.volume, vertices: cell.positions.len(), triangles: cell.triangles.len(), neighbours: cell.neighbours.len() }
 }

@@ -5,12 +5,11 @@ use std::time::Instant;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::geom::Bounds;
+use crate::geom::{Bounds, ConvexSolid};
 use crate::io::records::{Row, number_or_nan};
 use crate::mesh::{FaceId, Mesh};
 use crate::patches::{Decomposition, Strategy, Surface, decompose};
 use crate::random::Random;
-use crate::solid::Cell;
 use crate::stats::{mean, population_deviation};
 
 /// The columns that count pieces by their faces, each with the most faces that it covers.
@@ -102,7 +101,7 @@ impl Trial {
     }
 
     /// A cell's size and area are those of its whole boundary.
-    pub(super) fn of_cells(mesh: &Mesh, cells: &[Cell], seed: u64, seconds: f64) -> Self {
+    pub(super) fn of_cells(mesh: &Mesh, cells: &[ConvexSolid], seed: u64, seconds: f64) -> Self {
         Self::of_pieces(
             mesh,
             cells.iter().map(|cell| (cell.triangles.len(), cell.area(), cell.bounds())),

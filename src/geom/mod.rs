@@ -2,6 +2,7 @@
 
 mod bounds;
 mod box_tree;
+mod convex_solid;
 pub(crate) mod cut;
 mod cylinder;
 pub(crate) mod epa;
@@ -25,6 +26,7 @@ mod winding;
 
 pub use bounds::{BadBounds, Bounds};
 pub(crate) use box_tree::BoxTree;
+pub use convex_solid::ConvexSolid;
 pub(crate) use cylinder::Cylinder;
 pub(crate) use mass::{MassProperties, even_sample};
 pub(crate) use oriented_box::{OrientedBox, frame};

@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 
-use crate::geom::{Point, Triangle, span, triangle};
+use crate::geom::{ConvexSolid, Point, Triangle, span, triangle};
 use crate::io::export::Parts;
 use crate::mesh::Mesh;
-use crate::solid::{Approximation, Cell, swell_at};
+use crate::solid::{Approximation, swell_at};
 
 /// The longest side of a triangle that may be of one colour, and the shortest that is worth
 /// cutting, as shares of the diagonal.
@@ -23,7 +23,7 @@ pub(super) fn error_map(
 ) -> (Parts<'static>, Vec<u8>) {
     let swell = swell_at(mesh, surface);
     let heat = |p: &Point| swell(p) / most;
-    let cut = |hull: &Cell| {
+    let cut = |hull: &ConvexSolid| {
         let (mut waiting, mut done): (Vec<Triangle>, _) = (hull.faces().collect(), Vec::new());
         while let Some(mut corners) = waiting.pop() {
             let (size, middle) = (
@@ -44,8 +44,8 @@ pub(super) fn error_map(
         let (faces, heats): (Vec<Triangle>, Vec<u8>) = done.into_iter().unzip();
         let triangles =
             (0..faces.len() as u32).map(|face| [0, 1, 2].map(|k| 3 * face + k)).collect();
-        (Cell { positions: faces.concat(), triangles, ..hull.clone() }, heats)
+        (ConvexSolid { positions: faces.concat(), triangles, ..hull.clone() }, heats)
     };
-    let (cells, heats): (Vec<Cell>, Vec<Vec<u8>>) = found.hulls.par_iter().map(cut).unzip();
+    let (cells, heats): (Vec<ConvexSolid>, Vec<Vec<u8>>) = found.hulls.par_iter().map(cut).unzip();
     (Parts::of_cells(&cells), heats.concat())
 }

@@ -2,7 +2,7 @@
 
 use super::player::{Player, Unplayable};
 use super::viewer::Viewer;
-use crate::geom::{BadPose, Pose};
+use crate::geom::{BadPose, ConvexSolid, Pose};
 use crate::io::export::Parts;
 use crate::mesh::Mesh;
 use crate::model::Model;
@@ -10,7 +10,7 @@ use crate::patches::Surface;
 use crate::query::QueryOptions;
 use crate::robot::Robot;
 use crate::scene::{BodyId, Playback, Scene};
-use crate::solid::{Approximation, Cell};
+use crate::solid::Approximation;
 
 /// Why a page was not made.
 #[derive(Debug, thiserror::Error)]
@@ -52,7 +52,7 @@ impl View {
     }
 
     /// The convex cells of `mesh`.
-    pub fn of_cells(name: &str, mesh: &Mesh, cells: &[Cell]) -> Self {
+    pub fn of_cells(name: &str, mesh: &Mesh, cells: &[ConvexSolid]) -> Self {
         Self::of_one(name, mesh, |it| it.add_cells("solid", "cell", &[Parts::of_cells(cells)]))
     }
 

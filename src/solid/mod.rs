@@ -11,8 +11,8 @@ pub use approximate::{
     approximate, certify_hulls, certify_hulls_within,
 };
 pub use bsp::{
-    Bsp, BspOptions, Cell, CellOptions, Impact, Location, Operation, Portal, SolidCells,
-    SolidError, Span, Splitter, Transition, VisibilityOptions, VisibleSets, solid_cells,
+    Bsp, BspOptions, CellOptions, Impact, Location, Operation, Portal, SolidCells, SolidError,
+    Span, Splitter, Transition, VisibilityOptions, VisibleSets, solid_cells,
 };
 pub(crate) use bsp::{
     DEFAULT_BUDGET, DEFAULT_MOST_CELLS, LeafSet, Sight, check_closed, painting_order,

@@ -24,7 +24,7 @@ fn corners(faces: &[brute::Triangle]) -> Vec<Point> {
     faces.as_flattened().to_vec()
 }
 
-fn holds(hull: &Cell, p: &Point) -> bool {
+fn holds(hull: &ConvexSolid, p: &Point) -> bool {
     hull.triangles.iter().all(|corners| {
         let [a, b, c] = corners.map(|vertex| hull.positions[vertex as usize]);
         (b - a).cross(&(c - a)).dot(&(p - a)) <= 0.0

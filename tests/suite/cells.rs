@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use hullwright::{
-    Bsp, Cell, CellOptions, ConvexHull, Mesh, Model, Operation, Point, Pose, Query, Random,
+    Bsp, CellOptions, ConvexHull, ConvexSolid, Mesh, Model, Operation, Point, Pose, Query, Random,
     SolidCells, Vector,
 };
 
@@ -30,7 +30,7 @@ fn together(meshes: impl Iterator<Item = Mesh>) -> Mesh {
 }
 
 /// The greatest distance, either way, that points on the two surfaces show.
-fn sampled_error(mesh: &Mesh, cells: &[Cell], random: &mut Random) -> f64 {
+fn sampled_error(mesh: &Mesh, cells: &[ConvexSolid], random: &mut Random) -> f64 {
     let cells: Vec<Mesh> =
         cells.iter().map(|cell| Mesh::new(&cell.positions, &cell.triangles).unwrap()).collect();
     let (solid, dot, mut query) = ([mesh.clone()], Model::sphere(0.0).unwrap(), Query::new());

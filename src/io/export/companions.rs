@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 use super::escaped;
 use super::obj::is_our_mtl;
 use super::xml::{URDF_COMPILER, URDF_SIGNATURE};
+use crate::geom::ConvexSolid;
 use crate::io::output::{Occupant, Staged, commit_together, sha256};
 use crate::io::place::{FileId, resolve};
 use crate::io::{FileError, ledger, obj_records, stem};
-use crate::solid::Cell;
 
 /// An export names its companion within this many bytes of its start.
 const OPENING_BYTES: u64 = 16 << 10;
@@ -168,8 +168,8 @@ impl HullFolder {
         )
     }
 
-    pub fn write(self, hulls: &[Cell]) -> Result<(), FileError> {
-        let file = |(number, hull): (usize, &Cell)| {
+    pub fn write(self, hulls: &[ConvexSolid]) -> Result<(), FileError> {
+        let file = |(number, hull): (usize, &ConvexSolid)| {
             (
                 format!("{}{number}.obj", self.0.prefix),
                 obj_records(&hull.positions, &hull.triangles, 1).collect(),

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::companions::{CellFolder, HullFolder, MaterialFile};
 use super::{Parts, RigidBody, unwritable_vertex};
+use crate::geom::ConvexSolid;
 use crate::io::output::Staged;
 use crate::io::{FileError, Problem, stem};
-use crate::solid::Cell;
 use crate::suggest;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,7 +57,7 @@ impl RigidBody<'_> {
 }
 
 /// Writes an OBJ file for each hull into `folder`, and removes those of an earlier export.
-pub fn save_hulls(folder: impl AsRef<Path>, hulls: &[Cell]) -> Result<(), FileError> {
+pub fn save_hulls(folder: impl AsRef<Path>, hulls: &[ConvexSolid]) -> Result<(), FileError> {
     if let Some(cause) = unwritable_vertex(hulls) {
         return Err(Problem::malformed(cause).in_file(folder.as_ref()));
     }

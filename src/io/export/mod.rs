@@ -20,10 +20,9 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use crate::geom::tolerance::F32_FAR_OUT;
-use crate::geom::{Bounds, Point};
+use crate::geom::{Bounds, ConvexSolid, Point};
 use crate::mesh::Mesh;
 use crate::patches::{DecomposeError, Decomposition};
-use crate::solid::Cell;
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart, and then three of Tol's.
 pub(crate) const PALETTE: [[u8; 3]; 10] = [
@@ -56,9 +55,9 @@ pub(crate) fn escaped(text: &str) -> String {
 }
 
 /// Names the first cell with a vertex that is not finite. A program may have edited its cells.
-fn unwritable_vertex(cells: &[Cell]) -> Option<String> {
+fn unwritable_vertex(cells: &[ConvexSolid]) -> Option<String> {
     let is_finite =
-        |cell: &Cell| cell.positions.iter().flat_map(|p| p.iter()).all(|x| x.is_finite());
+        |cell: &ConvexSolid| cell.positions.iter().flat_map(|p| p.iter()).all(|x| x.is_finite());
     let cell = cells.iter().position(|cell| !is_finite(cell))?;
     Some(format!("cell {cell} has a vertex that is not finite"))
 }
@@ -126,7 +125,7 @@ impl<'a> Parts<'a> {
     /// # Panics
     ///
     /// If a cell was given a vertex that is not finite.
-    pub fn of_cells(cells: &[Cell]) -> Self {
+    pub fn of_cells(cells: &[ConvexSolid]) -> Self {
         if let Some(cause) = unwritable_vertex(cells) {
             panic!("{cause}");
         }

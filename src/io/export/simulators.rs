@@ -1,10 +1,10 @@
 //! Cells or hulls as one rigid body, for a simulator.
 
 use super::Parts;
-use crate::geom::{Bounds, MassProperties, Point};
+use crate::geom::{Bounds, ConvexSolid, MassProperties, Point};
 use crate::mesh::Mesh;
 use crate::options::setters;
-use crate::solid::{Approximation, Cell};
+use crate::solid::Approximation;
 
 /// Water, in kilograms a cubic metre, as MuJoCo assumes.
 const DENSITY: f64 = 1000.0;
@@ -20,7 +20,7 @@ const LEAST_INERTIA: f64 = 1e-14;
 const MOST_LIKELY_MASS: f64 = 1e4;
 
 /// Whether a simulator can hold the cell, as it does with its coordinates about `origin`.
-fn fits(cell: &Cell, origin: &Point) -> bool {
+fn fits(cell: &ConvexSolid, origin: &Point) -> bool {
     let reach = Bounds::around(cell.positions.iter().map(|p| Point::from(p - origin)));
     cell.volume > LEAST_VOLUME && cell.thickness() > LEAST_THICKNESS * reach.largest_coordinate()
 }
@@ -107,7 +107,7 @@ pub struct RigidBody<'a> {
     /// Vertices are written about this point, which keeps a far model's detail in `f32`.
     pub(super) origin: Point,
     /// Each with its number, and its place in the palette.
-    pub(super) cells: Vec<(usize, &'a Cell, usize)>,
+    pub(super) cells: Vec<(usize, &'a ConvexSolid, usize)>,
     pub(super) visual: Option<&'a Mesh>,
     pub(super) options: BodyOptions,
     /// At a density of 1.
@@ -117,7 +117,7 @@ pub struct RigidBody<'a> {
 impl<'a> RigidBody<'a> {
     /// Of cells that do not overlap. It leaves out those that a simulator would refuse, unless too
     /// much would go.
-    pub fn new(name: &str, cells: &'a [Cell]) -> Result<Self, LostCells> {
+    pub fn new(name: &str, cells: &'a [ConvexSolid]) -> Result<Self, LostCells> {
         let all = Parts::of_cells(cells);
         let origin = all.f32_origin();
         let numbered = cells.iter().zip(&all.parts).enumerate();

@@ -7,13 +7,14 @@ use std::path::{Component, Path, PathBuf};
 use super::packages::Packages;
 use super::urdf::{Collision, Description, MeshFile, ShapeForm};
 use super::{RobotOptions, read_xml};
+use crate::geom::ConvexSolid;
 use crate::io::export::{HullFolder, URDF_COMPILER, escaped};
 use crate::io::output::Staged;
 use crate::io::place::resolve;
 use crate::io::xml::Element;
 use crate::io::{FileError, Problem, sparing};
 use crate::mesh::Mesh;
-use crate::solid::{ApproximateOptions, Approximation, Cell, approximate};
+use crate::solid::{ApproximateOptions, Approximation, approximate};
 
 /// One of a robot's collision meshes, and the hulls that stand for it.
 #[derive(Clone, Debug)]
@@ -83,7 +84,8 @@ fn write_copy(
         ))
     })?;
 
-    let (mut covered, mut hulls, mut elements) = (Vec::new(), Vec::<Cell>::new(), HashMap::new());
+    let (mut covered, mut hulls, mut elements) =
+        (Vec::new(), Vec::<ConvexSolid>::new(), HashMap::new());
     for (file, mesh) in files.into_iter().zip(meshes) {
         let mesh = if options.surface { mesh } else { mesh.filled() };
         let approximation = approximate(&mesh, options)

@@ -29,9 +29,8 @@ pub use verify::{HullCertificate, certify_hulls, certify_hulls_within};
 use volumes::Volumes;
 use wrap::HullLimits;
 
-use super::Cell;
 use crate::geom::tolerance::F32_FAR_OUT;
-use crate::geom::{BoxTree, MassProperties, Point};
+use crate::geom::{BoxTree, ConvexSolid, MassProperties, Point};
 use crate::mesh::{Mesh, MeshError, Soup};
 
 /// Past this share of the diagonal, any mesh is one hull.
@@ -46,7 +45,7 @@ const TIGHTENING_CELLS: usize = 4000;
 #[non_exhaustive]
 pub struct Approximation {
     /// The hulls, largest first. The `neighbours` of each are the hulls whose boxes overlap its own.
-    pub hulls: Vec<Cell>,
+    pub hulls: Vec<ConvexSolid>,
     /// Proven: no point on or in a hull is farther than this from the solid, even if the hulls are
     /// rounded to `f32`.
     pub error: f64,
@@ -127,10 +126,10 @@ impl Approximation {
     fn new(body: &Body, checked: &CheckedHulls, padding: f64) -> Self {
         let in_world =
             |points: &[Point]| points.iter().map(|p| body.to_world(p)).collect::<Vec<_>>();
-        let mut hulls: Vec<Cell> =
-            checked.iter().map(|hull| Cell::around(&in_world(&hull.points))).collect();
+        let mut hulls: Vec<ConvexSolid> =
+            checked.iter().map(|hull| ConvexSolid::around(&in_world(&hull.points))).collect();
         hulls.sort_by(|a, b| b.volume.total_cmp(&a.volume));
-        let boxes = BoxTree::new(hulls.iter().map(Cell::bounds));
+        let boxes = BoxTree::new(hulls.iter().map(ConvexSolid::bounds));
         for (number, hull) in hulls.iter_mut().enumerate() {
             let bounds = hull.bounds();
             boxes.for_each(
@@ -163,7 +162,7 @@ impl Approximation {
     /// The hulls as one mesh of convex shells, whose [`Model`](crate::Model) has the quickest queries.
     pub fn to_mesh(&self) -> Result<Mesh, MeshError> {
         let mut soup = Soup::default();
-        self.hulls.iter().flat_map(Cell::faces).for_each(|corners| soup.add_points(corners));
+        self.hulls.iter().flat_map(ConvexSolid::faces).for_each(|corners| soup.add_points(corners));
         soup.into_mesh()
     }
 }

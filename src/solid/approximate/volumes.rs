@@ -3,8 +3,7 @@
 use rayon::prelude::*;
 
 use super::body::Body;
-use crate::geom::{BoxTree, MassProperties, Point, Polyhedron, even_sample};
-use crate::solid::Cell;
+use crate::geom::{BoxTree, ConvexSolid, MassProperties, Point, Polyhedron, even_sample};
 
 /// This many evenly spread samples give a volume to within a few thousandths of the hulls' own.
 const SAMPLES: usize = 16_384;
@@ -25,7 +24,7 @@ struct VolumeSample {
 
 impl Volumes {
     /// `hulls` are in the world's frame, and cover the body.
-    pub fn of(body: &Body, hulls: &[Cell]) -> Self {
+    pub fn of(body: &Body, hulls: &[ConvexSolid]) -> Self {
         let (samples, mesh) = (samples(body, hulls), &body.mesh);
         let points = samples.iter().map(|sample| (sample.point, sample.volume));
         let union = MassProperties::of_samples(points, &mesh.bounds().centre());
@@ -43,7 +42,7 @@ impl Volumes {
 }
 
 /// Samples of the hulls' union. Each stands for its share of a hull, divided among the hulls that hold it.
-fn samples(body: &Body, hulls: &[Cell]) -> Vec<VolumeSample> {
+fn samples(body: &Body, hulls: &[ConvexSolid]) -> Vec<VolumeSample> {
     let (mut cones, mut total) = (Vec::new(), 0.0);
     for (number, hull) in hulls.iter().enumerate() {
         for face @ [a, b, c] in hull.faces() {
@@ -53,7 +52,7 @@ fn samples(body: &Body, hulls: &[Cell]) -> Vec<VolumeSample> {
     }
     let solids: Vec<Polyhedron> =
         hulls.iter().map(|hull| Polyhedron::around(&hull.positions)).collect();
-    let boxes = BoxTree::new(hulls.iter().map(Cell::bounds));
+    let boxes = BoxTree::new(hulls.iter().map(ConvexSolid::bounds));
     let sample = |k: usize| {
         let volume = total / SAMPLES as f64;
         let place = cones.partition_point(|cone| cone.0 < (k as f64 + 0.5) * volume);

@@ -9,8 +9,8 @@ use super::polytope::ExactPolytope;
 use super::{BspOptions, SolidError, Splitter, build};
 use crate::geom::hull::ConvexHull;
 use crate::geom::polygon::sides;
-use crate::geom::tolerance::{CONTACT_ROUNDING, DEFAULT_TOLERANCE, MAX_COORDINATE, PLANE_ROUNDING};
-use crate::geom::{Bounds, Plane, Point, Triangle, Vector, triangle};
+use crate::geom::tolerance::{DEFAULT_TOLERANCE, PLANE_ROUNDING};
+use crate::geom::{ConvexSolid, Plane};
 use crate::mesh::{Groups, Mesh};
 use crate::options::setters;
 use crate::workers::checkpoint;
@@ -43,98 +43,6 @@ impl Default for CellOptions {
     }
 }
 
-/// A convex solid.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(try_from = "StoredCell")]
-#[non_exhaustive]
-pub struct Cell {
-    /// Its vertices.
-    #[serde(with = "crate::geom::stored")]
-    pub positions: Vec<Point>,
-    /// Its boundary, counter-clockwise from outside.
-    pub triangles: Vec<[u32; 3]>,
-    /// The volume that it encloses.
-    pub volume: f64,
-    /// The cells that it shares part of a side with.
-    pub neighbours: Vec<usize>,
-}
-
-/// A cell as it is read, before it is checked.
-#[derive(serde::Deserialize)]
-struct StoredCell {
-    #[serde(with = "crate::geom::stored")]
-    positions: Vec<Point>,
-    triangles: Vec<[u32; 3]>,
-    volume: f64,
-    neighbours: Vec<usize>,
-}
-
-impl TryFrom<StoredCell> for Cell {
-    type Error = &'static str;
-
-    fn try_from(stored: StoredCell) -> Result<Self, Self::Error> {
-        let StoredCell { positions, triangles, volume, neighbours } = stored;
-        let is_sound = !positions.is_empty()
-            && positions.iter().all(|p| p.iter().all(|x| x.abs() <= 2.0 * MAX_COORDINATE))
-            && triangles.as_flattened().iter().all(|&vertex| (vertex as usize) < positions.len())
-            && volume.is_finite();
-        let cell = Self { positions, triangles, volume, neighbours };
-        is_sound.then_some(cell).ok_or("the stored cell is damaged")
-    }
-}
-
-impl Cell {
-    pub(crate) fn around(points: &[Point]) -> Self {
-        Self::of_hull(points, &ConvexHull::new(points))
-    }
-
-    pub(super) fn of_hull(points: &[Point], hull: &ConvexHull) -> Self {
-        let local = |vertex: u32| hull.vertices().partition_point(|&other| other < vertex) as u32;
-        Self {
-            positions: hull.vertices().iter().map(|&vertex| points[vertex as usize]).collect(),
-            triangles: hull.triangles().iter().map(|corners| corners.map(local)).collect(),
-            volume: hull.volume(),
-            neighbours: Vec::new(),
-        }
-    }
-
-    pub(crate) fn bounds(&self) -> Bounds {
-        Bounds::around(self.positions.iter().copied())
-    }
-
-    /// Its volume over its area, which is from a sixth to a half of its least width.
-    pub(crate) fn thickness(&self) -> f64 {
-        self.volume / self.area().max(f64::MIN_POSITIVE)
-    }
-
-    pub(crate) fn area(&self) -> f64 {
-        self.faces().map(|corners| triangle::area(&corners)).sum()
-    }
-
-    pub(super) fn face(&self, number: usize) -> Triangle {
-        self.triangles[number].map(|vertex| self.positions[vertex as usize])
-    }
-
-    pub(crate) fn faces(&self) -> impl Iterator<Item = Triangle> {
-        (0..self.triangles.len()).map(|number| self.face(number))
-    }
-
-    /// Its centre of mass. It must have a volume.
-    pub(super) fn centre(&self) -> Point {
-        let first = self.positions[0];
-        let moment = |corners: Triangle| {
-            let [a, b, c] = corners.map(|p| p - first);
-            (a + b + c) * a.cross(&b).dot(&c)
-        };
-        first + self.faces().map(moment).sum::<Vector>() / (24.0 * self.volume)
-    }
-
-    /// The volume that rounding its vertices can add or take.
-    fn rounding(&self) -> f64 {
-        CONTACT_ROUNDING * self.bounds().largest_coordinate() * self.area()
-    }
-}
-
 /// Cuts a closed mesh into convex cells that fill it, the largest first. Holes and cavities stay open.
 ///
 /// ```
@@ -146,7 +54,7 @@ impl Cell {
 /// assert!((volume / bracket.volume() - 1.0).abs() < 1e-6);
 /// # Ok::<(), hullwright::SolidError>(())
 /// ```
-pub fn solid_cells(mesh: &Mesh, options: &CellOptions) -> Result<Vec<Cell>, SolidError> {
+pub fn solid_cells(mesh: &Mesh, options: &CellOptions) -> Result<Vec<ConvexSolid>, SolidError> {
     Ok(cut(mesh, options, false)?.cells)
 }
 
@@ -164,7 +72,7 @@ pub fn solid_cells(mesh: &Mesh, options: &CellOptions) -> Result<Vec<Cell>, Soli
 #[non_exhaustive]
 pub struct SolidCells {
     /// The largest first.
-    pub cells: Vec<Cell>,
+    pub cells: Vec<ConvexSolid>,
     /// A proven bound, in the mesh's unit: no point of the solid is farther than this from the
     /// cells, and no point of a cell is farther from the solid.
     pub error: f64,
@@ -213,7 +121,7 @@ fn cut(mesh: &Mesh, options: &CellOptions, is_measured: bool) -> Result<SolidCel
     };
     let mut blocks: Vec<_> = stretches.into_iter().map(|stretch| stretch.map(of_stretch)).collect();
     let whole = |leaf: usize, region: &ExactPolytope| {
-        blocks[leaf].is_none().then(|| (leaf, Cell::around(&region.corners())))
+        blocks[leaf].is_none().then(|| (leaf, ConvexSolid::around(&region.corners())))
     };
     for (leaf, cell) in tree.map_solid(whole).into_iter().flatten() {
         blocks[leaf] =
@@ -237,7 +145,7 @@ fn cut(mesh: &Mesh, options: &CellOptions, is_measured: bool) -> Result<SolidCel
     let is_dropped = |leaf: usize| numbers[groups.leader(leaf as u32) as usize].is_none();
     let error =
         if is_measured { error_of(&blocks, &leaves, is_dropped, mesh) } else { f64::INFINITY };
-    let mut cells: Vec<Cell> = blocks.into_iter().map(|(_, block)| block.cell).collect();
+    let mut cells: Vec<ConvexSolid> = blocks.into_iter().map(|(_, block)| block.cell).collect();
     for door in doors {
         checkpoint();
         let [Some(a), Some(b)] = door.leaves.map(|leaf| numbers[groups.leader(leaf) as usize])
@@ -280,7 +188,7 @@ fn error_of(
 /// Some leaves, and their hull.
 #[derive(Clone)]
 struct MergedCell {
-    cell: Cell,
+    cell: ConvexSolid,
     /// The volume of the leaves themselves.
     material: f64,
     leaves: usize,
@@ -295,7 +203,7 @@ impl MergedCell {
     fn join(&self, other: &Self, door: &Plane, excess: f64, is_measured: bool) -> Option<Self> {
         let points = [&self.cell.positions[..], &other.cell.positions].concat();
         let hull = ConvexHull::new(&points);
-        let cell = Cell::of_hull(&points, &hull);
+        let cell = ConvexSolid::of_hull(&points, &hull);
         let gap = LazyCell::new(|| {
             let is_own = |vertex: u32| (vertex as usize) < self.cell.positions.len();
             let edges = hull.triangles().iter().flat_map(|corners| sides(corners));

@@ -3,7 +3,6 @@
 
 use std::sync::Arc;
 
-use super::Cell;
 use super::build::FacePart;
 use super::exact::ExactPlane;
 use super::flush::noise;
@@ -13,12 +12,12 @@ use crate::geom::hull::{ConvexHull, Polytope};
 use crate::geom::polygon::{outline, sides};
 use crate::geom::predicates::{NORMAL_ERROR, seen_along};
 use crate::geom::tolerance::{DENT_ROUNDINGS, PLANE_ROUNDING};
-use crate::geom::{Bounds, BoxTree, Clipper, Plane, Point, Vector, Windings};
+use crate::geom::{Bounds, BoxTree, Clipper, ConvexSolid, Plane, Point, Vector, Windings};
 use crate::mesh::{Groups, Mesh};
 
 /// The hull of the solid within some region.
 pub(super) struct Stretch {
-    pub cell: Cell,
+    pub cell: ConvexSolid,
     /// No face lies deeper in the hull than this.
     pub dent: f64,
     /// No point of the hull is farther from the solid than this.
@@ -111,7 +110,7 @@ impl<'a> StretchFinder<'a> {
         if hull.volume() <= 0.0 {
             return Err(None);
         }
-        let cell = Cell::of_hull(&points, &hull);
+        let cell = ConvexSolid::of_hull(&points, &hull);
         let allowed = self.noise.max(self.tolerance / 4.0 * cell.thickness());
         let dent = deepest(&polytope, &points, parts, allowed).map_err(Some)?;
         let centre = cell.centre();
@@ -178,7 +177,7 @@ fn z_order(bounds: &Bounds, p: &Point) -> u64 {
 }
 
 /// Whether the `cells`, which end at the plane of `border`, all cover some part of it.
-pub(super) fn share_part_of(border: &Polygon, cells: &[&Cell]) -> bool {
+pub(super) fn share_part_of(border: &Polygon, cells: &[&ConvexSolid]) -> bool {
     let (plane, mut fences) = (border.support.rounded(), Vec::new());
     let axis = plane.normal.iamax();
     let slack = cells.iter().map(|cell| rounding(&cell.bounds())).fold(0.0, f64::max);

@@ -3,14 +3,13 @@
 //! The distance to a convex cell is a convex function, so over a convex piece it is greatest at a
 //! corner. Both bounds cut the space in doubt into pieces that are each near one cell.
 
-use std::cell::{Cell as Shared, OnceCell};
+use std::cell::{Cell, OnceCell};
 use std::collections::BTreeMap;
 
-use super::Cell;
 use crate::geom::polygon::sides;
 use crate::geom::tolerance::CONTACT_ROUNDING;
 use crate::geom::triangle::closest_to_point;
-use crate::geom::{Bounds, BoxTree, Plane, Point, Vector};
+use crate::geom::{Bounds, BoxTree, ConvexSolid, Plane, Point, Vector};
 
 /// A bound within this factor of a distance that was seen is not refined.
 const TIGHT_ENOUGH: f64 = 1.1;
@@ -24,7 +23,7 @@ fn nearest(tree: &BoxTree, p: &Point, closest_on: impl Fn(u32) -> Point) -> (u32
     // An item whose box holds the point is a good start.
     let first = tree.find(|bounds| bounds.holds(p), |_| true).unwrap_or(0);
     let start = (first, closest_on(first));
-    let least = Shared::new((start.1 - p).norm());
+    let least = Cell::new((start.1 - p).norm());
     let visit = |item| {
         let q = closest_on(item);
         if (q - p).norm() < least.get() {
@@ -38,12 +37,12 @@ fn nearest(tree: &BoxTree, p: &Point, closest_on: impl Fn(u32) -> Point) -> (u32
 
 /// A cell's boundary. From outside, the distance to it is the distance to the cell.
 struct CellSurface<'a> {
-    cell: &'a Cell,
+    cell: &'a ConvexSolid,
     faces: OnceCell<BoxTree>,
 }
 
 impl<'a> CellSurface<'a> {
-    fn new(cell: &'a Cell) -> Self {
+    fn new(cell: &'a ConvexSolid) -> Self {
         Self { cell, faces: OnceCell::new() }
     }
 
@@ -66,7 +65,7 @@ impl<'a> CellSurface<'a> {
 /// Within a plane, some direction leads no nearer to either cell, so the farthest point is on an
 /// edge. Along a bridge, the distance to the first cell only grows and that to the second only
 /// falls, so the greater of the two at any point is a bound. It is least where they are equal.
-pub(super) fn gap_between(cells: [&Cell; 2], bridges: &[[Point; 2]], door: &Plane) -> f64 {
+pub(super) fn gap_between(cells: [&ConvexSolid; 2], bridges: &[[Point; 2]], door: &Plane) -> f64 {
     let surfaces = cells.map(CellSurface::new);
     let floor = CONTACT_ROUNDING * cells[0].bounds().largest_coordinate();
     bridges.iter().fold(0.0, |most: f64, &ends| {
@@ -123,20 +122,21 @@ impl BoundaryPiece {
 }
 
 /// How far a point of `cell` can be from `other`.
-pub(super) fn overhang(cell: &Cell, other: &Cell) -> f64 {
+pub(super) fn overhang(cell: &ConvexSolid, other: &ConvexSolid) -> f64 {
     let surface = CellSurface::new(other);
     cell.positions.iter().map(|p| surface.distance(p)).fold(0.0, f64::max)
 }
 
 /// How far a point of the `thin` cells can be from the `others`. A bound under `floor` is not refined.
-pub(super) fn distance_bound(thin: &[&Cell], others: &[&Cell], floor: f64) -> f64 {
+pub(super) fn distance_bound(thin: &[&ConvexSolid], others: &[&ConvexSolid], floor: f64) -> f64 {
     if thin.is_empty() {
         return 0.0;
     } else if others.is_empty() {
         return f64::INFINITY;
     }
     let surfaces: Vec<CellSurface> = others.iter().copied().map(CellSurface::new).collect();
-    let (tree, seen) = (BoxTree::new(others.iter().copied().map(Cell::bounds)), Shared::new(floor));
+    let (tree, seen) =
+        (BoxTree::new(others.iter().copied().map(ConvexSolid::bounds)), Cell::new(floor));
     // The bits of numbers from 0 up are in the order of the numbers.
     let (mut waiting, mut count) = (BTreeMap::new(), 0usize);
     let mut add = |waiting: &mut BTreeMap<_, _>, corners: Vec<Point>, inradius: f64| {

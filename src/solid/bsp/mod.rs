@@ -26,7 +26,7 @@ use std::sync::OnceLock;
 
 pub use boolean::Operation;
 pub(crate) use build::{check_closed, painting_order};
-pub use cells::{Cell, CellOptions, SolidCells, solid_cells};
+pub use cells::{CellOptions, SolidCells, solid_cells};
 use exact::Vertex;
 pub use lines::{Span, Transition};
 use polygon::{BACK, FRONT};
