@@ -50,6 +50,7 @@
 
 #[cfg(feature = "cli")]
 mod cli;
+mod cover;
 #[cfg(feature = "experiments")]
 mod experiment;
 mod geom;
@@ -82,6 +83,10 @@ pub use parry3d_f64;
 #[doc(hidden)]
 #[cfg(feature = "cli")]
 pub use cli::{command_line, command_line_with};
+pub use cover::{
+    ApproximateError, ApproximateOptions, Approximation, ErrorLimit, HullCertificate, Simulator,
+    approximate, certify_hulls, certify_hulls_within,
+};
 #[cfg(feature = "experiments")]
 pub use experiment::{Trial, trials};
 pub use geom::ConvexSolid;
@@ -131,10 +136,8 @@ pub use scene::{
     SceneWarning, TreeOptions, UnknownBody,
 };
 pub use solid::{
-    ApproximateError, ApproximateOptions, Approximation, Bsp, BspOptions, CellOptions, ErrorLimit,
-    HullCertificate, Impact, Location, Operation, Portal, Simulator, SolidCells, SolidError, Span,
-    Splitter, Survey, Transition, VisibilityOptions, VisibleSets, approximate, certify_hulls,
-    certify_hulls_within, solid_cells,
+    Bsp, BspOptions, CellOptions, Impact, Location, Operation, Portal, SolidCells, SolidError,
+    Span, Splitter, Survey, Transition, VisibilityOptions, VisibleSets, solid_cells,
 };
 #[cfg(feature = "experiments")]
 pub use stats::Estimate;

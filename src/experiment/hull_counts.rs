@@ -10,11 +10,11 @@ use super::method::{path_for, short_name};
 use super::rows::ModelColumns;
 use super::spec::{BadKey, Spec, parse_all};
 use super::timing::timed;
+use crate::cover::{ApproximateError, ApproximateOptions, ErrorLimit, approximate, certify_hulls};
 use crate::geom::Point;
 use crate::geom::hull::ConvexHull;
 use crate::io::records::text_of_any;
 use crate::io::{FileError, Problem, load_hulls};
-use crate::solid::{ApproximateError, ApproximateOptions, ErrorLimit, approximate, certify_hulls};
 use crate::stats::{Estimate, grouped};
 
 /// What its own hulls go by, beside the files.

@@ -2,6 +2,7 @@
 
 use super::player::{Player, Unplayable};
 use super::viewer::Viewer;
+use crate::cover::Approximation;
 use crate::geom::{BadPose, ConvexSolid, Pose};
 use crate::io::export::Parts;
 use crate::mesh::Mesh;
@@ -10,7 +11,6 @@ use crate::patches::Surface;
 use crate::query::QueryOptions;
 use crate::robot::Robot;
 use crate::scene::{BodyId, Playback, Scene};
-use crate::solid::Approximation;
 
 /// Why a page was not made.
 #[derive(Debug, thiserror::Error)]

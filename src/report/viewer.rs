@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::bound_rounded_up;
 use super::error_map::error_map;
+use crate::cover::Approximation;
 use crate::geom::polygon::sides;
 use crate::geom::{BadPose, Bounds, Point, Pose, span};
 use crate::io::export::{PALETTE, Parts, viewpoint};
@@ -15,7 +16,6 @@ use crate::model::Model;
 use crate::patches::{Decomposition, EdgeKind, Surface};
 use crate::query::{Depth, Proximity, QueryOptions, Relation, batch, batch_distance};
 use crate::regions::PartitionTree;
-use crate::solid::Approximation;
 
 /// Deeper levels of a hierarchy are too fine to tell anything.
 const MOST_GROUPS: usize = 4096;

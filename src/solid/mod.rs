@@ -1,15 +1,9 @@
-//! Solids: the BSP tree, booleans, visibility, convex cells and approximate hulls.
+//! Solids: the BSP tree, booleans, visibility and convex cells.
 
-mod approximate;
 mod bsp;
 mod faceted;
 mod survey;
 
-pub(crate) use approximate::swell_at;
-pub use approximate::{
-    ApproximateError, ApproximateOptions, Approximation, ErrorLimit, HullCertificate, Simulator,
-    approximate, certify_hulls, certify_hulls_within,
-};
 pub use bsp::{
     Bsp, BspOptions, CellOptions, Impact, Location, Operation, Portal, SolidCells, SolidError,
     Span, Splitter, Transition, VisibilityOptions, VisibleSets, solid_cells,

@@ -1,10 +1,10 @@
 //! Cells or hulls as one rigid body, for a simulator.
 
 use super::Parts;
+use crate::cover::Approximation;
 use crate::geom::{Bounds, ConvexSolid, MassProperties, Point};
 use crate::mesh::Mesh;
 use crate::options::setters;
-use crate::solid::Approximation;
 
 /// Water, in kilograms a cubic metre, as MuJoCo assumes.
 const DENSITY: f64 = 1000.0;

@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use super::packages::Packages;
 use super::urdf::{Collision, Description, MeshFile, ShapeForm};
 use super::{RobotOptions, read_xml};
+use crate::cover::{ApproximateOptions, Approximation, approximate};
 use crate::geom::ConvexSolid;
 use crate::io::export::{HullFolder, URDF_COMPILER, escaped};
 use crate::io::output::Staged;
@@ -14,7 +15,6 @@ use crate::io::place::resolve;
 use crate::io::xml::Element;
 use crate::io::{FileError, Problem, sparing};
 use crate::mesh::Mesh;
-use crate::solid::{ApproximateOptions, Approximation, approximate};
 
 /// One of a robot's collision meshes, and the hulls that stand for it.
 #[derive(Clone, Debug)]
