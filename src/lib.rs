@@ -74,6 +74,7 @@ mod solid;
 #[cfg(feature = "experiments")]
 mod stats;
 mod suggest;
+mod visibility;
 mod workers;
 
 pub use nalgebra;
@@ -136,11 +137,12 @@ pub use scene::{
     SceneWarning, TreeOptions, UnknownBody,
 };
 pub use solid::{
-    Bsp, BspOptions, CellOptions, Impact, Location, Operation, Portal, SolidCells, SolidError,
-    Span, Splitter, Survey, Transition, VisibilityOptions, VisibleSets, solid_cells,
+    Bsp, BspOptions, CellOptions, Impact, Location, Operation, SolidCells, SolidError, Span,
+    Splitter, Transition, solid_cells,
 };
 #[cfg(feature = "experiments")]
 pub use stats::Estimate;
+pub use visibility::{Portal, Survey, VisibilityOptions, VisibleSets};
 pub use workers::Workers;
 
 #[cfg(all(doctest, feature = "cli"))]

@@ -10,8 +10,9 @@ use super::visibility::{PvsArgs, VisibleArgs, write_portals};
 use super::{Done, Failure};
 use crate::io::primitives::primitive;
 use crate::io::records::{Row, row};
+use crate::model::DEFAULT_SEGMENTS;
 use crate::patches::DEFAULT_SEED;
-use crate::solid::{DEFAULT_MOST_CELLS, DEFAULT_SEGMENTS};
+use crate::solid::DEFAULT_MOST_CELLS;
 use crate::{
     Bsp, BspOptions, FaceId, Location, Mesh, Operation, Point, Pose, SolidError, Splitter, Vector,
 };

@@ -13,7 +13,7 @@ use super::{Done, Failure};
 use crate::io::records::row;
 use crate::io::{is_part_of_a_mesh, obj_records, stem};
 use crate::report::{level_page, significant};
-use crate::solid::DEFAULT_BUDGET;
+use crate::visibility::DEFAULT_BUDGET;
 use crate::{Bsp, BspOptions, Location, Mesh, Point, Portal, VisibilityOptions, VisibleSets};
 
 #[derive(clap::Args)]

@@ -12,9 +12,8 @@ use super::timing::{in_random_order, timed};
 use crate::geom::{Point, Vector};
 use crate::io::FileError;
 use crate::random::Random;
-use crate::solid::{
-    Bsp, BspOptions, DEFAULT_BUDGET, SolidError, Splitter, VisibilityOptions, VisibleSets,
-};
+use crate::solid::{Bsp, BspOptions, SolidError, Splitter};
+use crate::visibility::{DEFAULT_BUDGET, VisibilityOptions, VisibleSets};
 
 /// The side of a swept box, as a share of the model's diagonal.
 const SWEPT_SIDE: f64 = 0.05;

@@ -10,7 +10,8 @@ use serde_json::Value;
 use super::output::{self, sha256};
 use super::{FileError, Problem, decode, read_bytes};
 use crate::mesh::Mesh;
-use crate::solid::{Bsp, LeafSet, Sight, VisibilityOptions, VisibleSets};
+use crate::solid::Bsp;
+use crate::visibility::{LeafSet, Sight, VisibilityOptions, VisibleSets};
 
 const KIND: &str = "hullwright visible sets";
 const FORMAT: u64 = 1;

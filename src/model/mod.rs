@@ -2,6 +2,7 @@
 
 mod convex;
 mod erosion;
+mod faceted;
 mod hierarchy;
 mod hull;
 mod leaf_hulls;
@@ -12,6 +13,7 @@ use std::sync::{Arc, OnceLock};
 
 use convex::{InnerHull, convex_solids};
 pub(crate) use erosion::{Erosion, LONGEST_INWARD};
+pub(crate) use faceted::DEFAULT_SEGMENTS;
 pub use hierarchy::SplitRule;
 pub(crate) use hierarchy::{Hierarchy, Node, Quad, Slot};
 pub(crate) use hull::{Hull, MeshCorner};

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 
 use super::viewer::{embedded, packed};
 use crate::geom::{Point, Vector};
-use crate::solid::{Location, Portal, VisibleSets};
+use crate::solid::Location;
+use crate::visibility::{Portal, VisibleSets};
 
 /// The eye starts at the one of this many random places that keeps the most faces.
 const TRIED_EYES: usize = 16;

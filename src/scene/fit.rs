@@ -6,8 +6,9 @@ use rayon::prelude::*;
 
 use super::{BodyId, Scene};
 use crate::geom::require;
+use crate::model::DEFAULT_SEGMENTS;
 use crate::query::{Depth, DepthOptions, Fit, Query};
-use crate::solid::{Bsp, DEFAULT_SEGMENTS, Operation};
+use crate::solid::{Bsp, Operation};
 
 /// By default two bodies are close within this share of the smaller one's diagonal.
 const CLOSE_SHARE: f64 = 0.01;

@@ -18,10 +18,10 @@ const WELL_CONDITIONED: f64 = 1e-3;
 const PRODUCT_ERROR: f64 = 8.0 * f64::EPSILON;
 
 /// A point, a direction or a plane, up to a positive factor.
-pub(super) type Homogeneous = [IBig; 4];
+pub(crate) type Homogeneous = [IBig; 4];
 
 /// A point for a `weight` of 1, a direction for 0. The coordinates must be finite.
-pub(super) fn homogeneous(v: &Vector, weight: f64) -> Homogeneous {
+pub(crate) fn homogeneous(v: &Vector, weight: f64) -> Homogeneous {
     let parts =
         [v.x, v.y, v.z, weight].map(|x| x.decode().ok().filter(|&(mantissa, _)| mantissa != 0));
     let parts = parts.map(|part| {
@@ -52,13 +52,13 @@ fn ratio(above: &IBig, below: &IBig) -> f64 {
 }
 
 /// 1 in front of a plane, -1 behind it and 0 on it.
-pub(super) type Side = i8;
+pub(crate) type Side = i8;
 
 /// The same for planes that are equal, or equal and opposite.
-pub(super) type PlaneKey = [u64; 4];
+pub(crate) type PlaneKey = [u64; 4];
 
 #[derive(Debug)]
-pub(super) struct ExactPlane {
+pub(crate) struct ExactPlane {
     exact: Homogeneous,
     /// Scaled so that its largest coordinate is 1.
     pub normal: Vector,
@@ -128,7 +128,7 @@ impl ExactPlane {
 }
 
 #[derive(Debug)]
-pub(super) struct Vertex {
+pub(crate) struct Vertex {
     /// Within about 1e-10 of the coordinates' size, and usually far nearer.
     pub near: Point,
     /// Bounds the error that `near` brings into a height.

@@ -15,16 +15,16 @@ use crate::workers::{cancellable, checkpoint};
 const SUBTREES: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum NodeRef {
+pub(crate) enum NodeRef {
     Node(usize),
     Leaf(usize),
 }
 
 /// A part of a face, and its corners.
-pub(super) type Fragment = (FaceId, Vec<Point>);
+pub(crate) type Fragment = (FaceId, Vec<Point>);
 
 #[derive(Clone, Debug)]
-pub(super) struct BspNode {
+pub(crate) struct BspNode {
     pub plane: Arc<ExactPlane>,
     pub children: [NodeRef; 2],
     /// Those that lie in the plane.
@@ -33,7 +33,7 @@ pub(super) struct BspNode {
 
 /// Nodes are numbered level by level.
 #[derive(Clone, Debug)]
-pub(super) struct Tree {
+pub(crate) struct Tree {
     pub nodes: Vec<BspNode>,
     pub is_solid: Vec<bool>,
     pub depth: usize,
@@ -42,19 +42,19 @@ pub(super) struct Tree {
 }
 
 /// What becomes of a region.
-pub(super) enum Step<T> {
+pub(crate) enum Step<T> {
     Leaf { is_solid: bool },
     Split(Arc<ExactPlane>, Vec<Fragment>, [T; 2]),
 }
 
-pub(super) enum Visit<'a> {
+pub(crate) enum Visit<'a> {
     /// A node, and the part of its plane that is in its region.
     Node(usize, Polygon),
     Leaf(usize, &'a ExactPolytope),
 }
 
 /// Where two leaves meet: the one in front, and the one behind.
-pub(super) struct Border {
+pub(crate) struct Border {
     pub node: usize,
     pub leaves: [usize; 2],
     pub polygon: Polygon,

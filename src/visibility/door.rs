@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::super::exact::Side;
-use super::super::polygon::{BACK, FRONT, Polygon};
-use super::super::tree::Border;
 use super::beam::{Cut, Knife};
 use super::portals::Portal;
 use crate::geom::polygon::sides;
 use crate::geom::{Bounds, Vector, span};
+use crate::solid::exact::Side;
+use crate::solid::polygon::{BACK, FRONT, Polygon};
+use crate::solid::tree::Border;
 
 /// A window grows by at least this share of its door, so that it soon stops growing.
 const LEAST_GROWTH: f64 = 1.0 / 2048.0;

@@ -7,11 +7,11 @@ use crate::geom::polygon::sides;
 use crate::geom::{Bounds, Point, Vector};
 
 /// The place of each side of a plane in a pair.
-pub(super) const FRONT: usize = 0;
-pub(super) const BACK: usize = 1;
+pub(crate) const FRONT: usize = 0;
+pub(crate) const BACK: usize = 1;
 
 #[derive(Clone, Debug)]
-pub(super) struct Corner {
+pub(crate) struct Corner {
     pub vertex: Arc<Vertex>,
     /// It crosses the polygon's plane along the edge to the next corner.
     pub edge: Arc<ExactPlane>,
@@ -21,14 +21,14 @@ pub(super) struct Corner {
 
 /// Its corners run counter-clockwise, seen from the front of `support`.
 #[derive(Clone, Debug)]
-pub(super) struct Polygon {
+pub(crate) struct Polygon {
     pub support: Arc<ExactPlane>,
     pub ring: Vec<Corner>,
 }
 
 /// Which sides of a plane some corners are on.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Reach {
+pub(crate) struct Reach {
     pub front: bool,
     pub back: bool,
     pub on: bool,

@@ -2,11 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::{Bsp, Location, VisibleSets};
+use super::VisibleSets;
 use crate::geom::Point;
 use crate::model::Model;
 use crate::query::Query;
 use crate::random::Random;
+use crate::solid::{Bsp, Location};
 
 /// These find a face that a set has left out.
 const FREE_RAYS: usize = 1024;

@@ -8,14 +8,14 @@ use crate::geom::polygon::area_vector;
 use crate::geom::{Bounds, Point, Vector};
 
 #[derive(Clone)]
-pub(super) struct ExactPolytope {
+pub(crate) struct ExactPolytope {
     /// Each with the side of its plane that the polytope is on.
     facets: Vec<(Polygon, usize)>,
     /// The low and high sides of the box that it was cut from.
     walls: Arc<[[Arc<ExactPlane>; 2]; 3]>,
 }
 
-pub(super) enum Halves {
+pub(crate) enum Halves {
     /// The plane misses the inside, which is all on this side of it.
     Whole(usize, ExactPolytope),
     /// The front and the back, and the cut between them.

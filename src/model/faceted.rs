@@ -2,9 +2,9 @@
 
 use std::f64::consts::FRAC_PI_2;
 
+use super::Model;
 use crate::geom::Cylinder;
 use crate::mesh::{Mesh, MeshError};
-use crate::model::Model;
 use crate::shapes;
 
 pub(crate) const DEFAULT_SEGMENTS: u16 = 64;

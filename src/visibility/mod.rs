@@ -8,6 +8,7 @@ mod door;
 mod flow;
 mod leaf_set;
 mod portals;
+mod survey;
 
 use std::collections::HashSet;
 use std::fmt;
@@ -19,14 +20,15 @@ pub(crate) use flow::Sight;
 pub(crate) use leaf_set::LeafSet;
 pub use portals::Portal;
 use rayon::prelude::*;
+pub use survey::Survey;
 
-use super::exact::Vertex;
-use super::polygon::{BACK, FRONT};
-use super::tree::Border;
-use super::{Bsp, BspOptions, SolidError};
 use crate::geom::{Point, predicates};
 use crate::mesh::{FaceId, Groups, Mesh};
 use crate::options::setters;
+use crate::solid::exact::Vertex;
+use crate::solid::polygon::{BACK, FRONT};
+use crate::solid::tree::Border;
+use crate::solid::{Bsp, BspOptions, SolidError};
 
 pub(crate) const DEFAULT_BUDGET: usize = 20_000;
 /// Where all leaves see each other, time and memory grow as the square of their number.
@@ -91,7 +93,10 @@ impl Bsp {
             Err(SolidError::TooManyCells { most }) if most < options.max_cells => {
                 Err(SolidError::LevelTooLarge { most })
             }
-            built => built.map(|tree| Self { options: *options, ..tree }),
+            built => built.map(|mut tree| {
+                tree.options = *options;
+                tree
+            }),
         }
     }
 }

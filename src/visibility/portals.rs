@@ -2,13 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::super::Bsp;
-use super::super::exact::{ExactPlane, Vertex};
-use super::super::polygon::{BACK, FRONT, Polygon};
-use super::super::tree::{Border, NodeRef};
 use crate::geom::polygon::area_vector;
 use crate::geom::{Bounds, Point, Vector};
 use crate::mesh::FaceId;
+use crate::solid::Bsp;
+use crate::solid::exact::{ExactPlane, Vertex};
+use crate::solid::polygon::{BACK, FRONT, Polygon};
+use crate::solid::tree::{Border, NodeRef};
 
 /// A convex doorway between two empty leaves of a [`Bsp`].
 #[derive(Clone, Debug, PartialEq)]
