@@ -51,6 +51,7 @@
 #[cfg(feature = "cli")]
 mod cli;
 mod cover;
+mod digits;
 #[cfg(feature = "experiments")]
 mod experiment;
 mod geom;
@@ -74,6 +75,8 @@ mod solid;
 #[cfg(feature = "experiments")]
 mod stats;
 mod suggest;
+#[cfg(feature = "experiments")]
+mod view;
 mod visibility;
 mod workers;
 
@@ -126,7 +129,7 @@ pub use regions::{
     Rectangle, RegionId, RegionQuadtree, Terrain, TerrainError, TerrainOptions, terrain,
 };
 #[cfg(feature = "experiments")]
-pub use report::{FinishedExperiment, Study, StudyResults, View, ViewError, run_experiment};
+pub use report::{FinishedExperiment, Study, StudyResults, run_experiment};
 pub use robot::{
     BadJoints, Breach, Clearance, Joint, JointKind, JointVariable, Link, LinkRole, LinkShape,
     Mimic, PairClass, PairSample, PathVerdict, Quantity, Robot, RobotError, RobotQuery,
@@ -142,6 +145,8 @@ pub use solid::{
 };
 #[cfg(feature = "experiments")]
 pub use stats::Estimate;
+#[cfg(feature = "experiments")]
+pub use view::{View, ViewError};
 pub use visibility::{Portal, Survey, VisibilityOptions, VisibleSets};
 pub use workers::Workers;
 

@@ -11,11 +11,12 @@ use super::console::Console;
 use super::export::BodyArgs;
 use super::meshes::{MeshArgs, note_surfaces};
 use super::{Done, Failure};
+use crate::digits::bound_rounded_up;
 use crate::experiment::checksums::Checksums;
 use crate::io::export::{ExportFile, ExportFormat, HullFolder};
 use crate::io::{Problem, meshes_in, stem};
 use crate::patches::DEFAULT_SEED;
-use crate::report::{Sheet, bound_rounded_up};
+use crate::report::Sheet;
 use crate::{
     ApproximateError, ApproximateOptions, Approximation, ErrorLimit, Mesh, Parts, RigidBody,
     Simulator, approximate,

@@ -7,8 +7,9 @@ use serde_json::json;
 use super::Done;
 use super::console::Console;
 use super::meshes::{MESH_HELP, MeshArgs};
+use crate::digits::significant;
 use crate::io::records::{Row, plain, row};
-use crate::report::{Sheet, significant};
+use crate::report::Sheet;
 use crate::{DEFAULT_TOLERANCE, Defect, EdgeKind, Shell, Surface};
 
 /// The table lists this many shells. The JSON has all.

@@ -6,7 +6,7 @@ use super::Failure;
 use super::console::Console;
 use super::robot::{JointSource, Setup};
 use crate::io::{is_table, load_model, stem};
-use crate::report::Player;
+use crate::view::Player;
 use crate::{Model, Playback, QueryOptions, Scene, TreeOptions};
 
 #[derive(clap::Args)]

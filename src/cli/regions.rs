@@ -10,11 +10,12 @@ use super::console::{Console, Destination};
 use super::terrain::parse_cell;
 use super::typed::{above_zero, exactly};
 use super::{Done, Failure};
+use crate::digits::significant;
 use crate::io::maps::read_points;
 use crate::io::records::{Row, name_cell, row};
 use crate::io::{has_extension, is_table, stem};
 use crate::regions::check_purity;
-use crate::report::{Sheet, significant};
+use crate::report::Sheet;
 use crate::{CellError, Class, ClassMap, Obstacle, Rectangle, RegionQuadtree};
 
 /// A photograph has a class for nearly every pixel.

@@ -13,9 +13,9 @@ use super::meshes::MeshArgs;
 use super::pair::Shape;
 use super::typed::{from_zero_up, parse_direction, parse_point};
 use super::{Done, Failure, motion};
+use crate::digits::significant;
 use crate::io::records::{Row, name_cell, plain, row};
 use crate::io::scenes::composed;
-use crate::report::significant;
 use crate::{
     BodyId, FaceId, ModelOptions, MotionOptions, Playback, Point, Proximity, QueryOptions, Scene,
     Vector,

@@ -12,7 +12,8 @@ use crate::experiment::timing::timed;
 use crate::io::export::{ExportFormat, Parts};
 use crate::io::records::row;
 use crate::io::{Problem, pieces, stem};
-use crate::report::{Sheet, save_image_layers, save_mesh_layers};
+use crate::report::Sheet;
+use crate::view::{save_image_layers, save_mesh_layers};
 use crate::{DEFAULT_TOLERANCE, Decomposition, Image, Mesh, PartitionTree, RegionId, Surface};
 
 /// Some of these are not read, and the image reader says so.

@@ -7,8 +7,8 @@ use serde_json::json;
 use super::console::{Console, Destination};
 use super::typed::{above_zero, from_zero_up};
 use super::{Done, Failure};
+use crate::digits::bound_rounded_up;
 use crate::io::{MeshWriter, Problem, has_extension, obj_records, stem};
-use crate::report::bound_rounded_up;
 use crate::{HeightMap, Terrain, TerrainError, TerrainOptions};
 
 /// Turn a height map into a mesh that is within an error of every sample

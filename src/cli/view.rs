@@ -15,7 +15,7 @@ use crate::experiment::solid_name;
 use crate::io::export::Parts;
 use crate::io::poses::PoseFile;
 use crate::io::stem;
-use crate::report::Viewer;
+use crate::view::Viewer;
 use crate::{
     ApproximateOptions, Mesh, Model, ModelOptions, PartitionTree, Pose, QueryOptions, Surface,
     decompose,

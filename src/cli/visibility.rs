@@ -10,9 +10,10 @@ use super::meshes::note_surfaces;
 use super::solids::blame;
 use super::typed::parse_point;
 use super::{Done, Failure};
+use crate::digits::significant;
 use crate::io::records::row;
 use crate::io::{is_part_of_a_mesh, obj_records, stem};
-use crate::report::{level_page, significant};
+use crate::view::level_page;
 use crate::visibility::DEFAULT_BUDGET;
 use crate::{Bsp, BspOptions, Location, Mesh, Point, Portal, VisibilityOptions, VisibleSets};
 

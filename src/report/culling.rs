@@ -1,8 +1,9 @@
 //! The table of an experiment on potentially visible sets.
 
 use super::glossary::term;
-use super::sheet::{Sheet, significant};
+use super::sheet::Sheet;
 use super::words::counted;
+use crate::digits::significant;
 use crate::experiment::analysis::TimingSummary;
 use crate::experiment::spec::Spec;
 use crate::stats::grouped;

@@ -2,9 +2,9 @@
 
 use super::hulls::hull_findings;
 use super::maps::map_findings;
-use super::sheet::significant;
 use super::time_tables::{QueryTimes, size_column};
 use super::words::{LEVEL, counted, p_value, with_interval, with_margin};
+use crate::digits::significant;
 use crate::experiment::analysis::{Analysis, PieceSummary, TimingSummary};
 use crate::experiment::folder::Outcome;
 use crate::experiment::ratios::Pooled;

@@ -2,8 +2,9 @@
 
 use super::chart::{Axis, Chart, Figure};
 use super::glossary::term;
-use super::sheet::{Sheet, bound_rounded_up, significant};
+use super::sheet::Sheet;
 use super::words::{counted, with_margin};
+use crate::digits::{bound_rounded_up, significant};
 use crate::experiment::hull_counts::HullSummary;
 use crate::stats::{grouped, mean};
 

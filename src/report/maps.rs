@@ -2,8 +2,9 @@
 
 use super::chart::{Axis, Chart, Figure};
 use super::glossary::term;
-use super::sheet::{Sheet, bound_rounded_up, significant};
+use super::sheet::Sheet;
 use super::words::with_margin;
+use crate::digits::{bound_rounded_up, significant};
 use crate::experiment::map_sizes::MapSummary;
 use crate::stats::grouped;
 

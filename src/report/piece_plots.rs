@@ -1,7 +1,7 @@
 //! The plots of an experiment that counts pieces.
 
 use super::chart::{Axis, Chart, Figure, series_colour};
-use super::sheet::significant;
+use crate::digits::significant;
 use crate::experiment::SIZE_CLASSES;
 use crate::experiment::analysis::{Column, PieceSummary, numbers};
 use crate::experiment::rows::PieceRow;

@@ -1,9 +1,10 @@
 //! The tables of an experiment that counts pieces.
 
 use super::glossary::term;
-use super::sheet::{Sheet, significant};
+use super::sheet::Sheet;
 use super::tables::{RATIO, ratio_cells, ratio_key};
 use super::words::{counted, with_margin};
+use crate::digits::significant;
 use crate::experiment::analysis::PieceSummary;
 use crate::experiment::ratios::Pooled;
 use crate::stats::{Estimate, grouped};

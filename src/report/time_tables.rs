@@ -2,9 +2,10 @@
 
 use super::culling::culling_sheet;
 use super::glossary::{query_words, term, timed_unit};
-use super::sheet::{NOT_CHECKED, Sheet, significant};
+use super::sheet::{NOT_CHECKED, Sheet};
 use super::tables::{RATIO, Tables, ratio_cells, ratio_key};
 use super::words::{counted, with_interval};
+use crate::digits::significant;
 use crate::experiment::analysis::{Column, Predictor, TimingSummary, numbers};
 use crate::experiment::ratios::{MeanTime, Pooled, Ratio};
 use crate::experiment::rows::contender_name;

@@ -1,6 +1,6 @@
 //! Numbers as they read in a sentence or a cell.
 
-use super::sheet::significant;
+use crate::digits::significant;
 
 /// A p-value below this is called significant.
 pub(super) const LEVEL: f64 = 0.05;

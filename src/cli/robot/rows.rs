@@ -5,9 +5,9 @@ use serde_json::Value;
 use crate::cli::check::Check;
 use crate::cli::console::{Console, Destination};
 use crate::cli::{Done, Failure};
+use crate::digits::significant;
 use crate::io::records::name_cell;
 use crate::io::row_format::RowFormat;
-use crate::report::significant;
 use crate::{BadJoints, Clearance, JointColumn, QueryOptions, Robot, RobotQuery};
 
 /// The answers to this many rows are in memory at a time.

@@ -9,11 +9,11 @@ use crate::cli::console::Console;
 use crate::cli::meshes::AllowDamage;
 use crate::cli::scene::{parse_two_names, prepare};
 use crate::cli::typed::parse_pose;
+use crate::digits::significant;
 use crate::io::primitives::{numbers, primitive};
 use crate::io::robots::lone_link;
 use crate::io::robots::tables::{JointTable, Overrun};
 use crate::io::{is_table, load_model};
-use crate::report::significant;
 use crate::robot::some_of;
 use crate::{
     Link, LinkRole, MeshOptions, Model, Playback, Pose, Quantity, QueryOptions, Robot, RobotError,

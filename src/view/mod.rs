@@ -1,7 +1,18 @@
 //! The viewer's pages, for a program that has the results already.
 
-use super::player::{Player, Unplayable};
-use super::viewer::Viewer;
+mod error_map;
+mod image_page;
+mod layers;
+mod level;
+mod player;
+mod viewer;
+
+pub(crate) use layers::{save_image_layers, save_mesh_layers};
+pub(crate) use level::level_page;
+pub(crate) use player::Player;
+use player::Unplayable;
+pub(crate) use viewer::Viewer;
+
 use crate::cover::Approximation;
 use crate::geom::{BadPose, ConvexSolid, Pose};
 use crate::io::export::Parts;

@@ -5,9 +5,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use nalgebra::Translation3;
 use serde_json::{Value, json};
 
-use super::bound_rounded_up;
 use super::error_map::error_map;
 use crate::cover::Approximation;
+use crate::digits::bound_rounded_up;
 use crate::geom::polygon::sides;
 use crate::geom::{BadPose, Bounds, Point, Pose, span};
 use crate::io::export::{PALETTE, Parts, viewpoint};
