@@ -8,6 +8,7 @@ mod cylinder;
 pub(crate) mod epa;
 pub(crate) mod gjk;
 pub(crate) mod half_space;
+pub(crate) mod heap;
 pub(crate) mod hull;
 mod mass;
 mod oriented_box;
