@@ -1,4 +1,37 @@
-//! Messages for names that are nearly right.
+//! The names that users type, and messages for those that are nearly right.
+
+/// Declares the names of an enum's variants: `names!(Axis, "axis", { X => "x", Y => "y" })`.
+/// The enum gains `NAMES`, `name`, `Display` and `FromStr`. The string says, in an error, what kind
+/// of thing was being named.
+macro_rules! names {
+    ($type:ty, $what:literal, { $($variant:ident => $name:literal),+ $(,)? }) => {
+        impl $type {
+            pub(crate) const NAMES: &'static [(Self, &'static str)] =
+                &[$((Self::$variant, $name)),+];
+
+            pub(crate) fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name),+
+                }
+            }
+        }
+
+        impl std::fmt::Display for $type {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(Self::name(*self))
+            }
+        }
+
+        impl std::str::FromStr for $type {
+            type Err = String;
+
+            fn from_str(typed: &str) -> Result<Self, String> {
+                $crate::suggest::choose($what, typed, Self::NAMES)
+            }
+        }
+    };
+}
+pub(crate) use names;
 
 /// Says that `typed` is no `what`, with the closest of `known` if one is close, and lists them.
 pub(crate) fn unknown<'a>(

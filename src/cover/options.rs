@@ -1,11 +1,10 @@
 //! What a user asks of approximate hulls.
 
-use std::fmt;
 use std::str::FromStr;
 
 use crate::options::setters;
 use crate::patches::DEFAULT_SEED;
-use crate::suggest;
+use crate::suggest::names;
 
 const DEFAULT_ERROR: f64 = 0.01;
 /// The least error, as a share of the diagonal. Hulls are padded for `f32`, which leaves little of a smaller error.
@@ -77,13 +76,13 @@ pub enum Simulator {
     Jolt,
 }
 
-const NAMES: [(Simulator, &str); 5] = [
-    (Simulator::MuJoCo, "mujoco"),
-    (Simulator::PhysX, "physx"),
-    (Simulator::Bullet, "bullet"),
-    (Simulator::Unity, "unity"),
-    (Simulator::Jolt, "jolt"),
-];
+names!(Simulator, "engine", {
+    MuJoCo => "mujoco",
+    PhysX => "physx",
+    Bullet => "bullet",
+    Unity => "unity",
+    Jolt => "jolt",
+});
 
 impl Simulator {
     pub(crate) fn most_vertices(self) -> Option<usize> {
@@ -94,20 +93,6 @@ impl Simulator {
     /// about a quarter of its width.
     pub(super) fn least_aspect(self) -> f64 {
         if self == Self::PhysX { 0.05 } else { 0.0 }
-    }
-}
-
-impl fmt::Display for Simulator {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(NAMES[*self as usize].1)
-    }
-}
-
-impl FromStr for Simulator {
-    type Err = String;
-
-    fn from_str(typed: &str) -> Result<Self, String> {
-        suggest::choose("engine", typed, &NAMES)
     }
 }
 
