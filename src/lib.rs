@@ -57,6 +57,7 @@ mod experiment;
 mod geom;
 #[cfg(feature = "files")]
 mod io;
+mod maps;
 mod mesh;
 mod model;
 mod options;
@@ -65,11 +66,11 @@ mod parry;
 mod patches;
 mod query;
 mod random;
-mod regions;
 #[cfg(feature = "experiments")]
 mod report;
 mod robot;
 mod scene;
+mod segment;
 mod shapes;
 mod solid;
 #[cfg(feature = "experiments")]
@@ -109,6 +110,10 @@ pub use io::robots::{CoveredMesh, JointColumn, RobotOptions, UpAxis, approximate
 pub use io::{
     FileError, FileErrorKind, HeightMap, Image, MeshFormat, load_hulls, save_page, sparing,
 };
+pub use maps::{
+    BadGrid, BadPurity, CellError, Class, ClassMap, Grid, Obstacle, Rectangle, RegionQuadtree,
+    Terrain, TerrainError, TerrainOptions, terrain,
+};
 pub use mesh::{
     Defect, DefectKind, FaceId, Inspection, Mesh, MeshError, MeshOptions, MeshWarning, Shell,
     ShellKind,
@@ -124,10 +129,6 @@ pub use query::{
     Work, batch, batch_distance, batch_intersects,
 };
 pub use random::Random;
-pub use regions::{
-    BadGrid, BadPurity, CellError, Class, ClassMap, GraphError, Grid, Obstacle, PartitionTree,
-    Rectangle, RegionId, RegionQuadtree, Terrain, TerrainError, TerrainOptions, terrain,
-};
 #[cfg(feature = "experiments")]
 pub use report::{FinishedExperiment, Study, StudyResults, run_experiment};
 pub use robot::{
@@ -139,6 +140,7 @@ pub use scene::{
     BodyId, ItemId, Octree, Orthtree, PairFit, Playback, Quadtree, RayHit, Scene, SceneError,
     SceneWarning, TreeOptions, UnknownBody,
 };
+pub use segment::{GraphError, PartitionTree, RegionId};
 pub use solid::{
     Bsp, BspOptions, CellOptions, Impact, Location, Operation, SolidCells, SolidError, Span,
     Splitter, Transition, solid_cells,

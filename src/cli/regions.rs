@@ -14,7 +14,7 @@ use crate::digits::significant;
 use crate::io::maps::read_points;
 use crate::io::records::{Row, name_cell, row};
 use crate::io::{has_extension, is_table, stem};
-use crate::regions::check_purity;
+use crate::maps::check_purity;
 use crate::report::Sheet;
 use crate::{CellError, Class, ClassMap, Obstacle, Rectangle, RegionQuadtree};
 

@@ -11,7 +11,7 @@ use super::timing::{on_one_thread, timed};
 use crate::io::output::sha256;
 use crate::io::records::text_of_any;
 use crate::io::{FileError, HeightMap, Problem, stem};
-use crate::regions::{
+use crate::maps::{
     Class, ClassMap, Grid, RegionQuadtree, TerrainError, TerrainOptions, check_purity, terrain,
 };
 use crate::stats::{Estimate, grouped};

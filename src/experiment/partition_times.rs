@@ -13,7 +13,7 @@ use super::timing::{on_one_thread, timed};
 use crate::io::output::sha256;
 use crate::io::{FileError, Image, Problem, stem};
 use crate::random::Random;
-use crate::regions::{PartitionTree, RegionId};
+use crate::segment::{PartitionTree, RegionId};
 
 /// The one contender.
 pub(super) const WATERFALL: &str = "waterfall";

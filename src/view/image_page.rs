@@ -10,7 +10,8 @@ use super::viewer::packed;
 use crate::geom::span;
 use crate::io::Image;
 use crate::io::export::PALETTE;
-use crate::regions::{Grid, PartitionTree};
+use crate::maps::Grid;
+use crate::segment::PartitionTree;
 
 /// The page opens at the finest layer with at most so many regions.
 const FIRST_SHOWN: usize = 200;

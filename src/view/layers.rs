@@ -11,8 +11,9 @@ use super::viewer::Viewer;
 use crate::experiment::checksums::Checksums;
 use crate::io::output::{create_folder, failure};
 use crate::io::{FileError, Image};
+use crate::maps::Grid;
 use crate::patches::Surface;
-use crate::regions::{Grid, PartitionTree};
+use crate::segment::PartitionTree;
 
 /// No tree has as many, so no earlier run has left a later one.
 const MOST_LAYERS: usize = 32;

@@ -15,7 +15,7 @@ use crate::mesh::{Defect, Mesh};
 use crate::model::Model;
 use crate::patches::{Decomposition, EdgeKind, Surface};
 use crate::query::{Depth, Proximity, QueryOptions, Relation, batch, batch_distance};
-use crate::regions::PartitionTree;
+use crate::segment::PartitionTree;
 
 /// Deeper levels of a hierarchy are too fine to tell anything.
 const MOST_GROUPS: usize = 4096;

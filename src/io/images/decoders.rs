@@ -10,7 +10,7 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 
 use super::{Image, Layout, damaged};
 use crate::io::Problem;
-use crate::regions::MAX_SAMPLES;
+use crate::maps::MAX_SAMPLES;
 
 /// Deflate gets no more bytes than this out of one.
 const MOST_DEFLATED: usize = 1032;

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::{FileError, Problem, read_bytes};
-use crate::regions::{BadGrid, CellError, Grid, MAX_SAMPLES, sample_count};
+use crate::maps::{BadGrid, CellError, Grid, MAX_SAMPLES, sample_count};
 
 /// The samples of a PNG, TIFF, JPEG, BMP, PBM, PGM or PPM file.
 ///

@@ -4,7 +4,7 @@
 
 use super::{Image, Layout, damaged};
 use crate::io::Problem;
-use crate::regions::Grid;
+use crate::maps::Grid;
 
 /// The bytes that are still to be read.
 struct Rest<'a>(&'a [u8]);

@@ -7,7 +7,7 @@ use super::{Georeference, HeightMap};
 use crate::io::dialect::OPENING_LINES;
 use crate::io::text::{Word, check_promise, lines, without_comment, words};
 use crate::io::{Problem, decode, read_bytes};
-use crate::regions::{Grid, sample_count};
+use crate::maps::{Grid, sample_count};
 
 #[rustfmt::skip]
 const KEYS: [&str; 10] = [

@@ -1,6 +1,6 @@
 //! From a file's coordinates to the size of its cells on the ground.
 
-use crate::regions::{CellError, Grid};
+use crate::maps::{CellError, Grid};
 
 /// The equatorial radius of WGS 84, in metres.
 const EARTH_RADIUS: f64 = 6_378_137.0;

@@ -13,7 +13,7 @@ use std::path::Path;
 use super::images::{MapTags, is_extreme_f32};
 use super::table::Table;
 use super::{FileError, Image, Problem, has_extension, read_bytes};
-use crate::regions::{
+use crate::maps::{
     CellError, Class, ClassMap, Grid, Terrain, TerrainError, TerrainOptions, landscape, terrain,
 };
 use georeference::Georeference;

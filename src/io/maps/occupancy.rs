@@ -7,7 +7,7 @@ use super::yaml::{Value, top_keys};
 use crate::geom::tolerance::MAX_COORDINATE;
 use crate::io::images::Shades;
 use crate::io::{Image, Problem, decode, read_bytes};
-use crate::regions::{Class, ClassMap, Grid};
+use crate::maps::{Class, ClassMap, Grid};
 
 /// What `map_saver` writes for `occupied_thresh` and `free_thresh`.
 const USUAL_THRESHOLDS: [f64; 2] = [0.65, 0.196];

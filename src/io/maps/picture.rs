@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use crate::geom::Bounds;
 use crate::io::export::{PALETTE, escaped, hex};
-use crate::regions::{Class, Rectangle, RegionQuadtree, Terrain};
+use crate::maps::{Class, Rectangle, RegionQuadtree, Terrain};
 
 /// The longer side of a picture, in its own units.
 const SIZE: f64 = 4000.0;

@@ -6,7 +6,7 @@ use super::{HeightMap, esri};
 use crate::io::dialect::{Dialect, OPENING_LINES, Row, is_formula_error};
 use crate::io::number::Unreadable;
 use crate::io::{Problem, decode};
-use crate::regions::{Grid, sample_count};
+use crate::maps::{Grid, sample_count};
 
 const NO_DATA: [&str; 8] = ["", "nan", "-nan", "na", "n/a", "null", "none", "nodata"];
 

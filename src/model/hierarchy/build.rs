@@ -13,7 +13,7 @@ use crate::geom::polygon::area_vector;
 use crate::geom::{OrientedBox, Point, Vector, frame};
 use crate::mesh::{FaceId, Mesh};
 use crate::patches::Decomposition;
-use crate::regions::PartitionTree;
+use crate::segment::PartitionTree;
 use crate::workers::checkpoint;
 
 /// A hull with more vertices costs more to scan than it saves, and only its box is kept.

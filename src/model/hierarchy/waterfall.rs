@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::moments::Moments;
 use super::split::{SplitItem, SplitRule, is_balanced};
 use crate::mesh::FaceId;
-use crate::regions::{PartitionTree, RegionId};
+use crate::segment::{PartitionTree, RegionId};
 
 /// Does as [`SplitRule::cut`], with whole parts on each side. They are of the coarsest layer in which
 /// the compact rule finds a balanced cut, if any. An item goes with the part of its one `face`.

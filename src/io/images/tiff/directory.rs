@@ -12,7 +12,7 @@ use tiff::tags::Tag;
 
 use super::{BLACK_IS_ZERO, PACK_BITS, UNCOMPRESSED, fault};
 use crate::io::Problem;
-use crate::regions::MAX_SAMPLES;
+use crate::maps::MAX_SAMPLES;
 
 /// A mask follows its image, or that image's overviews, so it is never further down the list.
 const MOST_IMAGES: usize = 64;

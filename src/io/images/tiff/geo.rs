@@ -6,7 +6,7 @@ use super::directory::TiffDecoder;
 use super::fault;
 use crate::io::images::MapTags;
 use crate::io::{Problem, xml};
-use crate::regions::CellError;
+use crate::maps::CellError;
 
 const GDAL_METADATA: Tag = Tag::Unknown(42112);
 

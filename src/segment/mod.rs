@@ -17,7 +17,7 @@ use watershed::{Basins, Edge, lowest_edges, watershed};
 
 /// Every grid fits. So many elements have at most 27 layers below the root, as each pass halves the
 /// regions that have a border, and so the elements and all regions can be counted in 32 bits.
-const MOST_ELEMENTS: usize = super::MAX_SAMPLES;
+const MOST_ELEMENTS: usize = crate::maps::MAX_SAMPLES;
 
 /// A node of a [`PartitionTree`]. They are numbered from 0, layer by layer from the finest, and
 /// within a layer in the order of their first elements. The root is the last.

@@ -1,10 +1,9 @@
-//! Partition trees over grids and graphs, and terrain.
+//! Maps on a grid: terrain from heights, and region quadtrees of classes.
 
 mod cell;
 mod class_map;
 mod grid;
 pub(crate) mod landscape;
-mod partition;
 mod quadtree;
 mod rectangles;
 mod terrain;
@@ -13,7 +12,6 @@ pub use cell::CellError;
 pub use class_map::{Class, ClassMap, Obstacle};
 pub use grid::{BadGrid, Grid};
 pub(crate) use grid::{MAX_SAMPLES, sample_count};
-pub use partition::{GraphError, PartitionTree, RegionId};
 pub(crate) use quadtree::check_purity;
 pub use quadtree::{BadPurity, RegionQuadtree};
 pub use rectangles::Rectangle;

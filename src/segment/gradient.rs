@@ -1,7 +1,7 @@
 //! An image's pixels as a graph, weighted so that borders follow its edges.
 
 use super::{GraphError, PartitionTree, check_count};
-use crate::regions::Grid;
+use crate::maps::Grid;
 
 impl PartitionTree {
     /// The regions of an image with one channel or more. The elements are its pixels, row after row.
