@@ -93,7 +93,12 @@ pub use cover::{
     approximate, certify_hulls, certify_hulls_within,
 };
 #[cfg(feature = "experiments")]
-pub use experiment::{Trial, trials};
+pub use experiment::{
+    BadKey, KeyValue, Study, StudyBuilder, StudyError, StudyResults, Trial, trials,
+};
+#[doc(hidden)]
+#[cfg(feature = "experiments")]
+pub use experiment::{Shard, Variant};
 pub use geom::ConvexSolid;
 pub use geom::hull::ConvexHull;
 pub use geom::tolerance::DEFAULT_TOLERANCE;
@@ -130,7 +135,7 @@ pub use query::{
 };
 pub use random::Random;
 #[cfg(feature = "experiments")]
-pub use report::{FinishedExperiment, Study, StudyResults, run_experiment};
+pub use report::{FinishedExperiment, run_experiment};
 pub use robot::{
     BadJoints, Breach, Clearance, Joint, JointKind, JointVariable, Link, LinkRole, LinkShape,
     Mimic, PairClass, PairSample, PathVerdict, Quantity, Robot, RobotError, RobotQuery,

@@ -1,8 +1,6 @@
 """Randomized trials and whole experiments."""
 
-import json
 import os
-import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
@@ -17,9 +15,6 @@ from ._mesh import Mesh, MeshLike
 from ._patches import Heuristic, SeedOrder
 
 Algorithm: TypeAlias = str | Heuristic | SeedOrder
-
-# The library places a fault by its line in a file, and these keys were never in one.
-LINE = re.compile(r"^trials: (line \d+: )?")
 
 
 @dataclass(eq=False, repr=False)
@@ -49,27 +44,26 @@ class Results(Stored):
 
 
 def results_of(tables: list[tuple[str, str]], text: str, report: str, warnings: list[str]) -> Results:
-    warn(LINE.sub("", sentence) for sentence in warnings)
+    warn(warnings)
     trials, summary, pooled, comparisons, predictors = (
         table_of_json(dict(tables).get(name, "[]")) for name in ("trials", "summary", "pooled", "comparisons", "predictors")
     )
     return Results(trials, summary, pooled, comparisons, predictors, text, Page(report))
 
 
-def toml(value: object) -> str:
+def plain(value: object) -> object:
+    """A key's value in the built-in types that the library takes."""
     match value:
         case np.ndarray() | np.generic():
-            return toml(value.tolist())
+            return plain(value.tolist())
         case os.PathLike():
-            return toml(os.fspath(value))
-        case str() | bool():
-            return json.dumps(value, ensure_ascii=False)
-        case int() | float():
-            return repr(value)
+            return os.fspath(value)
+        case str() | int() | float():
+            return value
         case Mapping():
-            return "{" + ", ".join(f"{toml(key)} = {toml(entry)}" for key, entry in value.items()) + "}"
+            return {str(plain(name)): plain(entry) for name, entry in value.items()}
         case Iterable():
-            return "[" + ", ".join(map(toml, value)) + "]"
+            return [plain(entry) for entry in value]
     raise TypeError(f"a key of an experiment takes numbers, names or lists of them, not a {type(value).__name__}")
 
 
@@ -143,14 +137,9 @@ def trials(
     if own:
         warn(f"{key} is for the built-in algorithms; a Heuristic has settings of its own" for key in ("refine", "efforts") if key in keys)
     keys |= {"models": names, "algorithms": built_in, "trials": n, "seed": seed}
-    text = "\n".join(f"{toml(key)} = {toml(value)}" for key, value in keys.items() if value is not None)
+    values = {key: plain(value) for key, value in keys.items() if value is not None}
     methods = [heuristic._method(list(given.values()), name) for name, heuristic in own.items()]
-    try:
-        return results_of(*_native.study(None, text, [(name, mesh._core) for name, mesh in given.items()], methods, output, threads))
-    except (ValueError, OSError) as error:
-        if LINE.match(str(error)):
-            error.args = (LINE.sub("", str(error)),)
-        raise
+    return results_of(*_native.study(None, values, [(name, mesh._core) for name, mesh in given.items()], methods, output, threads))
 
 
 def experiment(
@@ -171,4 +160,4 @@ def experiment(
     built_in, own = listed_algorithms(heuristics)
     if built_in:
         raise ValueError(f"{built_in[0]!r} is no heuristic; name a built-in algorithm in the file")
-    return results_of(*_native.study(file, "", [], [it._method([], name) for name, it in own.items()], output, threads))
+    return results_of(*_native.study(file, {}, [], [it._method([], name) for name, it in own.items()], output, threads))

@@ -18,6 +18,7 @@ mod rows;
 mod scene;
 mod solids;
 mod stored;
+mod studies;
 mod threads;
 
 use pyo3::prelude::*;
@@ -39,7 +40,7 @@ mod _native {
         mesh::{Mesh, convex_hull},
         model::Model,
         partition::{PartitionTree, load_image},
-        patches::{Method, Patches, algorithms, study},
+        patches::{Method, Patches, algorithms},
         queries::{
             cast_ray, closest_point, contacts, contains, depth, distance, first_contact,
             intersects, within,
@@ -47,6 +48,7 @@ mod _native {
         robot::{Robot, approximate_urdf},
         scene::{Playback, Scene, overlapping_boxes},
         solids::{Solids, certify_hulls, load_hulls},
+        studies::study,
     };
 
     #[pymodule_export]

@@ -1,11 +1,11 @@
-//! Decompositions, heuristics in Python, and studies of both.
+//! Decompositions, and heuristics that are written in Python.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use hullwright::{
     self as hw, Algorithm, Cutoff, Decomposer, Decomposition, Growth, Parts, Plan, Random,
-    Strategy, Study, Surface,
+    Strategy, Surface,
 };
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
@@ -229,25 +229,4 @@ impl Patches {
             || parts(&self.mesh, &self.pieces).map(|parts| hw::sparing(input, || parts.save(path)));
         on_workers(py, None, save)?.map_err(invalid)?.map_err(file_error)
     }
-}
-
-/// The tables as JSON, their text, the report and the warnings.
-type StudyFields = (Vec<(String, String)>, String, String, Vec<String>);
-
-/// Of the experiment `file`, or else of the same `keys` in TOML.
-#[pyfunction]
-pub fn study(
-    py: Python<'_>,
-    file: Option<PathBuf>,
-    keys: &str,
-    meshes: Vec<(String, Py<Mesh>)>,
-    methods: Vec<Method>,
-    folder: Option<PathBuf>,
-    threads: Threads,
-) -> PyResult<StudyFields> {
-    let study = file.map_or_else(|| Study::from_toml(keys), Study::load).map_err(file_error)?;
-    let study = meshes.iter().fold(study, |study, (name, it)| study.with_mesh(name, &it.get().0));
-    let study = methods.into_iter().fold(study, Study::with_strategy);
-    let results = on_workers(py, threads, || study.run(folder.as_deref()))?.map_err(file_error)?;
-    Ok((results.tables, results.text, results.report, study.warnings()))
 }

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import numpy as np
@@ -86,3 +87,20 @@ def test_settings_that_do_nothing_get_a_warning(ell):
     with pytest.warns(hw.HullwrightWarning, match="refine is for the built-in"):
         results = hw.trials(ell, {"first": [0], "second": hw.Heuristic([1])}, n=2, refine=True)
     assert list(results.summary["variant"]) == ["first", "second"]
+
+
+def test_a_faulty_key_is_named_with_no_file_or_line(ell):
+    with pytest.raises(ValueError, match="^poses: it takes a whole number from 0 up$"):
+        hw.trials(ell, poses=-1)
+    with pytest.raises(ValueError, match="^within: it must be a number from 0 up$"):
+        hw.trials(ell, within=np.nan)
+    with pytest.raises(FileNotFoundError, match="^models: missing.obj"):
+        hw.trials(Path("missing.obj"))
+
+
+def test_keys_make_the_same_study_as_a_file():
+    Path("trials.toml").write_text("models = ['gear']\ntrials = 2\nscale = { gear = 2 }\ntolerances = [0, 1e-3]\nrefine = false\n")
+    run("run", "trials.toml", "-o", "theirs")
+    hw.trials("gear", n=2, output="ours", scale={"gear": np.int64(2)}, tolerances=(0, 1e-3), refine=np.False_)
+    ours, theirs = (json.loads(Path(folder, "manifest.json").read_text()) for folder in ("ours", "theirs"))
+    assert ours["fingerprint"] == theirs["fingerprint"]

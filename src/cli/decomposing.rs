@@ -2,10 +2,8 @@
 
 use super::Failure;
 use super::console::Console;
-use crate::experiment::Variant;
-use crate::experiment::spec::{Choices, CutoffChoice, Spec};
 use crate::patches::DEFAULT_SEED;
-use crate::{Algorithm, DEFAULT_TOLERANCE, Decomposer};
+use crate::{Algorithm, DEFAULT_TOLERANCE, Decomposer, StudyBuilder, Variant};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Decomposing")]
@@ -41,38 +39,34 @@ pub(super) struct DecomposeArgs {
 }
 
 impl DecomposeArgs {
-    /// As an experiment's settings, with `usual` for the algorithms if none was named.
-    pub fn spec(
+    /// Starts a study with these flags as its keys. It runs the `usual` algorithms if none was named.
+    pub fn builder(
         &self,
         usual: impl Iterator<Item = Algorithm>,
         console: &Console,
-    ) -> Result<Spec, Failure> {
+    ) -> Result<StudyBuilder, Failure> {
         let named = self.algorithms.iter().filter(|name| !name.trim().is_empty()).cloned();
-        let algorithms = if self.algorithms.is_empty() {
+        let algorithms: Vec<String> = if self.algorithms.is_empty() {
             usual.map(|a| a.to_string()).collect()
         } else {
             named.collect()
         };
-        let mut spec = Spec {
-            name: "trials".into(),
-            seed: self.seed,
-            algorithms: Choices::Many(algorithms),
-            tolerances: Choices::One(self.tolerance),
-            random_flood: Choices::One(self.random_flood),
-            refine: Choices::One(self.refine),
-            efforts: Choices::One(self.effort.unwrap_or(1.0)),
-            ..Spec::default()
-        };
+        let mut builder = StudyBuilder::new()
+            .with("seed", self.seed)?
+            .with("algorithms", algorithms)?
+            .with("tolerances", self.tolerance)?
+            .with("random_flood", self.random_flood)?
+            .with("refine", self.refine)?
+            .with("efforts", self.effort.unwrap_or(1.0))?;
         if !self.cutoffs.is_empty() {
-            spec.cutoffs =
-                Choices::Many(self.cutoffs.iter().cloned().map(CutoffChoice::Named).collect());
+            builder = builder.with("cutoffs", self.cutoffs.clone())?;
         }
-        self.warn_of_idle_flags(&spec.variants()?, console);
-        Ok(spec)
+        self.warn_of_idle_flags(&builder.variants()?, console);
+        Ok(builder)
     }
 
     pub fn variants(&self, console: &Console) -> Result<Vec<Variant>, Failure> {
-        let variants = self.spec([Algorithm::default()].into_iter(), console)?.variants()?;
+        let variants = self.builder([Algorithm::default()].into_iter(), console)?.variants()?;
         if variants.is_empty() {
             Err(Failure::Refused("-a needs the name of an algorithm".into()))
         } else {
@@ -98,9 +92,8 @@ impl DecomposeArgs {
     }
 
     fn warn_of_idle_flags(&self, variants: &[Variant], console: &Console) {
-        let lacks = |takes_it: fn(Algorithm) -> bool| {
-            !variants.iter().any(|v| takes_it(v.decomposer.algorithm))
-        };
+        let lacks =
+            |takes_it: fn(Algorithm) -> bool| !variants.iter().any(|v| takes_it(v.algorithm()));
         let flags = [
             (
                 !self.cutoffs.is_empty() && lacks(Algorithm::takes_cutoff),

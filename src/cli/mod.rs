@@ -37,9 +37,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::experiment::spec::BadKey;
 use crate::io::{Remedy, ledger};
-use crate::{BadJoints, BadPose, DecomposeError, FileError, FileErrorKind};
+use crate::{BadJoints, BadKey, BadPose, DecomposeError, FileError, FileErrorKind};
 use console::Console;
 
 /// Convex surface decomposition, exact proximity queries and randomized experiments
@@ -103,7 +102,7 @@ enum Failure {
     Pose(#[from] BadPose),
     #[error(transparent)]
     Joints(#[from] BadJoints),
-    #[error("{}{}", .0, hint(.0.remedy))]
+    #[error("{}{}", .0.cause, hint(.0.remedy))]
     Setting(#[from] BadKey),
     #[error("the output could not be written: {0}")]
     Output(#[from] std::io::Error),

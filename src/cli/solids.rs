@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::Failure;
-use crate::experiment::spec::{Choices, Spec};
-use crate::solid::DEFAULT_MOST_CELLS;
-use crate::{BspOptions, CellOptions, Mesh, SolidCells, SolidError, Splitter};
+use crate::{
+    BadKey, BspOptions, CellOptions, Mesh, SolidCells, SolidError, Splitter, StudyBuilder,
+};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Solid cells")]
@@ -23,7 +23,7 @@ pub(super) struct SolidArgs {
     )]
     splitters: Vec<Splitter>,
     /// Give up when the partition has this many cells, solid and empty together
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_MOST_CELLS, requires = "solid")]
+    #[arg(long, value_name = "N", default_value_t = BspOptions::default().max_cells, requires = "solid")]
     max_cells: usize,
 }
 
@@ -33,9 +33,12 @@ impl SolidArgs {
         if self.solid { &self.splitters } else { &[] }
     }
 
-    pub fn add_to(&self, spec: Spec) -> Spec {
-        let splitters = Choices::Many(self.splitters().iter().map(ToString::to_string).collect());
-        Spec { solid: self.solid, splitters, max_cells: self.max_cells, ..spec }
+    pub fn add_to(&self, builder: StudyBuilder) -> Result<StudyBuilder, BadKey> {
+        let splitters: Vec<_> = self.splitters().iter().map(ToString::to_string).collect();
+        builder
+            .with("solid", self.solid)?
+            .with("splitters", splitters)?
+            .with("max_cells", self.max_cells)
     }
 
     pub fn cells(

@@ -3,17 +3,21 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use serde_json::json;
-
 use super::console::Console;
 use super::decomposing::DecomposeArgs;
 use super::meshes::{MESH_HELP, MeshArgs, note_surfaces, report_on};
 use super::solids::SolidArgs;
 use super::{Done, Failure};
-use crate::experiment::folder::{Results, Shard, check_replaceable};
-use crate::experiment::spec::{Choices, Scale, Spec};
-use crate::experiment::{Experiment, SpecFile, main_job};
-use crate::{Algorithm, report};
+use crate::{Algorithm, Shard, Study, StudyBuilder, StudyError, StudyResults};
+
+impl From<StudyError> for Failure {
+    fn from(error: StudyError) -> Self {
+        match error {
+            StudyError::Key(error) => error.into(),
+            StudyError::File(error) => error.into(),
+        }
+    }
+}
 
 /// Run an experiment file or, with none, the main job: four experiments on built-in models
 ///
@@ -42,13 +46,13 @@ pub(super) struct Run {
 
 impl Run {
     pub fn run(self, console: &Console) -> Done {
-        let (start, experiments) = (Instant::now(), self.prepare(console)?);
-        experiments.iter().for_each(|experiment| report_on_meshes(experiment, console));
+        let (start, studies) = (Instant::now(), self.prepare(console)?);
+        studies.iter().for_each(|study| report_on_meshes(study, console));
         let results = match &self.output {
             Some(folder) => {
-                report::run_into(&experiments, folder, self.shard, &console.progress())?
+                StudyResults::run_into(&studies, folder, self.shard, &console.progress())?
             }
-            None => Some(Results::compute(&experiments, &console.progress())?),
+            None => Some(StudyResults::compute(&studies, &console.progress())?),
         };
         match results {
             Some(results) => show(&results, self.output.as_deref(), console)?,
@@ -58,17 +62,16 @@ impl Run {
         Ok(())
     }
 
-    fn prepare(&self, console: &Console) -> Result<Vec<Experiment>, Failure> {
+    fn prepare(&self, console: &Console) -> Result<Vec<Study>, Failure> {
         let Some(path) = &self.file else {
-            return Ok(main_job()
-                .map(|spec| Experiment::prepare(spec, Path::new("")))
-                .collect::<Result<_, _>>()?);
+            return StudyBuilder::main_job().iter().map(|builder| Ok(builder.build()?)).collect();
         };
-        let mut file = SpecFile::read(path)?;
-        file.warnings().into_iter().for_each(|warning| console.warn(warning));
-        file.spec.scale = self.scale.map(Scale::All).unwrap_or(file.spec.scale);
-        file.spec.weld = self.weld.unwrap_or(file.spec.weld);
-        Ok(vec![Experiment::of_file(&file)?])
+        let mut builder = StudyBuilder::load(path)?;
+        builder.warnings().into_iter().for_each(|warning| console.warn(warning));
+        for (key, value) in [("scale", self.scale), ("weld", self.weld)] {
+            builder = value.into_iter().try_fold(builder, |it, value| it.with(key, value))?;
+        }
+        Ok(vec![builder.build()?])
     }
 }
 
@@ -106,14 +109,16 @@ impl Trials {
             return Err(Failure::Refused(cause));
         }
         let usual = Algorithm::studied().filter(|_| !self.solids.solid);
-        let spec = self.solids.add_to(self.decomposing.spec(usual, console)?);
-        let (models, scale) = (Choices::Many(self.meshes), Scale::All(scale));
-        let spec = Spec { models, trials: self.trials, scale, weld, ..spec };
-        let (start, experiment) = (Instant::now(), Experiment::prepare(spec, Path::new(""))?);
-        report_on_meshes(&experiment, console);
-        self.output.as_deref().map(|folder| check_replaceable(folder, &experiment)).transpose()?;
-        let results = Results::compute(&[experiment], &console.progress())?;
-        present(&results, self.output.as_deref(), console)?;
+        let builder = self.solids.add_to(self.decomposing.builder(usual, console)?)?;
+        let builder = builder.with("models", self.meshes)?.with("trials", self.trials)?;
+        let builder = builder.with("scale", scale)?.with("weld", weld)?;
+        let (start, study, folder) = (Instant::now(), builder.build()?, self.output.as_deref());
+        report_on_meshes(&study, console);
+        folder.map_or(Ok(()), |folder| study.check_replaceable(folder))?;
+        let results = StudyResults::compute(&[study], &console.progress())?;
+        // The results are saved before they are printed, so that a closed pipe loses nothing.
+        folder.map_or(Ok(()), |folder| results.save(folder))?;
+        show(&results, folder, console)?;
         console.note(format!("Time taken: {:.1} s", start.elapsed().as_secs_f64()));
         Ok(())
     }
@@ -137,7 +142,7 @@ impl Merge {
             (Some(target), _) | (None, [target]) => target,
             _ => return Err(Failure::Refused("give -o DIR for the merged results".into())),
         };
-        present(&Results::merge(&self.folders, target)?, Some(target), console)
+        show(&StudyResults::merge(&self.folders, target)?, Some(target), console)
     }
 }
 
@@ -152,35 +157,23 @@ pub(super) struct Report {
 
 impl Report {
     pub fn run(self, console: &Console) -> Done {
-        show(&report::remake(&self.folder)?, Some(&self.folder), console)
+        show(&StudyResults::remake(&self.folder)?, Some(&self.folder), console)
     }
 }
 
-fn report_on_meshes(experiment: &Experiment, console: &Console) {
-    for (name, mesh) in experiment.meshes() {
-        report_on(mesh, name, experiment.least_tolerance(), console);
-        if experiment.uses_solids() {
+fn report_on_meshes(study: &Study, console: &Console) {
+    for (name, mesh) in study.meshes() {
+        report_on(mesh, name, study.least_tolerance(), console);
+        if study.uses_solids() {
             note_surfaces(mesh, Path::new(name), console);
         }
     }
 }
 
-/// Saves first, so that a closed pipe loses nothing.
-fn present(results: &Results, folder: Option<&Path>, console: &Console) -> Done {
-    if let Some(folder) = folder {
-        report::save(results, folder)?;
-    }
-    show(results, folder, console)
-}
-
-fn show(results: &Results, folder: Option<&Path>, console: &Console) -> Done {
-    let summaries = results.outcomes.iter().map(|outcome| {
-        (outcome.entry.settings.name.clone(), json!(outcome.analysis.summary_rows()))
-    });
-    let sheets: Vec<_> = results.outcomes.iter().flat_map(report::sheets).collect();
-    console.show_sheets(summaries.collect(), &sheets)?;
+fn show(results: &StudyResults, folder: Option<&Path>, console: &Console) -> Done {
+    console.show(results.summaries(), results.text())?;
     folder.inspect(|folder| {
-        console.note(format!("\nThe report is {}", folder.join(report::REPORT).display()))
+        console.note(format!("\nThe report is {}", folder.join(StudyResults::REPORT).display()))
     });
     Ok(())
 }

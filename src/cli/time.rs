@@ -10,7 +10,7 @@ use super::query::ErrorArgs;
 use super::typed::from_zero_up;
 use super::{Done, Failure};
 use crate::experiment::baseline;
-use crate::experiment::timing::{BatchColumns, QueryKind, TimeRow, TimedQuery, fastest};
+use crate::experiment::timing::{QueryKind, TimeRow, TimedQuery};
 use crate::experiment::workload::Workload;
 use crate::io::motions::MotionFile;
 use crate::io::poses::{Case, POSE_COLUMNS, PoseFile, pose_numbers};
@@ -132,7 +132,7 @@ impl Time {
                     .collect();
             }
             let name = chosen.map_or("default".into(), ToString::to_string);
-            let [algorithm, name] = [variant.decomposer.algorithm.to_string(), name]
+            let [algorithm, name] = [variant.algorithm().to_string(), name]
                 .map(|name| if is_saved { "saved".into() } else { name });
             rows.extend(self.timed_queries(&a, &b).map(|timed| TimeRow {
                 algorithm: algorithm.clone(),
@@ -142,7 +142,7 @@ impl Time {
                 build_ms,
                 pieces: Some(a.pieces().piece_count()),
                 bytes_a_triangle,
-                ..measure(&timed, &cases, console.threads)
+                ..timed.measure(&cases, console.threads)
             }));
             last_built = Some((a, b));
         }
@@ -187,23 +187,6 @@ impl Time {
         let sample: Vec<Case> =
             cases.iter().step_by(cases.len().div_ceil(count as usize)).copied().collect();
         self.timed_queries(a, b).flat_map(|timed| baseline::time_parry(&timed, &sample)).collect()
-    }
-}
-
-/// Fills the columns that do not describe the models.
-fn measure(timed: &TimedQuery, cases: &[Case], threads: Option<u16>) -> TimeRow {
-    let mean_us = fastest(|| timed.pass(cases));
-    let batch_us = threads.map(|_| fastest(|| timed.batch_pass(cases)));
-    let (profile, wrong) = timed.profile(cases);
-    TimeRow {
-        query: timed.kind.name(),
-        poses: cases.len(),
-        mean_us,
-        profile: Some(profile),
-        hull_steps: Some(profile.hull_steps),
-        wrong,
-        batch: Some(BatchColumns { threads, batch_us }),
-        ..TimeRow::default()
     }
 }
 

@@ -322,7 +322,7 @@ impl TimingSummary {
 fn was_checked(entry: &ManifestEntry, condition: &TimingCondition) -> bool {
     let is_all_pairs = |name: &String| name == "all-pairs";
     !entry.has_first_releases_timings()
-        || entry.settings.broad_phases.iter().any(is_all_pairs)
+        || entry.settings.keys.names("broad_phases").iter().any(is_all_pairs)
             && !is_all_pairs(&condition.variant.name)
 }
 

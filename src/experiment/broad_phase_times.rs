@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use super::job::{Job, Round};
+use super::keys::{BadKey, Keys};
 use super::moving_boxes::{BoxLayout, BroadPhase, FRAMES, MovingBox, PairUpdate};
 use super::rows::ContenderName;
-use super::spec::{BadKey, Spec, parse_all};
 use super::timing::{in_random_order, on_one_thread, timed};
 use crate::geom::Bounds;
 use crate::random::Random;
@@ -39,12 +39,12 @@ struct BroadPhaseRow {
 }
 
 impl BroadPhaseSettings {
-    pub fn of(spec: &Spec) -> Result<Self, BadKey> {
+    pub fn of(keys: &Keys) -> Result<Self, BadKey> {
         Ok(Self {
-            methods: parse_all("broad_phases", &spec.broad_phases)?,
-            box_counts: spec.boxes.to_vec(),
-            layouts: parse_all("layouts", &spec.layouts)?,
-            repeats: spec.repeats,
+            methods: keys.parsed("broad_phases")?,
+            box_counts: keys.list("boxes"),
+            layouts: keys.parsed("layouts")?,
+            repeats: keys.get("repeats"),
         })
     }
 

@@ -5,15 +5,17 @@ use std::hint::black_box;
 use serde::Serialize;
 
 use self::TreeQuery::{Between, Visible};
-use super::job::{Inputs, Job, NamedMesh, Round};
+use super::job::{Inputs, Job, Round};
+use super::keys::{BadKey, Keys};
+use super::models::NamedMesh;
 use super::rows::{ContenderName, Culling, ModelColumns};
-use super::spec::{BadKey, Spec, choose_queries};
 use super::timing::{in_random_order, timed};
+use super::variant::bsp_options;
 use crate::geom::{Point, Vector};
 use crate::io::FileError;
 use crate::random::Random;
 use crate::solid::{Bsp, BspOptions, SolidError, Splitter};
-use crate::visibility::{DEFAULT_BUDGET, VisibilityOptions, VisibleSets};
+use crate::visibility::{VisibilityOptions, VisibleSets};
 
 /// The side of a swept box, as a share of the model's diagonal.
 const SWEPT_SIDE: f64 = 0.05;
@@ -82,13 +84,13 @@ struct Pass<'a> {
 }
 
 impl BspSettings {
-    pub fn of(spec: &Spec) -> Result<Self, BadKey> {
+    pub fn of(keys: &Keys) -> Result<Self, BadKey> {
         Ok(Self {
-            trees: spec.bsp_options(Splitter::default())?,
-            queries: choose_queries("tree_queries", &spec.tree_queries, &TREE_QUERIES)?,
-            visibility: VisibilityOptions { budget: spec.portal_budget.unwrap_or(DEFAULT_BUDGET) },
-            poses: spec.poses,
-            repeats: spec.repeats,
+            trees: bsp_options(keys, Splitter::default())?,
+            queries: keys.queries("tree_queries", &TREE_QUERIES)?,
+            visibility: VisibilityOptions { budget: keys.get("portal_budget") },
+            poses: keys.get("poses"),
+            repeats: keys.get("repeats"),
         })
     }
 

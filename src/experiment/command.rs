@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use super::job::NamedMesh;
+use super::models::NamedMesh;
 use crate::io::output::sha256;
 use crate::io::{FileError, ledger, obj_text, read_bytes};
 use crate::patches::Decomposition;

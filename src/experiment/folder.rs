@@ -8,10 +8,9 @@ use super::journal::{Finished, Journal};
 use super::lineage::{self, fresh_manifest};
 use super::manifest::{MANIFEST, Manifest, ManifestEntry, Measure};
 use super::piece_counts::PieceSettings;
-use super::prepare::Experiment;
 use super::rows::Picture;
-pub(crate) use super::shard::Shard;
-use super::shard::journals;
+use super::shard::{Shard, journals};
+use super::study::Study;
 use crate::io::output::Staged;
 use crate::io::records::{self, Row};
 use crate::io::{FileError, Problem, output, read_bytes};
@@ -61,26 +60,27 @@ fn file_names(manifest: &Manifest) -> Vec<String> {
     shared.chain(manifest.experiments.iter().flat_map(of_entry)).collect()
 }
 
-/// Everything that a finished folder holds.
-pub(crate) struct Results {
-    pub manifest: Manifest,
-    pub outcomes: Vec<Outcome>,
+/// What a [`Study`] measured, with its statistics and its report.
+pub struct StudyResults {
+    pub(crate) manifest: Manifest,
+    pub(crate) outcomes: Vec<Outcome>,
 }
 
 /// Told the number of jobs done and the number in all.
 pub(crate) type Progress<'a> = &'a dyn Fn(usize, usize);
 
-impl Results {
+impl StudyResults {
     /// Runs everything in memory.
-    pub fn compute(experiments: &[Experiment], progress: Progress) -> Result<Self, FileError> {
+    #[doc(hidden)]
+    pub fn compute(experiments: &[Study], progress: Progress) -> Result<Self, FileError> {
         let (manifest, mut finished) = (fresh_manifest(experiments), Finished::new());
         run_jobs(experiments, &manifest, Shard::WHOLE, &mut finished, None, progress)?;
         Self::assemble(manifest, finished, Path::new(""))
     }
 
     /// Runs what `folder` lacks, saving each job as it ends. A shard has no results of its own.
-    pub fn resume(
-        experiments: &[Experiment],
+    pub(crate) fn resume(
+        experiments: &[Study],
         folder: &Path,
         shard: Option<Shard>,
         progress: Progress,
@@ -99,7 +99,7 @@ impl Results {
     }
 
     /// Joins the shards in `folders`, of which there is at least one, into `target`.
-    pub fn merge(folders: &[PathBuf], target: &Path) -> Result<Self, FileError> {
+    pub(crate) fn join(folders: &[PathBuf], target: &Path) -> Result<Self, FileError> {
         let manifests =
             folders.iter().map(|folder| Manifest::read(folder)).collect::<Result<Vec<_>, _>>()?;
         let manifest = lineage::furthest(&manifests).clone();
@@ -137,7 +137,7 @@ impl Results {
     }
 
     /// Reads a finished folder's manifest and measurements.
-    pub fn read(folder: &Path) -> Result<Self, FileError> {
+    pub(crate) fn read(folder: &Path) -> Result<Self, FileError> {
         let manifest = Manifest::read(folder)?;
         let unfinished = || {
             let cause = "it is unfinished: repeat `run` to resume it, or `merge` its shards";
@@ -171,7 +171,11 @@ impl Results {
     }
 
     /// Writes them into `folder` with their `pages`, in place of its earlier results.
-    pub fn save(&self, folder: &Path, pages: Vec<(String, Vec<u8>)>) -> Result<(), FileError> {
+    pub(crate) fn write(
+        &self,
+        folder: &Path,
+        pages: Vec<(String, Vec<u8>)>,
+    ) -> Result<(), FileError> {
         let (mut files, mut outdated) = (self.files(), file_names(&self.manifest));
         files.extend(pages);
         outdated.retain(|name| files.iter().all(|(written, _)| written != name));
@@ -241,7 +245,7 @@ fn in_order_of_one_run(entry: &ManifestEntry, rows: &[Row]) -> Result<Vec<Row>, 
 }
 
 fn run_jobs(
-    experiments: &[Experiment],
+    experiments: &[Study],
     manifest: &Manifest,
     shard: Shard,
     finished: &mut Finished,
@@ -277,15 +281,15 @@ fn measurement_counts(folder: &Path, manifest: &Manifest) -> Result<Vec<usize>, 
     }
     let mut first = 0usize;
     let count = |entry: &ManifestEntry| {
-        let (spec, jobs) = (&entry.settings, first..first.saturating_add(entry.jobs));
+        let (design, jobs) = (&entry.settings, first..first.saturating_add(entry.jobs));
         first = jobs.end;
         match entry.kind {
             Measure::Times | Measure::Hulls | Measure::Maps => {
                 entry.jobs.max(finished.range(jobs).map(|(_, rows)| rows.len()).sum())
             }
-            Measure::Pieces => PieceSettings::rows_a_trial(spec).map_or(0, |rows| {
-                let models = entry.models.len().saturating_sub(spec.partner.iter().count());
-                (rows * models).saturating_mul(spec.trials)
+            Measure::Pieces => PieceSettings::rows_a_trial(&design.keys).map_or(0, |rows| {
+                let models = entry.models.len().saturating_sub(design.keys.values("partner").len());
+                (rows * models).saturating_mul(design.trials)
             }),
         }
     };
@@ -337,16 +341,19 @@ fn claim(folder: &Path, manifest: Manifest, shard: Option<Shard>) -> Result<Mani
     Ok(stored)
 }
 
-/// `trials` replaces its own earlier results, but not a run's work or a file of the user's.
-pub(crate) fn check_replaceable(folder: &Path, experiment: &Experiment) -> Result<(), FileError> {
-    output::create_folder(folder)?;
-    let manifest = fresh_manifest(std::slice::from_ref(experiment));
-    let names = file_names(&manifest);
-    let is_a_runs = Manifest::read(folder).is_ok_and(|stored| file_names(&stored) != names);
-    if is_a_runs || !journals(folder)?.is_empty() {
-        let cause = "it holds the results of `run`; choose another folder";
-        return Err(Problem::malformed(cause).in_file(folder));
+impl Study {
+    /// `trials` replaces its own earlier results, but not a run's work or a file of the user's.
+    #[doc(hidden)]
+    pub fn check_replaceable(&self, folder: &Path) -> Result<(), FileError> {
+        output::create_folder(folder)?;
+        let manifest = fresh_manifest(std::slice::from_ref(self));
+        let names = file_names(&manifest);
+        let is_a_runs = Manifest::read(folder).is_ok_and(|stored| file_names(&stored) != names);
+        if is_a_runs || !journals(folder)?.is_empty() {
+            let cause = "it holds the results of `run`; choose another folder";
+            return Err(Problem::malformed(cause).in_file(folder));
+        }
+        Checksums::read(folder)?.check(names)?;
+        Staged::open(&folder.join(MANIFEST)).map(drop)
     }
-    Checksums::read(folder)?.check(names)?;
-    Staged::open(&folder.join(MANIFEST)).map(drop)
 }

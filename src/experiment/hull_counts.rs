@@ -4,11 +4,12 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::job::{Inputs, Job, NamedMesh, Round};
+use super::job::{Inputs, Job, Round};
+use super::keys::{BadKey, FromValue, KeyValue, Keys, distinct};
 use super::manifest::InputDigest;
 use super::method::{path_for, short_name};
+use super::models::{NamedMesh, scale_of};
 use super::rows::ModelColumns;
-use super::spec::{BadKey, Spec, parse_all};
 use super::timing::timed;
 use crate::cover::{ApproximateError, ApproximateOptions, ErrorLimit, approximate, certify_hulls};
 use crate::geom::Point;
@@ -21,14 +22,6 @@ use crate::stats::{Estimate, grouped};
 const OWN: &str = "hullwright";
 /// A file with less error, as a share of the diagonal, holds exact cells, and is not matched.
 const LEAST_MATCHED: f64 = 1e-4;
-
-/// An error as users give it: a length, or a share such as "2%".
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(untagged)]
-pub(crate) enum ErrorChoice {
-    Length(f64),
-    Typed(String),
-}
 
 pub(super) struct HullSettings {
     errors: Vec<(String, ErrorLimit)>,
@@ -85,21 +78,20 @@ pub(crate) struct HullSummary {
 
 impl HullSettings {
     /// Paths are taken from `folder`.
-    pub fn of(spec: &Spec, folder: &Path, inputs: &Inputs) -> Result<Self, BadKey> {
-        let typed = spec.errors.iter().map(|choice| match choice {
-            ErrorChoice::Length(length) => length.to_string(),
-            ErrorChoice::Typed(typed) => typed.trim().into(),
+    pub fn of(keys: &Keys, folder: &Path, inputs: &Inputs) -> Result<Self, BadKey> {
+        let typed = keys.values("errors").iter().map(|value| match value {
+            KeyValue::Number(length) => length.to_string(),
+            text => String::from_value(text).unwrap_or_default().trim().into(),
         });
-        let typed: Vec<String> = parse_all("errors", &typed.collect::<Vec<_>>())?;
         let error = |typed: String| {
             typed.parse().map(|error| (typed, error)).map_err(|cause| BadKey::new("errors", cause))
         };
-        let errors = typed.into_iter().map(error).collect::<Result<_, _>>()?;
+        let errors = distinct(typed.collect()).into_iter().map(error).collect::<Result<_, _>>()?;
         let at_effort = |&effort: &f64| {
             let options = ApproximateOptions {
                 effort,
-                max_vertices: spec.max_vertices,
-                surface: spec.surface,
+                max_vertices: keys.optional("max_vertices"),
+                surface: keys.get("surface"),
                 ..Default::default()
             };
             let key = |error| {
@@ -108,7 +100,7 @@ impl HullSettings {
             options.check().map_err(|error| BadKey::new(key(error), error))?;
             Ok((if effort == 1.0 { OWN.into() } else { format!("{OWN} effort {effort}") }, options))
         };
-        let (mut files, paths) = (Vec::new(), parse_all::<String>("hulls", &spec.hulls)?);
+        let (mut files, paths) = (Vec::new(), keys.names("hulls"));
         for typed in &paths {
             let is_unique =
                 paths.iter().all(|other| other == typed || short_name(other) != short_name(typed));
@@ -120,7 +112,7 @@ impl HullSettings {
                 let hulls = load_hulls(folder.join(path))
                     .map_err(|error| BadKey::of_file("hulls", &error))?;
                 // They were made from the file, in its units.
-                let scale = spec.scale.of(name);
+                let scale = scale_of(keys, name);
                 let hulls =
                     hulls.iter().map(|points| points.iter().map(|p| p * scale).collect()).collect();
                 files.push(HullFile { tool: tool.clone(), model: name.clone(), hulls });
@@ -128,7 +120,7 @@ impl HullSettings {
         }
         Ok(Self {
             errors,
-            efforts: spec.efforts.iter().map(at_effort).collect::<Result<_, BadKey>>()?,
+            efforts: keys.list("efforts").iter().map(at_effort).collect::<Result<_, BadKey>>()?,
             files,
         })
     }

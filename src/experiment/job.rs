@@ -5,39 +5,17 @@
 //! result folder's format. Raising `trials` adds a [`Round`] of jobs at the end, and moves none.
 
 use std::ops::Range;
-use std::path::Path;
 
 use serde::Serialize;
 
 use super::method::Method;
-use super::rows::ModelColumns;
+use super::models::NamedMesh;
 use super::trials::trial_seed;
+use crate::io::FileError;
 use crate::io::records::Row;
-use crate::io::{FileError, Problem};
-use crate::mesh::Mesh;
-use crate::solid::SolidError;
 
 /// A unit of work, whose rows are saved together.
 pub(super) type Job<'a> = Box<dyn Fn() -> Result<Vec<Row>, FileError> + 'a>;
-
-pub(super) struct NamedMesh {
-    pub name: String,
-    pub mesh: Mesh,
-}
-
-impl NamedMesh {
-    pub fn columns(&self) -> ModelColumns {
-        ModelColumns {
-            name: self.name.clone(),
-            boxes: None,
-            triangles: Some(self.mesh.face_count()),
-        }
-    }
-
-    pub fn blame(&self, error: SolidError) -> FileError {
-        Problem::from(error).in_file(Path::new(&self.name))
-    }
-}
 
 /// What every kind of experiment is given.
 pub(super) struct Inputs {

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use super::journal::Journal;
 use super::manifest::{Manifest, ManifestEntry, Measure};
-use super::prepare::Experiment;
 use super::revisions::{self, TIMING};
 use super::shard::journals;
+use super::study::Study;
 use crate::io::{FileError, Problem};
 
 const DIFFERENT: &str = "it holds a different experiment (its settings or input files differ)";
@@ -17,15 +17,12 @@ fn refusal(folder: &Path, cause: &str) -> FileError {
     Problem::malformed(format!("{cause}; choose another folder")).in_file(folder)
 }
 
-pub(super) fn fresh_manifest(experiments: &[Experiment]) -> Manifest {
+pub(super) fn fresh_manifest(experiments: &[Study]) -> Manifest {
     Manifest::of(experiments.iter().map(|experiment| experiment.entry(&[])).collect())
 }
 
 /// The manifest that `folder` has once `experiments` run in it.
-pub(super) fn manifest_for(
-    experiments: &[Experiment],
-    folder: &Path,
-) -> Result<Manifest, FileError> {
+pub(super) fn manifest_for(experiments: &[Study], folder: &Path) -> Result<Manifest, FileError> {
     let fresh = fresh_manifest(experiments);
     let Some(stored) = Manifest::read_any(folder)? else { return Ok(fresh) };
     if stored.experiments.len() != experiments.len() {

@@ -1,16 +1,21 @@
 //! `manifest.json`: what a result folder holds, and whose work may be added to it.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use super::method::OwnDigests;
+use super::design::{Design, Kind, is_name};
+use super::keys::FORMAT;
 use super::revisions::{Revisions, TIMING};
-use super::spec::{Choices, FORMAT, Spec, is_name};
 use crate::io::output::sha256;
 use crate::io::{FileError, Problem, decode, read_own};
 
 pub(super) const MANIFEST: &str = "manifest.json";
+
+/// A SHA-256 of what each of a researcher's own methods is made of, by the method's name.
+pub(super) type OwnDigests = BTreeMap<String, String>;
 
 /// What an experiment measures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,7 +48,7 @@ impl InputDigest {
 pub(crate) struct ManifestEntry {
     pub kind: Measure,
     pub jobs: usize,
-    pub settings: Spec,
+    pub settings: Design,
     pub models: Vec<InputDigest>,
     pub pose_files: Vec<InputDigest>,
     /// Of the methods that it uses, those that have changed since the first release.
@@ -64,23 +69,25 @@ impl ManifestEntry {
 
     /// Without what changes no measurement. Inputs count by their contents, so a file may be in
     /// another place on another machine.
-    fn essence(&self) -> Self {
-        let mut entry = self.clone();
-        let spec = &mut entry.settings;
-        (spec.models, spec.control, spec.timeout) = (Choices::Many(Vec::new()), None, None);
-        spec.maps = Choices::Many(Vec::new());
-        spec.commands.values_mut().for_each(Vec::clear);
+    fn essence(&self) -> Value {
+        let mut entry = json!(self);
+        let keys = entry["settings"].as_object_mut().expect("a design is stored as its keys");
+        keys["models"] = json!([]);
+        keys.retain(|key, _| !["control", "timeout", "maps"].contains(&key.as_str()));
+        if let Some(Value::Object(commands)) = keys.get_mut("commands") {
+            commands.values_mut().for_each(|words| *words = json!([]));
+        }
         entry
     }
 
     /// Whether the two differ in nothing but their trials and the state of their methods.
     pub(super) fn is_same_study(&self, other: &Self) -> bool {
         let [own, others] = [self, other].map(|entry| {
-            let mut entry = Self { jobs: 0, raised_from: Vec::new(), ..entry.essence() };
-            entry.settings.trials = 0;
-            entry.revisions.clear();
-            entry.own_methods.clear();
-            serde_json::json!(entry)
+            let (revisions, own_methods, raised_from) = Default::default();
+            let bare = Self { jobs: 0, revisions, own_methods, raised_from, ..entry.clone() };
+            let mut essence = bare.essence();
+            essence["settings"]["trials"] = json!(0);
+            essence
         });
         own == others
     }
@@ -92,7 +99,7 @@ impl ManifestEntry {
     /// Whether all its trials had the same generated poses, as in the first release. Its intervals
     /// then leave out the variation from poses.
     pub fn trials_shared_poses(&self) -> bool {
-        self.has_first_releases_timings() && !self.settings.queries.is_empty()
+        self.has_first_releases_timings() && matches!(self.settings.kind, Kind::Queries { .. })
     }
 
     pub fn is_pose_file(&self, workload: &str) -> bool {
@@ -115,7 +122,7 @@ impl Manifest {
     pub fn of(experiments: Vec<ManifestEntry>) -> Self {
         let version = env!("CARGO_PKG_VERSION");
         let essences: Vec<_> = experiments.iter().map(ManifestEntry::essence).collect();
-        let fingerprint = sha256(serde_json::json!([version, essences]).to_string().as_bytes());
+        let fingerprint = sha256(json!([version, essences]).to_string().as_bytes());
         let system = sysinfo::System::new_with_specifics(
             sysinfo::RefreshKind::nothing().with_cpu(sysinfo::CpuRefreshKind::nothing()),
         );
@@ -136,8 +143,7 @@ impl Manifest {
         let path = folder.join(MANIFEST);
         let read = || {
             let damaged = |error: serde_json::Error| Problem::on_line(error.line().max(1), error);
-            let value: serde_json::Value =
-                serde_json::from_str(&decode(&read_own(&path)?)).map_err(damaged)?;
+            let value: Value = serde_json::from_str(&decode(&read_own(&path)?)).map_err(damaged)?;
             if value["format"] != FORMAT {
                 return Err(Problem::unsupported(format!(
                     "the folder has format {}, and this release reads format {FORMAT}",
@@ -168,7 +174,7 @@ impl Manifest {
     }
 
     pub fn bytes(&self) -> Vec<u8> {
-        format!("{:#}\n", serde_json::json!(self)).into_bytes()
+        format!("{:#}\n", json!(self)).into_bytes()
     }
 
     pub fn job_count(&self) -> usize {

@@ -5,12 +5,14 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::job::{Job, Round};
+use super::keys::{BadKey, Keys};
 use super::manifest::InputDigest;
-use super::spec::{BadKey, Choices, Spec, parse_all};
+use super::models::name_among;
 use super::timing::{on_one_thread, timed};
+use super::variant::distinct_numbers;
 use crate::io::output::sha256;
 use crate::io::records::text_of_any;
-use crate::io::{FileError, HeightMap, Problem, stem};
+use crate::io::{FileError, HeightMap, Problem};
 use crate::maps::{
     Class, ClassMap, Grid, RegionQuadtree, TerrainError, TerrainOptions, check_purity, terrain,
 };
@@ -65,37 +67,38 @@ pub(crate) struct MapSummary {
 }
 
 impl MapSettings {
-    /// None unless the experiment is of this kind. Paths are taken from `folder`.
-    pub fn of(spec: &Spec, folder: &Path) -> Result<Option<Self>, BadKey> {
-        let levels = match (&spec.maps[..], &spec.height_errors[..], &spec.purities[..]) {
-            ([], [], []) => return Ok(None),
-            ([], ..) => return Err(BadKey::new("maps", "give at least one")),
-            _ if !spec.models.is_empty() => {
+    /// Paths are relative to `folder`. A study of another kind gets no maps.
+    pub fn of(keys: &Keys, folder: &Path) -> Result<Self, BadKey> {
+        let levels = match ["maps", "height_errors", "purities"].map(|key| keys.values(key)) {
+            [[], [], []] => Vec::new(),
+            [[], ..] => return Err(BadKey::new("maps", "give at least one")),
+            _ if keys.has("models") => {
                 return Err(BadKey::new(
                     "maps",
                     "it cannot go with models; give each its own file",
                 ));
             }
-            (_, [_, ..], []) => checked("height_errors", &spec.height_errors, |error| {
+            [_, [_, ..], []] => checked(keys, "height_errors", |error| {
                 let is_usable = (0.0..f64::INFINITY).contains(&error);
                 is_usable.then_some(error).ok_or(TerrainError::BadError(error))
             })?,
-            (_, [], [_, ..]) => checked("purities", &spec.purities, check_purity)?,
+            [_, [], [_, ..]] => checked(keys, "purities", check_purity)?,
             _ => return Err(BadKey::new("maps", "give either height_errors or purities with it")),
         };
-        let paths: Vec<String> = parse_all("maps", &spec.maps)?;
+        let paths = keys.names("maps");
         let load = |typed: &String| {
             let is_generated = typed.contains('@') && !typed.contains(['.', '/']);
             let path = if is_generated { typed.into() } else { folder.join(typed) };
-            let samples = match spec.purities.is_empty() {
+            let samples = match keys.has("height_errors") {
                 true => HeightMap::load(path, None).map(|map| Samples::Heights(map.heights)),
                 false => ClassMap::load(path).map(|map| Samples::Classes(map.classes)),
             };
-            let is_unique = paths.iter().all(|other| other == typed || stem(other) != stem(typed));
-            let name = if is_unique { stem(typed) } else { typed.clone() };
-            Ok((name, samples.map_err(|error| BadKey::of_file("maps", &error))?))
+            Ok((
+                name_among(typed, &paths),
+                samples.map_err(|error| BadKey::of_file("maps", &error))?,
+            ))
         };
-        Ok(Some(Self { maps: paths.iter().map(load).collect::<Result<_, _>>()?, levels }))
+        Ok(Self { maps: paths.iter().map(load).collect::<Result<_, BadKey>>()?, levels })
     }
 
     pub fn digests(&self) -> impl Iterator<Item = InputDigest> {
@@ -149,14 +152,14 @@ impl MapSettings {
     }
 }
 
-/// Each of `levels` once.
+/// The distinct numbers that `key` lists, if all pass the `check`.
 fn checked<E: ToString>(
+    keys: &Keys,
     key: &'static str,
-    levels: &Choices<f64>,
     check: impl Fn(f64) -> Result<f64, E>,
 ) -> Result<Vec<f64>, BadKey> {
-    let distinct = grouped(levels.iter(), |level| level.to_bits());
-    distinct.iter().map(|same| check(*same[0]).map_err(|error| BadKey::new(key, error))).collect()
+    let check = |level| check(level).map_err(|error| BadKey::new(key, error));
+    distinct_numbers(keys, key).into_iter().map(check).collect()
 }
 
 /// Of each run of equal samples, row by row.

@@ -1,25 +1,30 @@
 //! The ways in which an experiment gets patches: an algorithm, or a researcher's own strategy,
 //! piece files or command. Those of a researcher are held to the same rules as the rest.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::command::OutsideCommand;
-use super::given::{SharedStrategy, digest};
-use super::job::NamedMesh;
+use super::design::is_name;
+use super::keys::{BadKey, Keys};
+use super::manifest::OwnDigests;
+use super::models::NamedMesh;
 use super::rows::VariantColumns;
-use super::spec::{BadKey, Spec, is_name, parse_all};
 use super::trials::Trial;
-use super::variant::{Variant, with_tolerance};
+use super::variant::{Variant, distinct_numbers, least_tolerance, variants, with_tolerance};
 use crate::io::output::sha256;
 use crate::io::{FileError, Problem, stem};
 use crate::mesh::Mesh;
-use crate::patches::{Algorithm, Decomposition, validate};
+use crate::patches::{Algorithm, Decomposition, Strategy, Surface, decompose, validate};
+use crate::random::Random;
 
 const MODEL: &str = "{model}";
 const NAME_RULE: &str = "use only letters, digits, - and _";
-const DEFAULT_TIMEOUT: f64 = 3600.0;
+/// The number of seeds in a strategy's digest. Each seed costs as much as a trial.
+const DIGEST_SEEDS: u64 = 8;
+
+pub(super) type SharedStrategy = Arc<dyn Strategy + Send>;
 
 pub(super) enum Method {
     BuiltIn(Variant),
@@ -40,19 +45,17 @@ enum PieceSource {
     Command(OutsideCommand),
 }
 
-/// A SHA-256 of what each of a researcher's own methods is made of, by its name.
-pub(crate) type OwnDigests = BTreeMap<String, String>;
-
 impl Method {
     /// The algorithms, the piece files and the commands, each at every tolerance. Paths are taken
     /// from `folder`, and piece files are checked against the `meshes`.
     pub fn load_all(
-        spec: &Spec,
+        keys: &Keys,
         folder: &Path,
         meshes: &[&NamedMesh],
+        strategies: &[SharedStrategy],
     ) -> Result<(Vec<Self>, OwnDigests), BadKey> {
-        let mut methods: Vec<_> = spec.variants()?.into_iter().map(Self::BuiltIn).collect();
-        let (mut digests, tolerances) = (OwnDigests::new(), spec.distinct_tolerances());
+        let mut methods: Vec<_> = variants(keys)?.into_iter().map(Self::BuiltIn).collect();
+        let (mut digests, tolerances) = (OwnDigests::new(), distinct_numbers(keys, "tolerances"));
         let mut add = |key, name: String, (source, digest)| {
             if is_built_in(&name) || digests.insert(name.clone(), digest).is_some() {
                 return Err(BadKey::new(key, format!("the name {name} is taken")));
@@ -64,19 +67,25 @@ impl Method {
             }));
             Ok(())
         };
-        let files: Vec<String> = parse_all("pieces", &spec.pieces)?;
+        let files = keys.names("pieces");
         for typed in &files {
             let name = short_name(typed);
             let is_unique = files.iter().all(|other| other == typed || short_name(other) != name);
             let name = if is_unique && !is_built_in(&name) { name } else { typed.clone() };
-            add("pieces", name, load_files(typed, folder, meshes, spec.least_tolerance())?)?;
+            add("pieces", name, load_files(typed, folder, meshes, least_tolerance(keys))?)?;
         }
-        for (name, words) in &spec.commands {
-            add("commands", name.clone(), load_command(name, words, folder, spec.timeout)?)?;
+        for (name, words) in keys.table::<Vec<String>>("commands") {
+            add(
+                "commands",
+                name.clone(),
+                load_command(name, &words, folder, keys.get("timeout"))?,
+            )?;
         }
-        for strategy in &spec.given.strategies {
-            let (name, sum) =
-                (strategy.name(), digest(strategy, meshes, spec.least_tolerance(), spec.seed));
+        for strategy in strategies {
+            let (name, sum) = (
+                strategy.name(),
+                digest(strategy, meshes, least_tolerance(keys), keys.get("seed")),
+            );
             if !is_name(&name) {
                 return Err(BadKey::new("algorithms", format!("in '{name}', {NAME_RULE}")));
             }
@@ -88,12 +97,10 @@ impl Method {
         Ok((methods, digests))
     }
 
-    /// How many [`load_all`](Self::load_all) gives.
-    pub fn count(spec: &Spec) -> Result<usize, BadKey> {
-        let own = parse_all::<String>("pieces", &spec.pieces)?.len()
-            + spec.commands.len()
-            + spec.given.strategies.len();
-        Ok(spec.variants()?.len() + own * spec.distinct_tolerances().len())
+    /// The number of methods that the `keys` name.
+    pub fn count(keys: &Keys) -> Result<usize, BadKey> {
+        let own = keys.names("pieces").len() + keys.table::<Vec<String>>("commands").len();
+        Ok(variants(keys)?.len() + own * distinct_numbers(keys, "tolerances").len())
     }
 
     pub fn tolerance(&self) -> f64 {
@@ -148,6 +155,20 @@ impl OwnMethod {
     }
 }
 
+/// Code cannot be hashed, so a strategy's digest is that of the pieces that it gives for a few seeds.
+fn digest(strategy: &SharedStrategy, meshes: &[&NamedMesh], tolerance: f64, seed: u64) -> String {
+    let mut labels = Vec::new();
+    for NamedMesh { mesh, .. } in meshes {
+        let surface = Surface::new(mesh, tolerance).expect("the tolerances are checked");
+        for draw in 0..DIGEST_SEEDS {
+            let pieces = decompose(&surface, &**strategy, Random::derive_seed(seed, draw));
+            labels
+                .extend(mesh.faces().flat_map(|face| (pieces.piece_of(face) as u32).to_le_bytes()));
+        }
+    }
+    sha256(&labels)
+}
+
 fn is_built_in(name: &str) -> bool {
     name == "solid" || name.parse::<Algorithm>().is_ok()
 }
@@ -199,12 +220,12 @@ fn load_command(
     name: &str,
     words: &[String],
     folder: &Path,
-    timeout: Option<f64>,
+    timeout: f64,
 ) -> Result<(PieceSource, String), BadKey> {
     if !is_name(name) {
         return Err(BadKey::new("commands", format!("in '{name}', {NAME_RULE}")));
     }
-    let command = OutsideCommand::new(words, folder, timeout.unwrap_or(DEFAULT_TIMEOUT))
+    let command = OutsideCommand::new(words, folder, timeout)
         .map_err(|error| BadKey::new("commands", format!("{name} {error}")))?;
     let digest = command.digest().map_err(|error| BadKey::of_file("commands", &error))?;
     Ok((PieceSource::Command(command), digest))

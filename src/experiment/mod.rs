@@ -1,53 +1,62 @@
 //! Randomized trials, timed queries, and whole experiments that cross them.
 //!
-//! Each row imports only from the rows above it.
+//! A [`StudyBuilder`] collects keys, and checks them once to make a typed [`Study`]. The study's
+//! jobs give rows, which a result folder stores and the analysis summarises.
+//!
+//! Each module imports only from those that come before it in this table.
 //!
 //! | Modules | Job |
 //! |---|---|
-//! | `spec`, `spec_file` | The experiment file, and where in it a fault is |
-//! | `trials`, `timing`, `workload`, `variant` | Measuring one decomposition or one query |
-//! | `baseline`, `moving_boxes`, `rows`, `job`, `given`, `command`, `method` | What the kinds of experiment share |
-//! | `piece_counts`, `hull_counts`, `map_sizes`, `query_times`, `bsp_times`, `partition_times`, `scene_times`, `broad_phase_times` | A kind each: its settings, its jobs and the row that it writes |
-//! | `manifest`, `revisions`, `journal`, `shard`, `checksums` | What was run, what is done and what was written |
+//! | `keys`, `design` | The keys of an experiment file, the kind that they select, and what all kinds share |
+//! | `trials`, `timing`, `workload`, `baseline`, `moving_boxes` | Measuring one decomposition or one query |
+//! | `rows`, `variant`, `models` | What a row of measurements says was measured, and on what |
+//! | `revisions`, `manifest`, `journal`, `shard`, `checksums` | What was run, what is done and what was written |
+//! | `command`, `method`, `job` | The ways to get patches, and the units of work |
+//! | `piece_counts`, `hull_counts`, `map_sizes`, `query_times`, `bsp_times`, `partition_times`, `scene_times`, `broad_phase_times` | One kind of study each: its settings, its jobs and the row that it writes |
+//! | `study`, `builder` | The typed study, and setting one up from a file or a program |
 //! | `ratios`, `predictors`, `analysis` | What the measurements show |
-//! | `prepare`, `lineage`, `folder` | From a file to jobs, and from jobs to a result folder |
+//! | `lineage`, `folder` | Running a study into a result folder |
 
 pub(crate) mod analysis;
 pub(crate) mod baseline;
 mod broad_phase_times;
 mod bsp_times;
+mod builder;
 pub(crate) mod checksums;
 mod command;
+pub(crate) mod design;
 pub(crate) mod folder;
-mod given;
 pub(crate) mod hull_counts;
 mod job;
 mod journal;
+mod keys;
 mod lineage;
 pub(crate) mod manifest;
 pub(crate) mod map_sizes;
 mod method;
+mod models;
 mod moving_boxes;
 mod partition_times;
 mod piece_counts;
 pub(crate) mod predictors;
-mod prepare;
 mod query_times;
 pub(crate) mod ratios;
 mod revisions;
 pub(crate) mod rows;
 mod scene_times;
 mod shard;
-pub(crate) mod spec;
-mod spec_file;
+mod study;
 pub(crate) mod timing;
 mod trials;
 mod variant;
 pub(crate) mod workload;
 
+pub use builder::{StudyBuilder, StudyError};
+pub use folder::StudyResults;
+pub use keys::{BadKey, KeyValue};
 pub(crate) use piece_counts::solid_name;
-pub(crate) use prepare::Experiment;
-pub(crate) use spec_file::{SpecFile, main_job};
+pub use shard::Shard;
+pub use study::Study;
 pub(crate) use trials::SIZE_CLASSES;
 pub use trials::{Trial, trials};
-pub(crate) use variant::Variant;
+pub use variant::Variant;

@@ -6,12 +6,13 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::job::{Inputs, Job, Round};
+use super::keys::{BadKey, Keys};
 use super::manifest::InputDigest;
+use super::models::name_among;
 use super::rows::ModelColumns;
-use super::spec::{BadKey, Spec, choose_queries, parse_all};
 use super::timing::{on_one_thread, timed};
 use crate::io::output::sha256;
-use crate::io::{FileError, Image, Problem, stem};
+use crate::io::{FileError, Image, Problem};
 use crate::random::Random;
 use crate::segment::{PartitionTree, RegionId};
 
@@ -67,20 +68,18 @@ struct PartitionRow {
 
 impl PartitionSettings {
     /// Paths are taken from `folder`.
-    pub fn of(spec: &Spec, folder: &Path) -> Result<Self, BadKey> {
-        let paths: Vec<String> = parse_all("images", &spec.images)?;
+    pub fn of(keys: &Keys, folder: &Path) -> Result<Self, BadKey> {
+        let paths = keys.names("images");
         let load = |typed: &String| {
             let image = Image::load(folder.join(typed))
                 .map_err(|error| BadKey::of_file("images", &error))?;
-            let mut all = paths.iter().chain(spec.models.iter());
-            let is_unique = all.all(|other| other == typed || stem(other) != stem(typed));
-            Ok((if is_unique { stem(typed) } else { typed.clone() }, image))
+            Ok((name_among(typed, &[keys.list("images"), keys.list("models")].concat()), image))
         };
         Ok(Self {
-            queries: choose_queries("partition_queries", &spec.partition_queries, &QUERIES)?,
+            queries: keys.queries("partition_queries", &QUERIES)?,
             images: paths.iter().map(load).collect::<Result<_, BadKey>>()?,
-            poses: spec.poses,
-            repeats: spec.repeats,
+            poses: keys.get("poses"),
+            repeats: keys.get("repeats"),
         })
     }
 

@@ -6,13 +6,14 @@ use std::rc::Rc;
 
 use rayon::prelude::*;
 
-use super::job::{Inputs, Job, NamedMesh, Round};
+use super::job::{Inputs, Job, Round};
+use super::keys::{BadKey, Keys};
 use super::method::Method;
+use super::models::NamedMesh;
 use super::rows::{ContenderName, Picture, PieceCondition, PieceRow, VariantColumns};
-use super::spec::{BadKey, Spec};
 use super::timing::timed;
 use super::trials::{Trial, trial_seed};
-use super::variant::with_tolerance;
+use super::variant::{bsp_options, with_tolerance};
 use crate::io::FileError;
 use crate::io::export::Parts;
 use crate::io::records::Row;
@@ -30,17 +31,20 @@ pub(super) struct PieceSettings {
 }
 
 impl PieceSettings {
-    pub fn of(spec: &Spec) -> Result<Self, BadKey> {
-        let trees = if spec.solid { spec.bsp_options(Splitter::ReflexFirst)? } else { Vec::new() };
+    pub fn of(keys: &Keys) -> Result<Self, BadKey> {
+        let trees =
+            if keys.get("solid") { bsp_options(keys, Splitter::ReflexFirst)? } else { Vec::new() };
         let cells = trees.into_iter().flat_map(|tree| {
-            spec.tolerances.iter().map(move |&tolerance| CellOptions { tolerance, tree })
+            keys.list("tolerances")
+                .into_iter()
+                .map(move |tolerance| CellOptions { tolerance, tree })
         });
         Ok(Self { cells: cells.collect() })
     }
 
     /// The rows that one trial on one model gives.
-    pub fn rows_a_trial(spec: &Spec) -> Result<usize, BadKey> {
-        Ok(Method::count(spec)? + Self::of(spec)?.cells.len())
+    pub fn rows_a_trial(keys: &Keys) -> Result<usize, BadKey> {
+        Ok(Method::count(keys)? + Self::of(keys)?.cells.len())
     }
 
     pub fn contenders(&self, inputs: &Inputs) -> Vec<ContenderName> {

@@ -5,17 +5,18 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::job::{Inputs, Job, NamedMesh, Round};
+use super::job::{Inputs, Job, Round};
+use super::keys::{BadKey, Keys};
 use super::method::Method;
+use super::models::NamedMesh;
 use super::rows::{ContenderName, ModelColumns, VariantColumns, contender_name};
-use super::spec::{BadKey, Spec, parse_all};
 use super::timing::{QueryKind, TimedQuery, in_random_order, timed};
 use super::trials::Trial;
 use super::workload::Workload;
 use crate::io::poses::{Case, PoseFile};
 use crate::io::{FileError, stem};
 use crate::model::{Leaves, Model, ModelOptions, SplitRule};
-use crate::patches::{Decomposition, Surface};
+use crate::patches::{Decomposition, Strategy, Surface};
 use crate::query::QueryOptions;
 use crate::random::Random;
 
@@ -90,12 +91,11 @@ impl Contender {
 
 impl QuerySettings {
     /// Pose files are taken from `folder`.
-    pub fn of(spec: &Spec, folder: &Path) -> Result<Self, BadKey> {
-        let names: Vec<String> = parse_all("workloads", &spec.workloads)?;
-        let splits: Vec<SplitRule> = parse_all("splits", &spec.splits)?;
-        let leaves = spec.leaves.as_ref().map(|names| parse_all("leaves", names));
-        let leaves = leaves.transpose()?.unwrap_or(vec![Leaves::default()]);
-        let queries = parse_all("queries", &spec.queries)?;
+    pub fn of(keys: &Keys, folder: &Path) -> Result<Self, BadKey> {
+        let names = keys.names("workloads");
+        let splits: Vec<SplitRule> = keys.parsed("splits")?;
+        let leaves: Vec<Leaves> = keys.parsed("leaves")?;
+        let queries = keys.parsed("queries")?;
         if queries.contains(&QueryKind::Motion) {
             return Err(BadKey::new(
                 "queries",
@@ -109,11 +109,11 @@ impl QuerySettings {
                 .iter()
                 .map(|name| PoseSource::load(name, folder))
                 .collect::<Result<_, _>>()?,
-            poses: spec.poses,
-            repeats: spec.repeats,
-            within: spec.within,
-            options: QueryOptions { surface: spec.surface, ..Default::default() },
-            is_coherent: spec.coherence,
+            poses: keys.get("poses"),
+            repeats: keys.get("repeats"),
+            within: keys.get("within"),
+            options: QueryOptions { surface: keys.get("surface"), ..Default::default() },
+            is_coherent: keys.get("coherence"),
         })
     }
 
@@ -244,18 +244,13 @@ fn timed_pieces(
     model: &NamedMesh,
     seed: u64,
 ) -> Result<(Trial, Decomposition, f64), FileError> {
+    let run = |strategy: &dyn Strategy| {
+        let (surface, preparing) = timed(|| Surface::new(&model.mesh, method.tolerance()));
+        (Trial::run(&surface.expect("the tolerances are checked"), strategy, seed), preparing)
+    };
     let ((figures, pieces), preparing) = match method {
-        Method::BuiltIn(variant) => {
-            let (surface, preparing) = timed(|| variant.surface(&model.mesh));
-            (Trial::run(&surface, &variant.decomposer, seed), preparing)
-        }
-        Method::Given(strategy, tolerance) => {
-            let (surface, preparing) = timed(|| Surface::new(&model.mesh, *tolerance));
-            (
-                Trial::run(&surface.expect("the tolerances are checked"), &**strategy, seed),
-                preparing,
-            )
-        }
+        Method::BuiltIn(variant) => run(&variant.decomposer),
+        Method::Given(strategy, _) => run(&**strategy),
         Method::Own(own) => (own.run(model, seed)?, 0.0),
     };
     let seconds = if figures.seconds.is_nan() { 0.0 } else { preparing + figures.seconds };

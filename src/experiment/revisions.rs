@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::manifest::Measure;
-use super::spec::Spec;
+use super::design::{Design, Kind};
+use super::variant::variants;
 use crate::io::records::Row;
 
 /// The way in which times are taken, and the code that is timed.
@@ -18,11 +18,11 @@ const CURRENT: &[(&str, u32)] = &[(TIMING, 1), (SOLID, 1)];
 pub(super) type Revisions = BTreeMap<String, u32>;
 
 /// Those above 0, of the methods that an experiment uses.
-pub(super) fn of(spec: &Spec, kind: Measure) -> Revisions {
-    let variants = spec.variants().unwrap_or_default();
+pub(super) fn of(Design { kind, keys, .. }: &Design) -> Revisions {
+    let variants = variants(keys).unwrap_or_default();
     let is_used = |method: &str| match method {
-        TIMING => kind == Measure::Times,
-        SOLID => spec.solid,
+        TIMING => !matches!(kind, Kind::Pieces | Kind::Hulls | Kind::Maps),
+        SOLID => keys.get("solid"),
         REFINE => variants.iter().any(|variant| variant.decomposer.is_refined),
         _ => variants.iter().any(|variant| variant.decomposer.algorithm.as_str() == method),
     };

@@ -4,7 +4,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::spec::CutoffChoice;
 use super::trials::Trial;
 use crate::io::records::{number_or_nan, text_of_any};
 use crate::model::{Leaves, SplitRule};
@@ -55,6 +54,14 @@ impl ContenderName {
             .or_else(|| among.iter().find(|it| it.variant.name == wanted))
             .or_else(|| among.iter().find(is_tuned))
     }
+}
+
+/// A cutoff as a table shows it: a number, `auto` or `default`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(crate) enum CutoffChoice {
+    At(f64),
+    Named(String),
 }
 
 /// Those of a surface decomposition.

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use nalgebra::UnitQuaternion;
 use serde::Serialize;
 
-use super::job::{Inputs, Job, NamedMesh, Round};
+use super::job::{Inputs, Job, Round};
+use super::keys::{BadKey, Keys};
+use super::models::NamedMesh;
 use super::moving_boxes::{BoxLayout, FRAMES, MovingBox};
-use super::spec::{BadKey, Spec, choose_queries, parse_all};
 use super::timing::{on_one_thread, timed};
 use crate::geom::{Point, Pose, Vector};
 use crate::model::Model;
@@ -66,13 +67,13 @@ struct SceneTimeRow {
 }
 
 impl SceneSettings {
-    pub fn of(spec: &Spec) -> Result<Self, BadKey> {
+    pub fn of(keys: &Keys) -> Result<Self, BadKey> {
         Ok(Self {
-            queries: choose_queries("scene_queries", &spec.scene_queries, &SCENE_QUERIES)?,
-            body_counts: spec.boxes.to_vec(),
-            layouts: parse_all("layouts", &spec.layouts)?,
-            repeats: spec.repeats,
-            within: spec.within,
+            queries: keys.queries("scene_queries", &SCENE_QUERIES)?,
+            body_counts: keys.list("boxes"),
+            layouts: keys.parsed("layouts")?,
+            repeats: keys.get("repeats"),
+            within: keys.get("within"),
         })
     }
 

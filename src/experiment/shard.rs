@@ -9,7 +9,8 @@ const WHOLE_JOURNAL: &str = "journal.jsonl";
 
 /// Part `index` of `count`, from 1. Jobs are dealt out in turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Shard {
+#[doc(hidden)]
+pub struct Shard {
     pub(super) index: usize,
     pub(super) count: usize,
 }

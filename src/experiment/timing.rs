@@ -162,6 +162,23 @@ impl TimedQuery<'_> {
         if self.is_coherent { query.with_cache(&mut Coherence::default(), run) } else { run(query) }
     }
 
+    /// Fills the columns that do not describe the models. With `threads`, it also times a batch.
+    pub fn measure(&self, cases: &[Case], threads: Option<u16>) -> TimeRow {
+        let mean_us = fastest(|| self.pass(cases));
+        let batch_us = threads.map(|_| fastest(|| self.batch_pass(cases)));
+        let (profile, wrong) = self.profile(cases);
+        TimeRow {
+            query: self.kind.name(),
+            poses: cases.len(),
+            mean_us,
+            profile: Some(profile),
+            hull_steps: Some(profile.hull_steps),
+            wrong,
+            batch: Some(BatchColumns { threads, batch_us }),
+            ..TimeRow::default()
+        }
+    }
+
     /// The mean time of one pass, in microseconds.
     pub fn pass(&self, cases: &[Case]) -> f64 {
         let mut query = Query::with_options(&self.options);
@@ -171,7 +188,7 @@ impl TimedQuery<'_> {
     }
 
     /// The same on all threads, by the wall clock.
-    pub fn batch_pass(&self, cases: &[Case]) -> f64 {
+    fn batch_pass(&self, cases: &[Case]) -> f64 {
         mean_microseconds(cases, || {
             batch(cases, &self.options, |query, case| self.ask(query, case))
                 .for_each(|answer| _ = black_box(answer))

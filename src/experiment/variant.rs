@@ -2,26 +2,28 @@
 
 use std::fmt;
 
-use super::rows::{ParameterColumns, VariantColumns};
-use super::spec::{BadKey, CutoffChoice, Spec, parse_all};
+use super::keys::{BadKey, FromValue, KeyValue, Keys, distinct};
+use super::rows::{CutoffChoice, ParameterColumns, VariantColumns};
 use crate::geom::tolerance::DEFAULT_TOLERANCE;
-use crate::mesh::Mesh;
-use crate::patches::{Algorithm, Cutoff, DecomposeError, Decomposer, Surface};
+use crate::patches::{Algorithm, Cutoff, DecomposeError, Decomposer};
+use crate::solid::{BspOptions, Splitter};
 use crate::stats::grouped;
+use crate::suggest;
 
 /// An algorithm with all of its parameters.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Variant {
+#[doc(hidden)]
+pub struct Variant {
     pub decomposer: Decomposer,
     pub tolerance: f64,
 }
 
 impl Variant {
-    pub fn surface(&self, mesh: &Mesh) -> Surface {
-        Surface::new(mesh, self.tolerance).expect("a variant's tolerance is checked")
+    pub fn algorithm(&self) -> Algorithm {
+        self.decomposer.algorithm
     }
 
-    pub fn columns(&self) -> VariantColumns {
+    pub(super) fn columns(&self) -> VariantColumns {
         let Decomposer { algorithm, cutoff, has_random_flood, is_refined, effort } =
             self.decomposer;
         let cutoff = match cutoff {
@@ -66,74 +68,75 @@ pub(super) fn with_tolerance(name: String, tolerance: f64) -> String {
     if tolerance == DEFAULT_TOLERANCE { name } else { format!("{name} t={tolerance:e}") }
 }
 
-impl Spec {
-    pub fn least_tolerance(&self) -> f64 {
-        crate::geom::span(self.tolerances.iter().copied()).0
-    }
+pub(super) fn least_tolerance(keys: &Keys) -> f64 {
+    crate::geom::span(keys.list::<f64>("tolerances")).0
+}
 
-    pub(super) fn distinct_tolerances(&self) -> Vec<f64> {
-        let equals = grouped(self.tolerances.iter(), |tolerance| tolerance.to_bits());
-        equals.iter().map(|equal| *equal[0]).collect()
-    }
+/// The numbers that `key` lists, without repeats.
+pub(super) fn distinct_numbers(keys: &Keys, key: &str) -> Vec<f64> {
+    grouped(&keys.list::<f64>(key), |x| x.to_bits()).iter().map(|equal| *equal[0]).collect()
+}
 
-    /// Every distinct combination of an algorithm with the parameters that it takes.
-    pub fn variants(&self) -> Result<Vec<Variant>, BadKey> {
-        (self.tolerances.iter().copied().try_for_each(DecomposeError::check_tolerance))
-            .map_err(|error| BadKey::new("tolerances", error))?;
-        let mut variants = Vec::new();
-        for decomposer in self.with_cutoffs()? {
-            for &tolerance in self.tolerances.iter() {
-                for &effort in self.efforts.iter() {
-                    let decomposer = decomposer
-                        .with_effort(effort)
-                        .map_err(|error| BadKey::new("efforts", error))?;
-                    let floods = self
-                        .random_flood
-                        .iter()
-                        .map(|&is_random| decomposer.with_random_flood(is_random));
-                    for decomposer in floods.flat_map(|flood| {
-                        self.refine.iter().map(move |&on| flood.with_refinement(on))
-                    }) {
-                        let variant = Variant { decomposer, tolerance };
-                        if !variants.contains(&variant) {
-                            variants.push(variant);
-                        }
-                    }
+/// The options of a BSP tree for each of the `splitters`, or for the `usual` one if none is named.
+pub(super) fn bsp_options(keys: &Keys, usual: Splitter) -> Result<Vec<BspOptions>, BadKey> {
+    let splitters = if keys.has("splitters") { keys.parsed("splitters")? } else { vec![usual] };
+    let (seed, max_cells) = (keys.get("seed"), keys.get("max_cells"));
+    Ok(splitters.into_iter().map(|splitter| BspOptions { splitter, seed, max_cells }).collect())
+}
+
+/// Every distinct combination of an algorithm with the parameters that it takes.
+pub(super) fn variants(keys: &Keys) -> Result<Vec<Variant>, BadKey> {
+    let tolerances: Vec<f64> = keys.list("tolerances");
+    (tolerances.iter().copied().try_for_each(DecomposeError::check_tolerance))
+        .map_err(|error| BadKey::new("tolerances", error))?;
+    let mut variants = Vec::new();
+    for decomposer in with_cutoffs(keys)? {
+        for &tolerance in &tolerances {
+            for effort in keys.list("efforts") {
+                let decomposer =
+                    decomposer.with_effort(effort).map_err(|it| BadKey::new("efforts", it))?;
+                for is_random in keys.list("random_flood") {
+                    let flood = decomposer.with_random_flood(is_random);
+                    let refined =
+                        keys.list("refine").into_iter().map(|it| flood.with_refinement(it));
+                    variants.extend(refined.map(|decomposer| Variant { decomposer, tolerance }));
                 }
             }
         }
-        Ok(variants)
     }
+    Ok(distinct(variants))
+}
 
-    /// Face counts and shares of area may be listed together. Each algorithm takes its own.
-    fn with_cutoffs(&self) -> Result<Vec<Decomposer>, BadKey> {
-        let algorithms: Vec<Algorithm> = parse_all("algorithms", &self.algorithms)?;
-        let refused = |error: &dyn ToString| BadKey::new("cutoffs", error.to_string());
-        let cutoffs = self
-            .cutoffs
+/// Reads a number, a number in quotes, `auto` or `default`.
+fn cutoff(value: &KeyValue) -> Result<Cutoff, BadKey> {
+    let text = String::from_value(value).unwrap_or_default();
+    if let Some(number) = f64::from_value(value).or(text.trim().parse().ok()) {
+        return Ok(Cutoff::At(number));
+    }
+    suggest::choose("cutoff", &text, &[(Cutoff::Auto, "auto"), (Cutoff::TwiceMean, "default")])
+        .map_err(|cause| BadKey::new("cutoffs", format!("{cause}, or a number")))
+}
+
+/// Face counts and shares of area may be listed together. Each algorithm takes those that suit it.
+fn with_cutoffs(keys: &Keys) -> Result<Vec<Decomposer>, BadKey> {
+    let algorithms: Vec<Algorithm> = keys.parsed("algorithms")?;
+    let cutoffs = keys.values("cutoffs").iter().map(cutoff).collect::<Result<Vec<_>, _>>()?;
+    let is_taken = |cutoff| {
+        algorithms
             .iter()
-            .map(CutoffChoice::resolve)
-            .collect::<Result<Vec<_>, _>>()
-            .map_err(|e| refused(&e))?;
-        let is_taken = |cutoff| {
-            algorithms
-                .iter()
-                .any(|&a| a.takes_cutoff() && Decomposer::new(a).with_cutoff(cutoff).is_ok())
-        };
-        let mut decomposers = Vec::new();
-        for &algorithm in &algorithms {
-            let attempts: Vec<_> = cutoffs
-                .iter()
-                .map(|&cutoff| Decomposer::new(algorithm).with_cutoff(cutoff))
-                .collect();
-            for (attempt, &cutoff) in attempts.iter().zip(&cutoffs) {
-                match attempt {
-                    Ok(decomposer) => decomposers.push(*decomposer),
-                    Err(_) if is_taken(cutoff) && attempts.iter().any(Result::is_ok) => {}
-                    Err(error) => return Err(refused(error)),
-                }
+            .any(|&a| a.takes_cutoff() && Decomposer::new(a).with_cutoff(cutoff).is_ok())
+    };
+    let mut decomposers = Vec::new();
+    for &algorithm in &algorithms {
+        let attempts: Vec<_> =
+            cutoffs.iter().map(|&cutoff| Decomposer::new(algorithm).with_cutoff(cutoff)).collect();
+        for (attempt, &cutoff) in attempts.iter().zip(&cutoffs) {
+            match attempt {
+                Ok(decomposer) => decomposers.push(*decomposer),
+                Err(_) if is_taken(cutoff) && attempts.iter().any(Result::is_ok) => {}
+                Err(error) => return Err(BadKey::new("cutoffs", error)),
             }
         }
-        Ok(decomposers)
     }
+    Ok(decomposers)
 }

@@ -5,7 +5,7 @@ use super::sheet::Sheet;
 use super::words::counted;
 use crate::digits::significant;
 use crate::experiment::analysis::TimingSummary;
-use crate::experiment::spec::Spec;
+use crate::experiment::design::Design;
 use crate::stats::grouped;
 
 const FIGURES: [(&str, &str); 5] = [
@@ -17,7 +17,7 @@ const FIGURES: [(&str, &str); 5] = [
 ];
 
 /// None if no sets were measured.
-pub(super) fn culling_sheet(spec: &Spec, summary: &[TimingSummary]) -> Option<Sheet> {
+pub(super) fn culling_sheet(design: &Design, summary: &[TimingSummary]) -> Option<Sheet> {
     let line = |row: &TimingSummary| {
         let it = row.culling?;
         let [kept, seen] = [it.kept_share, it.seen_share].map(|share| 100.0 * share);
@@ -28,7 +28,7 @@ pub(super) fn culling_sheet(spec: &Spec, summary: &[TimingSummary]) -> Option<Sh
     };
     let header = [&["Algorithm", "Model"][..], &FIGURES.map(|(name, _)| name)].concat();
     let mut sheet = Sheet::new("What the visible sets cull", &header, [])
-        .noting(format!("Means of {}.", counted(spec.trials, "trial")));
+        .noting(format!("Means of {}.", counted(design.trials, "trial")));
     sheet.key = FIGURES.map(|(name, meaning)| term(name, meaning)).into();
     for rows in grouped(summary, |row| &row.condition.model.name) {
         sheet.add_group(rows.into_iter().filter_map(line));

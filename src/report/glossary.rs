@@ -3,9 +3,9 @@
 use super::sheet::Term;
 use super::words::counted;
 use crate::experiment::analysis::Analysis;
+use crate::experiment::design::{Design, Kind};
 use crate::experiment::folder::Outcome;
 use crate::experiment::rows::{TimingCondition, VariantColumns};
-use crate::experiment::spec::Spec;
 use crate::geom::tolerance::DEFAULT_TOLERANCE;
 use crate::patches::Algorithm;
 use crate::stats::grouped;
@@ -93,10 +93,10 @@ fn look_up(table: &[(&str, &'static str)], name: &str) -> Option<&'static str> {
 }
 
 /// A query's plain name, and what it asks.
-pub(super) fn query_words(spec: &Spec, query: &str) -> Term {
-    let known = match () {
-        _ if !spec.scene_queries.is_empty() => &SCENE_QUERIES[..],
-        _ if !spec.partition_queries.is_empty() => &PARTITION_QUERIES,
+pub(super) fn query_words(design: &Design, query: &str) -> Term {
+    let known = match design.kind {
+        Kind::Scene => &SCENE_QUERIES[..],
+        Kind::Partition => &PARTITION_QUERIES,
         _ => &QUERIES,
     };
     let found = known.iter().find(|entry| entry.0 == query);
@@ -104,8 +104,8 @@ pub(super) fn query_words(spec: &Spec, query: &str) -> Term {
 }
 
 /// What one time is the time of.
-pub(super) fn timed_unit(spec: &Spec) -> &'static str {
-    if spec.scene_queries.is_empty() && spec.broad_phases.is_empty() { "query" } else { "frame" }
+pub(super) fn timed_unit(design: &Design) -> &'static str {
+    if matches!(design.kind, Kind::Scene | Kind::BroadPhase) { "frame" } else { "query" }
 }
 
 /// The control, if there is anything to compare with it.
@@ -118,9 +118,12 @@ pub(super) fn control(analysis: &Analysis) -> Option<&str> {
 
 /// How the experiment was run, and each name that its tables use.
 pub(super) fn glossary(outcome: &Outcome) -> Vec<Term> {
-    let spec = &outcome.entry.settings;
-    let trials =
-        format!("{} of each combination, from seed {}.", counted(spec.trials, "trial"), spec.seed);
+    let design = &outcome.entry.settings;
+    let trials = format!(
+        "{} of each combination, from seed {}.",
+        counted(design.trials, "trial"),
+        design.seed
+    );
     let mut terms = vec![term("Trials", trials)];
     terms.extend(control(&outcome.analysis).map(|name| {
         term("Control", format!("{name}. Each ratio compares with it, in the same trials."))
@@ -142,24 +145,24 @@ pub(super) fn glossary(outcome: &Outcome) -> Vec<Term> {
 }
 
 fn timing_terms(outcome: &Outcome, conditions: &[&TimingCondition]) -> Vec<Term> {
-    let spec = &outcome.entry.settings;
-    let passes = match spec.repeats {
+    let design = &outcome.entry.settings;
+    let passes = match design.repeats {
         1 => "A trial times one pass over its inputs, on one thread.".into(),
-        count if spec.trials == 1 => {
+        count if design.trials == 1 => {
             format!("{count} timed passes on one thread stand in for trials.")
         }
         count => format!("A trial takes the median of {count} timed passes, on one thread."),
     };
     let mut terms = vec![term("Passes", passes)];
-    if !spec.queries.is_empty() {
-        let partner = spec.partner.as_deref().unwrap_or("a copy of itself");
-        let insides = if spec.surface { " Both count as surfaces, with no inside." } else { "" };
+    if let Kind::Queries { partner, is_surface, is_coherent } = &design.kind {
+        let partner = partner.as_deref().unwrap_or("a copy of itself");
+        let insides = if *is_surface { " Both count as surfaces, with no inside." } else { "" };
         terms.push(term("Partner", format!("Each model is queried against {partner}.{insides}")));
-        let cache = if spec.coherence { "Kept from one query to the next." } else { "Not used." };
+        let cache = if *is_coherent { "Kept from one query to the next." } else { "Not used." };
         terms.push(term("Cache", cache));
     }
     if conditions.iter().any(|it| ["tolerance", "contacts", "within"].contains(&&it.query[..])) {
-        let share = format!("The set distance is {} times the model's diagonal.", spec.within);
+        let share = format!("The set distance is {} times the model's diagonal.", design.within);
         terms.push(term("Within", share));
     }
     for condition in conditions {

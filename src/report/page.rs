@@ -16,11 +16,10 @@ use super::tables::Tables;
 use super::time_plots::time_plots;
 use super::words::counted;
 use crate::experiment::analysis::Analysis;
-use crate::experiment::folder::{Outcome, PAGES, Results};
+use crate::experiment::folder::{Outcome, PAGES, StudyResults};
 use crate::experiment::manifest::Manifest;
 use crate::experiment::rows::Picture;
 
-pub(crate) const REPORT: &str = PAGES[0];
 /// File systems allow 255 bytes, and a letter may take four.
 const LONGEST_NAME: usize = 60;
 
@@ -78,19 +77,19 @@ impl Names {
 }
 
 /// The name and contents of each file.
-pub(super) fn files(results: &Results) -> Vec<(String, Vec<u8>)> {
+pub(super) fn files(results: &StudyResults) -> Vec<(String, Vec<u8>)> {
     let page = ReportPage::of(results);
     let texts = [page.to_string(), page.markdown(), page.latex()];
     PAGES.into_iter().zip(texts).map(|(name, text)| (name.into(), text.into_bytes())).collect()
 }
 
 /// The page alone.
-pub(super) fn report_html(results: &Results) -> String {
+pub(super) fn report_html(results: &StudyResults) -> String {
     ReportPage::of(results).to_string()
 }
 
 impl<'a> ReportPage<'a> {
-    fn of(results: &'a Results) -> Self {
+    fn of(results: &'a StudyResults) -> Self {
         let (outcomes, mut names) = (&results.outcomes, Default::default());
         Self {
             manifest: &results.manifest,
@@ -135,26 +134,26 @@ impl ShownTable {
 impl<'a> Section<'a> {
     /// Tables and figures save as different kinds of file, so each have their own `names`.
     fn of(outcome: &'a Outcome, [table_names, figure_names]: &mut [Names; 2]) -> Self {
-        let spec = &outcome.entry.settings;
+        let design = &outcome.entry.settings;
         let plots = match &outcome.analysis {
             Analysis::Pieces { trials, summary, .. } => piece_plots(trials, summary),
             Analysis::Maps { summary } => map_plots(summary),
             Analysis::Hulls { summary } => hull_plots(summary),
-            Analysis::Times { summary, pooled, .. } => time_plots(spec, summary, pooled),
+            Analysis::Times { summary, pooled, .. } => time_plots(design, summary, pooled),
         };
         let picture = |picture: &Picture| {
             let title = format!("Pieces of {} by {}", picture.model, picture.variant);
             let note = format!("{} in the first trial.", counted(picture.pieces, "piece"));
             Figure::of_picture(&picture.svg, title, note)
         };
-        let source = format!("Data: {}, {}.", spec.name, counted(spec.trials, "trial"));
+        let source = format!("Data: {}, {}.", design.name, counted(design.trials, "trial"));
         let mut figure = |figure: Figure| ShownFigure {
-            name: figure_names.take(&spec.name, &figure.title),
+            name: figure_names.take(&design.name, &figure.title),
             svg: figure.svg(&source),
         };
         let mut explained = HashSet::new();
         let mut table = |sheet: Sheet| ShownTable {
-            name: table_names.take(&spec.name, &sheet.title),
+            name: table_names.take(&design.name, &sheet.title),
             new_terms: sheet
                 .key
                 .iter()
@@ -167,7 +166,7 @@ impl<'a> Section<'a> {
         let pictures = outcome.pictures.iter().map(picture).collect();
         let parts = [(main, "plots", plots), (details, "pictures", pictures)];
         Self {
-            name: &spec.name,
+            name: &design.name,
             findings: findings(outcome),
             glossary: glossary(outcome),
             parts: parts.map(|(sheets, class, figures)| PagePart {

@@ -4,8 +4,7 @@ use super::chart::{Axis, Chart, Figure, series_colour};
 use crate::digits::significant;
 use crate::experiment::SIZE_CLASSES;
 use crate::experiment::analysis::{Column, PieceSummary, numbers};
-use crate::experiment::rows::PieceRow;
-use crate::experiment::spec::CutoffChoice;
+use crate::experiment::rows::{CutoffChoice, PieceRow};
 use crate::geom::span;
 use crate::stats::{grouped, mean};
 

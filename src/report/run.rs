@@ -1,11 +1,15 @@
-//! From an experiment file to a result folder with its report.
+//! Running a study, and giving its results with their report.
 
 use std::path::{Path, PathBuf};
 
-use super::page::{REPORT, files};
+use serde_json::{Value, json};
+
+use super::page::{files, report_html};
+use super::sheet::Sheet;
+use super::tables::sheets;
 use crate::experiment::checksums::Checksums;
-use crate::experiment::folder::{Progress, Results, Shard};
-use crate::experiment::{Experiment, SpecFile};
+use crate::experiment::folder::{Outcome, PAGES, Progress};
+use crate::experiment::{Shard, Study, StudyBuilder, StudyResults};
 use crate::io::FileError;
 
 /// What [`run_experiment`] has to tell, beyond the files that it wrote.
@@ -40,31 +44,90 @@ pub fn run_experiment(
     file: impl AsRef<Path>,
     folder: impl AsRef<Path>,
 ) -> Result<FinishedExperiment, FileError> {
-    let (file, folder) = (SpecFile::read(file.as_ref())?, folder.as_ref());
-    run_into(&[Experiment::of_file(&file)?], folder, None, &|_, _| {})?;
-    Ok(FinishedExperiment { report: folder.join(REPORT), warnings: file.warnings() })
+    let (builder, folder) = (StudyBuilder::load(&file)?, folder.as_ref());
+    builder.build_as(file.as_ref())?.run(Some(folder))?;
+    Ok(FinishedExperiment {
+        report: folder.join(StudyResults::REPORT),
+        warnings: builder.warnings(),
+    })
 }
 
-/// Runs what `folder` lacks, and saves the results. A shard has none of its own.
-pub(crate) fn run_into(
-    experiments: &[Experiment],
-    folder: &Path,
-    shard: Option<Shard>,
-    progress: Progress,
-) -> Result<Option<Results>, FileError> {
-    let results = Results::resume(experiments, folder, shard, progress)?;
-    results.iter().try_for_each(|results| save(results, folder))?;
-    Ok(results)
+impl Study {
+    /// Runs the study on all cores. With a `folder`, it saves and resumes as [`run_experiment`] does.
+    /// A strategy counts as changed since an earlier run if it gives other pieces for one of eight
+    /// seeds on some model.
+    pub fn run(&self, folder: Option<&Path>) -> Result<StudyResults, FileError> {
+        let (studies, progress) = (std::slice::from_ref(self), &|_, _| {});
+        let Some(folder) = folder else { return StudyResults::compute(studies, progress) };
+        let results = StudyResults::run_into(studies, folder, None, progress)?;
+        Ok(results.expect("only a shard has no results"))
+    }
 }
 
-/// Writes the measurements, their analysis and the report.
-pub(crate) fn save(results: &Results, folder: &Path) -> Result<(), FileError> {
-    results.save(folder, files(results))
-}
+impl StudyResults {
+    /// The name of the report in a result folder.
+    #[doc(hidden)]
+    pub const REPORT: &str = PAGES[0];
 
-/// Writes the report of the measurements that `folder` holds.
-pub(crate) fn remake(folder: &Path) -> Result<Results, FileError> {
-    let results = Results::read(folder)?;
-    Checksums::read(folder)?.replace(&files(&results), &[])?;
-    Ok(results)
+    /// The tables as the command line prints them.
+    pub fn text(&self) -> String {
+        let sheets: Vec<_> = self.outcomes.iter().flat_map(sheets).collect();
+        sheets.iter().map(Sheet::plain).collect::<Vec<_>>().join("\n\n")
+    }
+
+    /// The report, as one page of HTML.
+    pub fn report(&self) -> String {
+        report_html(self)
+    }
+
+    /// Each table's name, and its rows as a JSON array of objects. `trials` has the measurements.
+    /// `summary`, `pooled`, `comparisons` and `predictors` follow if they have rows.
+    pub fn tables(&self) -> Vec<(String, String)> {
+        let Outcome { rows, analysis, .. } = &self.outcomes[0];
+        let analysed = analysis.tables().map(|(file, rows)| (file, json!(rows)));
+        let all = [("trials", json!(rows))].into_iter().chain(analysed);
+        all.map(|(file, rows)| (file.trim_end_matches(".csv").into(), rows.to_string())).collect()
+    }
+
+    /// The rows of each study's summary, by the study's name.
+    #[doc(hidden)]
+    pub fn summaries(&self) -> Value {
+        let summary =
+            |it: &Outcome| (it.entry.settings.name.clone(), json!(it.analysis.summary_rows()));
+        self.outcomes.iter().map(summary).collect()
+    }
+
+    /// Runs the jobs that `folder` lacks, and saves the results. A shard has no results of its own.
+    #[doc(hidden)]
+    pub fn run_into(
+        studies: &[Study],
+        folder: &Path,
+        shard: Option<Shard>,
+        progress: Progress,
+    ) -> Result<Option<Self>, FileError> {
+        let results = Self::resume(studies, folder, shard, progress)?;
+        results.iter().try_for_each(|results| results.save(folder))?;
+        Ok(results)
+    }
+
+    /// Joins the shards in `folders`, of which there is at least one, and saves them in `target`.
+    #[doc(hidden)]
+    pub fn merge(folders: &[PathBuf], target: &Path) -> Result<Self, FileError> {
+        let results = Self::join(folders, target)?;
+        results.save(target).map(|()| results)
+    }
+
+    /// Writes the measurements, their analysis and the report.
+    #[doc(hidden)]
+    pub fn save(&self, folder: &Path) -> Result<(), FileError> {
+        self.write(folder, files(self))
+    }
+
+    /// Writes the report of the measurements that `folder` holds.
+    #[doc(hidden)]
+    pub fn remake(folder: &Path) -> Result<Self, FileError> {
+        let results = Self::read(folder)?;
+        Checksums::read(folder)?.replace(&files(&results), &[])?;
+        Ok(results)
+    }
 }

@@ -40,7 +40,7 @@ impl Tables {
 }
 
 /// The main tables, for a terminal. The findings follow the last.
-pub(crate) fn sheets(outcome: &Outcome) -> Vec<Sheet> {
+pub(super) fn sheets(outcome: &Outcome) -> Vec<Sheet> {
     let mut sheets = Tables::of(outcome).main;
     for sheet in &mut sheets {
         sheet.title = format!("{}: {}", outcome.entry.settings.name, sheet.title);

@@ -6,17 +6,21 @@ use super::time_tables::{
     QueryTimes, Timing, by_contender, by_workload, geometric_mean, size_column,
 };
 use crate::experiment::analysis::{Column, TimingSummary, numbers};
+use crate::experiment::design::Design;
 use crate::experiment::ratios::Pooled;
-use crate::experiment::spec::Spec;
 use crate::geom::span;
 use crate::stats::grouped;
 
 /// The height that a dot with its interval needs.
 const HEIGHT_A_DOT: f64 = 11.0;
 
-pub(super) fn time_plots(spec: &Spec, summary: &[TimingSummary], pooled: &[Pooled]) -> Vec<Figure> {
-    let queries = QueryTimes::all(spec, summary, pooled);
-    let label = format!("Time a {} (µs)", timed_unit(spec));
+pub(super) fn time_plots(
+    design: &Design,
+    summary: &[TimingSummary],
+    pooled: &[Pooled],
+) -> Vec<Figure> {
+    let queries = QueryTimes::all(design, summary, pooled);
+    let label = format!("Time a {} (µs)", timed_unit(design));
     let growth = scaling(&queries, &label);
     let mut figures: Vec<_> = queries.iter().filter(|it| it.has_rivals()).map(ratios).collect();
     for query in queries.iter().filter(|it| it.has_rivals() || growth.is_empty()) {

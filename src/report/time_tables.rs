@@ -7,9 +7,9 @@ use super::tables::{RATIO, Tables, ratio_cells, ratio_key};
 use super::words::{counted, with_interval};
 use crate::digits::significant;
 use crate::experiment::analysis::{Column, Predictor, TimingSummary, numbers};
+use crate::experiment::design::{Design, Kind};
 use crate::experiment::ratios::{MeanTime, Pooled, Ratio};
 use crate::experiment::rows::contender_name;
-use crate::experiment::spec::Spec;
 use crate::experiment::timing::TimeRow;
 use crate::stats::{grouped, mean};
 
@@ -58,7 +58,7 @@ pub(super) struct Timing<'a> {
 
 /// All that is known of one query.
 pub(super) struct QueryTimes<'a> {
-    spec: &'a Spec,
+    design: &'a Design,
     /// Its plain name.
     pub name: String,
     meaning: String,
@@ -68,7 +68,11 @@ pub(super) struct QueryTimes<'a> {
 }
 
 impl<'a> QueryTimes<'a> {
-    pub fn all(spec: &'a Spec, summary: &'a [TimingSummary], pooled: &'a [Pooled]) -> Vec<Self> {
+    pub fn all(
+        design: &'a Design,
+        summary: &'a [TimingSummary],
+        pooled: &'a [Pooled],
+    ) -> Vec<Self> {
         let single = |row: &&'a TimingSummary| Timing {
             contender: row.condition.contender(),
             model: Some(&row.condition.model.name),
@@ -87,8 +91,8 @@ impl<'a> QueryTimes<'a> {
             let timings = summary.iter().map(single).chain(own.filter_map(several)).collect();
             let models = grouped(summary.iter().copied(), |row| &row.condition.model.name);
             let models = models.iter().map(|rows| &rows[0].condition.model.name[..]).collect();
-            let (name, meaning) = query_words(spec, query);
-            Self { spec, name, meaning, summary, models, timings }
+            let (name, meaning) = query_words(design, query);
+            Self { design, name, meaning, summary, models, timings }
         };
         grouped(summary, |row| &row.condition.query).into_iter().map(of_query).collect()
     }
@@ -166,12 +170,12 @@ impl<'a> QueryTimes<'a> {
         let note = format!(
             "{} {}; {}: {}.",
             self.meaning,
-            counted(self.spec.trials, "trial"),
+            counted(self.design.trials, "trial"),
             if workloads.len() == 1 { "workload" } else { "workloads" },
             workloads.join(", ")
         );
         let mut sheet = Sheet::new(title, &header, []).noting(note.trim_start());
-        let unit = timed_unit(self.spec);
+        let unit = timed_unit(self.design);
         sheet.key.push(term(
             TIME,
             format!("Microseconds a {unit} on one thread: a geometric mean with its 95% interval."),
@@ -211,34 +215,32 @@ fn count_or_unchecked(wrong: Option<usize>) -> String {
 }
 
 pub(super) fn time_sheets(
-    spec: &Spec,
+    design: &Design,
     summary: &[TimingSummary],
     pooled: &[Pooled],
     predictors: &[Predictor],
 ) -> Tables {
     let mut tables = Tables { main: Vec::new(), details: Vec::new() };
-    QueryTimes::all(spec, summary, pooled).iter().for_each(|query| query.add_sheets(&mut tables));
-    tables.main.extend(summary.first().map(|first| builds(spec, summary, size_column(first))));
-    tables.main.extend(culling_sheet(spec, summary));
-    tables.details.extend((!predictors.is_empty()).then(|| predictor_sheet(spec, predictors)));
+    QueryTimes::all(design, summary, pooled).iter().for_each(|query| query.add_sheets(&mut tables));
+    tables.main.extend(summary.first().map(|first| builds(design, summary, size_column(first))));
+    tables.main.extend(culling_sheet(design, summary));
+    tables.details.extend((!predictors.is_empty()).then(|| predictor_sheet(design, predictors)));
     tables
 }
 
 fn builds(
-    spec: &Spec,
+    design: &Design,
     summary: &[TimingSummary],
     (size, unit): (Column<TimingSummary>, &str),
 ) -> Sheet {
-    let (pieces, meaning) = if !spec.partition_queries.is_empty() {
-        ("Basins", "The number of regions in the finest layer.")
-    } else if spec.tree_queries.is_empty() {
-        ("Pieces", "The number of convex pieces.")
-    } else {
-        ("Leaves", "The number of the tree's leaves.")
+    let (pieces, meaning) = match design.kind {
+        Kind::Partition => ("Basins", "The number of regions in the finest layer."),
+        Kind::Bsp => ("Leaves", "The number of the tree's leaves."),
+        _ => ("Pieces", "The number of convex pieces."),
     };
     let header = ["Algorithm", "Model", unit, pieces, "Build time (ms)", "Bytes a triangle"];
     let mut sheet = Sheet::new("What was built before the queries", &header, [])
-        .noting(format!("Means of {}.", counted(spec.trials, "trial")));
+        .noting(format!("Means of {}.", counted(design.trials, "trial")));
     sheet.key = vec![
         term(pieces, meaning),
         term(header[4], "Milliseconds to make what the queries search, decomposing included."),
@@ -266,7 +268,7 @@ fn builds(
     sheet.without_blank_columns()
 }
 
-fn predictor_sheet(spec: &Spec, predictors: &[Predictor]) -> Sheet {
+fn predictor_sheet(design: &Design, predictors: &[Predictor]) -> Sheet {
     let header = ["Property", "Query", "Rank correlation", "Models"];
     let mut sheet = Sheet::new("What predicts query time", &header, [])
         .noting("Whether the algorithms rank by a property as they do by time.");
@@ -276,7 +278,7 @@ fn predictor_sheet(spec: &Spec, predictors: &[Predictor]) -> Sheet {
             .map(|rho| format!("{rho:.2}").replace('-', "−"));
         vec![
             words(row).map_or(row.property, |entry| entry.1).into(),
-            query_words(spec, &row.query).0,
+            query_words(design, &row.query).0,
             if row.spearman_low.is_finite() { format!("{mean} [{low}, {high}]") } else { mean },
             row.models.to_string(),
         ]

@@ -213,12 +213,14 @@ fn each_model_may_have_a_scale() {
 #[test]
 fn a_fault_is_placed_however_its_key_is_written() {
     let sandbox = Sandbox::new();
-    let files: [(&str, &[&str]); 5] = [
+    let files: [(&str, &[&str]); 7] = [
         ("models = 'gear'\n\"scale\" = 0", &["line 2", "scale"]),
         ("partner = '''\nscale = 1'''\nscale = 0\nmodels = 'gear'", &["line 3", "scale"]),
         ("# a = b\nmodels = [\n  # c = d\n  1,\n]", &["line 2", "models: it takes a name"]),
         ("models = 'gear'\n[trails]\nx = 1", &["line 2", "Did you mean 'trials'"]),
         ("models = 'gear'\ntrials.x = 1", &["line 2", "trials: it takes a whole number"]),
+        ("[commands]\ngood = ['a']\nbad = 'b'", &["line 3", "commands: it takes lists of words"]),
+        ("maps = 'hills@9'\npurities = 'high'", &["line 2", "purities: it takes a number, or a"]),
     ];
     for (text, words) in files {
         sandbox.write("study.toml", text);
@@ -244,6 +246,24 @@ fn the_library_writes_what_the_command_does() {
     assert_eq!(untimed(&sandbox, "called/study.csv"), untimed(&sandbox, "whole/study.csv"));
     sandbox.write("bad.toml", "models = 'gear'\ntrials = 0");
     assert_eq!(run("bad.toml").unwrap_err().line(), Some(2));
+}
+
+#[test]
+fn a_study_that_is_built_by_keys_is_that_of_the_file() -> Result<(), hullwright::StudyError> {
+    let sandbox = with_whole_study();
+    let builder = hullwright::StudyBuilder::new()
+        .with("name", "study")?
+        .with("models", ["spoon", "bracket"])?
+        .with("algorithms", ["swift-bfs", "face-cutoff"])?
+        .with("cutoffs", [hullwright::KeyValue::from(4), "auto".into()])?
+        .with("trials", 5)?;
+    builder.build()?.run(Some(&sandbox.path("built")))?;
+    assert_eq!(untimed(&sandbox, "built/study.csv"), untimed(&sandbox, "whole/study.csv"));
+    // Folders merge only if their fingerprints are equal.
+    sandbox.run("merge whole built -o merged");
+    let error = builder.with("trials", 0)?.build().err().unwrap();
+    assert_eq!(error.to_string(), "trials: the number of trials must be from 1 to 10000000");
+    Ok(())
 }
 
 #[test]
