@@ -1,6 +1,7 @@
 //! The ways in which an experiment gets patches: an algorithm, or a researcher's own strategy,
 //! piece files or command. Those of a researcher are held to the same rules as the rest.
 
+use std::borrow::Borrow;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use super::manifest::OwnDigests;
 use super::models::NamedMesh;
 use super::rows::VariantColumns;
 use super::trials::Trial;
-use super::variant::{Variant, distinct_numbers, least_tolerance, variants, with_tolerance};
+use super::variant::{distinct_numbers, least_tolerance, variants};
 use crate::io::output::sha256;
 use crate::io::{FileError, Problem, stem};
 use crate::mesh::Mesh;
@@ -20,27 +21,22 @@ use crate::patches::{Algorithm, Decomposition, Strategy, Surface, decompose, val
 use crate::random::Random;
 
 const MODEL: &str = "{model}";
-const NAME_RULE: &str = "use only letters, digits, - and _";
 /// The number of seeds in a strategy's digest. Each seed costs as much as a trial.
 const DIGEST_SEEDS: u64 = 8;
 
 pub(super) type SharedStrategy = Arc<dyn Strategy + Send>;
 
-pub(super) enum Method {
-    BuiltIn(Variant),
-    /// With its tolerance.
-    Given(SharedStrategy, f64),
-    Own(OwnMethod),
-}
-
-pub(super) struct OwnMethod {
-    name: String,
-    tolerance: f64,
+/// One way to get patches, at one tolerance.
+pub(super) struct Method {
+    pub columns: VariantColumns,
+    pub tolerance: f64,
     source: Arc<PieceSource>,
 }
 
 enum PieceSource {
-    /// By the name of their model.
+    /// A built-in algorithm, or a researcher's heuristic.
+    Strategy(SharedStrategy),
+    /// The pieces that were read from files, by the name of their model.
     Files(HashMap<String, Decomposition>),
     Command(OutsideCommand),
 }
@@ -54,17 +50,26 @@ impl Method {
         meshes: &[&NamedMesh],
         strategies: &[SharedStrategy],
     ) -> Result<(Vec<Self>, OwnDigests), BadKey> {
-        let mut methods: Vec<_> = variants(keys)?.into_iter().map(Self::BuiltIn).collect();
-        let (mut digests, tolerances) = (OwnDigests::new(), distinct_numbers(keys, "tolerances"));
+        let built_in = variants(keys)?.into_iter().map(|variant| Self {
+            columns: variant.columns(),
+            tolerance: variant.tolerance,
+            source: Arc::new(PieceSource::Strategy(Arc::new(variant.decomposer))),
+        });
+        let (mut methods, mut digests) = (Vec::from_iter(built_in), OwnDigests::new());
         let mut add = |key, name: String, (source, digest)| {
             if is_built_in(&name) || digests.insert(name.clone(), digest).is_some() {
                 return Err(BadKey::new(key, format!("the name {name} is taken")));
             }
+            let algorithm = match source {
+                PieceSource::Strategy(_) => "strategy",
+                PieceSource::Files(_) => "saved",
+                PieceSource::Command(_) => "command",
+            };
             let source = Arc::new(source);
-            methods.extend(tolerances.iter().map(|&tolerance| {
-                let name = with_tolerance(name.clone(), tolerance);
-                Self::Own(OwnMethod { name, tolerance, source: Arc::clone(&source) })
-            }));
+            for tolerance in distinct_numbers(keys, "tolerances") {
+                let columns = VariantColumns::plain(algorithm, name.clone(), tolerance);
+                methods.push(Self { columns, tolerance, source: Arc::clone(&source) });
+            }
             Ok(())
         };
         let files = keys.names("pieces");
@@ -82,17 +87,9 @@ impl Method {
             )?;
         }
         for strategy in strategies {
-            let (name, sum) = (
-                strategy.name(),
-                digest(strategy, meshes, least_tolerance(keys), keys.get("seed")),
-            );
-            if !is_name(&name) {
-                return Err(BadKey::new("algorithms", format!("in '{name}', {NAME_RULE}")));
-            }
-            if is_built_in(&name) || digests.insert(name.clone(), sum).is_some() {
-                return Err(BadKey::new("algorithms", format!("the name {name} is taken")));
-            }
-            methods.extend(tolerances.iter().map(|&it| Self::Given(Arc::clone(strategy), it)));
+            check_name("algorithms", &strategy.name())?;
+            let sum = digest(strategy, meshes, least_tolerance(keys), keys.get("seed"));
+            add("algorithms", strategy.name(), (PieceSource::Strategy(strategy.clone()), sum))?;
         }
         Ok((methods, digests))
     }
@@ -103,44 +100,28 @@ impl Method {
         Ok(variants(keys)?.len() + own * distinct_numbers(keys, "tolerances").len())
     }
 
-    pub fn tolerance(&self) -> f64 {
-        match self {
-            Self::BuiltIn(variant) => variant.tolerance,
-            Self::Given(_, tolerance) => *tolerance,
-            Self::Own(own) => own.tolerance,
-        }
+    pub fn is_strategy(&self) -> bool {
+        matches!(*self.source, PieceSource::Strategy(_))
     }
 
-    pub fn columns(&self) -> VariantColumns {
-        match self {
-            Self::BuiltIn(variant) => variant.columns(),
-            Self::Given(strategy, tolerance) => VariantColumns {
-                algorithm: Some("strategy".into()),
-                name: with_tolerance(strategy.name(), *tolerance),
-                tolerance: Some(*tolerance),
-                parameters: None,
-            },
-            Self::Own(OwnMethod { name, tolerance, source }) => VariantColumns {
-                algorithm: Some(match **source {
-                    PieceSource::Files(_) => "saved".into(),
-                    PieceSource::Command(_) => "command".into(),
-                }),
-                name: name.clone(),
-                tolerance: Some(*tolerance),
-                parameters: None,
-            },
-        }
+    pub fn surface(&self, model: &NamedMesh) -> Surface {
+        Surface::new(&model.mesh, self.tolerance).expect("the tolerances are checked")
     }
-}
 
-impl OwnMethod {
-    /// The time that a piece file took is not known, and is NaN.
-    pub fn run(&self, model: &NamedMesh, seed: u64) -> Result<(Trial, Decomposition), FileError> {
+    /// Runs one trial. Only a strategy asks for the model's `surface`. The time that a piece file
+    /// took is not known, and is NaN.
+    pub fn run<S: Borrow<Surface>>(
+        &self,
+        model: &NamedMesh,
+        surface: impl FnOnce() -> S,
+        seed: u64,
+    ) -> Result<(Trial, Decomposition), FileError> {
         let blame = |cause: String| {
-            let cause = format!("with seed {seed}, the command {} {cause}", self.name);
+            let cause = format!("with seed {seed}, the command {} {cause}", self.columns.name);
             Problem::malformed(cause).in_file(Path::new(&model.name))
         };
         let (pieces, seconds) = match &*self.source {
+            PieceSource::Strategy(it) => return Ok(Trial::run(surface().borrow(), &**it, seed)),
             PieceSource::Files(saved) => (saved[&model.name].clone(), f64::NAN),
             PieceSource::Command(command) => {
                 let (pieces, seconds) = command
@@ -167,6 +148,11 @@ fn digest(strategy: &SharedStrategy, meshes: &[&NamedMesh], tolerance: f64, seed
         }
     }
     sha256(&labels)
+}
+
+fn check_name(key: &'static str, name: &str) -> Result<(), BadKey> {
+    let refusal = || BadKey::new(key, format!("in '{name}', use only letters, digits, - and _"));
+    is_name(name).then_some(()).ok_or_else(refusal)
 }
 
 fn is_built_in(name: &str) -> bool {
@@ -222,9 +208,7 @@ fn load_command(
     folder: &Path,
     timeout: f64,
 ) -> Result<(PieceSource, String), BadKey> {
-    if !is_name(name) {
-        return Err(BadKey::new("commands", format!("in '{name}', {NAME_RULE}")));
-    }
+    check_name("commands", name)?;
     let command = OutsideCommand::new(words, folder, timeout)
         .map_err(|error| BadKey::new("commands", format!("{name} {error}")))?;
     let digest = command.digest().map_err(|error| BadKey::of_file("commands", &error))?;

@@ -13,11 +13,11 @@ use super::models::NamedMesh;
 use super::rows::{ContenderName, Picture, PieceCondition, PieceRow, VariantColumns};
 use super::timing::timed;
 use super::trials::{Trial, trial_seed};
-use super::variant::{bsp_options, with_tolerance};
+use super::variant::bsp_options;
 use crate::io::FileError;
 use crate::io::export::Parts;
 use crate::io::records::Row;
-use crate::patches::{Decomposition, Surface};
+use crate::patches::Surface;
 use crate::solid::{CellOptions, Splitter, solid_cells};
 
 /// A job of trials covers about this many faces in all, so that little is lost with it.
@@ -48,14 +48,8 @@ impl PieceSettings {
     }
 
     pub fn contenders(&self, inputs: &Inputs) -> Vec<ContenderName> {
-        let cells = self.cells.iter().map(cell_columns);
-        inputs
-            .methods
-            .iter()
-            .map(Method::columns)
-            .chain(cells)
-            .map(ContenderName::of_variant)
-            .collect()
+        let patches = inputs.methods.iter().map(|method| method.columns.clone());
+        patches.chain(self.cells.iter().map(cell_columns)).map(ContenderName::of_variant).collect()
     }
 
     /// The smallest model gets the pictures, which are of the first trial.
@@ -87,18 +81,16 @@ fn patch_jobs<'a>(
     let (mut jobs, mut surfaces) = (Vec::<Job>::new(), std::collections::HashMap::new());
     for (at, method) in methods.iter().enumerate() {
         // The jobs of one tolerance share a surface, which the first to run prepares.
-        let shared = surfaces.entry(method.tolerance().to_bits()).or_insert_with(|| {
+        let shared = surfaces.entry(method.tolerance.to_bits()).or_insert_with(|| {
             Rc::new(LazyCell::new(move || {
-                let surface = Surface::new(&model.mesh, method.tolerance())
-                    .expect("a method's tolerance is checked");
+                let surface = method.surface(model);
                 (surface.lower_bound(), surface)
             }))
         });
-        let step = match method {
-            Method::BuiltIn(_) | Method::Given(..) => {
-                (FACES_A_JOB / model.mesh.face_count()).clamp(2, 250)
-            }
-            Method::Own(_) => 1,
+        let step = if method.is_strategy() {
+            (FACES_A_JOB / model.mesh.face_count()).clamp(2, 250)
+        } else {
+            1
         };
         for first in trials.clone().step_by(step) {
             let (prepared, numbers) = (Rc::clone(shared), first..trials.end.min(first + step));
@@ -109,26 +101,13 @@ fn patch_jobs<'a>(
         if is_pictured && at < MOST_PICTURES {
             let prepared = Rc::clone(shared);
             jobs.push(Box::new(move || {
-                let (_, pieces) = run(model, method, &prepared.1, trial_seed(seed, 0))?;
+                let (_, pieces) = method.run(model, || &prepared.1, trial_seed(seed, 0))?;
                 let parts = Parts::patches(&model.mesh, &pieces);
-                Ok(vec![picture_row(model, method.columns().name, &parts)])
+                Ok(vec![picture_row(model, method.columns.name.clone(), &parts)])
             }));
         }
     }
     jobs
-}
-
-fn run(
-    model: &NamedMesh,
-    method: &Method,
-    surface: &Surface,
-    seed: u64,
-) -> Result<(Trial, Decomposition), FileError> {
-    match method {
-        Method::BuiltIn(variant) => Ok(Trial::run(surface, &variant.decomposer, seed)),
-        Method::Given(strategy, _) => Ok(Trial::run(surface, &**strategy, seed)),
-        Method::Own(own) => own.run(model, seed),
-    }
 }
 
 fn patch_rows(
@@ -140,23 +119,18 @@ fn patch_rows(
 ) -> Result<Vec<Row>, FileError> {
     let condition = PieceCondition {
         model: model.columns(),
-        variant: method.columns(),
+        variant: method.columns.clone(),
         lower_bound: Some(*lower_bound),
     };
     let row = |trial| {
-        let (figures, _) = run(model, method, surface, trial_seed(seed, trial))?;
+        let (figures, _) = method.run(model, || surface, trial_seed(seed, trial))?;
         Ok(Row::of(&PieceRow { condition: condition.clone(), trial, figures }))
     };
     numbers.into_par_iter().map(row).collect()
 }
 
 fn cell_columns(options: &CellOptions) -> VariantColumns {
-    VariantColumns {
-        algorithm: Some("solid".into()),
-        name: with_tolerance(solid_name(options.tree.splitter), options.tolerance),
-        tolerance: Some(options.tolerance),
-        parameters: None,
-    }
+    VariantColumns::plain("solid", solid_name(options.tree.splitter), options.tolerance)
 }
 
 fn cell_rows(

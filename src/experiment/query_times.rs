@@ -16,7 +16,7 @@ use super::workload::Workload;
 use crate::io::poses::{Case, PoseFile};
 use crate::io::{FileError, stem};
 use crate::model::{Leaves, Model, ModelOptions, SplitRule};
-use crate::patches::{Decomposition, Strategy, Surface};
+use crate::patches::Decomposition;
 use crate::query::QueryOptions;
 use crate::random::Random;
 
@@ -126,7 +126,7 @@ impl QuerySettings {
 
     pub fn contenders(&self, inputs: &Inputs) -> Vec<ContenderName> {
         let of_method = |method: &Method| {
-            let variant = method.columns();
+            let variant = method.columns.clone();
             self.hierarchies.iter().map(move |options| ContenderName {
                 name: contender_name(
                     &variant.name,
@@ -216,7 +216,7 @@ impl QuerySettings {
             };
             let (a, building) = timed(|| model(mesh, &pieces));
             let build = BuildColumns {
-                variant: method.columns(),
+                variant: method.columns.clone(),
                 split: options.split.to_string(),
                 seed,
                 pieces: figures.pieces,
@@ -244,15 +244,13 @@ fn timed_pieces(
     model: &NamedMesh,
     seed: u64,
 ) -> Result<(Trial, Decomposition, f64), FileError> {
-    let run = |strategy: &dyn Strategy| {
-        let (surface, preparing) = timed(|| Surface::new(&model.mesh, method.tolerance()));
-        (Trial::run(&surface.expect("the tolerances are checked"), strategy, seed), preparing)
+    let mut preparing = 0.0;
+    let surface = || {
+        let surface;
+        (surface, preparing) = timed(|| method.surface(model));
+        surface
     };
-    let ((figures, pieces), preparing) = match method {
-        Method::BuiltIn(variant) => run(&variant.decomposer),
-        Method::Given(strategy, _) => run(&**strategy),
-        Method::Own(own) => (own.run(model, seed)?, 0.0),
-    };
+    let (figures, pieces) = method.run(model, surface, seed)?;
     let seconds = if figures.seconds.is_nan() { 0.0 } else { preparing + figures.seconds };
     Ok((figures, pieces, seconds))
 }

@@ -63,8 +63,16 @@ impl fmt::Display for Variant {
     }
 }
 
+impl VariantColumns {
+    /// The columns of a method whose only parameter is its tolerance.
+    pub(super) fn plain(algorithm: &str, name: String, tolerance: f64) -> Self {
+        let (algorithm, name) = (Some(algorithm.into()), with_tolerance(name, tolerance));
+        Self { algorithm, name, tolerance: Some(tolerance), parameters: None }
+    }
+}
+
 /// A name says its tolerance unless that is the default.
-pub(super) fn with_tolerance(name: String, tolerance: f64) -> String {
+fn with_tolerance(name: String, tolerance: f64) -> String {
     if tolerance == DEFAULT_TOLERANCE { name } else { format!("{name} t={tolerance:e}") }
 }
 
