@@ -2,14 +2,13 @@
 
 use std::collections::HashSet;
 
-use serde::Serialize;
-
 use super::job::{Job, Round};
 use super::keys::{BadKey, Keys};
 use super::moving_boxes::{BoxLayout, BroadPhase, FRAMES, MovingBox, PairUpdate};
 use super::rows::ContenderName;
 use super::timing::{in_random_order, on_one_thread, timed};
 use crate::geom::Bounds;
+use crate::io::records::{Row, row};
 use crate::random::Random;
 use crate::scene::ItemId;
 
@@ -18,24 +17,6 @@ pub(super) struct BroadPhaseSettings {
     box_counts: Vec<usize>,
     layouts: Vec<BoxLayout>,
     repeats: usize,
-}
-
-/// One pass of one method over some frames.
-#[derive(Serialize)]
-struct BroadPhaseRow {
-    model: String,
-    boxes: usize,
-    variant: &'static str,
-    workload: &'static str,
-    query: &'static str,
-    repeat: usize,
-    mean_us: f64,
-    build_ms: f64,
-    /// Those found in the last frame.
-    pairs: usize,
-    /// How many pairs differ from those that testing all pairs finds, if that is another method here.
-    wrong: Option<usize>,
-    trial: usize,
 }
 
 impl BroadPhaseSettings {
@@ -61,8 +42,9 @@ impl BroadPhaseSettings {
         self.box_counts.iter().flat_map(of_count).collect()
     }
 
-    /// Each frame updates every box and finds the pairs.
-    fn run(&self, count: usize, trial: usize, seed: u64) -> Vec<BroadPhaseRow> {
+    /// Each frame updates every box and finds the pairs. A row is one pass of one method: it counts
+    /// the `pairs` of the last frame, and as `wrong` those on which `all-pairs` disagrees.
+    fn run(&self, count: usize, trial: usize, seed: u64) -> Vec<Row> {
         let (mut rows, mut random) = (Vec::new(), Random::new(seed));
         let brute_force = self.methods.iter().position(|&method| method == BroadPhase::AllPairs);
         for &layout in &self.layouts {
@@ -84,20 +66,20 @@ impl BroadPhaseSettings {
                     (pairs.into_iter().collect::<HashSet<_>>(), 1e6 * seconds / frames.len() as f64)
                 });
                 rows.extend(passes.iter().enumerate().map(|(at, (pairs, mean_us))| {
-                    BroadPhaseRow {
+                    row! {
                         model: format!("{count} boxes"),
                         boxes: count,
                         variant: self.methods[at].name(),
                         workload: layout.name(),
                         query: "pairs",
-                        repeat,
+                        repeat: repeat,
                         mean_us: *mean_us,
                         build_ms: 1e3 * started[at].1,
                         pairs: pairs.len(),
                         wrong: brute_force
                             .filter(|&other| other != at)
                             .map(|other| pairs.symmetric_difference(&passes[other].0).count()),
-                        trial,
+                        trial: trial,
                     }
                 }));
             }

@@ -2,17 +2,16 @@
 
 use std::hint::black_box;
 
-use serde::Serialize;
-
 use self::TreeQuery::{Between, Visible};
 use super::job::{Inputs, Job, Round};
 use super::keys::{BadKey, Keys};
 use super::models::NamedMesh;
-use super::rows::{ContenderName, Culling, ModelColumns};
+use super::rows::{ContenderName, Culling};
 use super::timing::{in_random_order, timed};
 use super::variant::bsp_options;
 use crate::geom::{Point, Vector};
 use crate::io::FileError;
+use crate::io::records::{Row, row};
 use crate::random::Random;
 use crate::solid::{Bsp, BspOptions, SolidError, Splitter};
 use crate::visibility::{VisibilityOptions, VisibleSets};
@@ -54,31 +53,10 @@ pub(super) struct BspSettings {
     repeats: usize,
 }
 
-/// One pass over one tree.
-#[derive(Serialize)]
-struct BspRow {
-    #[serde(flatten)]
-    model: ModelColumns,
-    variant: String,
-    workload: &'static str,
-    query: &'static str,
-    poses: usize,
-    repeat: usize,
-    mean_us: f64,
-    build_ms: f64,
-    /// The tree's leaves.
-    pieces: usize,
-    depth: usize,
-    /// The faces that rays meet and visible sets leave out. Nothing checks the other queries.
-    wrong: Option<usize>,
-    trial: usize,
-    #[serde(flatten)]
-    culling: Option<Culling>,
-}
-
 /// A tree made ready for one kind of query.
 struct Pass<'a> {
     run: Box<dyn Fn() + 'a>,
+    /// The faces that rays meet and the visible sets leave out. Nothing checks the other queries.
     wrong: Option<usize>,
     culling: Option<Culling>,
 }
@@ -103,7 +81,8 @@ impl BspSettings {
         inputs.models.iter().flat_map(of_model).collect()
     }
 
-    fn run(&self, model: &NamedMesh, trial: usize, seed: u64) -> Result<Vec<BspRow>, FileError> {
+    /// Gives a row for each pass over each tree.
+    fn run(&self, model: &NamedMesh, trial: usize, seed: u64) -> Result<Vec<Row>, FileError> {
         let mesh = &model.mesh;
         let build = |&options: &BspOptions| {
             let (tree, seconds) =
@@ -130,21 +109,23 @@ impl BspSettings {
             for repeat in 0..self.repeats {
                 let times = in_random_order(trees.len(), &mut random, |at| timed(&ready[at].run).1);
                 let passes = trees.iter().zip(&ready).zip(times);
-                rows.extend(passes.map(|(((tree, building), pass), seconds)| BspRow {
-                    model: model.columns(),
-                    variant: tree.options().splitter.to_string(),
-                    workload: "random",
-                    query,
-                    poses: cases.len(),
-                    repeat,
-                    mean_us: 1e6 * seconds / cases.len() as f64,
-                    build_ms: 1e3 * building,
-                    pieces: tree.leaf_count(),
-                    depth: tree.depth(),
-                    wrong: pass.wrong,
-                    trial,
-                    culling: pass.culling,
-                }));
+                for (((tree, building), pass), seconds) in passes {
+                    let figures = row! {
+                        variant: tree.options().splitter.to_string(),
+                        workload: "random",
+                        query: query,
+                        poses: cases.len(),
+                        repeat: repeat,
+                        mean_us: 1e6 * seconds / cases.len() as f64,
+                        build_ms: 1e3 * building,
+                        pieces: tree.leaf_count(),
+                        depth: tree.depth(),
+                        wrong: pass.wrong,
+                        trial: trial,
+                    };
+                    let culling = pass.culling.as_ref().map(Row::of).unwrap_or_default();
+                    rows.push(Row::of(&model.columns()).and(figures).and(culling));
+                }
             }
         }
         Ok(rows)

@@ -3,8 +3,6 @@
 use std::hint::black_box;
 use std::path::Path;
 
-use serde::Serialize;
-
 use super::job::{Inputs, Job, Round};
 use super::keys::{BadKey, Keys};
 use super::manifest::InputDigest;
@@ -12,6 +10,7 @@ use super::models::name_among;
 use super::rows::ModelColumns;
 use super::timing::{on_one_thread, timed};
 use crate::io::output::sha256;
+use crate::io::records::{Row, row};
 use crate::io::{FileError, Image, Problem};
 use crate::random::Random;
 use crate::segment::{PartitionTree, RegionId};
@@ -42,28 +41,6 @@ pub(super) struct PartitionSettings {
     images: Vec<(String, Image)>,
     poses: usize,
     repeats: usize,
-}
-
-/// One pass over one tree.
-#[derive(Serialize)]
-struct PartitionRow {
-    #[serde(flatten)]
-    model: ModelColumns,
-    variant: &'static str,
-    workload: &'static str,
-    query: &'static str,
-    poses: usize,
-    repeat: usize,
-    mean_us: f64,
-    build_ms: f64,
-    /// The regions of the finest layer.
-    pieces: usize,
-    /// The layers.
-    depth: usize,
-    elements: usize,
-    /// Always empty: there is no second tree to check it by.
-    wrong: Option<usize>,
-    trial: usize,
 }
 
 impl PartitionSettings {
@@ -114,13 +91,14 @@ impl PartitionSettings {
         of_meshes.chain(of_images).collect()
     }
 
+    /// Gives a row for each pass. There is no second tree to check answers by, so `wrong` is empty.
     fn run(
         &self,
         model: ModelColumns,
         build: impl Fn() -> Result<PartitionTree, FileError>,
         trial: usize,
         seed: u64,
-    ) -> Result<Vec<PartitionRow>, FileError> {
+    ) -> Result<Vec<Row>, FileError> {
         let (tree, building) = timed(&build);
         let (mut tree, mut rows) = (tree?, Vec::new());
         let cases = random_cases(&tree, self.poses, &mut Random::new(seed));
@@ -134,21 +112,20 @@ impl PartitionSettings {
                         (cases.len(), timed(|| cases.iter().for_each(|&it| ask(&mut tree, it))).1)
                     }
                 };
-                rows.push(PartitionRow {
-                    model: model.clone(),
+                rows.push(Row::of(&model).and(row! {
                     variant: WATERFALL,
                     workload: "regions",
-                    query,
-                    poses,
-                    repeat,
+                    query: query,
+                    poses: poses,
+                    repeat: repeat,
                     mean_us: 1e6 * seconds / poses as f64,
                     build_ms: 1e3 * building,
                     pieces: tree.layer(0).len(),
                     depth: tree.layer_count(),
                     elements: tree.element_count(),
-                    wrong: None,
-                    trial,
-                });
+                    wrong: None::<usize>,
+                    trial: trial,
+                }));
             }
         }
         Ok(rows)

@@ -3,17 +3,16 @@
 
 use std::path::Path;
 
-use serde::Serialize;
-
 use super::job::{Inputs, Job, Round};
 use super::keys::{BadKey, Keys};
 use super::method::Method;
 use super::models::NamedMesh;
-use super::rows::{ContenderName, ModelColumns, VariantColumns, contender_name};
+use super::rows::{ContenderName, contender_name};
 use super::timing::{QueryKind, TimedQuery, in_random_order, timed};
 use super::trials::Trial;
 use super::workload::Workload;
 use crate::io::poses::{Case, PoseFile};
+use crate::io::records::{Row, row};
 use crate::io::{FileError, stem};
 use crate::model::{Leaves, Model, ModelOptions, SplitRule};
 use crate::patches::Decomposition;
@@ -38,45 +37,10 @@ enum PoseSource {
     File(String, Vec<Case>),
 }
 
-/// One pass of one contender.
-#[derive(Serialize)]
-struct QueryRow {
-    #[serde(flatten)]
-    model: ModelColumns,
-    #[serde(flatten)]
-    build: BuildColumns,
-    workload: String,
-    query: &'static str,
-    poses: usize,
-    repeat: usize,
-    mean_us: f64,
-    node_pairs: f64,
-    face_pairs: f64,
-    wrong: Option<usize>,
-    trial: usize,
-    leaves: String,
-    hull_steps: f64,
-}
-
-/// What is known of a contender before it is timed.
-#[derive(Clone, Serialize)]
-struct BuildColumns {
-    #[serde(flatten)]
-    variant: VariantColumns,
-    split: String,
-    seed: u64,
-    pieces: usize,
-    size_mean: f64,
-    size_sd: f64,
-    area_sd: f64,
-    extent: f64,
-    build_ms: f64,
-    bytes_a_triangle: usize,
-}
-
 /// The models as one variant and one kind of hierarchy build them.
 struct Contender {
-    build: BuildColumns,
+    /// The columns that describe the models and their build.
+    build: Row,
     leaves: Leaves,
     a: Model,
     /// Without it, A meets a copy of itself.
@@ -151,7 +115,7 @@ impl QuerySettings {
         model: &NamedMesh,
         trial: usize,
         seed: u64,
-    ) -> Result<Vec<QueryRow>, FileError> {
+    ) -> Result<Vec<Row>, FileError> {
         let mut contenders = Vec::new();
         for method in &inputs.methods {
             contenders.extend(self.build(method, model, inputs.partner.as_ref(), seed)?);
@@ -178,21 +142,21 @@ impl QuerySettings {
                     let times =
                         in_random_order(queries.len(), &mut random, |at| queries[at].pass(&cases));
                     let passes = contenders.iter().zip(&profiles).zip(times);
-                    rows.extend(passes.map(|((contender, &(profile, wrong)), mean_us)| QueryRow {
-                        model: model.columns(),
-                        build: contender.build.clone(),
-                        workload: workload.into(),
-                        query: kind.name(),
-                        poses: cases.len(),
-                        repeat,
-                        mean_us,
-                        node_pairs: profile.node_pairs,
-                        face_pairs: profile.face_pairs,
-                        wrong,
-                        trial,
-                        leaves: contender.leaves.to_string(),
-                        hull_steps: profile.hull_steps,
-                    }));
+                    for ((contender, &(profile, wrong)), mean_us) in passes {
+                        rows.push(contender.build.clone().and(row! {
+                            workload: workload,
+                            query: kind.name(),
+                            poses: cases.len(),
+                            repeat: repeat,
+                            mean_us: mean_us,
+                            node_pairs: profile.node_pairs,
+                            face_pairs: profile.face_pairs,
+                            wrong: wrong,
+                            trial: trial,
+                            leaves: contender.leaves.to_string(),
+                            hull_steps: profile.hull_steps,
+                        }));
+                    }
                 }
             }
         }
@@ -215,10 +179,9 @@ impl QuerySettings {
                 Model::with_pieces(mesh, pieces, options).expect("the pieces are this mesh's")
             };
             let (a, building) = timed(|| model(mesh, &pieces));
-            let build = BuildColumns {
-                variant: method.columns.clone(),
+            let build = Row::of(&named.columns()).and(Row::of(&method.columns)).and(row! {
                 split: options.split.to_string(),
-                seed,
+                seed: seed,
                 pieces: figures.pieces,
                 size_mean: figures.size_mean,
                 size_sd: figures.size_sd,
@@ -226,7 +189,7 @@ impl QuerySettings {
                 extent: figures.extent,
                 build_ms: 1e3 * (decomposing + building),
                 bytes_a_triangle: a.memory_bytes() / mesh.face_count(),
-            };
+            });
             Contender {
                 build,
                 leaves: options.leaves,

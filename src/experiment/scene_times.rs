@@ -3,18 +3,17 @@
 use std::hint::black_box;
 use std::sync::Arc;
 
-use nalgebra::UnitQuaternion;
-use serde::Serialize;
-
 use super::job::{Inputs, Job, Round};
 use super::keys::{BadKey, Keys};
 use super::models::NamedMesh;
 use super::moving_boxes::{BoxLayout, FRAMES, MovingBox};
 use super::timing::{on_one_thread, timed};
 use crate::geom::{Point, Pose, Vector};
+use crate::io::records::{Row, row};
 use crate::model::Model;
 use crate::random::Random;
 use crate::scene::{ItemId, Scene};
+use nalgebra::UnitQuaternion;
 
 /// The only contender.
 pub(super) const SCENE: &str = "scene";
@@ -51,21 +50,6 @@ pub(super) struct SceneSettings {
     within: f64,
 }
 
-/// One pass over some frames.
-#[derive(Serialize)]
-struct SceneTimeRow {
-    model: String,
-    triangles: usize,
-    boxes: usize,
-    variant: &'static str,
-    workload: &'static str,
-    query: &'static str,
-    repeat: usize,
-    mean_us: f64,
-    build_ms: f64,
-    trial: usize,
-}
-
 impl SceneSettings {
     pub fn of(keys: &Keys) -> Result<Self, BadKey> {
         Ok(Self {
@@ -98,7 +82,7 @@ impl SceneSettings {
         count: usize,
         trial: usize,
         seed: u64,
-    ) -> Vec<SceneTimeRow> {
+    ) -> Vec<Row> {
         let (mut rows, mut random) = (Vec::new(), Random::new(seed));
         let (size, middle) = (model.mesh().diagonal(), model.mesh().bounds().centre());
         for &layout in &self.layouts {
@@ -129,17 +113,17 @@ impl SceneSettings {
                             ask(&mut scene, bodies, self.within * size);
                         }
                     });
-                    rows.push(SceneTimeRow {
+                    rows.push(row! {
                         model: format!("{count} of {name}"),
                         triangles: model.mesh().face_count(),
                         boxes: count,
                         variant: SCENE,
                         workload: layout.name(),
-                        query,
-                        repeat,
+                        query: *query,
+                        repeat: repeat,
                         mean_us: 1e6 * seconds / FRAMES as f64,
                         build_ms: 1e3 * building,
-                        trial,
+                        trial: trial,
                     });
                 }
             }
