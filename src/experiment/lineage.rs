@@ -81,8 +81,9 @@ pub(super) fn check_part_of(
                 return Err(refusal(folder, OLD_TIMINGS));
             }
             if holds_results_of(method, stored, folder)? {
+                let changed = if old.kind == Measure::Maps { "sizes" } else { "pieces" };
                 let cause = format!(
-                    "its results of {method} are of another revision, which gives other pieces"
+                    "its results of {method} are of another revision, which gives other {changed}"
                 );
                 return Err(refusal(folder, &cause));
             }

@@ -8,12 +8,16 @@ use crate::io::records::Row;
 
 /// The way in which times are taken, and the code that is timed.
 pub(super) const TIMING: &str = "timing";
+/// The making and certifying of approximate hulls.
+const HULLS: &str = "hulls";
+/// The reading of maps, and their terrains and quadtrees.
+const MAPS: &str = "maps";
 const SOLID: &str = "solid";
 const REFINE: &str = "refine";
 
-/// A method is an algorithm's name or one of the three above, and is at revision 0 unless listed.
-/// Raise it with any change that gives other pieces for a seed, or times that are not comparable.
-const CURRENT: &[(&str, u32)] = &[(TIMING, 1), (SOLID, 1)];
+/// A method is an algorithm's name or one of the constants above. It is at revision 0 unless listed.
+/// Raise its revision with any change that gives other results for a seed, or incomparable times.
+const CURRENT: &[(&str, u32)] = &[(TIMING, 1), (SOLID, 1), (HULLS, 1), (MAPS, 1)];
 
 pub(super) type Revisions = BTreeMap<String, u32>;
 
@@ -22,6 +26,8 @@ pub(super) fn of(Design { kind, keys, .. }: &Design) -> Revisions {
     let variants = variants(keys).unwrap_or_default();
     let is_used = |method: &str| match method {
         TIMING => !matches!(kind, Kind::Pieces | Kind::Hulls | Kind::Maps),
+        HULLS => *kind == Kind::Hulls,
+        MAPS => *kind == Kind::Maps,
         SOLID => keys.get("solid"),
         REFINE => variants.iter().any(|variant| variant.decomposer.is_refined),
         _ => variants.iter().any(|variant| variant.decomposer.algorithm.as_str() == method),
@@ -37,10 +43,11 @@ pub(super) fn changed<T: PartialEq>(
     a.keys().chain(b.keys()).filter(move |&method| a.get(method) != b.get(method))
 }
 
-/// Whether a journal's row, of figures or of a picture, depends on a way to cut pieces.
+/// Whether a journal's row, of figures or of a picture, depends on `method`.
 pub(super) fn is_result_of(row: &Row, method: &str) -> bool {
     let variant = row.cell("variant").as_str().unwrap_or_default();
     let rest = variant.strip_prefix(method);
     rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
+        || [HULLS, MAPS].contains(&method) && !row.cell("asked").is_null()
         || method == REFINE && variant.split(' ').any(|word| word == "refined")
 }

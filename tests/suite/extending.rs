@@ -83,6 +83,26 @@ fn counts_of_another_revision_are_not_added_to() {
 }
 
 #[test]
+fn hulls_and_maps_of_an_earlier_revision_are_reported_but_not_added_to() {
+    let hulls = "models = 'ell@1'\nerrors = '30%'";
+    for (method, keys) in [("hulls", hulls), ("maps", "maps = 'hills@17'\nheight_errors = 1")] {
+        let sandbox = Sandbox::new();
+        study(&sandbox, keys, 1);
+        sandbox.run("run x.toml -o old");
+        sandbox.run("run x.toml -o new");
+        // The release stored no revision for these kinds.
+        edit_manifest(&sandbox, "old", |it| it["experiments"][0]["revisions"] = json!({}));
+        let journal = sandbox.read("old/journal.jsonl");
+        study(&sandbox, keys, 2);
+        sandbox.run("run x.toml -o new");
+        sandbox.refuses("run x.toml -o old", &[method, "another revision"]);
+        sandbox.refuses("merge old new -o merged", &[method, "another revision"]);
+        assert_eq!(sandbox.read("old/journal.jsonl"), journal);
+        sandbox.run("report old");
+    }
+}
+
+#[test]
 fn another_version_may_add_to_counts_but_not_to_timings() {
     let sandbox = Sandbox::new();
     for (keys, folder) in [(COUNTS, "counts"), (TIMES, "times")] {
