@@ -9,13 +9,7 @@ use crate::{Algorithm, DEFAULT_TOLERANCE, Decomposer, StudyBuilder, Variant};
 #[command(next_help_heading = "Decomposing")]
 pub(super) struct DecomposeArgs {
     /// The algorithm; trials, time and view take several. `hullwright algorithms` lists them
-    #[arg(
-        short,
-        long = "algorithm",
-        alias = "algorithms",
-        value_name = "NAME",
-        value_delimiter = ','
-    )]
+    #[arg(short, long = "algorithm", value_name = "NAME", value_delimiter = ',')]
     pub algorithms: Vec<String>,
     /// The same seed gives the same result
     #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
