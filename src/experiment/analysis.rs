@@ -133,8 +133,8 @@ impl Analysis {
     }
 
     fn of_pieces(entry: &ManifestEntry, trials: Vec<PieceRow>) -> Self {
-        let variants = trials.iter().map(|row| row.condition.variant.clone());
-        let variants: Vec<_> = variants.map(ContenderName::of_variant).collect();
+        let name = |row: &PieceRow| ContenderName::named(&row.condition.variant.name);
+        let variants: Vec<_> = trials.iter().map(name).collect();
         let control = choose_control(&variants, entry.settings.control.as_deref());
         let by_variant = |is_pooled: bool| {
             let model = |row: &PieceRow| (!is_pooled).then(|| row.condition.model.name.clone());
@@ -166,7 +166,7 @@ impl Analysis {
         let samples = timing_samples(passes);
         let conditions = samples.iter().map(|row| &row.condition);
         let contenders: Vec<_> = conditions
-            .map(|it| ContenderName { name: it.contender(), variant: it.variant.clone() })
+            .map(|it| ContenderName { name: it.contender(), variant: it.variant.name.clone() })
             .collect();
         let control = choose_control(&contenders, entry.settings.control.as_deref());
         let rivals = timed_rivals(&samples, true, true);

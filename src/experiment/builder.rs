@@ -185,7 +185,7 @@ impl StudyBuilder {
                 !(hulls || partitions),
                 "pieces to count or time",
             ),
-            (&["timeout"], !keys.table::<Vec<String>>("commands").is_empty(), "commands"),
+            (&["timeout"], keys.has("commands"), "commands"),
             (&["poses"], queries || trees || partitions, "queries or tree_queries"),
             (&["within"], queries || scenes, "queries or scene_queries"),
             (&["repeats"], queries || trees || scenes || phases || partitions, "something to time"),

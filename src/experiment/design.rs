@@ -10,6 +10,10 @@ use crate::mesh::MeshError;
 /// The keys that count something, each with the greatest count that it takes.
 const COUNTS: [(&str, usize); 4] =
     [("trials", 10_000_000), ("poses", 10_000_000), ("repeats", 10_000), ("boxes", 10_000_000)];
+/// The keys whose values are crossed, so that an empty list would leave nothing to run.
+const FACTORS: &str =
+    "boxes layouts tolerances cutoffs random_flood refine efforts splits leaves workloads";
+const AT_LEAST_ONE: &str = "give at least one";
 
 /// The kinds of study, with what a report says of each.
 #[derive(Clone, Debug, PartialEq)]
@@ -99,29 +103,21 @@ impl Design {
         if keys.get::<u64>("format") != u64::from(FORMAT) {
             return Err(BadKey::other_format());
         }
-        let (from_zero, weld, timeout) =
-            (0.0..f64::INFINITY, keys.get("weld"), keys.get("timeout"));
-        require(
-            is_name(&design.name),
-            "name",
-            "it names files, so use only letters, digits, - and _",
-        )?;
+        let cause = "it names files, so use only letters, digits, - and _";
+        require(is_name(&design.name), "name", cause)?;
+        let from_zero = 0.0..f64::INFINITY;
+        let [weld, timeout] = ["weld", "timeout"].map(|key| keys.get::<f64>(key));
         require(from_zero.contains(&design.within), "within", "it must be a number from 0 up")?;
         require(from_zero.contains(&weld), "weld", &MeshError::BadWeld(weld).to_string())?;
-        let is_timeout = from_zero.contains::<f64>(&timeout) && timeout > 0.0;
+        let is_timeout = from_zero.contains(&timeout) && timeout > 0.0;
         require(is_timeout, "timeout", "it must be a number of seconds above 0")?;
 
-        let has_inputs = ["models", "broad_phases", "maps", "images"].iter().any(|it| keys.has(it));
-        let has_own_methods = keys.has("pieces")
-            || !keys.table::<Vec<String>>("commands").is_empty()
-            || strategy_count > 0;
-        let has_methods = keys.has("algorithms") || has_own_methods || keys.get("solid");
-        require(has_inputs, "models", "give at least one")?;
-        require(has_methods, "algorithms", "give at least one")?;
-        let factors =
-            "boxes layouts tolerances cutoffs random_flood refine efforts splits leaves workloads";
-        factors.split(' ').try_for_each(|key| require(keys.has(key), key, "give at least one"))?;
-        Ok(design)
+        let has_any = |names: &[&str]| names.iter().any(|key| keys.has(key));
+        let has_methods = has_any(&["algorithms", "pieces", "commands"]) || keys.get("solid");
+        require(has_any(&["models", "broad_phases", "maps", "images"]), "models", AT_LEAST_ONE)?;
+        require(has_methods || strategy_count > 0, "algorithms", AT_LEAST_ONE)?;
+        let empty = FACTORS.split(' ').find(|key| !keys.has(key));
+        empty.map_or(Ok(design), |key| Err(BadKey::new(key, AT_LEAST_ONE)))
     }
 }
 

@@ -163,35 +163,21 @@ impl HullSettings {
             let found =
                 certify_hulls(&model.mesh, hulls, self.efforts[0].1.surface).map_err(blame)?;
             let sizes = hulls.iter().map(|points| ConvexHull::new(points).vertices().len());
-            rows.push(row(
-                [tool, ""],
-                sizes.collect(),
-                found.error,
-                found.uncovered.is_none(),
-                None,
-            ));
+            let covers = found.uncovered.is_none();
+            rows.push(row([tool, ""], sizes.collect(), found.error, covers, None));
             let least = LEAST_MATCHED * model.mesh.diagonal();
             errors.extend(
                 (found.error >= least).then(|| (tool.clone(), ErrorLimit::Length(found.error))),
             );
         }
-        for ((name, options), (asked, error)) in
-            self.efforts.iter().flat_map(|effort| errors.iter().map(move |error| (effort, error)))
-        {
-            let (found, seconds) = timed(|| {
-                approximate(
-                    &model.mesh,
-                    &ApproximateOptions { error: Some(*error), seed, ..*options },
-                )
-            });
-            let found = found.map_err(blame)?;
-            rows.push(row(
-                [name, asked],
-                found.hulls.iter().map(|hull| hull.positions.len()).collect(),
-                found.error,
-                true,
-                Some(seconds),
-            ));
+        for (name, options) in &self.efforts {
+            for (asked, error) in &errors {
+                let options = ApproximateOptions { error: Some(*error), seed, ..*options };
+                let (found, seconds) = timed(|| approximate(&model.mesh, &options));
+                let found = found.map_err(blame)?;
+                let sizes = found.hulls.iter().map(|hull| hull.positions.len()).collect();
+                rows.push(row([name, asked], sizes, found.error, true, Some(seconds)));
+            }
         }
         Ok(rows)
     }

@@ -240,6 +240,7 @@ impl Keys {
     pub fn values(&self, key: &str) -> &[KeyValue] {
         match self.0.get(key).or(Key::named(key).expect("the key is in KEYS").default.as_ref()) {
             Some(KeyValue::List(values)) => values,
+            Some(KeyValue::Table(entries)) if entries.is_empty() => &[],
             value => value.map_or(&[], std::slice::from_ref),
         }
     }
@@ -282,27 +283,25 @@ impl Keys {
         self.names(key).iter().map(parse).collect::<Result<_, _>>().map(distinct)
     }
 
-    /// The entries of `known` that `key` names.
-    pub fn queries<T: Copy>(
+    /// The entries of `known` that `key` names, without repeats. An error calls each entry a `what`.
+    pub fn chosen<T: Copy>(
         &self,
         key: &'static str,
+        what: &str,
         known: &[(T, &'static str)],
     ) -> Result<Vec<(T, &'static str)>, BadKey> {
-        let named: Vec<_> = known.iter().map(|&entry| (entry, entry.1)).collect();
-        let choose = |name: &String| suggest::choose("query", name, &named);
-        self.names(key)
-            .iter()
-            .map(|it| choose(it).map_err(|cause| BadKey::new(key, cause)))
-            .collect()
+        let places: Vec<_> = known.iter().map(|entry| entry.1).enumerate().collect();
+        let choose = |name: &String| suggest::choose(what, name, &places);
+        let chosen: Result<_, _> = self.names(key).iter().map(choose).collect();
+        let chosen = distinct(chosen.map_err(|cause| BadKey::new(key, cause))?);
+        Ok(chosen.into_iter().map(|at| known[at]).collect())
     }
 
     /// The keys and values that a manifest stores, in its order.
     pub fn stored(&self) -> impl Iterator<Item = (&'static str, Option<&KeyValue>)> {
         KEYS.iter().enumerate().filter_map(|(at, key)| match self.0.get(key.name) {
             value if at < ALWAYS_STORED => Some((key.name, value.or(key.default.as_ref()))),
-            Some(KeyValue::List(values)) if values.is_empty() => None,
-            Some(KeyValue::Table(entries)) if entries.is_empty() => None,
-            value => value.map(|value| (key.name, Some(value))),
+            value => (value.is_some() && self.has(key.name)).then_some((key.name, value)),
         })
     }
 }

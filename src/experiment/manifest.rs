@@ -158,12 +158,10 @@ impl Manifest {
             if !manifest.experiments.iter().all(rises) {
                 return Err(Problem::malformed("raised_from must rise towards trials"));
             }
-            let is_sound = manifest.experiments.iter().all(|entry| is_name(&entry.settings.name));
-            if is_sound {
-                Ok(manifest)
-            } else {
-                Err(Problem::malformed("an experiment's name is no plain file name"))
+            if !manifest.experiments.iter().all(|entry| is_name(&entry.settings.name)) {
+                return Err(Problem::malformed("an experiment's name is no plain file name"));
             }
+            Ok(manifest)
         };
         read().map_err(|problem| problem.in_file(&path))
     }

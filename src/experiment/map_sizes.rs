@@ -130,13 +130,8 @@ impl MapSettings {
                         let ground = ground.map_err(|error| {
                             Problem::unsupported(error).in_file(Path::new(name))
                         })?;
-                        record(
-                            variant,
-                            heights.values().len(),
-                            ground.triangles.len(),
-                            ground.error,
-                            seconds,
-                        );
+                        let (samples, count) = (heights.values().len(), ground.triangles.len());
+                        record(variant, samples, count, ground.error, seconds);
                     }
                 }
                 Samples::Classes(classes) => {

@@ -80,11 +80,11 @@ impl Method {
             add("pieces", name, load_files(typed, folder, meshes, least_tolerance(keys))?)?;
         }
         for (name, words) in keys.table::<Vec<String>>("commands") {
-            add(
-                "commands",
-                name.clone(),
-                load_command(name, &words, folder, keys.get("timeout"))?,
-            )?;
+            check_name("commands", name)?;
+            let command = OutsideCommand::new(&words, folder, keys.get("timeout"))
+                .map_err(|error| BadKey::new("commands", format!("{name} {error}")))?;
+            let sum = command.digest().map_err(|error| BadKey::of_file("commands", &error))?;
+            add("commands", name.clone(), (PieceSource::Command(command), sum))?;
         }
         for strategy in strategies {
             check_name("algorithms", &strategy.name())?;
@@ -200,19 +200,6 @@ fn load_files(
         saved.insert(name.clone(), pieces);
     }
     Ok((PieceSource::Files(saved), sha256(serde_json::json!(labels).to_string().as_bytes())))
-}
-
-fn load_command(
-    name: &str,
-    words: &[String],
-    folder: &Path,
-    timeout: f64,
-) -> Result<(PieceSource, String), BadKey> {
-    check_name("commands", name)?;
-    let command = OutsideCommand::new(words, folder, timeout)
-        .map_err(|error| BadKey::new("commands", format!("{name} {error}")))?;
-    let digest = command.digest().map_err(|error| BadKey::of_file("commands", &error))?;
-    Ok((PieceSource::Command(command), digest))
 }
 
 /// The first fault is named by a face, since pieces have lost the numbers that their file gave them.

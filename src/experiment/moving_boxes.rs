@@ -1,12 +1,8 @@
 //! Seeded sets of moving boxes, and the ways of finding their overlapping pairs.
 
-use std::str::FromStr;
-
-use crate::geom::Bounds;
-use crate::geom::{Point, Vector};
+use crate::geom::{Bounds, Point, Vector};
 use crate::random::Random;
 use crate::scene::{ItemId, Orthtree};
-use crate::suggest;
 
 /// A pass over moving boxes or bodies takes this many frames.
 pub(super) const FRAMES: usize = 10;
@@ -23,22 +19,8 @@ pub(super) enum BoxLayout {
     Clustered,
 }
 
-const LAYOUTS: [(BoxLayout, &str); 2] =
+pub(super) const LAYOUTS: [(BoxLayout, &str); 2] =
     [(BoxLayout::Uniform, "uniform"), (BoxLayout::Clustered, "clustered")];
-
-impl FromStr for BoxLayout {
-    type Err = String;
-
-    fn from_str(typed: &str) -> Result<Self, String> {
-        suggest::choose("layout", typed, &LAYOUTS)
-    }
-}
-
-impl BoxLayout {
-    pub fn name(self) -> &'static str {
-        LAYOUTS[self as usize].1
-    }
-}
 
 /// A box that moves in a straight line.
 pub(super) struct MovingBox {
@@ -85,29 +67,17 @@ pub(super) enum BroadPhase {
     AllPairs,
 }
 
-const BROAD_PHASES: &[(BroadPhase, &str)] = &[
+pub(super) const BROAD_PHASES: &[(BroadPhase, &str)] = &[
     (BroadPhase::Octree, "octree"),
     (BroadPhase::Quadtree, "quadtree"),
     (BroadPhase::Parry, "parry"),
     (BroadPhase::AllPairs, "all-pairs"),
 ];
 
-impl FromStr for BroadPhase {
-    type Err = String;
-
-    fn from_str(typed: &str) -> Result<Self, String> {
-        suggest::choose("broad phase", typed, BROAD_PHASES)
-    }
-}
-
 /// Takes every box's new place, and gives the overlapping pairs, each with its lower number first.
 pub(super) type PairUpdate = Box<dyn FnMut(&[(ItemId, Bounds)]) -> Vec<[ItemId; 2]>>;
 
 impl BroadPhase {
-    pub fn name(self) -> &'static str {
-        BROAD_PHASES[self as usize].1
-    }
-
     pub fn start(self, boxes: &[(ItemId, Bounds)]) -> PairUpdate {
         match self {
             Self::Octree => {

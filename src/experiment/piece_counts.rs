@@ -49,7 +49,10 @@ impl PieceSettings {
 
     pub fn contenders(&self, inputs: &Inputs) -> Vec<ContenderName> {
         let patches = inputs.methods.iter().map(|method| method.columns.clone());
-        patches.chain(self.cells.iter().map(cell_columns)).map(ContenderName::of_variant).collect()
+        patches
+            .chain(self.cells.iter().map(cell_columns))
+            .map(|it| ContenderName::named(it.name))
+            .collect()
     }
 
     /// The smallest model gets the pictures, which are of the first trial.

@@ -89,18 +89,15 @@ impl QuerySettings {
     }
 
     pub fn contenders(&self, inputs: &Inputs) -> Vec<ContenderName> {
-        let of_method = |method: &Method| {
-            let variant = method.columns.clone();
-            self.hierarchies.iter().map(move |options| ContenderName {
-                name: contender_name(
-                    &variant.name,
-                    Some(&options.split.to_string()),
-                    Some(&options.leaves.to_string()),
-                ),
-                variant: variant.clone(),
-            })
-        };
-        inputs.methods.iter().flat_map(of_method).collect()
+        let mut names = Vec::new();
+        for variant in inputs.methods.iter().map(|method| &method.columns.name) {
+            for options in &self.hierarchies {
+                let (split, leaves) = (options.split.to_string(), options.leaves.to_string());
+                let name = contender_name(variant, Some(&split), Some(&leaves));
+                names.push(ContenderName { name, variant: variant.clone() });
+            }
+        }
+        names
     }
 
     pub fn jobs<'a>(&'a self, inputs: &'a Inputs, round: &Round) -> Vec<Job<'a>> {

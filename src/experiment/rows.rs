@@ -20,7 +20,7 @@ pub(crate) struct ModelColumns {
 }
 
 /// The method that a row measures.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct VariantColumns {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub algorithm: Option<String>,
@@ -35,23 +35,20 @@ pub(crate) struct VariantColumns {
 /// A contender, as far as is needed to find it by name.
 pub(super) struct ContenderName {
     pub name: String,
-    pub variant: VariantColumns,
+    /// The name without the split rule and the kind of leaf.
+    pub variant: String,
 }
 
 impl ContenderName {
-    pub fn of_variant(variant: VariantColumns) -> Self {
-        Self { name: variant.name.clone(), variant }
-    }
-
     pub fn named(name: impl ToString) -> Self {
-        Self::of_variant(VariantColumns { name: name.to_string(), ..Default::default() })
+        Self { name: name.to_string(), variant: name.to_string() }
     }
 
     /// A name may leave out the split rule or the parameters, and then means the first that fits.
     pub fn find<'a>(among: &'a [Self], wanted: &str) -> Option<&'a Self> {
-        let is_tuned = |it: &&Self| it.variant.name.split(' ').next() == Some(wanted);
+        let is_tuned = |it: &&Self| it.variant.split(' ').next() == Some(wanted);
         (among.iter().find(|it| it.name == wanted))
-            .or_else(|| among.iter().find(|it| it.variant.name == wanted))
+            .or_else(|| among.iter().find(|it| it.variant == wanted))
             .or_else(|| among.iter().find(is_tuned))
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::job::{Inputs, Job, Round};
 use super::keys::{BadKey, Keys};
 use super::models::NamedMesh;
-use super::moving_boxes::{BoxLayout, FRAMES, MovingBox};
+use super::moving_boxes::{BoxLayout, FRAMES, LAYOUTS, MovingBox};
 use super::timing::{on_one_thread, timed};
 use crate::geom::{Point, Pose, Vector};
 use crate::io::records::{Row, row};
@@ -44,7 +44,7 @@ const SCENE_QUERIES: [(SceneQuery, &str); 4] = [
 pub(super) struct SceneSettings {
     queries: Vec<(SceneQuery, &'static str)>,
     body_counts: Vec<usize>,
-    layouts: Vec<BoxLayout>,
+    layouts: Vec<(BoxLayout, &'static str)>,
     repeats: usize,
     /// A share of the model's diagonal.
     within: f64,
@@ -53,9 +53,9 @@ pub(super) struct SceneSettings {
 impl SceneSettings {
     pub fn of(keys: &Keys) -> Result<Self, BadKey> {
         Ok(Self {
-            queries: keys.queries("scene_queries", &SCENE_QUERIES)?,
+            queries: keys.chosen("scene_queries", "query", &SCENE_QUERIES)?,
             body_counts: keys.list("boxes"),
-            layouts: keys.parsed("layouts")?,
+            layouts: keys.chosen("layouts", "layout", &LAYOUTS)?,
             repeats: keys.get("repeats"),
             within: keys.get("within"),
         })
@@ -85,7 +85,7 @@ impl SceneSettings {
     ) -> Vec<Row> {
         let (mut rows, mut random) = (Vec::new(), Random::new(seed));
         let (size, middle) = (model.mesh().diagonal(), model.mesh().bounds().centre());
-        for &layout in &self.layouts {
+        for &(layout, workload) in &self.layouts {
             let motions: Vec<_> = MovingBox::scatter(count, layout, &mut random)
                 .into_iter()
                 .map(|motion| (motion, random.rotation()))
@@ -118,7 +118,7 @@ impl SceneSettings {
                         triangles: model.mesh().face_count(),
                         boxes: count,
                         variant: SCENE,
-                        workload: layout.name(),
+                        workload: workload,
                         query: *query,
                         repeat: repeat,
                         mean_us: 1e6 * seconds / FRAMES as f64,

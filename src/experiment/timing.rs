@@ -239,10 +239,8 @@ impl TimedQuery<'_> {
     }
 }
 
-pub(crate) fn mean_microseconds(cases: &[Case], pass: impl FnOnce()) -> f64 {
-    let start = Instant::now();
-    pass();
-    start.elapsed().as_secs_f64() * 1e6 / cases.len() as f64
+pub(super) fn mean_microseconds(cases: &[Case], pass: impl FnOnce()) -> f64 {
+    timed(pass).1 * 1e6 / cases.len() as f64
 }
 
 /// The least result of up to three passes.

@@ -65,10 +65,6 @@ impl Study {
 }
 
 impl StudyResults {
-    /// The name of the report in a result folder.
-    #[doc(hidden)]
-    pub const REPORT: &str = PAGES[0];
-
     /// The tables as the command line prints them.
     pub fn text(&self) -> String {
         let sheets: Vec<_> = self.outcomes.iter().flat_map(sheets).collect();
@@ -88,9 +84,15 @@ impl StudyResults {
         let all = [("trials", json!(rows))].into_iter().chain(analysed);
         all.map(|(file, rows)| (file.trim_end_matches(".csv").into(), rows.to_string())).collect()
     }
+}
+
+/// These calls serve the command line.
+#[doc(hidden)]
+impl StudyResults {
+    /// The name of the report in a result folder.
+    pub const REPORT: &str = PAGES[0];
 
     /// The rows of each study's summary, by the study's name.
-    #[doc(hidden)]
     pub fn summaries(&self) -> Value {
         let summary =
             |it: &Outcome| (it.entry.settings.name.clone(), json!(it.analysis.summary_rows()));
@@ -98,7 +100,6 @@ impl StudyResults {
     }
 
     /// Runs the jobs that `folder` lacks, and saves the results. A shard has no results of its own.
-    #[doc(hidden)]
     pub fn run_into(
         studies: &[Study],
         folder: &Path,
@@ -111,20 +112,17 @@ impl StudyResults {
     }
 
     /// Joins the shards in `folders`, of which there is at least one, and saves them in `target`.
-    #[doc(hidden)]
     pub fn merge(folders: &[PathBuf], target: &Path) -> Result<Self, FileError> {
         let results = Self::join(folders, target)?;
         results.save(target).map(|()| results)
     }
 
     /// Writes the measurements, their analysis and the report.
-    #[doc(hidden)]
     pub fn save(&self, folder: &Path) -> Result<(), FileError> {
         self.write(folder, files(self))
     }
 
     /// Writes the report of the measurements that `folder` holds.
-    #[doc(hidden)]
     pub fn remake(folder: &Path) -> Result<Self, FileError> {
         let results = Self::read(folder)?;
         Checksums::read(folder)?.replace(&files(&results), &[])?;
