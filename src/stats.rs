@@ -3,7 +3,8 @@
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use statrs::function::gamma::ln_gamma;
 
-/// Above this, `statrs` loses digits and then hangs, while the normal expansion is exact to 1e-9.
+/// With more degrees of freedom than this, `statrs` loses digits and then hangs, while the
+/// expansion about the normal distribution is exact to 1e-9.
 const MOST_DEGREES: f64 = 1000.0;
 const NORMAL_975: f64 = 1.959_963_984_540_054;
 
@@ -13,11 +14,11 @@ const NORMAL_975: f64 = 1.959_963_984_540_054;
 pub struct Estimate {
     /// The size of the sample.
     pub count: usize,
-    /// Its mean.
+    /// The mean of the sample.
     pub mean: f64,
-    /// Its standard deviation, with Bessel's correction. NaN for a single value.
+    /// The sample's standard deviation, with Bessel's correction. It is NaN for a single value.
     pub deviation: f64,
-    /// Half the width of the interval. NaN for a single value.
+    /// Half the width of the interval. It is NaN for a single value.
     pub margin: f64,
 }
 
@@ -31,7 +32,7 @@ impl Estimate {
     }
 }
 
-/// The items that agree on `key`, in order of first appearance.
+/// Groups the items that have the same `key`. The groups are in order of first appearance.
 pub(crate) fn grouped<'a, T, K: Eq + std::hash::Hash>(
     items: impl IntoIterator<Item = &'a T>,
     key: impl Fn(&'a T) -> K,
@@ -55,7 +56,7 @@ pub(crate) fn population_deviation(sample: &[f64]) -> f64 {
     (sample.iter().map(|x| (x - centre).powi(2)).sum::<f64>() / sample.len() as f64).sqrt()
 }
 
-/// The value that `share` of the `sorted` sample is below, interpolated as NumPy does.
+/// The quantile of the `sorted` sample at `share`, from 0 to 1, interpolated as NumPy does.
 pub(crate) fn quantile(sorted: &[f64], share: f64) -> f64 {
     let place = share * (sorted.len() as f64 - 1.0);
     let at = |index: f64| sorted.get(index as usize).copied().unwrap_or(f64::NAN);
@@ -82,13 +83,14 @@ fn two_sided_p(t: f64, degrees: f64) -> f64 {
     distribution.map_or(f64::NAN, |distribution| 2.0 * distribution.sf(t.abs()))
 }
 
-/// How far the mean of one sample is above that of another. What cannot be known is NaN.
+/// The mean of one sample minus that of another. A figure that the samples are too small to give is
+/// NaN.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Difference {
     pub value: f64,
     /// Half the width of its 95% interval.
     pub margin: f64,
-    /// A two-sided t test.
+    /// The p-value of a two-sided t test.
     pub p: f64,
     /// The difference in pooled standard deviations, corrected for small samples.
     pub hedges_g: f64,
@@ -123,8 +125,8 @@ impl Difference {
         }
     }
 
-    /// The paired test. Hedges' g still measures by the spread of the two samples, so that it
-    /// means the same in either design.
+    /// The paired t test. Hedges' g is still scaled by the spread of the two samples, and not of
+    /// their differences, so that it means the same as in Welch's test.
     pub fn paired(pairs: &[[f64; 2]]) -> Self {
         let [a, b] = [0, 1].map(|side| Estimate::of(pairs.iter().map(|pair| pair[side])));
         let Estimate { count, mean, deviation, margin } =
@@ -135,17 +137,19 @@ impl Difference {
     }
 }
 
-/// The 95% interval of a mean of correlations. Student's is carried to Fisher's scale by the delta
-/// method and back, so it holds the mean and stays from -1 to 1, even if some correlations are 1.
+/// The 95% interval of a mean of correlations. The delta method converts Student's interval to
+/// Fisher's z scale, and `tanh` converts it back. The result contains the mean and stays from -1 to
+/// 1, even if some correlations are 1.
 pub(crate) fn correlation_interval(&Estimate { mean, margin, .. }: &Estimate) -> [f64; 2] {
-    // A few ranks allow few values, so correlations may agree by chance. That is no certainty.
+    // With few ranks a correlation has few possible values, so all may agree by chance. An interval
+    // of no width would then claim too much.
     if margin < 1e-12 {
         return [f64::NAN; 2];
     }
     [-margin, margin].map(|step| (mean.atanh() + step / (1.0 - mean * mean)).tanh())
 }
 
-/// Holm's correction for a family of tests. A NaN is no test, and stays NaN.
+/// Holm's correction for a family of tests. A NaN does not count as a test, and stays NaN.
 pub(crate) fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..p_values.len()).filter(|&i| !p_values[i].is_nan()).collect();
     order.sort_by(|&i, &j| p_values[i].total_cmp(&p_values[j]));

@@ -26,21 +26,21 @@ pub(crate) enum Analysis {
     Pieces {
         trials: Vec<PieceRow>,
         summary: Vec<PieceSummary>,
-        /// Each variant over all models.
+        /// These compare the variants over all models.
         pooled: Vec<Pooled>,
         comparisons: Vec<Comparison>,
     },
     Times {
         summary: Vec<TimingSummary>,
-        /// For each query and contender: over all models and workloads, over the models of each
-        /// workload, and over the workloads of each model. All three are there even with one model.
+        /// Each query and contender is pooled in three ways, even with one model: over all models
+        /// and workloads, over the models of each workload, and over the workloads of each model.
         pooled: Vec<Pooled>,
         comparisons: Vec<Comparison>,
         predictors: Vec<Predictor>,
     },
 }
 
-/// The trials of one variant on one model.
+/// A summary of the trials of one variant on one model.
 pub(crate) struct PieceSummary {
     pub condition: PieceCondition,
     pub pieces_min: usize,
@@ -52,20 +52,20 @@ pub(crate) struct PieceSummary {
     pub area_sd: Estimate,
     pub extent: Estimate,
     pub size_classes: [Estimate; SIZE_CLASSES.len()],
-    /// Of all the trials together.
+    /// The time that all the trials took together.
     pub seconds: f64,
-    /// The variant that `ratio` compares its number of pieces with.
+    /// The variant whose number of pieces is the denominator of `ratio`.
     pub control: String,
     pub ratio: Ratio,
 }
 
-/// The samples of one contender on one model, workload and query.
+/// A summary of the samples of one contender on one model, workload and query.
 #[derive(Serialize)]
 pub(crate) struct TimingSummary {
     #[serde(flatten)]
     pub condition: TimingCondition,
     pub samples: usize,
-    /// The geometric mean. The two that follow are the ends of its 95% interval.
+    /// The geometric mean of the times. `low_us` and `high_us` are the ends of its 95% interval.
     pub mean_us: f64,
     pub low_us: f64,
     pub high_us: f64,
@@ -76,12 +76,12 @@ pub(crate) struct TimingSummary {
     pub bytes_a_triangle: Option<f64>,
     /// The wrong answers of all trials together. None if nothing was checked.
     pub wrong: Option<usize>,
-    /// The contender that `ratio` compares its time with.
+    /// The contender whose time is the denominator of `ratio`.
     pub control: String,
     #[serde(flatten)]
     pub ratio: Ratio,
-    /// Whether each sample had random inputs of its own, so that the intervals cover their
-    /// variation. Not so for a pose file, a single trial, or the first release's queries.
+    /// Whether each sample had its own random inputs, so that the intervals cover their variation.
+    /// It is false for a pose file, for a single trial, and for the first release's queries.
     pub poses_vary: bool,
     #[serde(flatten)]
     pub culling: Option<Culling>,
@@ -122,7 +122,7 @@ enum Effect {
 }
 
 impl Analysis {
-    /// A row that lacks a figure is refused by its line in the table.
+    /// Analyses `rows`. If a row lacks a figure, the error gives its line in the table.
     pub fn of(entry: &ManifestEntry, rows: &[Row]) -> Result<Self, Problem> {
         Ok(match entry.kind {
             Measure::Pieces => Self::of_pieces(entry, parse_rows(rows)?),
@@ -200,7 +200,7 @@ impl Analysis {
         }
     }
 
-    /// Those that have rows, with their file names.
+    /// The tables that have rows, with their file names.
     pub fn tables(&self) -> impl Iterator<Item = (&'static str, Vec<Row>)> {
         let (pooled, comparisons, predictors): (&[_], &[_], &[_]) = match self {
             Self::Hulls { .. } | Self::Maps { .. } => Default::default(),
@@ -247,7 +247,7 @@ impl PieceSummary {
         }
     }
 
-    /// Each estimate takes two columns.
+    /// The summary as a row, in which each estimate takes two columns: its mean and its margin.
     fn row(&self) -> Row {
         let estimates = [
             ("pieces", self.pieces),
@@ -282,7 +282,8 @@ impl TimingSummary {
         let trials = grouped(passes.iter().copied(), |row| row.trial);
         let builds: Vec<&TimingRow> = trials.iter().map(|repeats| repeats[0]).collect();
         let average = |column| Some(stats::mean(&numbers(&builds, column))).filter(|x| !x.is_nan());
-        // Repeats ask the same poses again, but move boxes on to new frames.
+        // Repeats of a query use the same poses, so only the first counts. Repeats of moving boxes
+        // use new frames, so they all count.
         let checks = if condition.poses.is_some() { &builds[..] } else { passes };
         let wrong = checks.iter().filter_map(|row| row.wrong).reduce(|sum, count| sum + count);
         let is_from_file = entry.is_pose_file(&condition.workload);
@@ -358,8 +359,8 @@ fn timing_samples(passes: &[TimingRow]) -> Vec<TimingRow> {
     grouped(passes, key).into_iter().map(sample).collect()
 }
 
-/// A `test` of the samples of every pair of contenders with the same scope. They are all one
-/// family. Samples of times are logarithms, so their differences give ratios.
+/// Applies `test` to every pair of contenders that have the same scope, and corrects all the tests
+/// as one family. Samples of times are logarithms, so their differences give ratios.
 fn compare<S>(
     contenders: &[(&Rival, S)],
     figure: &'static str,

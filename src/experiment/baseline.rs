@@ -1,4 +1,4 @@
-//! The same work done by parry: queries on its shapes, and its broad phase.
+//! Timing parry on the same work: queries on its shapes, and its broad phase.
 
 use std::time::Instant;
 
@@ -14,8 +14,8 @@ use crate::model::Model;
 use crate::parry::{parry_mesh, parry_pose, vector};
 use crate::scene::ItemId;
 
-/// A row for its `TriMesh`, and one for its `ConvexPolyhedron` if both models are convex. There are
-/// none for a kind of query that parry lacks.
+/// Gives a row for parry's `TriMesh`, and one for its `ConvexPolyhedron` if both models are convex.
+/// It gives no rows for a kind of query that parry lacks.
 pub(crate) fn time_parry(timed: &TimedQuery, cases: &[Case]) -> Vec<TimeRow> {
     let triangles = |model: &Model| Some(SharedShape::new(parry_mesh(model.mesh())));
     let polyhedron = |model: &Model| {
@@ -72,7 +72,7 @@ fn time_shapes(
     })
 }
 
-/// The update that parry documents for many moving leaves.
+/// Updates parry's tree in the way that parry documents for many moving leaves.
 pub(super) fn parry_broad_phase(
     boxes: &[(ItemId, Bounds)],
 ) -> impl FnMut(&[(ItemId, Bounds)]) -> Vec<[ItemId; 2]> + use<> {

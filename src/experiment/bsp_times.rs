@@ -19,14 +19,14 @@ use crate::visibility::{VisibilityOptions, VisibleSets};
 /// The side of a swept box, as a share of the model's diagonal.
 const SWEPT_SIDE: f64 = 0.05;
 
-/// Rays are dear, so only this many of a pass's eyes cast them.
+/// Casting rays is slow, so only this many of a pass's eye points cast them.
 const SURVEYED_EYES: usize = 32;
 
 #[derive(Clone, Copy)]
 enum TreeQuery {
-    /// A question about a tree, between two random points of the model's box.
+    /// A query on a tree that takes two random points of the model's box.
     Between(fn(&Bsp, &Point, &Point, f64)),
-    /// The faces that may be seen from a random point of its empty space.
+    /// Asks which faces may be seen from a random point of the tree's empty space.
     Visible,
 }
 

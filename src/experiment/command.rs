@@ -19,14 +19,14 @@ const PLACEHOLDERS: [&str; 5] = ["{mesh}", OUTPUT, "{seed}", "{tolerance}", "{mo
 const SHOWN_BYTES: u64 = 1500;
 
 pub(super) struct OutsideCommand {
-    /// The program, and then its arguments. No shell reads them.
+    /// The program and then its arguments, which no shell interprets.
     words: Vec<String>,
-    /// Where it runs.
+    /// The program's working folder.
     folder: PathBuf,
     most_seconds: f64,
 }
 
-/// Each message follows the command's name.
+/// Why a command gave no pieces. Each message is written to follow the command's name.
 #[derive(Debug, thiserror::Error)]
 pub(super) enum CommandError {
     #[error("needs a program, and {OUTPUT} in an argument, for the piece file to write")]
@@ -54,7 +54,8 @@ impl OutsideCommand {
         Ok(Self { words: words.into(), folder, most_seconds })
     }
 
-    /// Of its words, and of the files that those before any placeholder name: a program or a script.
+    /// Hashes the command's words, and the contents of any file that is named before the first
+    /// placeholder, such as a program or a script.
     pub fn digest(&self) -> Result<String, FileError> {
         let is_fixed = |word: &&String| PLACEHOLDERS.iter().all(|name| !word.contains(name));
         let paths = self.words.iter().take_while(is_fixed).map(|word| self.folder.join(word));
@@ -64,7 +65,7 @@ impl OutsideCommand {
         Ok(sha256(serde_json::json!([self.words, sums]).to_string().as_bytes()))
     }
 
-    /// Its pieces, and the seconds from its start to its end.
+    /// Runs the command, and returns its pieces and the seconds that it took.
     pub fn run(
         &self,
         model: &NamedMesh,
@@ -81,7 +82,8 @@ impl OutsideCommand {
             tolerance.to_string().into(),
             model.name.clone().into(),
         ];
-        // A file, since a pipe that nobody reads would fill up and stall the program.
+        // The output goes to a file, since a pipe that nobody reads would fill up and stall the
+        // program.
         let mut log = tempfile::tempfile()?;
         let mut command = Command::new(self.program());
         command.args(self.words[1..].iter().map(|word| fill(word, &values)));
@@ -101,13 +103,13 @@ impl OutsideCommand {
         }
         let pieces = Decomposition::load(&output, &model.mesh);
         ledger::forget_input(&output);
-        // The file is about to go, so its path would not help.
+        // The temporary file is about to be deleted, so the message leaves out its path.
         let pathless =
             |it: FileError| it.to_string().replace(&format!("{}: ", output.display()), "");
         Ok((pieces.map_err(|error| CommandError::BadFile(pathless(error)))?, seconds))
     }
 
-    /// A bare name is looked for on the system's path.
+    /// The program's path. A name with no folder is looked up in the system's `PATH`.
     fn program(&self) -> PathBuf {
         let typed = Path::new(&self.words[0]);
         if typed.components().count() > 1 { self.folder.join(typed) } else { typed.into() }
@@ -126,13 +128,14 @@ impl OutsideCommand {
                 child.kill().and_then(|()| child.wait())?;
                 checkpoint();
             }
-            // So its time is read to within a hundredth.
+            // Each sleep is a hundredth of the time so far, so the time is measured to within 1%.
             std::thread::sleep((start.elapsed() / 100).min(Duration::from_millis(100)));
         }
     }
 }
 
-/// Puts in the `values` of the [`PLACEHOLDERS`]. Other braces stay, and so do those in a value.
+/// Replaces the [`PLACEHOLDERS`] in `word` by their `values`. Other braces are left as they are,
+/// and so is a placeholder inside a value.
 fn fill(word: &str, values: &[OsString]) -> OsString {
     let mut filled = OsString::new();
     for part in word.split_inclusive('}') {

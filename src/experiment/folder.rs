@@ -23,14 +23,14 @@ pub(crate) const PAGES: [&str; 3] = ["report.html", "tables.md", "tables.tex"];
 /// One experiment's measurements.
 pub(crate) struct Outcome {
     pub entry: ManifestEntry,
-    /// As they are stored.
+    /// The rows of the table of measurements.
     pub rows: Vec<Row>,
     pub pictures: Vec<Picture>,
     pub analysis: Analysis,
 }
 
 impl Outcome {
-    /// Rows that lack what the analysis needs are blamed on their line of the `table`.
+    /// If a row lacks what the analysis needs, the error gives its line in `table`.
     fn new(
         entry: &ManifestEntry,
         rows: Vec<Row>,
@@ -42,12 +42,12 @@ impl Outcome {
     }
 }
 
-/// The file of one of an experiment's tables. Those of the `trials` command have short names.
+/// The file name of one of an experiment's tables. The `trials` command's files have no prefix.
 fn table_name(experiment: &str, table: &str) -> String {
     if experiment == "trials" { table.into() } else { format!("{experiment}-{table}") }
 }
 
-/// Every file that the results may take, as far as is known before they are measured.
+/// The name of every file that the results may be written to.
 fn file_names(manifest: &Manifest) -> Vec<String> {
     let of_entry = |entry: &ManifestEntry| {
         let name = &entry.settings.name;
@@ -66,7 +66,7 @@ pub struct StudyResults {
     pub(crate) outcomes: Vec<Outcome>,
 }
 
-/// Told the number of jobs done and the number in all.
+/// A callback that takes the number of jobs done and the number in all.
 pub(crate) type Progress<'a> = &'a dyn Fn(usize, usize);
 
 impl StudyResults {
@@ -78,7 +78,7 @@ impl StudyResults {
         Self::assemble(manifest, finished, Path::new(""))
     }
 
-    /// Runs what `folder` lacks, saving each job as it ends. A shard has no results of its own.
+    /// Runs the jobs that `folder` lacks, and saves each as it ends. A shard has no results of its own.
     pub(crate) fn resume(
         experiments: &[Study],
         folder: &Path,
@@ -170,7 +170,7 @@ impl StudyResults {
         Ok(Self { outcomes: counted.map(outcome).collect::<Result<_, _>>()?, manifest })
     }
 
-    /// Writes them into `folder` with their `pages`, in place of its earlier results.
+    /// Writes the results and their `pages` into `folder`, in place of its earlier results.
     pub(crate) fn write(
         &self,
         folder: &Path,
@@ -182,7 +182,7 @@ impl StudyResults {
         Checksums::read(folder)?.replace(&files, &outdated)
     }
 
-    /// The name and contents of each file that records them.
+    /// The name and contents of each file that records the results.
     fn files(&self) -> Vec<(String, Vec<u8>)> {
         let mut files = vec![(MANIFEST.into(), self.manifest.bytes())];
         for Outcome { entry, rows, pictures, analysis } in &self.outcomes {
@@ -270,8 +270,9 @@ fn run_jobs(
     Ok(())
 }
 
-/// How many rows each experiment's table had. Timings and hulls are counted in the journal, and with none
-/// it is only known that each job gave a row.
+/// How many rows each experiment's table should have. Counts of pieces follow from the keys. Other
+/// kinds are counted in the journal, and without a journal it is only known that each job gave a
+/// row.
 fn measurement_counts(folder: &Path, manifest: &Manifest) -> Result<Vec<usize>, FileError> {
     let mut finished = Finished::new();
     if manifest.experiments.iter().any(|entry| entry.kind != Measure::Pieces) {
@@ -296,7 +297,7 @@ fn measurement_counts(folder: &Path, manifest: &Manifest) -> Result<Vec<usize>, 
     Ok(manifest.experiments.iter().map(count).collect())
 }
 
-/// A report of a table that has lost rows or times would pass for that of the whole experiment.
+/// Refuses a table that has lost rows or times, whose report would pass for the whole experiment's.
 fn check_measurements(rows: &[Row], measured: usize) -> Result<(), Problem> {
     if rows.len() < measured.max(1) {
         let found = rows.len();
@@ -313,8 +314,9 @@ fn check_measurements(rows: &[Row], measured: usize) -> Result<(), Problem> {
     }
 }
 
-/// Makes `folder` this experiment's, unless it is another's or the results would replace a file of
-/// the user's. A shard writes no results. Returns the manifest that the folder then has.
+/// Writes the experiment's manifest into `folder`, and returns the manifest that is then there. It
+/// fails if the folder holds another experiment, or if the results would replace a user's file. A
+/// shard writes no results, so it is spared the second check.
 fn claim(folder: &Path, manifest: Manifest, shard: Option<Shard>) -> Result<Manifest, FileError> {
     output::create_folder(folder)?;
     let stored = Manifest::read_any(folder)?;
@@ -333,7 +335,7 @@ fn claim(folder: &Path, manifest: Manifest, shard: Option<Shard>) -> Result<Mani
         }
     };
     Staged::holding(&folder.join(MANIFEST), &manifest.bytes())?.commit()?;
-    // Another run may have claimed it at the same moment.
+    // Another run may have written its manifest at the same moment.
     let stored = Manifest::read(folder)?;
     if stored.fingerprint != manifest.fingerprint || stored.job_count() != manifest.job_count() {
         return Err(Problem::in_the_way("another run is writing to it").in_file(folder));
@@ -342,7 +344,7 @@ fn claim(folder: &Path, manifest: Manifest, shard: Option<Shard>) -> Result<Mani
 }
 
 impl Study {
-    /// `trials` replaces its own earlier results, but not a run's work or a file of the user's.
+    /// Fails unless saving into `folder` would replace only earlier results of the `trials` command.
     #[doc(hidden)]
     pub fn check_replaceable(&self, folder: &Path) -> Result<(), FileError> {
         output::create_folder(folder)?;

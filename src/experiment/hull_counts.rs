@@ -18,14 +18,15 @@ use crate::io::records::text_of_any;
 use crate::io::{FileError, Problem, load_hulls};
 use crate::stats::{Estimate, grouped};
 
-/// What its own hulls go by, beside the files.
+/// The name of Hullwright's own hulls in the tables.
 const OWN: &str = "hullwright";
-/// A file with less error, as a share of the diagonal, holds exact cells, and is not matched.
+/// A file whose error is below this share of the diagonal holds exact cells, so Hullwright does not
+/// run at that error.
 const LEAST_MATCHED: f64 = 1e-4;
 
 pub(super) struct HullSettings {
     errors: Vec<(String, ErrorLimit)>,
-    /// One for each effort, with its name.
+    /// The options for each effort, with their name in the tables.
     efforts: Vec<(String, ApproximateOptions)>,
     files: Vec<HullFile>,
 }
@@ -36,14 +37,15 @@ struct HullFile {
     hulls: Vec<Vec<Point>>,
 }
 
-/// What a count of hulls is of.
+/// The columns that identify a count of hulls.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct HullCondition {
     #[serde(flatten)]
     pub model: ModelColumns,
     #[serde(deserialize_with = "text_of_any")]
     pub variant: String,
-    /// The error as it was typed, or the tool whose error it is. Empty for a file.
+    /// The error as it was typed, or the name of the tool whose error was matched. It is empty in
+    /// the row of a hull file.
     #[serde(deserialize_with = "text_of_any")]
     pub asked: String,
 }
@@ -61,7 +63,7 @@ pub(super) struct HullRow {
     seconds: Option<f64>,
 }
 
-/// The trials of one condition.
+/// A summary of the trials of one condition.
 #[derive(Serialize)]
 pub(crate) struct HullSummary {
     #[serde(flatten)]
@@ -69,15 +71,15 @@ pub(crate) struct HullSummary {
     pub trials: usize,
     pub hulls_mean: f64,
     pub hulls_ci95: f64,
-    /// The greatest of any trial, so that it bounds them all.
+    /// The greatest error of any trial, so that it bounds them all.
     pub error_share: f64,
     pub covers: bool,
-    /// The mean. None for a file.
+    /// The mean time of a trial, or `None` for a hull file.
     pub seconds: Option<f64>,
 }
 
 impl HullSettings {
-    /// Paths are taken from `folder`.
+    /// Paths are relative to `folder`.
     pub fn of(keys: &Keys, folder: &Path, inputs: &Inputs) -> Result<Self, BadKey> {
         let typed = keys.values("errors").iter().map(|value| match value {
             KeyValue::Number(length) => length.to_string(),
@@ -111,7 +113,7 @@ impl HullSettings {
                 let path = path_for("hulls", typed, name, inputs.models.len() > 1)?;
                 let hulls = load_hulls(folder.join(path))
                     .map_err(|error| BadKey::of_file("hulls", &error))?;
-                // They were made from the file, in its units.
+                // The hulls are in the units of the model's file, so they are scaled as the model is.
                 let scale = scale_of(keys, name);
                 let hulls =
                     hulls.iter().map(|points| points.iter().map(|p| p * scale).collect()).collect();
@@ -137,7 +139,7 @@ impl HullSettings {
         inputs.models.iter().flat_map(of_model).collect()
     }
 
-    /// Each file is matched by hulls of our own at its error.
+    /// Certifies each hull file. Then it makes hulls at each of the errors, and at each file's error.
     fn run(&self, model: &NamedMesh, trial: usize, seed: u64) -> Result<Vec<HullRow>, FileError> {
         let blame =
             |error: ApproximateError| Problem::unsupported(error).in_file(Path::new(&model.name));

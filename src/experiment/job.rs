@@ -17,7 +17,7 @@ use crate::io::records::Row;
 /// A unit of work, whose rows are saved together.
 pub(super) type Job<'a> = Box<dyn Fn() -> Result<Vec<Row>, FileError> + 'a>;
 
-/// What every kind of experiment is given.
+/// The inputs that all kinds of experiment share.
 pub(super) struct Inputs {
     pub models: Vec<NamedMesh>,
     pub partner: Option<NamedMesh>,
@@ -26,13 +26,13 @@ pub(super) struct Inputs {
 
 /// The trials that were asked for at one time.
 pub(super) struct Round {
-    /// The experiment's.
+    /// The experiment's seed, from which each trial's seed derives.
     pub seed: u64,
     pub trials: Range<usize>,
 }
 
 impl Round {
-    /// A job for each trial. `run` takes the trial's number and its seed.
+    /// Makes a job for each trial. `run` takes the trial's number and its seed.
     pub fn job_per_trial<'a, R: Serialize>(
         &self,
         run: impl Fn(usize, u64) -> Result<Vec<R>, FileError> + Copy + 'a,

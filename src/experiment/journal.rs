@@ -1,7 +1,7 @@
 //! The record of finished jobs, from which a run resumes and shards merge.
 //!
-//! It has one line of JSON for each job, appended and synced as the job ends. A kill or a full disk
-//! can only tear the last line, which is then dropped.
+//! A journal has one line of JSON for each job, which is appended and synced as the job ends. A
+//! kill or a full disk can only leave the last line incomplete, and that line is then dropped.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -63,10 +63,10 @@ impl Journal {
     }
 }
 
-/// The jobs on the whole lines, and how many bytes those take.
+/// Returns the jobs on the complete lines, and the number of bytes in those lines.
 fn parse(bytes: &[u8], fingerprint: &str) -> Result<(Finished, usize), Problem> {
     let whole = &bytes[..bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1)];
-    // What is taken for a torn first line will be cut off, so it must not be someone else's text.
+    // An incomplete first line will be cut off, so it must be a journal's and not a user's text.
     let opening = format!(r#"{{"fingerprint":"{fingerprint}""#);
     let is_torn = |(&found, expected): (&u8, u8)| found == expected || found == 0;
     if whole.is_empty() && !bytes.iter().zip(opening.bytes()).all(is_torn) {

@@ -1,5 +1,5 @@
-//! Whether new work may join what a folder holds: the same study, by the same methods, with as
-//! many trials or more.
+//! Whether new work may be added to a folder. It must be the same study, by the same methods, with
+//! at least as many trials.
 
 use std::path::Path;
 
@@ -31,7 +31,7 @@ pub(super) fn manifest_for(experiments: &[Study], folder: &Path) -> Result<Manif
     let continued = |at: usize| {
         let (old, new) = (&stored.experiments[at], &fresh.experiments[at]);
         let (had, wanted) = (old.settings.trials, new.settings.trials);
-        // With several experiments, more jobs for one would move those of the next.
+        // With several experiments, more jobs for one would renumber the jobs of the next.
         if !old.is_same_study(new) || had != wanted && experiments.len() > 1 {
             return Err(refusal(folder, DIFFERENT));
         }
@@ -50,7 +50,8 @@ pub(super) fn manifest_for(experiments: &[Study], folder: &Path) -> Result<Manif
     Ok(Manifest { experiments, ..stored })
 }
 
-/// Of the manifests of some shards, the one that their merged results get.
+/// Picks the manifest for the merged results of some shards. It has the commonest fingerprint, then
+/// the most jobs, then the latest revision.
 pub(super) fn furthest(manifests: &[Manifest]) -> &Manifest {
     let rank = |manifest: &&Manifest| {
         let support = manifests.iter().filter(|other| other.fingerprint == manifest.fingerprint);
@@ -75,7 +76,7 @@ pub(super) fn check_part_of(
             let cause = format!("its trials rose in the steps {old:?}, and the others' in {new:?}");
             return Err(refusal(folder, &cause));
         }
-        // A method that has changed is no obstacle until it has given a result.
+        // A method that has changed matters only if the folder holds a result of it.
         for method in revisions::changed([&old.revisions, &new.revisions]) {
             if method == TIMING {
                 return Err(refusal(folder, OLD_TIMINGS));

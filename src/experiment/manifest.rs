@@ -28,11 +28,11 @@ pub(crate) enum Measure {
     Maps,
 }
 
-/// A model, an image, a pose file or a file of hulls, by what it holds once read.
+/// Identifies a model, an image, a pose file or a file of hulls by its contents as they were read.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct InputDigest {
     pub name: String,
-    /// Its triangles, pixels or poses.
+    /// The number of its triangles, pixels, poses or hulls.
     pub count: usize,
     pub sha256: String,
 }
@@ -51,12 +51,12 @@ pub(crate) struct ManifestEntry {
     pub settings: Design,
     pub models: Vec<InputDigest>,
     pub pose_files: Vec<InputDigest>,
-    /// Of the methods that it uses, those that have changed since the first release.
+    /// The revisions of the experiment's methods that have changed since the first release.
     #[serde(default, skip_serializing_if = "Revisions::is_empty")]
     pub revisions: Revisions,
     #[serde(default, skip_serializing_if = "OwnDigests::is_empty")]
     pub own_methods: OwnDigests,
-    /// What `trials` was before each time that it was raised, which sets the order of the jobs.
+    /// The value of `trials` before each time that it was raised. These set the order of the jobs.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub raised_from: Vec<usize>,
 }
@@ -67,8 +67,8 @@ impl ManifestEntry {
         [&self.raised_from[..], &[self.settings.trials]].concat()
     }
 
-    /// Without what changes no measurement. Inputs count by their contents, so a file may be in
-    /// another place on another machine.
+    /// The entry as JSON, without the keys that change no measurement. Inputs are identified by
+    /// their contents, so a file may have another path on another machine.
     fn essence(&self) -> Value {
         let mut entry = json!(self);
         let keys = entry["settings"].as_object_mut().expect("a design is stored as its keys");
@@ -96,7 +96,7 @@ impl ManifestEntry {
         self.kind == Measure::Times && !self.revisions.contains_key(TIMING)
     }
 
-    /// Whether all its trials had the same generated poses, as in the first release. Its intervals
+    /// Whether all the trials had the same generated poses, as in the first release. The intervals
     /// then leave out the variation from poses.
     pub fn trials_shared_poses(&self) -> bool {
         self.has_first_releases_timings() && matches!(self.settings.kind, Kind::Queries { .. })
@@ -111,7 +111,8 @@ impl ManifestEntry {
 pub(crate) struct Manifest {
     pub format: u32,
     pub version: String,
-    /// Equal for two folders that were started with the same experiment. It stays as they grow.
+    /// Two folders that were started with the same experiment have the same fingerprint. It does
+    /// not change when trials are added.
     pub fingerprint: String,
     pub cpu: String,
     pub threads: usize,
@@ -166,7 +167,7 @@ impl Manifest {
         read().map_err(|problem| problem.in_file(&path))
     }
 
-    /// That of `folder`, if it has one yet.
+    /// Reads the manifest of `folder`, if it has one yet.
     pub(super) fn read_any(folder: &Path) -> Result<Option<Self>, FileError> {
         folder.join(MANIFEST).exists().then(|| Self::read(folder)).transpose()
     }

@@ -19,7 +19,7 @@ use crate::maps::{
 use crate::stats::{Estimate, grouped};
 
 const QUADTREE: &str = "quadtree";
-/// The ways to mesh a terrain, and whether each thins it.
+/// The name of each way to mesh a terrain, and whether that way thins the mesh.
 const MESHERS: [(&str, bool); 2] = [("thinned", true), ("right triangles", false)];
 
 enum Samples {
@@ -29,20 +29,20 @@ enum Samples {
 
 pub(super) struct MapSettings {
     maps: Vec<(String, Samples)>,
-    /// The errors or the purities.
+    /// The height errors or the purities at which each map is built.
     levels: Vec<f64>,
 }
 
-/// What a size is of.
+/// The columns that all trials of one map, variant and level share.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct MapCondition {
     #[serde(deserialize_with = "text_of_any")]
     pub map: String,
     pub samples: usize,
     pub variant: String,
-    /// The error or the purity.
+    /// The height error or the purity that was asked for.
     pub asked: f64,
-    /// Triangles or leaves. Every trial gives the same.
+    /// The number of triangles or leaves, which is the same in every trial.
     pub count: usize,
     /// A bound on the height error, or the share of the pixels that are in a leaf of another class.
     pub error: f64,
@@ -56,7 +56,7 @@ pub(super) struct MapRow {
     build_ms: f64,
 }
 
-/// The trials of one condition.
+/// A summary of the trials of one condition.
 #[derive(Serialize)]
 pub(crate) struct MapSummary {
     #[serde(flatten)]
@@ -157,7 +157,7 @@ fn checked<E: ToString>(
     distinct_numbers(keys, key).into_iter().map(check).collect()
 }
 
-/// Of each run of equal samples, row by row.
+/// Hashes a grid row by row, with each run of equal samples as its value and its length.
 fn digest<T: PartialEq>(name: &str, grid: &Grid<T>, bytes: impl Fn(&T) -> Vec<u8>) -> InputDigest {
     let of_row = |row: &[T]| {
         let of_run = |run: &[T]| bytes(&run[0]).into_iter().chain((run.len() as u32).to_le_bytes());

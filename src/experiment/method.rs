@@ -1,5 +1,5 @@
 //! The ways in which an experiment gets patches: an algorithm, or a researcher's own strategy,
-//! piece files or command. Those of a researcher are held to the same rules as the rest.
+//! piece files or command. A researcher's patches must be as valid as an algorithm's.
 
 use std::borrow::Borrow;
 use std::collections::HashMap;
@@ -42,8 +42,8 @@ enum PieceSource {
 }
 
 impl Method {
-    /// The algorithms, the piece files and the commands, each at every tolerance. Paths are taken
-    /// from `folder`, and piece files are checked against the `meshes`.
+    /// Loads the algorithms, piece files, commands and `strategies`, each at every tolerance. Paths
+    /// are relative to `folder`, and piece files are checked against the `meshes`.
     pub fn load_all(
         keys: &Keys,
         folder: &Path,
@@ -159,14 +159,14 @@ fn is_built_in(name: &str) -> bool {
     name == "solid" || name.parse::<Algorithm>().is_ok()
 }
 
-/// `mine.csv`, `mine-{model}.csv` and `mine/{model}.csv` all go by `mine`.
+/// Names a set of files: `mine.csv`, `mine-{model}.csv` and `mine/{model}.csv` all give `mine`.
 pub(super) fn short_name(typed: &str) -> String {
     let names = Path::new(typed).ancestors().map(|path| stem(path).replace(MODEL, ""));
     let mut trimmed = names.map(|name| name.trim_matches(['-', '_', '.', ' ']).to_owned());
     trimmed.find(|name| !name.is_empty()).unwrap_or("saved".into())
 }
 
-/// The path of one `model`'s file, as `key` gives it for all.
+/// Puts the name of `model` into the path `typed`, which `key` gives for all models.
 pub(super) fn path_for(
     key: &'static str,
     typed: &str,
@@ -202,7 +202,7 @@ fn load_files(
     Ok((PieceSource::Files(saved), sha256(serde_json::json!(labels).to_string().as_bytes())))
 }
 
-/// The first fault is named by a face, since pieces have lost the numbers that their file gave them.
+/// Validates `pieces`. The error names a face, since reading the file renumbered its pieces.
 fn check(mesh: &Mesh, pieces: &Decomposition, tolerance: f64) -> Result<(), String> {
     let faults = validate(mesh, pieces, tolerance).map_err(|error| error.to_string())?;
     faults.first().map_or(Ok(()), |fault| {

@@ -6,7 +6,7 @@ use crate::scene::{ItemId, Orthtree};
 
 /// A pass over moving boxes or bodies takes this many frames.
 pub(super) const FRAMES: usize = 10;
-/// Boxes have sides from half to one and a half. With this much room each, one meets about one other.
+/// The volume of space for each box. Sides are from 0.5 to 1.5, so a box overlaps about one other.
 const ROOM_A_BOX: f64 = 8.0;
 /// The farthest that a box moves along an axis in a frame.
 const SPEED: f64 = 0.1;
@@ -15,7 +15,7 @@ const BOXES_A_CLUSTER: usize = 2000;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum BoxLayout {
     Uniform,
-    /// Clumps that are dense in the middle, in a cube of 27 times the volume.
+    /// The boxes are in clusters that are dense in the middle, in a cube of 27 times the volume.
     Clustered,
 }
 
@@ -61,7 +61,7 @@ impl MovingBox {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum BroadPhase {
     Octree,
-    /// On x and y, with z checked afterwards.
+    /// The tree divides x and y, and z is checked afterwards.
     Quadtree,
     Parry,
     AllPairs,

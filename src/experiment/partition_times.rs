@@ -15,14 +15,14 @@ use crate::io::{FileError, Image, Problem};
 use crate::random::Random;
 use crate::segment::{PartitionTree, RegionId};
 
-/// The one contender.
+/// The name of the only contender.
 pub(super) const WATERFALL: &str = "waterfall";
 
 /// A random element, and two random regions, each of a random layer.
 type RegionCase = (u32, RegionId, RegionId);
 type Ask = fn(&mut PartitionTree, RegionCase);
 
-/// None stands for making the tree.
+/// The queries by name. `None` times the building of the tree.
 const QUERIES: [(Option<Ask>, &str); 5] = [
     (None, "build"),
     (Some(|tree, (at, a, _)| _ = black_box(tree.region_at(at, tree.layer_of(a)))), "locate"),
@@ -44,7 +44,7 @@ pub(super) struct PartitionSettings {
 }
 
 impl PartitionSettings {
-    /// Paths are taken from `folder`.
+    /// Paths are relative to `folder`.
     pub fn of(keys: &Keys, folder: &Path) -> Result<Self, BadKey> {
         let paths = keys.names("images");
         let load = |typed: &String| {

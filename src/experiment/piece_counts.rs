@@ -20,7 +20,7 @@ use crate::io::records::Row;
 use crate::patches::Surface;
 use crate::solid::{CellOptions, Splitter, solid_cells};
 
-/// A job of trials covers about this many faces in all, so that little is lost with it.
+/// A job's trials cover about this many faces in all, so that an interrupted job loses little work.
 const FACES_A_JOB: usize = 100_000;
 /// The most variants that get a picture, and the most faces that one may have.
 const MOST_PICTURES: usize = 16;
@@ -42,7 +42,7 @@ impl PieceSettings {
         Ok(Self { cells: cells.collect() })
     }
 
-    /// The rows that one trial on one model gives.
+    /// The number of rows that one trial on one model gives.
     pub fn rows_a_trial(keys: &Keys) -> Result<usize, BadKey> {
         Ok(Method::count(keys)? + Self::of(keys)?.cells.len())
     }
@@ -55,7 +55,7 @@ impl PieceSettings {
             .collect()
     }
 
-    /// The smallest model gets the pictures, which are of the first trial.
+    /// Only the smallest model is pictured, as its first trial cuts it.
     pub fn jobs<'a>(&'a self, inputs: &'a Inputs, round: &Round) -> Vec<Job<'a>> {
         let faces = |at: &usize| inputs.models[*at].mesh.face_count();
         let pictured = (0..inputs.models.len())
@@ -162,7 +162,7 @@ fn picture_row(model: &NamedMesh, variant: String, parts: &Parts) -> Row {
     Row::of(&Picture { model: model.name.clone(), variant, pieces: parts.parts.len(), svg })
 }
 
-/// What a solid decomposition goes by, beside the algorithms.
+/// The name of a solid decomposition in the tables.
 pub(crate) fn solid_name(splitter: Splitter) -> String {
     if splitter == Splitter::ReflexFirst { "solid".into() } else { format!("solid {splitter}") }
 }

@@ -13,10 +13,10 @@ const PROPERTIES: [(&str, Column<TimingRow>); 5] = [
     ("node_pairs", |row| row.node_pairs),
 ];
 
-/// Two contenders always rank alike or in reverse.
+/// Two contenders always have a rank correlation of 1 or -1, which says nothing.
 const FEWEST_CONTENDERS: usize = 3;
 
-/// How one property ranks with the time of one query.
+/// The rank correlation of one property with the time of one query.
 #[derive(Serialize)]
 pub(crate) struct Predictor {
     pub query: String,
@@ -52,7 +52,8 @@ pub(super) fn predictors(samples: &[TimingRow]) -> Vec<Predictor> {
     predictors
 }
 
-/// Ranks the contenders of one model by their means, in each workload and kind of hierarchy, and averages.
+/// Ranks the contenders of one model by their means, within each workload and kind of hierarchy. It
+/// returns the mean of those rank correlations.
 fn correlation(samples: &[&TimingRow], property: Column<TimingRow>) -> f64 {
     let of_cell = |cell: Vec<&TimingRow>| {
         let contenders = grouped(cell, |row| &row.condition.variant.name);

@@ -26,7 +26,7 @@ pub(super) struct QuerySettings {
     workloads: Vec<PoseSource>,
     poses: usize,
     repeats: usize,
-    /// A share of the model's diagonal.
+    /// The distance for tolerance and contact queries, as a share of the model's diagonal.
     within: f64,
     options: QueryOptions,
     is_coherent: bool,
@@ -43,7 +43,7 @@ struct Contender {
     build: Row,
     leaves: Leaves,
     a: Model,
-    /// Without it, A meets a copy of itself.
+    /// The partner. If there is none, `a` is queried against a copy of itself.
     b: Option<Model>,
 }
 
@@ -54,7 +54,7 @@ impl Contender {
 }
 
 impl QuerySettings {
-    /// Pose files are taken from `folder`.
+    /// The paths of pose files are relative to `folder`.
     pub fn of(keys: &Keys, folder: &Path) -> Result<Self, BadKey> {
         let names = keys.names("workloads");
         let splits: Vec<SplitRule> = keys.parsed("splits")?;
@@ -121,7 +121,8 @@ impl QuerySettings {
         let within = self.within * model.mesh.diagonal();
         let (mut rows, mut random) = (Vec::new(), Random::new(seed));
         for source in &self.workloads {
-            // Poses vary more than anything else, so each trial has its own, for all contenders.
+            // Poses are the largest source of variation, so each trial draws its own, which all
+            // contenders share.
             let (workload, cases) = source.cases(contenders[0].pair(), self.poses, seed);
             for &kind in &self.queries {
                 let query = |[a, b]: [_; 2]| TimedQuery {
@@ -160,7 +161,7 @@ impl QuerySettings {
         Ok(rows)
     }
 
-    /// One for each hierarchy. Each build starts from the loaded mesh.
+    /// Builds a contender for each kind of hierarchy. Each build is timed from the loaded mesh.
     fn build(
         &self,
         method: &Method,
@@ -198,7 +199,7 @@ impl QuerySettings {
     }
 }
 
-/// With the seconds that it took to get from the mesh to them. A piece file takes none.
+/// Runs one trial, and also returns the seconds from the mesh to the pieces: 0 for a piece file.
 fn timed_pieces(
     method: &Method,
     model: &NamedMesh,
@@ -228,7 +229,8 @@ impl PoseSource {
         Ok(Self::File(stem(name), cases.map_err(|error| BadKey::of_file("workloads", &error))?))
     }
 
-    /// Its name and poses. Generated ones have no distance, as only Hullwright could supply it.
+    /// The workload's name and poses. Generated poses have no expected distance, since Hullwright
+    /// would only be checking its own answers.
     fn cases(&self, [a, b]: [&Model; 2], count: usize, seed: u64) -> (&str, Vec<Case>) {
         match self {
             Self::File(name, cases) => (name, cases.clone()),

@@ -12,8 +12,8 @@ use crate::stats::{self, Difference, Estimate, grouped};
 pub(super) struct LogSeries(BTreeMap<usize, f64>);
 
 impl LogSeries {
-    /// Figures with the same number, as from several models, are one sample: their geometric mean.
-    /// A trial has one seed on all models, so its figures are not independent.
+    /// Figures with the same sample number, as from several models, become one sample: their
+    /// geometric mean. They are not independent, since a trial has the same seed on all models.
     pub fn of(figures: impl IntoIterator<Item = (usize, f64)>) -> Self {
         let mut logs = BTreeMap::<usize, Vec<f64>>::new();
         for (number, figure) in figures {
@@ -32,21 +32,22 @@ impl LogSeries {
     }
 }
 
-/// The geometric mean of a contender's figure over another's, trial by trial. What a single sample
-/// cannot tell is NaN, and so are the p-values of a contender against itself.
+/// The geometric mean, over the trials, of one contender's figure divided by another's. With a
+/// single sample the interval and the p-values are NaN. So are a contender's p-values against
+/// itself.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct Ratio {
     #[serde(rename = "ratio")]
     pub value: f64,
-    /// The ends of its 95% interval.
+    /// `low` and `high` are the ends of the 95% interval.
     #[serde(rename = "ratio_low")]
     pub low: f64,
     #[serde(rename = "ratio_high")]
     pub high: f64,
-    /// The paired t test.
+    /// The p-value of the paired t test.
     #[serde(rename = "ratio_p")]
     pub p: f64,
-    /// Corrected for the other ratios of its family.
+    /// The p-value after Holm's correction for the other ratios of its family.
     #[serde(rename = "ratio_p_holm")]
     pub p_holm: f64,
 }
@@ -87,7 +88,7 @@ pub(super) struct Rival {
     pub series: LogSeries,
 }
 
-/// Each one's ratio to the `control` of its scope. They are one family of tests.
+/// The ratio of each contender to the `control` of its scope. The ratios are one family of tests.
 pub(super) fn to_control(rivals: &[Rival], control: &str) -> Vec<Ratio> {
     let controls: Vec<&Rival> = rivals.iter().filter(|rival| rival.name == control).collect();
     let ratio = |rival: &Rival| {
@@ -99,8 +100,8 @@ pub(super) fn to_control(rivals: &[Rival], control: &str) -> Vec<Ratio> {
     ratios
 }
 
-/// A contender over several models or workloads, as a geometric mean. Its intervals are over
-/// trials, so they speak of these models and not of models at large.
+/// A contender's geometric mean over several models or workloads. The intervals are over trials, so
+/// they hold for these models and not for models in general.
 #[derive(Serialize)]
 pub(crate) struct Pooled {
     #[serde(flatten)]
@@ -111,11 +112,12 @@ pub(crate) struct Pooled {
     pub ratio: Ratio,
     /// The contender of this scope with the least figure.
     pub best: String,
-    /// This one's figure over the best's.
+    /// This contender's figure divided by that of the best.
     pub ratio_to_best: f64,
-    /// The best is picked from the data, so the family of this test is all pairs of the scope.
+    /// The p-value against the best. It is corrected for all pairs of the scope, since the best was
+    /// picked from the data.
     pub best_p_holm: f64,
-    /// None for counts of pieces, whose mean over unlike models says nothing.
+    /// The mean time. Counts of pieces have none, since their mean over unlike models says nothing.
     #[serde(flatten)]
     pub time: Option<MeanTime>,
 }
@@ -135,7 +137,7 @@ impl MeanTime {
     }
 }
 
-/// A row for each of the `rivals`, scope by scope. Those with a query are times.
+/// Gives a row for each of the `contenders`, scope by scope. A scope that has a query holds times.
 pub(super) fn pool(rivals: &[Rival], control: &str) -> Vec<Pooled> {
     let numbered: Vec<_> = rivals.iter().zip(to_control(rivals, control)).collect();
     let mut rows = Vec::new();
@@ -192,7 +194,7 @@ mod tests {
         (0..RUNS).filter(|_| happens()).count() as f64 / RUNS as f64
     }
 
-    /// The standard error of each share is 0.005.
+    /// With 2,000 runs, the standard error of each share is 0.005.
     #[test]
     fn intervals_cover_the_true_ratio_95_times_in_100() {
         let random = &mut Random::new(1);

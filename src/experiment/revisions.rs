@@ -21,7 +21,7 @@ const CURRENT: &[(&str, u32)] = &[(TIMING, 1), (SOLID, 1), (HULLS, 1), (MAPS, 1)
 
 pub(super) type Revisions = BTreeMap<String, u32>;
 
-/// Those above 0, of the methods that an experiment uses.
+/// The revisions of the methods that a study uses, leaving out those at revision 0.
 pub(super) fn of(Design { kind, keys, .. }: &Design) -> Revisions {
     let variants = variants(keys).unwrap_or_default();
     let is_used = |method: &str| match method {
@@ -36,7 +36,7 @@ pub(super) fn of(Design { kind, keys, .. }: &Design) -> Revisions {
     used.map(|&(method, revision)| (method.into(), revision)).collect()
 }
 
-/// The methods whose state is not the same in both.
+/// The methods whose revision or digest differs between the two maps.
 pub(super) fn changed<T: PartialEq>(
     [a, b]: [&BTreeMap<String, T>; 2],
 ) -> impl Iterator<Item = &String> {

@@ -1,6 +1,6 @@
 //! The rows that the analysis and the report read. A field is a column, in the order written.
 //!
-//! A `None` that is skipped is a column which that kind of row lacks. Any other is an empty cell.
+//! A `None` that serde skips leaves its column out of the row. Any other `None` is an empty cell.
 
 use serde::{Deserialize, Serialize};
 
@@ -32,7 +32,7 @@ pub(crate) struct VariantColumns {
     pub parameters: Option<ParameterColumns>,
 }
 
-/// A contender, as far as is needed to find it by name.
+/// The names by which the key `control` may refer to a contender.
 pub(super) struct ContenderName {
     pub name: String,
     /// The name without the split rule and the kind of leaf.
@@ -44,7 +44,8 @@ impl ContenderName {
         Self { name: name.to_string(), variant: name.to_string() }
     }
 
-    /// A name may leave out the split rule or the parameters, and then means the first that fits.
+    /// Finds the contender that is `wanted`. A name without its split rule or its parameters means
+    /// the first contender that fits.
     pub fn find<'a>(among: &'a [Self], wanted: &str) -> Option<&'a Self> {
         let is_tuned = |it: &&Self| it.variant.split(' ').next() == Some(wanted);
         (among.iter().find(|it| it.name == wanted))
@@ -61,7 +62,7 @@ pub(crate) enum CutoffChoice {
     Named(String),
 }
 
-/// Those of a surface decomposition.
+/// The parameters of a surface decomposition.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct ParameterColumns {
     pub cutoff: Option<CutoffChoice>,
@@ -78,7 +79,7 @@ pub(crate) fn numbers<R>(rows: &[&R], column: Column<R>) -> Vec<f64> {
     rows.iter().map(|row| column(row).unwrap_or(f64::NAN)).collect()
 }
 
-/// What a count of pieces is of.
+/// The columns that identify a count of pieces.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct PieceCondition {
     #[serde(flatten)]
@@ -99,7 +100,7 @@ pub(crate) struct PieceRow {
     pub figures: Trial,
 }
 
-/// The first trial of a variant, drawn.
+/// A picture of the pieces from a variant's first trial.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Picture {
     pub model: String,
@@ -109,7 +110,7 @@ pub(crate) struct Picture {
     pub svg: String,
 }
 
-/// What a time is of.
+/// The columns that identify a time.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct TimingCondition {
     #[serde(flatten)]
@@ -128,13 +129,14 @@ pub(crate) struct TimingCondition {
 }
 
 impl TimingCondition {
-    /// What tells it from the others that it is compared with.
+    /// The name that tells this contender from those that it is compared with.
     pub fn contender(&self) -> String {
         contender_name(&self.variant.name, self.split.as_deref(), self.leaves.as_deref())
     }
 }
 
-/// It says only what is not the default.
+/// A contender's name, which gives the split rule and the kind of leaf only if they are not the
+/// default.
 pub(crate) fn contender_name(variant: &str, split: Option<&str>, leaves: Option<&str>) -> String {
     let split = split.filter(|split| *split != SplitRule::default().to_string());
     let leaves = leaves.filter(|leaves| *leaves != Leaves::default().to_string());
@@ -151,13 +153,13 @@ pub(crate) fn contender_name(variant: &str, split: Option<&str>, leaves: Option<
 pub(crate) struct Culling {
     pub sets_ms: f64,
     pub rough_leaves: f64,
-    /// Of the model's faces, as a mean over some eyes.
+    /// The share of the model's faces that the sets keep, as a mean over some eye points.
     pub kept_share: f64,
-    /// The same, for the faces that rays meet.
+    /// The share of the faces that rays from those eye points meet.
     pub seen_share: f64,
 }
 
-/// One pass of any timed kind of experiment: the columns of its row that are analysed.
+/// The columns that the analysis reads from one pass of any timed kind of experiment.
 #[derive(Clone, Debug, Deserialize)]
 pub(crate) struct TimingRow {
     #[serde(flatten)]
@@ -174,7 +176,7 @@ pub(crate) struct TimingRow {
     pub extent: Option<f64>,
     pub node_pairs: Option<f64>,
     pub face_pairs: Option<f64>,
-    /// None unless there was an independent answer to check against.
+    /// The number of wrong answers, or `None` if there was no independent answer to check against.
     pub wrong: Option<f64>,
     #[serde(flatten)]
     pub culling: Option<Culling>,

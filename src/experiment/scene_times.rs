@@ -15,10 +15,10 @@ use crate::random::Random;
 use crate::scene::{ItemId, Scene};
 use nalgebra::UnitQuaternion;
 
-/// The only contender.
+/// The name of the only contender.
 pub(super) const SCENE: &str = "scene";
 
-/// A question about a whole frame, given the distance that counts as near.
+/// A query on all the bodies of a frame. It takes the distance that counts as near.
 type SceneQuery = fn(&mut Scene, &[(ItemId, Pose)], f64);
 
 const SCENE_QUERIES: [(SceneQuery, &str); 4] = [
@@ -46,7 +46,7 @@ pub(super) struct SceneSettings {
     body_counts: Vec<usize>,
     layouts: Vec<(BoxLayout, &'static str)>,
     repeats: usize,
-    /// A share of the model's diagonal.
+    /// The distance that counts as near, as a share of the model's diagonal.
     within: f64,
 }
 
@@ -74,7 +74,8 @@ impl SceneSettings {
         jobs
     }
 
-    /// Each frame moves every body and asks about all of them. Bodies are as large as moving boxes.
+    /// Each frame moves every body and queries all of them. The motions of moving boxes are scaled
+    /// to the model's size.
     fn run(
         &self,
         name: &str,

@@ -7,7 +7,7 @@ use crate::io::{FileError, output};
 
 const WHOLE_JOURNAL: &str = "journal.jsonl";
 
-/// Part `index` of `count`, from 1. Jobs are dealt out in turn.
+/// Part `index` of `count`, counted from 1. Each shard takes every `count`th job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[doc(hidden)]
 pub struct Shard {

@@ -157,7 +157,8 @@ impl Study {
         all.map(|model| (model.name.as_str(), &model.mesh))
     }
 
-    /// What describes it in a folder whose `trials` were raised from each of `raised_from`.
+    /// The study's entry in the manifest of a folder whose `trials` was raised from each of
+    /// `raised_from`.
     pub(super) fn entry(&self, raised_from: &[usize]) -> ManifestEntry {
         let (kind, other_files) = match &self.settings {
             Settings::Pieces(_) => (Measure::Pieces, Vec::new()),
@@ -180,7 +181,7 @@ impl Study {
         }
     }
 
-    /// Round by round, so that those of the trials that it was `raised_from` keep their places.
+    /// Lists the jobs round by round, so that raising `trials` renumbers no earlier job.
     pub(super) fn jobs(&self, raised_from: &[usize]) -> Vec<Job<'_>> {
         let ends = [&[0], raised_from, &[self.design.trials]].concat();
         let of_round = |ends: &[usize]| {

@@ -16,9 +16,9 @@ use crate::{stats, suggest};
 
 /// An answer is right within this share of A's diagonal.
 const RIGHT_WITHIN: f64 = 1e-9;
-/// A time of contact is right within this.
+/// A time of contact is right if it is within this share of the motion of the expected one.
 const TIME_RIGHT_WITHIN: f64 = 1e-6;
-/// As for the peers: up to three passes, and no new one after half a second.
+/// Timing takes up to three passes and starts none after half a second, as other libraries are timed.
 const MOST_PASSES: usize = 3;
 const ENOUGH_SECONDS: f64 = 0.5;
 
@@ -66,7 +66,7 @@ pub(crate) struct TimedQuery<'a> {
     pub b: &'a Model,
     pub kind: QueryKind,
     pub within: f64,
-    /// Absolute, then relative.
+    /// The absolute error and the relative error that an answer may have.
     pub errors: [f64; 2],
     pub options: QueryOptions,
     pub is_coherent: bool,
@@ -81,12 +81,12 @@ pub(crate) struct QueryProfile {
     pub max_us: f64,
     pub node_pairs: f64,
     pub face_pairs: f64,
-    /// Rows put it after the released columns.
+    /// Rows write this column last, so that the earlier columns keep their places.
     #[serde(skip)]
     pub hull_steps: f64,
 }
 
-/// A row of the `time` command. Parry's lacks the columns that only Hullwright can fill.
+/// A row of the `time` command. A row for parry lacks the columns that only Hullwright can fill.
 #[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct TimeRow {
     pub algorithm: String,
@@ -112,7 +112,7 @@ pub(crate) struct TimeRow {
     pub hull_steps: Option<f64>,
 }
 
-/// Both are empty unless a batch was timed.
+/// The columns of a batch, which are empty unless a batch was timed.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct BatchColumns {
     pub threads: Option<u16>,
@@ -120,7 +120,8 @@ pub(crate) struct BatchColumns {
 }
 
 impl TimedQuery<'_> {
-    /// The least and the most that the distance, or a motion's time, can be by the query's answer.
+    /// Runs the query, and returns the bounds that its answer puts on the distance or the time of
+    /// contact.
     #[inline]
     fn ask(&self, query: &mut Query, case: &Case) -> [f64; 2] {
         let (a, b) = (self.a, self.b.at_unchecked(case.pose));
@@ -187,7 +188,7 @@ impl TimedQuery<'_> {
         })
     }
 
-    /// The same on all threads, by the wall clock.
+    /// The mean time of a query in a batch on all threads, by the wall clock.
     fn batch_pass(&self, cases: &[Case]) -> f64 {
         mean_microseconds(cases, || {
             batch(cases, &self.options, |query, case| self.ask(query, case))
@@ -195,8 +196,8 @@ impl TimedQuery<'_> {
         })
     }
 
-    /// A pass that clocks each query, counts its work and counts wrong answers among the cases
-    /// that expect one. That count is None if none has.
+    /// Runs a pass that times each query and counts its work. It also counts the wrong answers, or
+    /// gives `None` if no case has an expected answer.
     pub fn profile(&self, cases: &[Case]) -> (QueryProfile, Option<usize>) {
         let mut query = Query::with_options(&self.options);
         let (mut times, mut wrong) = (Vec::with_capacity(cases.len()), None);
@@ -243,7 +244,7 @@ pub(super) fn mean_microseconds(cases: &[Case], pass: impl FnOnce()) -> f64 {
     timed(pass).1 * 1e6 / cases.len() as f64
 }
 
-/// The least result of up to three passes.
+/// Runs `pass` up to three times, and returns its least time.
 pub(crate) fn fastest(mut pass: impl FnMut() -> f64) -> f64 {
     let start = Instant::now();
     let passes = (0..MOST_PASSES)
@@ -251,7 +252,7 @@ pub(crate) fn fastest(mut pass: impl FnMut() -> f64) -> f64 {
     passes.map(|_| pass()).fold(f64::INFINITY, f64::min)
 }
 
-/// What `work` gives, and the seconds that it takes.
+/// Runs `work`, and returns its result and the seconds that it took.
 pub(crate) fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     let start = Instant::now();
     (work(), start.elapsed().as_secs_f64())
@@ -270,7 +271,7 @@ pub(super) fn in_random_order<T>(
     results.into_iter().map(|(_, result)| result).collect()
 }
 
-/// Times are those of one thread, as for every other query.
+/// Runs `work` on a single thread, so that its time compares with those of the other queries.
 pub(super) fn on_one_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     rayon::ThreadPoolBuilder::new()
         .num_threads(1)

@@ -12,7 +12,7 @@ use crate::patches::{Decomposition, Strategy, Surface, decompose};
 use crate::random::Random;
 use crate::stats::{mean, population_deviation};
 
-/// The columns that count pieces by their faces, each with the most faces that it covers.
+/// The columns of the histogram of piece sizes, each with the most faces that a piece in it has.
 pub(crate) const SIZE_CLASSES: [(&str, usize); 8] = [
     ("size_1", 1),
     ("size_2", 2),
@@ -28,18 +28,18 @@ pub(crate) const SIZE_CLASSES: [(&str, usize); 8] = [
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Trial {
-    /// The seed with which [`decompose`] repeats it.
+    /// The seed with which [`decompose`] repeats this trial.
     pub seed: u64,
     /// The number of pieces.
     pub pieces: usize,
-    /// Their mean size.
+    /// The mean size of the pieces.
     pub size_mean: f64,
-    /// The standard deviation of their sizes.
+    /// The standard deviation of the pieces' sizes.
     pub size_sd: f64,
-    /// Their mean area.
+    /// The mean area of the pieces.
     #[serde(deserialize_with = "number_or_nan")]
     pub area_mean: f64,
-    /// The standard deviation of their areas.
+    /// The standard deviation of the pieces' areas.
     #[serde(deserialize_with = "number_or_nan")]
     pub area_sd: f64,
     /// The diagonal of the patch that a random face is in, as a share of the mesh's.
@@ -76,7 +76,7 @@ pub fn trials(
         .collect()
 }
 
-/// It has at most 15 digits, which is all that a spreadsheet keeps.
+/// The seed of trial `number`. It has at most 15 digits, which is all that a spreadsheet keeps.
 pub(super) fn trial_seed(seed: u64, number: usize) -> u64 {
     Random::derive_seed(seed, number as u64) >> 15
 }

@@ -46,7 +46,7 @@ impl Variant {
 }
 
 impl fmt::Display for Variant {
-    /// The algorithm's name, and each parameter that is not at its default.
+    /// Writes the algorithm's name, and each parameter that is not at its default.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Decomposer { algorithm, cutoff, has_random_flood, is_refined, effort } =
             self.decomposer;
@@ -71,7 +71,7 @@ impl VariantColumns {
     }
 }
 
-/// A name says its tolerance unless that is the default.
+/// Appends the tolerance to `name`, unless it is the default.
 fn with_tolerance(name: String, tolerance: f64) -> String {
     if tolerance == DEFAULT_TOLERANCE { name } else { format!("{name} t={tolerance:e}") }
 }

@@ -10,7 +10,7 @@ use crate::query::{Query, QueryOptions};
 use crate::random::Random;
 use crate::suggest;
 
-/// Steps allowed for closing in on a gap. Each can cover the whole gap that is left.
+/// The most steps that `approach` takes. Each step moves by the whole of the remaining excess gap.
 const APPROACH_STEPS: usize = 60;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +45,7 @@ impl Workload {
         NAMES[self as usize].1
     }
 
-    /// `count` poses of `b`, with `a` where it is.
+    /// Generates `count` poses of `b`, while `a` stays where it is.
     pub fn poses(self, a: &Model, b: &Model, count: usize, seed: u64) -> Vec<Pose> {
         let radii = a.tree.radius + a.margin + b.tree.radius + b.margin;
         let mut sampler = PoseSampler {
@@ -81,7 +81,7 @@ struct PoseSampler<'a> {
 }
 
 impl PoseSampler<'_> {
-    /// B turned about its centre, which is put at `offset` from A's.
+    /// The pose that turns B about its centre, and puts that centre at `offset` from A's.
     fn place(&self, turn: UnitQuaternion<f64>, offset: Vector) -> Pose {
         Pose::from_parts((self.a.tree.centre + offset - turn * self.b.tree.centre).into(), turn)
     }
@@ -90,7 +90,7 @@ impl PoseSampler<'_> {
         self.query.distance(self.a, self.b.at_unchecked(self.place(turn, offset))).distance
     }
 
-    /// How far out along `direction` the gap first comes down to `wanted`.
+    /// The distance between the centres, along `direction`, at which the gap first closes to `wanted`.
     fn approach(&mut self, turn: UnitQuaternion<f64>, direction: &Vector, wanted: f64) -> f64 {
         let mut apart = self.radii + wanted;
         for _ in 0..APPROACH_STEPS {

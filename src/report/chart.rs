@@ -6,7 +6,8 @@ use super::lettering::{LINE, paragraph, text, text_width, wrapped};
 use crate::geom::span;
 use crate::io::export::{PALETTE, escaped, hex};
 
-/// About a phone's width, so that text keeps its size there. It also suits a column of a paper.
+/// A chart is about as wide as a phone, so that its text keeps its size there. That also suits a
+/// column of a paper.
 const WIDTH: f64 = 370.0;
 const RIGHT: f64 = WIDTH - 24.0;
 const FONT: f64 = 13.0;
@@ -14,11 +15,11 @@ const SMALL_FONT: f64 = 12.0;
 const ROW_HEIGHT: f64 = 30.0;
 const PLOT_HEIGHT: f64 = 250.0;
 const PICTURE_HEIGHT: f64 = 240.0;
-/// A wider name of a row is wrapped.
+/// A row's label that is wider than this is wrapped.
 const WIDEST_LABEL: f64 = 140.0;
 const INK: &str = "#1c2430";
 
-/// Shapes about the origin, so that series differ by more than their colour.
+/// The markers, centred on the origin. They let series differ by more than their colour.
 const MARKERS: [&str; 5] = [
     "m-3.6 0a3.6 3.6 0 1 0 7.2 0a3.6 3.6 0 1 0-7.2 0",
     "m-3.3-3.3h6.6v6.6h-6.6",
@@ -36,7 +37,7 @@ pub(super) struct Axis {
 }
 
 impl Axis {
-    /// From round number to round number, around the finite `values`.
+    /// An axis that starts and ends at round numbers, and spans the finite `values`.
     pub fn linear(label: &str, values: impl IntoIterator<Item = f64>) -> Self {
         let (low, high) = span(values.into_iter().filter(|x| x.is_finite()));
         let (low, high) = if low <= high { (low, high) } else { (0.0, 1.0) };
@@ -49,7 +50,7 @@ impl Axis {
         Self::with_ticks(label, (0..=count).map(|k| (first + k as f64) * step).collect(), false)
     }
 
-    /// For counts, so its ticks are whole numbers.
+    /// An axis for counts, whose ticks are whole numbers.
     pub fn counting(label: &str, least: f64, most: f64) -> Self {
         Self::linear(label, [least, most.max(least + 4.0)])
     }
@@ -65,7 +66,7 @@ impl Axis {
         Self::with_ticks(label, ticks.collect(), true)
     }
 
-    /// Row `k` is at `k`, and the first is at the top.
+    /// An axis of named rows. Row `k` has the coordinate `k`, and the first row is at the top.
     pub fn rows(names: impl IntoIterator<Item = String>) -> Self {
         let ticks: Vec<_> = (0..).map(f64::from).zip(names).collect();
         let ends = [ticks.len() as f64 - 0.5, -0.5];
@@ -94,7 +95,8 @@ pub(super) fn series_colour(series: usize) -> String {
     hex(PALETTE[[0, 5, 2, 3, 1, 4, 8, 9, 7][series % 9]])
 }
 
-/// Marks take places in the units of the axes. One at a place that is not finite is left out.
+/// A plot whose marks are placed in the units of its axes. A mark whose position is not finite is
+/// left out.
 pub(super) struct Chart {
     x: Axis,
     y: Axis,
@@ -126,7 +128,7 @@ impl Chart {
         Self { x, y, left, height, marks, legend, pen: [8.0, height + 60.0], taken }
     }
 
-    /// Makes it at least this high. Call it before any mark.
+    /// Makes the chart at least this high. Call it before drawing any mark.
     pub fn at_least(self, height: f64) -> Self {
         let height = height.max(self.height);
         Self { height, pen: [8.0, height + 60.0], ..self }
@@ -169,13 +171,13 @@ impl Chart {
         self.taken.push([x - 4.0, y - 4.0, x + 4.0, y + 4.0]);
     }
 
-    /// Small text at the nearest free place to a point, with a line to it if that is not close.
-    /// It avoids only the points that are already drawn.
+    /// Puts small text at the nearest free place to a point, with a line to the point if that place
+    /// is not close. The text avoids only the points that are already drawn.
     pub fn tag(&mut self, at: [f64; 2], colour: &str, words: &str) {
         let Some([x, y]) = self.place(at) else { return };
         let half = [text_width(words, SMALL_FONT) / 2.0 + 1.0, 7.5];
         let candidates = (0..40).flat_map(|ring| {
-            // Level with the point first, then ever more steeply above and below it.
+            // Places level with the point are tried first, then ever steeper angles above and below it.
             [0.0, 180.0, -30.0, 30.0, -150.0, 150.0, -60.0, 60.0, -120.0, 120.0, -90.0, 90.0].map(
                 |degrees: f64| {
                     let ((sin, cos), reach) =
@@ -212,7 +214,7 @@ impl Chart {
         self.add_to_legend(series, &series_colour(series), name);
     }
 
-    /// Named points, joined from left to right.
+    /// Draws a named series of points, joined from left to right.
     pub fn series(&mut self, series: usize, name: &str, mut points: Vec<[f64; 2]>) {
         points.sort_by(|a, b| a[0].total_cmp(&b[0]));
         self.line(&points, &series_colour(series));
@@ -289,7 +291,7 @@ impl Figure {
         Self { title, note, body, height: PICTURE_HEIGHT }
     }
 
-    /// A whole file. Its note ends with the `source` of the data.
+    /// The figure as a whole SVG file. Its note ends with the `source` of the data.
     pub fn svg(&self, source: &str) -> String {
         let (Self { title, body, height, .. }, note) = (self, &format!("{} {source}", self.note));
         // Bold letters are a sixth wider.

@@ -16,7 +16,7 @@ const FIGURES: [(&str, &str); 5] = [
     ("Excess", "How many times more faces are kept than are seen."),
 ];
 
-/// None if no sets were measured.
+/// The table of what the visible sets cull, or `None` if no sets were measured.
 pub(super) fn culling_sheet(design: &Design, summary: &[TimingSummary]) -> Option<Sheet> {
     let line = |row: &TimingSummary| {
         let it = row.culling?;

@@ -28,7 +28,7 @@ struct Excess {
 const PIECES: Excess = Excess { verb: "gives", more: "more", as_much: "as many" };
 const TIME: Excess = Excess { verb: "takes", more: "longer", as_much: "as long" };
 
-/// A paragraph for the piece counts or for each query, then one for each thing that weakens them.
+/// Writes a paragraph for the piece counts or for each query, and then one for each caveat.
 pub(super) fn findings(outcome: &Outcome) -> Vec<String> {
     match &outcome.analysis {
         Analysis::Pieces { summary, pooled, .. } => vec![of_pieces(summary, pooled)],
@@ -111,7 +111,7 @@ fn of_times(query: &QueryTimes, pooled: &[Pooled]) -> String {
     }
 }
 
-/// The best comes first, even among ties.
+/// Sorts the contenders from best to worst. The one that is named as best comes first, even in a tie.
 fn ranked<'a>(rows: impl IntoIterator<Item = &'a Pooled>) -> Vec<&'a Pooled> {
     let mut rows: Vec<_> = rows.into_iter().collect();
     rows.sort_by(|a, b| {
@@ -121,7 +121,7 @@ fn ranked<'a>(rows: impl IntoIterator<Item = &'a Pooled>) -> Vec<&'a Pooled> {
     rows
 }
 
-/// How far the best of at least two is ahead of the next and of the control.
+/// Says how far the best contender is ahead of the next and of the control. There must be at least two.
 fn leads(ranked: &[&Pooled], excess: &Excess) -> String {
     let (next, rest) = (ranked[1], &ranked[2..]);
     let is_control = |row: &Pooled| row.contender == row.control;
@@ -130,7 +130,8 @@ fn leads(ranked: &[&Pooled], excess: &Excess) -> String {
     if let Some(control) = rest.iter().find(|row| is_control(row)) {
         text += &format!(", and the control, {}", gap(control, excess));
     }
-    // A noisy contender may be further behind than the next, yet not surely behind at all.
+    // A noisy contender may have a worse mean than the next best, and yet not be significantly
+    // worse than the best.
     let unsure = rest.iter().filter(|row| !is_control(row) && row.best_p_holm >= LEVEL);
     match unsure.collect::<Vec<_>>()[..] {
         [] => text + ".",

@@ -70,7 +70,7 @@ const WORKLOADS: [(&str, &str); 8] = [
     ("clustered", "Boxes or bodies in clumps that are dense in the middle."),
 ];
 
-/// The contenders that are no [`Algorithm`].
+/// The meanings of the contenders that are not an [`Algorithm`].
 const METHODS: [(&str, &str); 10] = [
     ("solid", "Convex cells that fill the volume, cut by the planes of a BSP tree."),
     ("balanced", "A BSP tree whose planes part the faces evenly and cut few of them."),
@@ -103,7 +103,7 @@ pub(super) fn query_words(design: &Design, query: &str) -> Term {
     found.map_or(term(format!("{query} queries"), ""), |entry| term(entry.1, entry.2))
 }
 
-/// What one time is the time of.
+/// The unit of work that one time measures.
 pub(super) fn timed_unit(design: &Design) -> &'static str {
     if matches!(design.kind, Kind::Scene | Kind::BroadPhase) { "frame" } else { "query" }
 }
@@ -116,7 +116,7 @@ pub(super) fn control(analysis: &Analysis) -> Option<&str> {
     pooled.iter().find(|row| row.contender != row.control).map(|row| row.control.as_str())
 }
 
-/// How the experiment was run, and each name that its tables use.
+/// Explains how the experiment was run, and each name that its tables use.
 pub(super) fn glossary(outcome: &Outcome) -> Vec<Term> {
     let design = &outcome.entry.settings;
     let trials = format!(
@@ -184,7 +184,7 @@ fn timing_terms(outcome: &Outcome, conditions: &[&TimingCondition]) -> Vec<Term>
 fn method_term(variant: &VariantColumns) -> Option<Term> {
     let name = variant.algorithm.as_deref().or(variant.name.split(':').next())?;
     match Algorithm::all().find(|algorithm| algorithm.as_str() == name) {
-        // Its summary calls it the control, which here may be another.
+        // The algorithm's own summary calls it the control, but this study may have another control.
         Some(Algorithm::Triangles) => Some(term(name, "Every face is a piece of its own.")),
         Some(algorithm) => Some(term(name, format!("{}.", algorithm.summary()))),
         None if name == "saved" => Some(term(&variant.name, "Pieces read from a file.")),
@@ -198,7 +198,7 @@ fn method_term(variant: &VariantColumns) -> Option<Term> {
     }
 }
 
-/// The words that follow an algorithm's name.
+/// Explains the words that follow an algorithm's name.
 fn parameter_terms(variant: &VariantColumns) -> impl Iterator<Item = Term> {
     let given = variant.parameters.as_ref();
     let all = [

@@ -24,7 +24,7 @@ fn count(row: &HullSummary) -> String {
     }
 }
 
-/// One for each tool, or with none, one for the sweep.
+/// Writes a finding for each other tool. If there is none, it writes one for the sweep of errors.
 pub(super) fn hull_findings(summary: &[HullSummary]) -> Vec<String> {
     let own = || summary.iter().filter(|row| !row.is_of_file());
     let of_tool = |files: Vec<&HullSummary>| {

@@ -8,7 +8,7 @@ use super::sheet::{Sheet, Term, printable};
 const PAGE_WIDTH: f64 = 77.0;
 /// The space between two columns.
 const GAP: f64 = 2.0;
-/// A wider column of text is wrapped.
+/// A column of text that is wider than this is wrapped.
 const WIDEST_COLUMN: f64 = 30.0;
 /// The lines that a float may hold, with room left for its caption.
 const PAGE_LINES: usize = 40;
@@ -21,7 +21,7 @@ const OTHER_LETTERS: &str = "% pdfLaTeX lacks some of these letters, so they sho
     % put \\newcommand{\\hullwrightletter}[2]{#2} in the preamble.\n\
     \\providecommand{\\hullwrightletter}[2]{[U+#1]}\n";
 
-/// LaTeX to `\input`.
+/// LaTeX source that a document can `\input`.
 #[derive(Default)]
 pub(super) struct Latex {
     text: String,
@@ -37,7 +37,8 @@ impl Latex {
         self.text += &format!("{{\\footnotesize\\raggedright\n{}\\par}}\n\n", key(terms));
     }
 
-    /// A table too wide is set in blocks of columns, and one too long goes on in further floats.
+    /// Adds a table. A wide table is set in blocks of columns, and a long one continues in further
+    /// floats.
     pub fn table(&mut self, sheet: &Sheet, name: &str) {
         let widths: Vec<f64> = (0..sheet.header.len()).map(|at| column_width(sheet, at)).collect();
         let blocks = blocks(&widths);
@@ -87,12 +88,12 @@ fn key(terms: &[Term]) -> String {
     terms.iter().map(line).collect()
 }
 
-/// Ragged lines are not quite full.
+/// Estimates the lines that wrapped text takes, allowing for ragged lines that are not quite full.
 fn wrapped_lines(width: f64, line: f64) -> usize {
     if width <= line { 1 } else { (1.3 * width / line).ceil() as usize }
 }
 
-/// A heading may take a line for each word.
+/// The width of a column's widest cell, or of its heading's widest word, since a heading can wrap.
 fn column_width(sheet: &Sheet, column: usize) -> f64 {
     let cell = |(at, row): (usize, &Vec<String>)| {
         width(&row[column]) * if sheet.is_best(at) { 1.16 } else { 1.0 }
@@ -101,7 +102,7 @@ fn column_width(sheet: &Sheet, column: usize) -> f64 {
     sheet.rows.iter().enumerate().map(cell).chain(words).fold(0.0, f64::max)
 }
 
-/// Each block starts with the first column.
+/// Divides the columns into blocks that fit the page. Each block repeats the first column.
 fn blocks(widths: &[f64]) -> Vec<Vec<usize>> {
     let room = |column: &usize| widths[*column].min(WIDEST_COLUMN) + GAP;
     let fits = |block: &[usize], column: usize| {
@@ -208,7 +209,7 @@ fn escaped(text: &str) -> String {
         word.chars().map(escape).collect::<Vec<_>>().join(joint)
     };
     let words = printable(text).split(' ').map(word).collect::<Vec<_>>().join(" ");
-    // After the end of a row, these would be read as its options.
+    // At the start of a row, LaTeX would read these characters as options of the previous row's end.
     let guard = if words.trim_start().starts_with(['[', '*']) { "{}" } else { "" };
     format!("{guard}{}", words.replace("--", "-{}-{}"))
 }

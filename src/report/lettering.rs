@@ -3,7 +3,7 @@
 use super::sheet::printable;
 use crate::io::export::escaped;
 
-/// From one baseline to the next.
+/// The distance from one baseline to the next.
 pub(super) const LINE: f64 = 16.0;
 
 pub(super) fn text([x, y]: [f64; 2], anchor: &str, words: &str) -> String {
@@ -18,7 +18,7 @@ pub(super) fn paragraph([x, y]: [f64; 2], anchor: &str, lines: &[String]) -> Str
     lines.iter().zip(0..).map(line).collect()
 }
 
-/// An estimate for DejaVu Sans, the widest font that is likely to stand in for Helvetica.
+/// Estimates the width of `words` in DejaVu Sans, the widest font that is likely to replace Helvetica.
 pub(super) fn text_width(words: &str, font: f64) -> f64 {
     let share = |c| match c {
         ' ' | '.' | ',' | 'i' | 'j' | 'l' => 0.31,
@@ -32,7 +32,7 @@ pub(super) fn text_width(words: &str, font: f64) -> f64 {
     font * words.chars().map(share).sum::<f64>()
 }
 
-/// Lines no wider than `width`. They end at a space or a hyphen where there is one.
+/// Wraps `words` into lines no wider than `width`. A line ends at a space or a hyphen if it has one.
 pub(super) fn wrapped(words: &str, width: f64, font: f64) -> Vec<String> {
     let (mut lines, mut line) = (Vec::new(), String::new());
     for word in words.split_inclusive([' ', '-', '_']) {

@@ -8,7 +8,7 @@ use crate::digits::{bound_rounded_up, significant};
 use crate::experiment::map_sizes::MapSummary;
 use crate::stats::grouped;
 
-/// The words for what is asked, counted and lost.
+/// The headings of the table's columns, which differ between terrains and quadtrees.
 struct Wording {
     asked: &'static str,
     count: &'static str,
@@ -40,7 +40,7 @@ fn by_map(summary: &[MapSummary]) -> Vec<Vec<&MapSummary>> {
     grouped(summary, |row| &row.condition.map)
 }
 
-/// One for each way of building, on the first map.
+/// Writes a finding for each way of building, on the first map.
 pub(super) fn map_findings(summary: &[MapSummary]) -> Vec<String> {
     let count = wording(summary).count.to_lowercase();
     let sentence = |rows: Vec<&MapSummary>| {

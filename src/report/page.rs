@@ -20,7 +20,7 @@ use crate::experiment::folder::{Outcome, PAGES, StudyResults};
 use crate::experiment::manifest::Manifest;
 use crate::experiment::rows::Picture;
 
-/// File systems allow 255 bytes, and a letter may take four.
+/// The most characters in a file's stem. File systems allow 255 bytes, and a character may take four.
 const LONGEST_NAME: usize = 60;
 
 #[derive(Template)]
@@ -28,7 +28,7 @@ const LONGEST_NAME: usize = 60;
 struct ReportPage<'a> {
     manifest: &'a Manifest,
     threads: String,
-    /// How the findings were tested, if any compares.
+    /// How the findings were tested, if any of them compares contenders.
     how_tested: Option<&'static str>,
     sections: Vec<Section<'a>>,
 }
@@ -49,10 +49,10 @@ struct PagePart {
 }
 
 struct ShownTable {
-    /// Its label in LaTeX, and the stem of its files.
+    /// The table's label in LaTeX, which is also the stem of its files.
     name: String,
     sheet: Sheet,
-    /// The lines of its key that no earlier table of the section has shown.
+    /// The terms of the table's key that no earlier table of the section has explained.
     new_terms: Vec<Term>,
 }
 
@@ -76,14 +76,14 @@ impl Names {
     }
 }
 
-/// The name and contents of each file.
+/// The name and contents of the report and of the two files of tables.
 pub(super) fn files(results: &StudyResults) -> Vec<(String, Vec<u8>)> {
     let page = ReportPage::of(results);
     let texts = [page.to_string(), page.markdown(), page.latex()];
     PAGES.into_iter().zip(texts).map(|(name, text)| (name.into(), text.into_bytes())).collect()
 }
 
-/// The page alone.
+/// The report's page, without the files of tables.
 pub(super) fn report_html(results: &StudyResults) -> String {
     ReportPage::of(results).to_string()
 }
@@ -132,7 +132,7 @@ impl ShownTable {
 }
 
 impl<'a> Section<'a> {
-    /// Tables and figures save as different kinds of file, so each have their own `names`.
+    /// Tables and figures are saved with different extensions, so each kind has its own set of names.
     fn of(outcome: &'a Outcome, [table_names, figure_names]: &mut [Names; 2]) -> Self {
         let design = &outcome.entry.settings;
         let plots = match &outcome.analysis {

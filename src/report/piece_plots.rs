@@ -8,10 +8,10 @@ use crate::experiment::rows::{CutoffChoice, PieceRow};
 use crate::geom::span;
 use crate::stats::{grouped, mean};
 
-/// A plot of many cutoffs grows, so that each finds room for its tag.
+/// The height that a plot gains for each cutoff, so that every tag has room.
 const HEIGHT_A_TAG: f64 = 10.0;
 const MOST_BINS: f64 = 60.0;
-/// Steps of viridis, one for each class of size.
+/// Colours from the viridis scale, one for each class of size.
 const SIZE_COLOURS: [&str; SIZE_CLASSES.len()] =
     ["#440154", "#46327e", "#365c8d", "#277f8e", "#1fa187", "#4ac16d", "#a0da39", "#fde725"];
 
@@ -24,7 +24,7 @@ pub(super) fn piece_plots(trials: &[PieceRow], summary: &[PieceSummary]) -> Vec<
     trials.iter().zip(&means).flat_map(of_model).collect()
 }
 
-/// A histogram for each variant.
+/// Draws a histogram of the piece counts for each variant.
 fn piece_counts(trials: &[&PieceRow]) -> Figure {
     let pieces: Column<PieceRow> = |row| Some(row.figures.pieces as f64);
     let variants = grouped(trials.iter().copied(), |row| &row.condition.variant.name);
@@ -115,7 +115,7 @@ fn cutoff_trade_off(means: &[&PieceSummary]) -> Option<Figure> {
             > 1;
     let mut tags = Vec::new();
     let place = |row: &&PieceSummary| [row.pieces.mean, row.size_sd.mean];
-    // Cutoffs that go by a name come last, and are not on the line.
+    // The cutoffs `auto` and `default` come last, and are not on the line.
     let number = |row: &PieceSummary| match cutoff(row) {
         Some(CutoffChoice::At(value)) => *value,
         _ => f64::INFINITY,

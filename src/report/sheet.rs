@@ -2,9 +2,9 @@
 
 use comfy_table::{CellAlignment, Table, presets};
 
-/// A wider table is printed in blocks of columns.
+/// A table that is wider than this is printed in blocks of columns.
 const TERMINAL_WIDTH: usize = 110;
-/// Words that stand in a column of numbers.
+/// These two words may appear in a column that otherwise holds numbers.
 pub(super) const NOT_CHECKED: &str = "Not checked";
 pub(super) const CONTROL: &str = "Control";
 
@@ -21,7 +21,7 @@ pub(crate) struct Sheet {
     pub best: Vec<usize>,
     /// The rows that start a new group.
     pub breaks: Vec<usize>,
-    /// What its headings and marks mean. A terminal shows only the note.
+    /// What the table's headings and marks mean. A terminal shows the note, but not this key.
     pub key: Vec<Term>,
 }
 

@@ -14,7 +14,7 @@ use crate::experiment::ratios::Ratio;
 
 pub(super) const RATIO: &str = "Ratio to control";
 
-/// An experiment's tables: those that answer its question, and those for look-up.
+/// An experiment's tables. The main ones answer its question, and the details are for look-up.
 pub(super) struct Tables {
     pub main: Vec<Sheet>,
     pub details: Vec<Sheet>,
@@ -51,7 +51,7 @@ pub(super) fn sheets(outcome: &Outcome) -> Vec<Sheet> {
     sheets
 }
 
-/// The cells under [`RATIO`] and "p".
+/// The cells of one row in the columns [`RATIO`] and "p".
 pub(super) fn ratio_cells(ratio: &Ratio, is_control: bool) -> [String; 2] {
     if is_control {
         return [CONTROL.into(), String::new()];
@@ -59,7 +59,7 @@ pub(super) fn ratio_cells(ratio: &Ratio, is_control: bool) -> [String; 2] {
     [with_interval(ratio.value, [ratio.low, ratio.high]), p_value(ratio.p_holm)]
 }
 
-/// Explains those cells and the bold rows, for a `figure` such as "time".
+/// Explains the ratio, its p-value and the bold rows, for a `figure` such as "time".
 pub(super) fn ratio_key(figure: &str, control: &str) -> [Term; 3] {
     let ratio = format!(
         "The {figure} divided by that of {control} in the same trial: a geometric mean with its \

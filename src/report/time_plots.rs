@@ -47,7 +47,7 @@ fn times(query: &QueryTimes, model: &str, label: &str) -> Figure {
     Figure::new(&dots(&rows, figures, label, None), format!("{} on {model}", query.name), note)
 }
 
-/// A row for each contender, with a dot and its interval for each workload.
+/// Draws a row for each contender, with a dot and its interval for each workload.
 fn dots(
     rows: &[&Timing],
     figures: fn(&Timing) -> [f64; 3],
@@ -81,7 +81,8 @@ fn dots(
     chart
 }
 
-/// Nothing, unless the models differ enough in size to show a trend.
+/// Plots time against the size of the model. There are no plots unless the sizes differ enough to
+/// show a trend.
 fn scaling(queries: &[QueryTimes], time_label: &str) -> Vec<Figure> {
     let all = &queries.iter().flat_map(|query| query.summary.iter().copied()).collect::<Vec<_>>();
     let Some((size, size_label)) = all.first().map(|row| size_column(row)) else {

@@ -56,10 +56,10 @@ pub(super) struct Timing<'a> {
     pub ratio: Ratio,
 }
 
-/// All that is known of one query.
+/// All the times of one query.
 pub(super) struct QueryTimes<'a> {
     design: &'a Design,
-    /// Its plain name.
+    /// The query's name as the report shows it.
     pub name: String,
     meaning: String,
     pub summary: Vec<&'a TimingSummary>,
@@ -105,7 +105,7 @@ impl<'a> QueryTimes<'a> {
         self.timings.iter().filter(|timing| is_wanted(timing)).collect()
     }
 
-    /// Its name, with the models that it was timed on.
+    /// The query's name, with the models that it was timed on.
     pub fn title(&self) -> String {
         let kind = if self.summary[0].condition.model.boxes.is_some() { "scene" } else { "model" };
         match self.models[..] {
@@ -137,7 +137,8 @@ impl<'a> QueryTimes<'a> {
         }
     }
 
-    /// Contenders in a group for each workload. If nothing contends, the rows are the models.
+    /// Makes a table with a group of contenders for each workload. If there is only one contender,
+    /// the rows are the models.
     fn sheet(&self, title: String, rows: &[&Timing], names_workloads: bool) -> Sheet {
         let (has_rivals, first) = (self.has_rivals(), self.summary[0]);
         let wrong = |timing: &Timing| self.wrong(timing);
@@ -296,7 +297,7 @@ fn predictor_sheet(design: &Design, predictors: &[Predictor]) -> Sheet {
     sheet
 }
 
-/// The rows of the `time` command.
+/// The table that the `time` command prints.
 pub(crate) fn timed_sheet(rows: &[TimeRow]) -> Sheet {
     let columns: [(&str, Column<TimeRow>); 7] = [
         ("Mean", |row| Some(row.mean_us)),

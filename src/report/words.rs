@@ -5,12 +5,12 @@ use crate::digits::significant;
 /// A p-value below this is called significant.
 pub(super) const LEVEL: f64 = 0.05;
 
-/// For nouns whose plural adds an s.
+/// Writes a count with its noun, whose plural must add an s.
 pub(super) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// A mean to four digits, and the margin of its interval to the same place.
+/// Writes a mean to four digits, and the margin of its interval to the same decimal place.
 pub(super) fn with_margin(mean: f64, margin: f64) -> String {
     let shown = significant(mean, 4);
     match shown.split_once('.').map_or(0, |(_, fraction)| fraction.len()) {
@@ -20,7 +20,7 @@ pub(super) fn with_margin(mean: f64, margin: f64) -> String {
     }
 }
 
-/// A positive value, and the ends of its interval if it has one.
+/// Writes a positive value, and the ends of its interval if it has one.
 pub(super) fn with_interval(value: f64, [low, high]: [f64; 2]) -> String {
     // Three digits would hide the width of an interval such as 1.004 to 1.012.
     let is_narrow = (0.5..2.0).contains(&value) && high - low < 0.03;
@@ -31,7 +31,7 @@ pub(super) fn with_interval(value: f64, [low, high]: [f64; 2]) -> String {
     }
 }
 
-/// It is rounded down near [`LEVEL`], so that a significant one never reads as 0.050.
+/// Writes a p-value. Near [`LEVEL`] it is rounded down, so that a significant one never reads as 0.050.
 pub(super) fn p_value(p: f64) -> String {
     match p {
         _ if p.is_nan() => String::new(),
