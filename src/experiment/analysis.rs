@@ -8,7 +8,7 @@ use super::manifest::{ManifestEntry, Measure};
 use super::map_sizes::MapSummary;
 pub(crate) use super::predictors::Predictor;
 use super::predictors::predictors;
-use super::ratios::{self, LogSeries, MeanTime, Pooled, Ratio, Rival, Scope, choose_control};
+use super::ratios::{self, Contender, LogSeries, MeanTime, Pooled, Ratio, Scope, choose_control};
 pub(crate) use super::rows::{Column, numbers};
 use super::rows::{ContenderName, Culling, PieceCondition, PieceRow, TimingCondition, TimingRow};
 use super::trials::{SIZE_CLASSES, Trial};
@@ -139,22 +139,22 @@ impl Analysis {
         let by_variant = |is_pooled: bool| {
             let model = |row: &PieceRow| (!is_pooled).then(|| row.condition.model.name.clone());
             let groups = grouped(&trials, |row| (model(row), &row.condition.variant.name));
-            let rival = |rows: &Vec<&PieceRow>| Rival {
+            let contender = |rows: &Vec<&PieceRow>| Contender {
                 scope: Scope { model: model(rows[0]), query: None, workload: None },
                 name: rows[0].condition.variant.name.clone(),
                 series: LogSeries::of(rows.iter().map(|it| (it.trial, it.figures.pieces as f64))),
             };
-            (groups.iter().map(rival).collect::<Vec<_>>(), groups)
+            (groups.iter().map(contender).collect::<Vec<_>>(), groups)
         };
-        let (rivals, groups) = by_variant(false);
-        let summary: Vec<_> = (groups.iter().zip(ratios::to_control(&rivals, &control)))
+        let (contenders, groups) = by_variant(false);
+        let summary: Vec<_> = (groups.iter().zip(ratios::to_control(&contenders, &control)))
             .map(|(trials, ratio)| PieceSummary::of(trials, &control, ratio))
             .collect();
         let pooled = ratios::pool(&by_variant(true).0, &control);
 
         // Each figure is a family of tests of its own.
         let family = |figure, estimate: fn(&PieceSummary) -> Estimate| {
-            let samples = rivals.iter().zip(summary.iter().map(estimate));
+            let samples = contenders.iter().zip(summary.iter().map(estimate));
             compare(&samples.collect::<Vec<_>>(), figure, Measure::Pieces, Difference::between)
         };
         let mut comparisons = family("pieces", |row| row.pieces);
@@ -165,24 +165,26 @@ impl Analysis {
     fn of_times(entry: &ManifestEntry, passes: &[TimingRow]) -> Self {
         let samples = timing_samples(passes);
         let conditions = samples.iter().map(|row| &row.condition);
-        let contenders: Vec<_> = conditions
+        let names: Vec<_> = conditions
             .map(|it| ContenderName { name: it.contender(), variant: it.variant.name.clone() })
             .collect();
-        let control = choose_control(&contenders, entry.settings.control.as_deref());
-        let rivals = timed_rivals(&samples, true, true);
+        let control = choose_control(&names, entry.settings.control.as_deref());
+        let contenders = timed_contenders(&samples, true, true);
         let key = |row: &TimingRow| (scope_of(row, true, true), row.condition.contender());
-        let groups = grouped(passes, key).into_iter().zip(&rivals);
-        let summary =
-            groups.zip(ratios::to_control(&rivals, &control)).map(|((passes, rival), ratio)| {
-                TimingSummary::of(entry, &passes, &rival.series, &control, ratio)
-            });
+        let groups = grouped(passes, key).into_iter().zip(&contenders);
+        let summary = groups.zip(ratios::to_control(&contenders, &control)).map(
+            |((passes, contender), ratio)| {
+                TimingSummary::of(entry, &passes, &contender.series, &control, ratio)
+            },
+        );
         // Each way of pooling is a family of tests of its own.
         let pooled = [(false, false), (false, true), (true, false)].into_iter().flat_map(
             |(by_model, by_workload)| {
-                ratios::pool(&timed_rivals(&samples, by_model, by_workload), &control)
+                ratios::pool(&timed_contenders(&samples, by_model, by_workload), &control)
             },
         );
-        let series: Vec<_> = rivals.iter().map(|rival| (rival, &rival.series)).collect();
+        let series: Vec<_> =
+            contenders.iter().map(|contender| (contender, &contender.series)).collect();
         Self::Times {
             summary: summary.collect(),
             pooled: pooled.collect(),
@@ -336,13 +338,17 @@ fn scope_of(row: &TimingRow, by_model: bool, by_workload: bool) -> Scope {
 }
 
 /// Times have relative errors, so it is their logarithms that are averaged.
-fn timed_rivals(samples: &[TimingRow], by_model: bool, by_workload: bool) -> Vec<Rival> {
+fn timed_contenders(samples: &[TimingRow], by_model: bool, by_workload: bool) -> Vec<Contender> {
     let key = |row: &TimingRow| (scope_of(row, by_model, by_workload), row.condition.contender());
-    let rival = |rows: Vec<&TimingRow>| {
+    let contender = |rows: Vec<&TimingRow>| {
         let (scope, name) = key(rows[0]);
-        Rival { scope, name, series: LogSeries::of(rows.iter().map(|it| (it.trial, it.mean_us))) }
+        Contender {
+            scope,
+            name,
+            series: LogSeries::of(rows.iter().map(|it| (it.trial, it.mean_us))),
+        }
     };
-    grouped(samples, key).into_iter().map(rival).collect()
+    grouped(samples, key).into_iter().map(contender).collect()
 }
 
 /// Repeats of one build are not independent of each other, so each trial gives one sample: their
@@ -362,15 +368,15 @@ fn timing_samples(passes: &[TimingRow]) -> Vec<TimingRow> {
 /// Applies `test` to every pair of contenders that have the same scope, and corrects all the tests
 /// as one family. Samples of times are logarithms, so their differences give ratios.
 fn compare<S>(
-    contenders: &[(&Rival, S)],
+    contenders: &[(&Contender, S)],
     figure: &'static str,
     measure: Measure,
     test: impl Fn(&S, &S) -> Difference,
 ) -> Vec<Comparison> {
     let mut comparisons = Vec::new();
-    for rivals in grouped(contenders, |(rival, _)| &rival.scope) {
-        for (at, (a, of_a)) in rivals.iter().enumerate() {
-            for (b, of_b) in &rivals[at + 1..] {
+    for group in grouped(contenders, |(contender, _)| &contender.scope) {
+        for (at, (a, of_a)) in group.iter().enumerate() {
+            for (b, of_b) in &group[at + 1..] {
                 let Difference { value, margin, p, hedges_g } = test(of_a, of_b);
                 let ends = [value - margin, value + margin];
                 let (effect, [low, high]) = match measure {

@@ -103,7 +103,7 @@ impl BspSettings {
                     let run = move || cases.iter().for_each(|[from, to]| ask(tree, from, to, side));
                     Ok(Pass { run: Box::new(run), wrong: None, culling: None })
                 }
-                Visible => self.looking(tree, seed).map_err(|error| model.blame(error)),
+                Visible => self.visibility_pass(tree, seed).map_err(|error| model.blame(error)),
             });
             let ready = ready.collect::<Result<Vec<_>, _>>()?;
             for repeat in 0..self.repeats {
@@ -131,7 +131,7 @@ impl BspSettings {
         Ok(rows)
     }
 
-    fn looking<'a>(&self, tree: &'a Bsp, seed: u64) -> Result<Pass<'a>, SolidError> {
+    fn visibility_pass<'a>(&self, tree: &'a Bsp, seed: u64) -> Result<Pass<'a>, SolidError> {
         let (sets, seconds) = timed(|| VisibleSets::new(tree, &self.visibility));
         let (sets, mut eyes, mesh) = (sets?, tree.random_eyes(self.poses, seed), tree.mesh());
         // A solid that fills its box is seen from outside.

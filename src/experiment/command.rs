@@ -96,10 +96,10 @@ impl OutsideCommand {
         let status = self.wait(child?, start)?;
         let seconds = start.elapsed().as_secs_f64();
         if !status.success() {
-            return Err(CommandError::Failed(status, last_words(&mut log)?));
+            return Err(CommandError::Failed(status, log_tail(&mut log)?));
         }
         if !output.is_file() {
-            return Err(CommandError::NothingWritten(last_words(&mut log)?));
+            return Err(CommandError::NothingWritten(log_tail(&mut log)?));
         }
         let pieces = Decomposition::load(&output, &model.mesh);
         ledger::forget_input(&output);
@@ -148,7 +148,7 @@ fn fill(word: &str, values: &[OsString]) -> OsString {
     filled
 }
 
-fn last_words(log: &mut File) -> io::Result<String> {
+fn log_tail(log: &mut File) -> io::Result<String> {
     let mut bytes = Vec::new();
     log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(SHOWN_BYTES)))?;
     log.take(SHOWN_BYTES).read_to_end(&mut bytes)?;

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::analysis::Analysis;
 use super::checksums::Checksums;
+use super::compatibility::{self, fresh_manifest};
 use super::journal::{Finished, Journal};
-use super::lineage::{self, fresh_manifest};
 use super::manifest::{MANIFEST, Manifest, ManifestEntry, Measure};
 use super::piece_counts::PieceSettings;
 use super::rows::Picture;
@@ -85,7 +85,8 @@ impl StudyResults {
         shard: Option<Shard>,
         progress: Progress,
     ) -> Result<Option<Self>, FileError> {
-        let manifest = claim(folder, lineage::manifest_for(experiments, folder)?, shard)?;
+        let manifest =
+            write_manifest(folder, compatibility::manifest_for(experiments, folder)?, shard)?;
         let part = shard.unwrap_or(Shard::WHOLE);
         let (mut journal, mut finished) =
             Journal::open(&folder.join(part.journal()), &manifest.fingerprint)?;
@@ -102,13 +103,13 @@ impl StudyResults {
     pub(crate) fn join(folders: &[PathBuf], target: &Path) -> Result<Self, FileError> {
         let manifests =
             folders.iter().map(|folder| Manifest::read(folder)).collect::<Result<Vec<_>, _>>()?;
-        let manifest = lineage::furthest(&manifests).clone();
+        let manifest = compatibility::merged_manifest(&manifests).clone();
         let (mut finished, mut shard_count) = (Finished::new(), 1);
         for (folder, own) in folders.iter().zip(&manifests) {
             if own.fingerprint != manifest.fingerprint {
                 return Err(Problem::malformed("this is a foreign shard: its experiment, models or release differ from the others'").in_file(folder));
             }
-            lineage::check_part_of(&manifest, own, folder)?;
+            compatibility::check_part_of(&manifest, own, folder)?;
             for (path, shard) in journals(folder)? {
                 finished.extend(Journal::read(&path, &manifest.fingerprint)?);
                 shard_count = shard_count.max(shard.count);
@@ -126,7 +127,7 @@ impl StudyResults {
             ))
             .in_file(target));
         }
-        let manifest = claim(target, manifest, None)?;
+        let manifest = write_manifest(target, manifest, None)?;
         let (mut journal, present) =
             Journal::open(&target.join(Shard::WHOLE.journal()), &manifest.fingerprint)?;
         finished
@@ -317,10 +318,14 @@ fn check_measurements(rows: &[Row], measured: usize) -> Result<(), Problem> {
 /// Writes the experiment's manifest into `folder`, and returns the manifest that is then there. It
 /// fails if the folder holds another experiment, or if the results would replace a user's file. A
 /// shard writes no results, so it is spared the second check.
-fn claim(folder: &Path, manifest: Manifest, shard: Option<Shard>) -> Result<Manifest, FileError> {
+fn write_manifest(
+    folder: &Path,
+    manifest: Manifest,
+    shard: Option<Shard>,
+) -> Result<Manifest, FileError> {
     output::create_folder(folder)?;
     let stored = Manifest::read_any(folder)?;
-    stored.iter().try_for_each(|stored| lineage::check_part_of(&manifest, stored, folder))?;
+    stored.iter().try_for_each(|stored| compatibility::check_part_of(&manifest, stored, folder))?;
     if shard.is_none() {
         Checksums::read(folder)?.check(file_names(&manifest))?;
     }

@@ -69,7 +69,7 @@ impl ManifestEntry {
 
     /// The entry as JSON, without the keys that change no measurement. Inputs are identified by
     /// their contents, so a file may have another path on another machine.
-    fn essence(&self) -> Value {
+    fn identity(&self) -> Value {
         let mut entry = json!(self);
         let keys = entry["settings"].as_object_mut().expect("a design is stored as its keys");
         keys["models"] = json!([]);
@@ -85,9 +85,9 @@ impl ManifestEntry {
         let [own, others] = [self, other].map(|entry| {
             let (revisions, own_methods, raised_from) = Default::default();
             let bare = Self { jobs: 0, revisions, own_methods, raised_from, ..entry.clone() };
-            let mut essence = bare.essence();
-            essence["settings"]["trials"] = json!(0);
-            essence
+            let mut identity = bare.identity();
+            identity["settings"]["trials"] = json!(0);
+            identity
         });
         own == others
     }
@@ -122,8 +122,8 @@ pub(crate) struct Manifest {
 impl Manifest {
     pub fn of(experiments: Vec<ManifestEntry>) -> Self {
         let version = env!("CARGO_PKG_VERSION");
-        let essences: Vec<_> = experiments.iter().map(ManifestEntry::essence).collect();
-        let fingerprint = sha256(json!([version, essences]).to_string().as_bytes());
+        let identities: Vec<_> = experiments.iter().map(ManifestEntry::identity).collect();
+        let fingerprint = sha256(json!([version, identities]).to_string().as_bytes());
         let system = sysinfo::System::new_with_specifics(
             sysinfo::RefreshKind::nothing().with_cpu(sysinfo::CpuRefreshKind::nothing()),
         );

@@ -15,7 +15,7 @@
 //! | `piece_counts`, `hull_counts`, `map_sizes`, `query_times`, `bsp_times`, `partition_times`, `scene_times`, `broad_phase_times` | One kind of study each: its settings, its jobs and the row that it writes |
 //! | `study`, `builder` | The typed study, and setting one up from a file or a program |
 //! | `ratios`, `predictors`, `analysis` | What the measurements show |
-//! | `lineage`, `folder` | Running a study into a result folder |
+//! | `compatibility`, `folder` | Running a study into a result folder |
 
 pub(crate) mod analysis;
 pub(crate) mod baseline;
@@ -24,13 +24,13 @@ mod bsp_times;
 mod builder;
 pub(crate) mod checksums;
 mod command;
+mod compatibility;
 pub(crate) mod design;
 pub(crate) mod folder;
 pub(crate) mod hull_counts;
 mod job;
 mod journal;
 mod keys;
-mod lineage;
 pub(crate) mod manifest;
 pub(crate) mod map_sizes;
 mod method;

@@ -7,7 +7,7 @@ use crate::scene::{ItemId, Orthtree};
 /// A pass over moving boxes or bodies takes this many frames.
 pub(super) const FRAMES: usize = 10;
 /// The volume of space for each box. Sides are from 0.5 to 1.5, so a box overlaps about one other.
-const ROOM_A_BOX: f64 = 8.0;
+const VOLUME_PER_BOX: f64 = 8.0;
 /// The farthest that a box moves along an axis in a frame.
 const SPEED: f64 = 0.1;
 const BOXES_A_CLUSTER: usize = 2000;
@@ -31,7 +31,7 @@ pub(super) struct MovingBox {
 
 impl MovingBox {
     pub fn scatter(count: usize, layout: BoxLayout, random: &mut Random) -> Vec<Self> {
-        let reach = |boxes: usize| (ROOM_A_BOX * boxes as f64).cbrt() / 2.0;
+        let reach = |boxes: usize| (VOLUME_PER_BOX * boxes as f64).cbrt() / 2.0;
         let clusters = count.div_ceil(BOXES_A_CLUSTER);
         let middles: Vec<Vector> =
             (0..clusters).map(|_| random.in_cube() * 3.0 * reach(count)).collect();
@@ -88,9 +88,9 @@ impl BroadPhase {
                 })
             }
             Self::Quadtree => {
-                let mut tree = tree_of(&shadows(boxes));
+                let mut tree = tree_of(&projected_to_xy(boxes));
                 Box::new(move |boxes| {
-                    tree.move_items(&shadows(boxes));
+                    tree.move_items(&projected_to_xy(boxes));
                     let pairs = tree.overlapping_pairs().into_iter();
                     pairs
                         .filter(|[a, b]| boxes[a.index()].1.overlaps(&boxes[b.index()].1))
@@ -116,7 +116,7 @@ fn tree_of<const D: usize>(boxes: &[(ItemId, Bounds<D>)]) -> Orthtree<D> {
     tree
 }
 
-fn shadows(boxes: &[(ItemId, Bounds)]) -> Vec<(ItemId, Bounds<2>)> {
+fn projected_to_xy(boxes: &[(ItemId, Bounds)]) -> Vec<(ItemId, Bounds<2>)> {
     let flat = |[x, y, _]: [f64; 3]| [x, y];
     boxes
         .iter()

@@ -57,7 +57,7 @@ impl Ratio {
     const UNKNOWN: Self =
         Self { value: f64::NAN, low: f64::NAN, high: f64::NAN, ..Self::OF_ITSELF };
 
-    fn between(a: &Rival, b: &Rival) -> Self {
+    fn between(a: &Contender, b: &Contender) -> Self {
         if a.name == b.name {
             return Self::OF_ITSELF;
         }
@@ -82,20 +82,21 @@ pub(crate) struct Scope {
 }
 
 /// One contender's samples within a scope.
-pub(super) struct Rival {
+pub(super) struct Contender {
     pub scope: Scope,
     pub name: String,
     pub series: LogSeries,
 }
 
 /// The ratio of each contender to the `control` of its scope. The ratios are one family of tests.
-pub(super) fn to_control(rivals: &[Rival], control: &str) -> Vec<Ratio> {
-    let controls: Vec<&Rival> = rivals.iter().filter(|rival| rival.name == control).collect();
-    let ratio = |rival: &Rival| {
-        let control = controls.iter().find(|control| control.scope == rival.scope);
-        control.map_or(Ratio::UNKNOWN, |control| Ratio::between(rival, control))
+pub(super) fn to_control(contenders: &[Contender], control: &str) -> Vec<Ratio> {
+    let controls: Vec<&Contender> =
+        contenders.iter().filter(|contender| contender.name == control).collect();
+    let ratio = |contender: &Contender| {
+        let control = controls.iter().find(|control| control.scope == contender.scope);
+        control.map_or(Ratio::UNKNOWN, |control| Ratio::between(contender, control))
     };
-    let mut ratios: Vec<Ratio> = rivals.iter().map(ratio).collect();
+    let mut ratios: Vec<Ratio> = contenders.iter().map(ratio).collect();
     Ratio::correct_together(&mut ratios);
     ratios
 }
@@ -138,26 +139,27 @@ impl MeanTime {
 }
 
 /// Gives a row for each of the `contenders`, scope by scope. A scope that has a query holds times.
-pub(super) fn pool(rivals: &[Rival], control: &str) -> Vec<Pooled> {
-    let numbered: Vec<_> = rivals.iter().zip(to_control(rivals, control)).collect();
+pub(super) fn pool(contenders: &[Contender], control: &str) -> Vec<Pooled> {
+    let numbered: Vec<_> = contenders.iter().zip(to_control(contenders, control)).collect();
     let mut rows = Vec::new();
-    for field in grouped(&numbered, |(rival, _)| &rival.scope) {
-        let means: Vec<f64> = field.iter().map(|(rival, _)| rival.series.estimate().mean).collect();
-        let best = (0..field.len()).min_by(|&a, &b| means[a].total_cmp(&means[b])).unwrap_or(0);
-        let pairs: Vec<_> = (0..field.len()).flat_map(|b| (0..b).map(move |a| [a, b])).collect();
-        let test = |&[a, b]: &[usize; 2]| field[a].0.series.minus(&field[b].0.series).p;
+    for group in grouped(&numbered, |(contender, _)| &contender.scope) {
+        let means: Vec<f64> =
+            group.iter().map(|(contender, _)| contender.series.estimate().mean).collect();
+        let best = (0..group.len()).min_by(|&a, &b| means[a].total_cmp(&means[b])).unwrap_or(0);
+        let pairs: Vec<_> = (0..group.len()).flat_map(|b| (0..b).map(move |a| [a, b])).collect();
+        let test = |&[a, b]: &[usize; 2]| group[a].0.series.minus(&group[b].0.series).p;
         let adjusted = stats::holm(&pairs.iter().map(test).collect::<Vec<_>>());
-        rows.extend(field.iter().enumerate().map(|(at, (rival, ratio))| {
+        rows.extend(group.iter().enumerate().map(|(at, (contender, ratio))| {
             let pair = pairs.iter().position(|&pair| pair == [at.min(best), at.max(best)]);
             Pooled {
-                scope: rival.scope.clone(),
-                contender: rival.name.clone(),
+                scope: contender.scope.clone(),
+                contender: contender.name.clone(),
                 control: control.into(),
                 ratio: *ratio,
-                best: field[best].0.name.clone(),
+                best: group[best].0.name.clone(),
                 ratio_to_best: (means[at] - means[best]).exp(),
                 best_p_holm: pair.map_or(f64::NAN, |pair| adjusted[pair]),
-                time: rival.scope.query.is_some().then(|| MeanTime::of(&rival.series)),
+                time: contender.scope.query.is_some().then(|| MeanTime::of(&contender.series)),
             }
         }));
     }
@@ -181,13 +183,13 @@ mod tests {
     /// than they differ, and each has noise of its own, which is skewed as that of timings is.
     fn simulated(truth: f64, trials: usize, random: &mut Random) -> Ratio {
         let poses: Vec<f64> = (0..trials).map(|_| random.between(1.0, 5.0)).collect();
-        let mut rival = |name: &str, factor: f64| {
+        let mut contender = |name: &str, factor: f64| {
             let mut noise = || 1.0 - 0.05 * (random.uniform() * random.uniform()).ln();
             let times = poses.iter().map(|cost| cost * factor * noise());
             let scope = Scope { model: None, query: None, workload: None };
-            Rival { scope, name: name.into(), series: LogSeries::of(times.enumerate()) }
+            Contender { scope, name: name.into(), series: LogSeries::of(times.enumerate()) }
         };
-        to_control(&[rival("new", truth), rival("control", 1.0)], "control")[0]
+        to_control(&[contender("new", truth), contender("control", 1.0)], "control")[0]
     }
 
     fn share(mut happens: impl FnMut() -> bool) -> f64 {

@@ -158,7 +158,12 @@ impl TimedQuery<'_> {
     }
 
     /// Runs `each` over the cases in order, starting with nothing cached.
-    fn sweep(&self, query: &mut Query, cases: &[Case], mut each: impl FnMut(&mut Query, &Case)) {
+    fn for_each_case(
+        &self,
+        query: &mut Query,
+        cases: &[Case],
+        mut each: impl FnMut(&mut Query, &Case),
+    ) {
         let mut run = |query: &mut Query| cases.iter().for_each(|case| each(query, case));
         if self.is_coherent { query.with_cache(&mut Coherence::default(), run) } else { run(query) }
     }
@@ -184,7 +189,9 @@ impl TimedQuery<'_> {
     pub fn pass(&self, cases: &[Case]) -> f64 {
         let mut query = Query::with_options(&self.options);
         mean_microseconds(cases, || {
-            self.sweep(&mut query, cases, |query, case| _ = black_box(self.ask(query, case)))
+            self.for_each_case(&mut query, cases, |query, case| {
+                _ = black_box(self.ask(query, case))
+            })
         })
     }
 
@@ -201,7 +208,7 @@ impl TimedQuery<'_> {
     pub fn profile(&self, cases: &[Case]) -> (QueryProfile, Option<usize>) {
         let mut query = Query::with_options(&self.options);
         let (mut times, mut wrong) = (Vec::with_capacity(cases.len()), None);
-        self.sweep(&mut query, cases, |query, case| {
+        self.for_each_case(&mut query, cases, |query, case| {
             let start = Instant::now();
             let answer = self.ask(query, case);
             times.push(start.elapsed().as_secs_f64() * 1e6);

@@ -67,7 +67,7 @@ impl Workload {
             sampler.place(turn, direction * apart)
         };
         match self {
-            Self::Path => sampler.skim(count, random),
+            Self::Path => sampler.orbit_path(count, random),
             _ => (0..count).map(|_| scattered(&mut sampler)).collect(),
         }
     }
@@ -104,7 +104,7 @@ impl PoseSampler<'_> {
     }
 
     /// B spins and orbits slowly, and steers toward a gap of 1% of the radii.
-    fn skim(&mut self, count: usize, random: &mut Random) -> Vec<Pose> {
+    fn orbit_path(&mut self, count: usize, random: &mut Random) -> Vec<Pose> {
         let (mut turn, mut direction, wanted) =
             (random.rotation(), random.direction(), 0.01 * self.radii);
         let spin = UnitQuaternion::new(random.direction() * 0.01);

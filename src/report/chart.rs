@@ -105,7 +105,7 @@ pub(super) struct Chart {
     marks: String,
     legend: String,
     /// Where the next entry of the legend goes.
-    pen: [f64; 2],
+    legend_cursor: [f64; 2],
     /// The boxes of the points and tags, which a new tag avoids.
     taken: Vec<[f64; 4]>,
 }
@@ -125,13 +125,13 @@ impl Chart {
             (widest + 30.0, PLOT_HEIGHT)
         };
         let (marks, legend, taken) = Default::default();
-        Self { x, y, left, height, marks, legend, pen: [8.0, height + 60.0], taken }
+        Self { x, y, left, height, marks, legend, legend_cursor: [8.0, height + 60.0], taken }
     }
 
     /// Makes the chart at least this high. Call it before drawing any mark.
     pub fn at_least(self, height: f64) -> Self {
         let height = height.max(self.height);
-        Self { height, pen: [8.0, height + 60.0], ..self }
+        Self { height, legend_cursor: [8.0, height + 60.0], ..self }
     }
 
     fn place(&self, [x, y]: [f64; 2]) -> Option<[f64; 2]> {
@@ -228,13 +228,13 @@ impl Chart {
 
     fn add_to_legend(&mut self, shape: usize, colour: &str, name: &str) {
         let width = 26.0 + text_width(name, FONT);
-        if self.pen[0] + width > WIDTH && self.pen[0] > 8.0 {
-            self.pen = [8.0, self.pen[1] + 18.0];
+        if self.legend_cursor[0] + width > WIDTH && self.legend_cursor[0] > 8.0 {
+            self.legend_cursor = [8.0, self.legend_cursor[1] + 18.0];
         }
-        let ([x, y], lines) = (self.pen, wrapped(name, WIDTH - 26.0, FONT));
+        let ([x, y], lines) = (self.legend_cursor, wrapped(name, WIDTH - 26.0, FONT));
         self.legend += &marker([x + 4.0, y - 4.5], shape, colour);
         self.legend += &paragraph([x + 13.0, y], "start", &lines);
-        self.pen = [x + width, y + LINE * (lines.len() as f64 - 1.0)];
+        self.legend_cursor = [x + width, y + LINE * (lines.len() as f64 - 1.0)];
     }
 
     fn body(&self) -> String {
@@ -282,7 +282,8 @@ pub(super) struct Figure {
 
 impl Figure {
     pub fn new(chart: &Chart, title: String, note: &str) -> Self {
-        let height = if chart.legend.is_empty() { chart.height + 38.0 } else { chart.pen[1] };
+        let height =
+            if chart.legend.is_empty() { chart.height + 38.0 } else { chart.legend_cursor[1] };
         Self { title, note: note.into(), body: chart.body(), height }
     }
 

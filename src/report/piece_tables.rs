@@ -42,7 +42,7 @@ fn over_models(pooled: &[Pooled], models: usize) -> Sheet {
             "Ratios over {models} models, as a mean count of unlike models would say nothing."
         ));
     sheet.key.extend(ratio_key(FIGURE, &pooled[0].control));
-    sheet.add_rivals(pooled.iter().map(|row| {
+    sheet.add_contenders(pooled.iter().map(|row| {
         let [ratio, p] = ratio_cells(&row.ratio, row.contender == row.control);
         (row.ratio_to_best, vec![row.contender.clone(), ratio, p])
     }));
@@ -68,12 +68,12 @@ fn shown(estimate: Estimate) -> String {
 }
 
 fn counts(rows: &[&PieceSummary]) -> Sheet {
-    let (mut sheet, has_rivals) = (of_model("Piece counts", rows[0], &COUNTS), rows.len() > 1);
-    if has_rivals {
+    let (mut sheet, is_comparison) = (of_model("Piece counts", rows[0], &COUNTS), rows.len() > 1);
+    if is_comparison {
         sheet.header.extend([RATIO, "p"].map(String::from));
         sheet.key.extend(ratio_key(FIGURE, &rows[0].control));
     }
-    sheet.add_rivals(rows.iter().map(|row| {
+    sheet.add_contenders(rows.iter().map(|row| {
         let name = &row.condition.variant.name;
         let mut cells = vec![
             name.clone(),
@@ -81,7 +81,7 @@ fn counts(rows: &[&PieceSummary]) -> Sheet {
             format!("{}–{}", row.pieces_min, row.pieces_max),
             row.condition.lower_bound.map(|bound| bound.to_string()).unwrap_or_default(),
         ];
-        if has_rivals {
+        if is_comparison {
             cells.extend(ratio_cells(&row.ratio, *name == row.control));
         }
         (row.ratio.value, cells)

@@ -80,8 +80,11 @@ pub(super) fn ratio_key(figure: &str, control: &str) -> [Term; 3] {
 
 impl Sheet {
     /// Adds rows that compete with each other, and marks those with the least figure.
-    pub(super) fn add_rivals(&mut self, rivals: impl IntoIterator<Item = (f64, Vec<String>)>) {
-        let (figures, rows): (Vec<f64>, Vec<_>) = rivals.into_iter().unzip();
+    pub(super) fn add_contenders(
+        &mut self,
+        contenders: impl IntoIterator<Item = (f64, Vec<String>)>,
+    ) {
+        let (figures, rows): (Vec<f64>, Vec<_>) = contenders.into_iter().unzip();
         let (first, least) = (self.rows.len(), figures.iter().copied().fold(f64::NAN, f64::min));
         let is_best = |&at: &usize| figures.len() > 1 && figures[at] <= least * (1.0 + TIE);
         self.best.extend((0..figures.len()).filter(is_best).map(|at| first + at));

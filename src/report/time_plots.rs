@@ -22,8 +22,8 @@ pub(super) fn time_plots(
     let queries = QueryTimes::all(design, summary, pooled);
     let label = format!("Time a {} (µs)", timed_unit(design));
     let growth = scaling(&queries, &label);
-    let mut figures: Vec<_> = queries.iter().filter(|it| it.has_rivals()).map(ratios).collect();
-    for query in queries.iter().filter(|it| it.has_rivals() || growth.is_empty()) {
+    let mut figures: Vec<_> = queries.iter().filter(|it| it.is_comparison()).map(ratios).collect();
+    for query in queries.iter().filter(|it| it.is_comparison() || growth.is_empty()) {
         figures.extend(query.models.iter().map(|model| times(query, model, &label)));
     }
     figures.into_iter().chain(growth).collect()
@@ -129,7 +129,7 @@ fn scaling(queries: &[QueryTimes], time_label: &str) -> Vec<Figure> {
     let note = "Geometric means. Both axes are logarithmic.";
     let times = |query: &QueryTimes| {
         let chart =
-            curves(&query.summary, |row| Some(row.mean_us), time_label, !query.has_rivals());
+            curves(&query.summary, |row| Some(row.mean_us), time_label, !query.is_comparison());
         Figure::new(&chart, format!("Scaling of {}", query.name.to_lowercase()), note)
     };
     let builds = curves(all, |row| row.build_ms, "Build time (ms)", false);

@@ -97,7 +97,7 @@ impl<'a> QueryTimes<'a> {
         grouped(summary, |row| &row.condition.query).into_iter().map(of_query).collect()
     }
 
-    pub fn has_rivals(&self) -> bool {
+    pub fn is_comparison(&self) -> bool {
         self.summary.iter().any(|row| row.condition.contender() != row.control)
     }
 
@@ -115,7 +115,7 @@ impl<'a> QueryTimes<'a> {
     }
 
     fn add_sheets(&self, tables: &mut Tables) {
-        if !self.has_rivals() {
+        if !self.is_comparison() {
             let rows = self.timings(|it| it.model.is_some() && it.workload.is_some());
             return tables.main.push(self.sheet(self.title(), &rows, true));
         }
@@ -140,17 +140,17 @@ impl<'a> QueryTimes<'a> {
     /// Makes a table with a group of contenders for each workload. If there is only one contender,
     /// the rows are the models.
     fn sheet(&self, title: String, rows: &[&Timing], names_workloads: bool) -> Sheet {
-        let (has_rivals, first) = (self.has_rivals(), self.summary[0]);
+        let (is_comparison, first) = (self.is_comparison(), self.summary[0]);
         let wrong = |timing: &Timing| self.wrong(timing);
         // The main table says that nothing was checked, which the others need not repeat.
         let shows_wrong =
-            !(has_rivals && names_workloads) || rows.iter().any(|it| wrong(it) != NOT_CHECKED);
+            !(is_comparison && names_workloads) || rows.iter().any(|it| wrong(it) != NOT_CHECKED);
         let cells = |timing: &Timing| {
             let MeanTime { mean_us, low_us, high_us } = timing.time;
             let name =
-                if has_rivals { &timing.contender } else { timing.model.unwrap_or_default() };
+                if is_comparison { &timing.contender } else { timing.model.unwrap_or_default() };
             let ratio = ratio_cells(&timing.ratio, timing.contender == first.control);
-            let [ratio, p] = ratio.map(|cell| if has_rivals { cell } else { String::new() });
+            let [ratio, p] = ratio.map(|cell| if is_comparison { cell } else { String::new() });
             vec![
                 name.into(),
                 if names_workloads {
@@ -164,8 +164,14 @@ impl<'a> QueryTimes<'a> {
                 if shows_wrong { wrong(timing) } else { String::new() },
             ]
         };
-        let header =
-            [if has_rivals { "Algorithm" } else { "Model" }, "Workload", TIME, RATIO, "p", WRONG];
+        let header = [
+            if is_comparison { "Algorithm" } else { "Model" },
+            "Workload",
+            TIME,
+            RATIO,
+            "p",
+            WRONG,
+        ];
         let workloads: Vec<_> =
             by_workload(&self.summary).iter().map(|it| &it[0].condition.workload[..]).collect();
         let note = format!(
@@ -181,15 +187,17 @@ impl<'a> QueryTimes<'a> {
             TIME,
             format!("Microseconds a {unit} on one thread: a geometric mean with its 95% interval."),
         ));
-        sheet.key.extend(ratio_key("time", &first.control).into_iter().filter(|_| has_rivals));
+        sheet.key.extend(ratio_key("time", &first.control).into_iter().filter(|_| is_comparison));
         sheet.key.push(term(
             WRONG,
             "How many differed from an independent answer, in all trials. Not checked means that \
              there was none to compare with.",
         ));
         for group in grouped(rows.iter().copied(), |timing| timing.workload) {
-            if has_rivals {
-                sheet.add_rivals(group.iter().map(|timing| (timing.time.mean_us, cells(timing))));
+            if is_comparison {
+                sheet.add_contenders(
+                    group.iter().map(|timing| (timing.time.mean_us, cells(timing))),
+                );
             } else {
                 sheet.add_group(group.iter().map(|timing| cells(timing)));
             }

@@ -52,7 +52,7 @@ pub(super) fn manifest_for(experiments: &[Study], folder: &Path) -> Result<Manif
 
 /// Picks the manifest for the merged results of some shards. It has the commonest fingerprint, then
 /// the most jobs, then the latest revision.
-pub(super) fn furthest(manifests: &[Manifest]) -> &Manifest {
+pub(super) fn merged_manifest(manifests: &[Manifest]) -> &Manifest {
     let rank = |manifest: &&Manifest| {
         let support = manifests.iter().filter(|other| other.fingerprint == manifest.fingerprint);
         let revisions = manifest.experiments.iter().flat_map(|entry| entry.revisions.values());
