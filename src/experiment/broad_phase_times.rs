@@ -4,9 +4,7 @@ use std::collections::HashSet;
 
 use super::job::{Job, Round};
 use super::keys::{BadKey, Keys};
-use super::moving_boxes::{
-    BROAD_PHASES, BoxLayout, BroadPhase, FRAMES, LAYOUTS, MovingBox, PairUpdate,
-};
+use super::moving_boxes::{BoxLayout, BroadPhase, FRAMES, MovingBox, PairUpdate};
 use super::rows::ContenderName;
 use super::timing::{in_random_order, on_one_thread, timed};
 use crate::geom::Bounds;
@@ -15,24 +13,24 @@ use crate::random::Random;
 use crate::scene::ItemId;
 
 pub(super) struct BroadPhaseSettings {
-    methods: Vec<(BroadPhase, &'static str)>,
+    methods: Vec<BroadPhase>,
     box_counts: Vec<usize>,
-    layouts: Vec<(BoxLayout, &'static str)>,
+    layouts: Vec<BoxLayout>,
     repeats: usize,
 }
 
 impl BroadPhaseSettings {
     pub fn of(keys: &Keys) -> Result<Self, BadKey> {
         Ok(Self {
-            methods: keys.chosen("broad_phases", "broad phase", BROAD_PHASES)?,
+            methods: keys.parsed("broad_phases")?,
             box_counts: keys.list("boxes"),
-            layouts: keys.chosen("layouts", "layout", &LAYOUTS)?,
+            layouts: keys.parsed("layouts")?,
             repeats: keys.get("repeats"),
         })
     }
 
     pub fn contenders(&self) -> Vec<ContenderName> {
-        self.methods.iter().map(|(_, name)| ContenderName::named(name)).collect()
+        self.methods.iter().map(ContenderName::named).collect()
     }
 
     pub fn jobs<'a>(&'a self, round: &Round) -> Vec<Job<'a>> {
@@ -48,15 +46,15 @@ impl BroadPhaseSettings {
     /// the `pairs` of the last frame, and as `wrong` those on which `all-pairs` disagrees.
     fn run(&self, count: usize, trial: usize, seed: u64) -> Vec<Row> {
         let (mut rows, mut random) = (Vec::new(), Random::new(seed));
-        let brute_force = self.methods.iter().position(|method| method.0 == BroadPhase::AllPairs);
-        for &(layout, workload) in &self.layouts {
+        let brute_force = self.methods.iter().position(|&method| method == BroadPhase::AllPairs);
+        for &layout in &self.layouts {
             let moving = MovingBox::scatter(count, layout, &mut random);
             let boxes = |frame| -> Vec<(ItemId, Bounds)> {
                 (0..).map(ItemId::new).zip(moving.iter().map(|one| one.bounds(frame))).collect()
             };
             let first = boxes(0);
             let mut started: Vec<(PairUpdate, f64)> =
-                self.methods.iter().map(|(method, _)| timed(|| method.start(&first))).collect();
+                self.methods.iter().map(|method| timed(|| method.start(&first))).collect();
             for repeat in 0..self.repeats {
                 let frames: Vec<_> =
                     (1..=FRAMES).map(|frame| boxes(repeat * FRAMES + frame)).collect();
@@ -71,8 +69,8 @@ impl BroadPhaseSettings {
                     row! {
                         model: format!("{count} boxes"),
                         boxes: count,
-                        variant: self.methods[at].1,
-                        workload: workload,
+                        variant: self.methods[at].name(),
+                        workload: layout.name(),
                         query: "pairs",
                         repeat: repeat,
                         mean_us: *mean_us,

@@ -65,7 +65,7 @@ impl BspSettings {
     pub fn of(keys: &Keys) -> Result<Self, BadKey> {
         Ok(Self {
             trees: bsp_options(keys, Splitter::default())?,
-            queries: keys.chosen("tree_queries", "query", &TREE_QUERIES)?,
+            queries: keys.queries("tree_queries", &TREE_QUERIES)?,
             visibility: VisibilityOptions { budget: keys.get("portal_budget") },
             poses: keys.get("poses"),
             repeats: keys.get("repeats"),

@@ -283,15 +283,14 @@ impl Keys {
         self.names(key).iter().map(parse).collect::<Result<_, _>>().map(distinct)
     }
 
-    /// The entries of `known` that `key` names, without repeats. An error calls each entry a `what`.
-    pub fn chosen<T: Copy>(
+    /// The queries of `known` that `key` names, without repeats.
+    pub fn queries<T: Copy>(
         &self,
         key: &'static str,
-        what: &str,
         known: &[(T, &'static str)],
     ) -> Result<Vec<(T, &'static str)>, BadKey> {
         let places: Vec<_> = known.iter().map(|entry| entry.1).enumerate().collect();
-        let choose = |name: &String| suggest::choose(what, name, &places);
+        let choose = |name: &String| suggest::choose("query", name, &places);
         let chosen: Result<_, _> = self.names(key).iter().map(choose).collect();
         let chosen = distinct(chosen.map_err(|cause| BadKey::new(key, cause))?);
         Ok(chosen.into_iter().map(|at| known[at]).collect())

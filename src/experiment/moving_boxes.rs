@@ -3,6 +3,7 @@
 use crate::geom::{Bounds, Point, Vector};
 use crate::random::Random;
 use crate::scene::{ItemId, Orthtree};
+use crate::suggest::names;
 
 /// A pass over moving boxes or bodies takes this many frames.
 pub(super) const FRAMES: usize = 10;
@@ -19,8 +20,7 @@ pub(super) enum BoxLayout {
     Clustered,
 }
 
-pub(super) const LAYOUTS: [(BoxLayout, &str); 2] =
-    [(BoxLayout::Uniform, "uniform"), (BoxLayout::Clustered, "clustered")];
+names!(BoxLayout, "layout", { Uniform => "uniform", Clustered => "clustered" });
 
 /// A box that moves in a straight line.
 pub(super) struct MovingBox {
@@ -67,12 +67,12 @@ pub(super) enum BroadPhase {
     AllPairs,
 }
 
-pub(super) const BROAD_PHASES: &[(BroadPhase, &str)] = &[
-    (BroadPhase::Octree, "octree"),
-    (BroadPhase::Quadtree, "quadtree"),
-    (BroadPhase::Parry, "parry"),
-    (BroadPhase::AllPairs, "all-pairs"),
-];
+names!(BroadPhase, "broad phase", {
+    Octree => "octree",
+    Quadtree => "quadtree",
+    Parry => "parry",
+    AllPairs => "all-pairs",
+});
 
 /// Takes every box's new place, and gives the overlapping pairs, each with its lower number first.
 pub(super) type PairUpdate = Box<dyn FnMut(&[(ItemId, Bounds)]) -> Vec<[ItemId; 2]>>;

@@ -53,7 +53,7 @@ impl PartitionSettings {
             Ok((name_among(typed, &[keys.list("images"), keys.list("models")].concat()), image))
         };
         Ok(Self {
-            queries: keys.chosen("partition_queries", "query", &QUERIES)?,
+            queries: keys.queries("partition_queries", &QUERIES)?,
             images: paths.iter().map(load).collect::<Result<_, BadKey>>()?,
             poses: keys.get("poses"),
             repeats: keys.get("repeats"),

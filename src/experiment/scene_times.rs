@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::job::{Inputs, Job, Round};
 use super::keys::{BadKey, Keys};
 use super::models::NamedMesh;
-use super::moving_boxes::{BoxLayout, FRAMES, LAYOUTS, MovingBox};
+use super::moving_boxes::{BoxLayout, FRAMES, MovingBox};
 use super::timing::{on_one_thread, timed};
 use crate::geom::{Point, Pose, Vector};
 use crate::io::records::{Row, row};
@@ -44,7 +44,7 @@ const SCENE_QUERIES: [(SceneQuery, &str); 4] = [
 pub(super) struct SceneSettings {
     queries: Vec<(SceneQuery, &'static str)>,
     body_counts: Vec<usize>,
-    layouts: Vec<(BoxLayout, &'static str)>,
+    layouts: Vec<BoxLayout>,
     repeats: usize,
     /// The distance that counts as near, as a share of the model's diagonal.
     within: f64,
@@ -53,9 +53,9 @@ pub(super) struct SceneSettings {
 impl SceneSettings {
     pub fn of(keys: &Keys) -> Result<Self, BadKey> {
         Ok(Self {
-            queries: keys.chosen("scene_queries", "query", &SCENE_QUERIES)?,
+            queries: keys.queries("scene_queries", &SCENE_QUERIES)?,
             body_counts: keys.list("boxes"),
-            layouts: keys.chosen("layouts", "layout", &LAYOUTS)?,
+            layouts: keys.parsed("layouts")?,
             repeats: keys.get("repeats"),
             within: keys.get("within"),
         })
@@ -86,7 +86,7 @@ impl SceneSettings {
     ) -> Vec<Row> {
         let (mut rows, mut random) = (Vec::new(), Random::new(seed));
         let (size, middle) = (model.mesh().diagonal(), model.mesh().bounds().centre());
-        for &(layout, workload) in &self.layouts {
+        for &layout in &self.layouts {
             let motions: Vec<_> = MovingBox::scatter(count, layout, &mut random)
                 .into_iter()
                 .map(|motion| (motion, random.rotation()))
@@ -119,7 +119,7 @@ impl SceneSettings {
                         triangles: model.mesh().face_count(),
                         boxes: count,
                         variant: SCENE,
-                        workload: workload,
+                        workload: layout.name(),
                         query: *query,
                         repeat: repeat,
                         mean_us: 1e6 * seconds / FRAMES as f64,

@@ -1,7 +1,6 @@
 //! Timing queries.
 
 use std::hint::black_box;
-use std::str::FromStr;
 use std::time::Instant;
 
 use serde::Serialize;
@@ -12,7 +11,8 @@ use crate::query::{
     Coherence, DepthOptions, FirstContact, MotionOptions, Query, QueryOptions, batch,
 };
 use crate::random::Random;
-use crate::{stats, suggest};
+use crate::stats;
+use crate::suggest::names;
 
 /// An answer is right within this share of A's diagonal.
 const RIGHT_WITHIN: f64 = 1e-9;
@@ -32,28 +32,16 @@ pub(crate) enum QueryKind {
     Depth,
 }
 
-const NAMES: [(QueryKind, &str); 6] = [
-    (QueryKind::Distance, "distance"),
-    (QueryKind::Intersect, "intersect"),
-    (QueryKind::Tolerance, "tolerance"),
-    (QueryKind::Contacts, "contacts"),
-    (QueryKind::Motion, "motion"),
-    (QueryKind::Depth, "depth"),
-];
-
-impl FromStr for QueryKind {
-    type Err = String;
-
-    fn from_str(typed: &str) -> Result<Self, String> {
-        suggest::choose("query", typed, &NAMES)
-    }
-}
+names!(QueryKind, "query", {
+    Distance => "distance",
+    Intersect => "intersect",
+    Tolerance => "tolerance",
+    Contacts => "contacts",
+    Motion => "motion",
+    Depth => "depth",
+});
 
 impl QueryKind {
-    pub fn name(self) -> &'static str {
-        NAMES[self as usize].1
-    }
-
     pub fn needs_within(self) -> bool {
         matches!(self, Self::Tolerance | Self::Contacts)
     }

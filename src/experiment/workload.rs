@@ -1,14 +1,12 @@
 //! Seeded poses of one model around another.
 
-use std::str::FromStr;
-
 use nalgebra::UnitQuaternion;
 
 use crate::geom::{Pose, Vector};
 use crate::model::Model;
 use crate::query::{Query, QueryOptions};
 use crate::random::Random;
-use crate::suggest;
+use crate::suggest::names;
 
 /// The most steps that `approach` takes. Each step moves by the whole of the remaining excess gap.
 const APPROACH_STEPS: usize = 60;
@@ -25,26 +23,9 @@ pub(crate) enum Workload {
     Path,
 }
 
-const NAMES: [(Workload, &str); 4] = [
-    (Workload::Far, "far"),
-    (Workload::Near, "near"),
-    (Workload::Mixed, "mixed"),
-    (Workload::Path, "path"),
-];
-
-impl FromStr for Workload {
-    type Err = String;
-
-    fn from_str(typed: &str) -> Result<Self, String> {
-        suggest::choose("workload", typed, &NAMES)
-    }
-}
+names!(Workload, "workload", { Far => "far", Near => "near", Mixed => "mixed", Path => "path" });
 
 impl Workload {
-    pub fn name(self) -> &'static str {
-        NAMES[self as usize].1
-    }
-
     /// Generates `count` poses of `b`, while `a` stays where it is.
     pub fn poses(self, a: &Model, b: &Model, count: usize, seed: u64) -> Vec<Pose> {
         let radii = a.tree.radius + a.margin + b.tree.radius + b.margin;
