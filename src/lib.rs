@@ -104,13 +104,13 @@ pub use geom::hull::ConvexHull;
 pub use geom::tolerance::DEFAULT_TOLERANCE;
 pub use geom::{BadBounds, BadPose, Bounds, Point, Pose, Vector};
 #[cfg(feature = "files")]
-pub use io::columns::{BadColumns, find_columns, find_pose_columns};
-#[cfg(feature = "files")]
-pub use io::export::{BadMass, BodyOptions, LostCells, MassWarning, Parts, RigidBody, save_hulls};
-#[cfg(feature = "files")]
-pub use io::poses::{NotAPose, load_poses, pose_from_numbers};
+pub use io::exports::{BadMass, BodyOptions, LostCells, MassWarning, Parts, RigidBody, save_hulls};
 #[cfg(feature = "files")]
 pub use io::robots::{CoveredMesh, JointColumn, RobotOptions, UpAxis, approximate_urdf};
+#[cfg(feature = "files")]
+pub use io::tables::columns::{BadColumns, find_columns, find_pose_columns};
+#[cfg(feature = "files")]
+pub use io::tables::poses::{NotAPose, load_poses, pose_from_numbers};
 #[cfg(feature = "files")]
 pub use io::{
     FileError, FileErrorKind, HeightMap, Image, MeshFormat, load_hulls, save_page, sparing,

@@ -13,7 +13,7 @@ use super::meshes::{MeshArgs, note_surfaces};
 use super::{Done, Failure};
 use crate::digits::bound_rounded_up;
 use crate::experiment::checksums::Checksums;
-use crate::io::export::{ExportFile, ExportFormat, HullFolder};
+use crate::io::exports::{ExportFile, ExportFormat, HullFolder};
 use crate::io::{Problem, meshes_in, stem};
 use crate::patches::DEFAULT_SEED;
 use crate::report::Sheet;

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::console::{Console, Destination};
 use super::typed::{from_zero_up, numbers};
 use super::{Done, Failure};
-use crate::io::boxes::BoxFile;
-use crate::io::records::{name_cell, row};
+use crate::io::tables::boxes::BoxFile;
+use crate::io::tables::records::{name_cell, row};
 use crate::{Bounds, ItemId, Orthtree, TreeOptions};
 
 #[derive(clap::Args)]

@@ -9,9 +9,9 @@ use serde_json::Value;
 
 use super::{Done, Failure};
 use crate::io::is_part_of_a_mesh;
-use crate::io::output::Staged;
-use crate::io::records::Row;
-use crate::io::row_format::RowFormat;
+use crate::io::tables::records::Row;
+use crate::io::tables::row_format::RowFormat;
+use crate::io::writing::Staged;
 use crate::report::Sheet;
 
 #[derive(clap::Args)]

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::console::{Console, Destination};
 use super::typed::above_zero;
 use super::{Done, Failure, hint};
-use crate::io::export::{ExportFile, ExportFormat};
-use crate::io::records::{Row, row, to_csv};
+use crate::io::exports::{ExportFile, ExportFormat};
+use crate::io::tables::records::{Row, row, to_csv};
 use crate::io::{Problem, Remedy, stem};
 use crate::{BodyOptions, ConvexSolid, LostCells, Mesh, Parts, RigidBody};
 

@@ -8,7 +8,7 @@ use super::Done;
 use super::console::Console;
 use super::meshes::{MESH_HELP, MeshArgs};
 use crate::digits::significant;
-use crate::io::records::{Row, plain, row};
+use crate::io::tables::records::{Row, plain, row};
 use crate::report::Sheet;
 use crate::{DEFAULT_TOLERANCE, Defect, EdgeKind, Shell, Surface};
 

@@ -37,7 +37,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::io::{Remedy, ledger};
+use crate::io::Remedy;
+use crate::io::writing::ledger;
 use crate::{BadJoints, BadKey, BadPose, DecomposeError, FileError, FileErrorKind};
 use console::Console;
 

@@ -8,8 +8,8 @@ use super::Done;
 use super::console::Console;
 use super::query::{QueryArgs, coordinates};
 use super::typed::{from_zero_up, parse_pose};
-use crate::io::motions::{MotionFile, between_poses};
-use crate::io::poses::Case;
+use crate::io::tables::motions::{MotionFile, between_poses};
+use crate::io::tables::poses::Case;
 use crate::{FileError, FirstContact, MotionOptions, Pose};
 
 pub(super) const COLUMNS: &str = "hits,time,undecided,ax,ay,az,bx,by,bz,nx,ny,nz,face_a,face_b";

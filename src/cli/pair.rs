@@ -8,7 +8,7 @@ use super::console::Console;
 use super::decomposing::DecomposeArgs;
 use super::meshes::{MeshArgs, note_surfaces};
 use crate::experiment::Variant;
-use crate::io::primitives::primitive;
+use crate::io::meshes::primitives::primitive;
 use crate::{
     Decomposition, InstructionSet, Leaves, Mesh, Model, ModelOptions, QueryOptions, SplitRule,
     Surface, decompose,

@@ -10,7 +10,7 @@ use super::motion::MotionArgs;
 use super::pair::{PairArgs, Shape};
 use super::typed::{from_zero_up, parse_pose};
 use super::{Done, Failure};
-use crate::io::poses::{Case, PoseFile};
+use crate::io::tables::poses::{Case, PoseFile};
 use crate::{Contact, Feature, FileError, Model, Point, Pose, Posed, Query, Relation, batch};
 
 #[derive(clap::Subcommand)]

@@ -8,7 +8,7 @@ use super::typed::{exactly, from_zero_up};
 use super::{Done, Failure};
 use crate::Point;
 use crate::geom::cut::{DEFAULT_RATIO, DEFAULT_RETRIES};
-use crate::io::records::{Row, row};
+use crate::io::tables::records::{Row, row};
 use crate::patches::DEFAULT_SEED;
 use crate::shapes::rooms::{FloorPlan, LEAST_SIDE, RoomOptions, WALL_HEIGHT};
 

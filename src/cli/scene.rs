@@ -14,8 +14,8 @@ use super::pair::Shape;
 use super::typed::{from_zero_up, parse_direction, parse_point};
 use super::{Done, Failure, motion};
 use crate::digits::significant;
-use crate::io::records::{Row, name_cell, plain, row};
-use crate::io::scenes::composed;
+use crate::io::tables::records::{Row, name_cell, plain, row};
+use crate::io::tables::scenes::composed;
 use crate::{
     BodyId, FaceId, ModelOptions, MotionOptions, Playback, Point, Proximity, QueryOptions, Scene,
     Vector,

@@ -12,9 +12,9 @@ use super::{Done, Failure};
 use crate::experiment::baseline;
 use crate::experiment::timing::{QueryKind, TimeRow, TimedQuery};
 use crate::experiment::workload::Workload;
-use crate::io::motions::MotionFile;
-use crate::io::poses::{Case, POSE_COLUMNS, PoseFile, pose_numbers};
-use crate::io::records::{self, Row};
+use crate::io::tables::motions::MotionFile;
+use crate::io::tables::poses::{Case, POSE_COLUMNS, PoseFile, pose_numbers};
+use crate::io::tables::records::{self, Row};
 use crate::report::timed_sheet;
 use crate::{Model, Query, QueryOptions};
 

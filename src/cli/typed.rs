@@ -1,7 +1,7 @@
 //! Numbers, points and poses as they are typed in flags.
 
-use crate::io::poses::pose_from;
-pub(super) use crate::io::primitives::numbers;
+pub(super) use crate::io::meshes::primitives::numbers;
+use crate::io::tables::poses::pose_from;
 use crate::{Point, Pose, Vector};
 
 pub(super) fn exactly<const N: usize>(typed: &str) -> Result<[f64; N], String> {

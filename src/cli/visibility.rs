@@ -11,7 +11,7 @@ use super::solids::blame;
 use super::typed::parse_point;
 use super::{Done, Failure};
 use crate::digits::significant;
-use crate::io::records::row;
+use crate::io::tables::records::row;
 use crate::io::{is_part_of_a_mesh, obj_records, stem};
 use crate::view::level_page;
 use crate::visibility::DEFAULT_BUDGET;

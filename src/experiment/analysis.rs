@@ -13,7 +13,7 @@ pub(crate) use super::rows::{Column, numbers};
 use super::rows::{ContenderName, Culling, PieceCondition, PieceRow, TimingCondition, TimingRow};
 use super::trials::{SIZE_CLASSES, Trial};
 use crate::io::Problem;
-use crate::io::records::Row;
+use crate::io::tables::records::Row;
 use crate::stats::{self, Difference, Estimate, grouped};
 
 pub(crate) enum Analysis {

@@ -9,7 +9,7 @@ use parry3d_f64::{math, query};
 
 use super::timing::{QueryKind, TimeRow, TimedQuery, fastest, mean_microseconds};
 use crate::geom::Bounds;
-use crate::io::poses::Case;
+use crate::io::tables::poses::Case;
 use crate::model::Model;
 use crate::parry::{parry_mesh, parry_pose, vector};
 use crate::scene::ItemId;

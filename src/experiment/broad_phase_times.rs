@@ -8,7 +8,7 @@ use super::moving_boxes::{BoxLayout, BroadPhase, FRAMES, MovingBox, PairUpdate};
 use super::rows::ContenderName;
 use super::timing::{in_random_order, on_one_thread, timed};
 use crate::geom::Bounds;
-use crate::io::records::{Row, row};
+use crate::io::tables::records::{Row, row};
 use crate::random::Random;
 use crate::scene::ItemId;
 

@@ -11,7 +11,7 @@ use super::timing::{in_random_order, timed};
 use super::variant::bsp_options;
 use crate::geom::{Point, Vector};
 use crate::io::FileError;
-use crate::io::records::{Row, row};
+use crate::io::tables::records::{Row, row};
 use crate::random::Random;
 use crate::solid::{Bsp, BspOptions, SolidError, Splitter};
 use crate::visibility::{VisibilityOptions, VisibleSets};

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::manifest::{MANIFEST, Manifest};
-use crate::io::output::{Occupant, Staged, commit_together, sha256};
+use crate::io::writing::{Occupant, Staged, commit_together, sha256};
 use crate::io::{FileError, read_own};
 
 const CHECKSUMS: &str = "hullwright.sha256";

@@ -8,8 +8,8 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use super::models::NamedMesh;
-use crate::io::output::sha256;
-use crate::io::{FileError, ledger, obj_text, read_bytes};
+use crate::io::writing::{ledger, sha256};
+use crate::io::{FileError, obj_text, read_bytes};
 use crate::patches::Decomposition;
 use crate::workers::{checkpoint, must_stop};
 

@@ -11,9 +11,9 @@ use super::piece_counts::PieceSettings;
 use super::rows::Picture;
 use super::shard::{Shard, journals};
 use super::study::Study;
-use crate::io::output::Staged;
-use crate::io::records::{self, Row};
-use crate::io::{FileError, Problem, output, read_bytes};
+use crate::io::tables::records::{self, Row};
+use crate::io::writing::Staged;
+use crate::io::{FileError, Problem, read_bytes, writing};
 use crate::stats::grouped;
 use crate::workers::checkpoint;
 
@@ -323,7 +323,7 @@ fn write_manifest(
     manifest: Manifest,
     shard: Option<Shard>,
 ) -> Result<Manifest, FileError> {
-    output::create_folder(folder)?;
+    writing::create_folder(folder)?;
     let stored = Manifest::read_any(folder)?;
     stored.iter().try_for_each(|stored| compatibility::check_part_of(&manifest, stored, folder))?;
     if shard.is_none() {
@@ -352,7 +352,7 @@ impl Study {
     /// Fails unless saving into `folder` would replace only earlier results of the `trials` command.
     #[doc(hidden)]
     pub fn check_replaceable(&self, folder: &Path) -> Result<(), FileError> {
-        output::create_folder(folder)?;
+        writing::create_folder(folder)?;
         let manifest = fresh_manifest(std::slice::from_ref(self));
         let names = file_names(&manifest);
         let is_a_runs = Manifest::read(folder).is_ok_and(|stored| file_names(&stored) != names);

@@ -14,7 +14,7 @@ use super::timing::timed;
 use crate::cover::{ApproximateError, ApproximateOptions, ErrorLimit, approximate, certify_hulls};
 use crate::geom::Point;
 use crate::geom::hull::ConvexHull;
-use crate::io::records::text_of_any;
+use crate::io::tables::records::text_of_any;
 use crate::io::{FileError, Problem, load_hulls};
 use crate::stats::{Estimate, grouped};
 

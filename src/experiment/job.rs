@@ -12,7 +12,7 @@ use super::method::Method;
 use super::models::NamedMesh;
 use super::trials::trial_seed;
 use crate::io::FileError;
-use crate::io::records::Row;
+use crate::io::tables::records::Row;
 
 /// A unit of work, whose rows are saved together.
 pub(super) type Job<'a> = Box<dyn Fn() -> Result<Vec<Row>, FileError> + 'a>;

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::io::output::failure;
-use crate::io::records::Row;
+use crate::io::tables::records::Row;
+use crate::io::writing::failure;
 use crate::io::{FileError, Problem};
 
 /// The rows of each finished job, by its number.

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::design::{Design, Kind, is_name};
 use super::keys::FORMAT;
 use super::revisions::{Revisions, TIMING};
-use crate::io::output::sha256;
+use crate::io::writing::sha256;
 use crate::io::{FileError, Problem, decode, read_own};
 
 pub(super) const MANIFEST: &str = "manifest.json";

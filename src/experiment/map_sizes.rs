@@ -10,8 +10,8 @@ use super::manifest::InputDigest;
 use super::models::name_among;
 use super::timing::{on_one_thread, timed};
 use super::variant::distinct_numbers;
-use crate::io::output::sha256;
-use crate::io::records::text_of_any;
+use crate::io::tables::records::text_of_any;
+use crate::io::writing::sha256;
 use crate::io::{FileError, HeightMap, Problem};
 use crate::maps::{
     Class, ClassMap, Grid, RegionQuadtree, TerrainError, TerrainOptions, check_purity, terrain,

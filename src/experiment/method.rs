@@ -14,7 +14,7 @@ use super::models::NamedMesh;
 use super::rows::VariantColumns;
 use super::trials::Trial;
 use super::variant::{distinct_numbers, least_tolerance, variants};
-use crate::io::output::sha256;
+use crate::io::writing::sha256;
 use crate::io::{FileError, Problem, stem};
 use crate::mesh::Mesh;
 use crate::patches::{Algorithm, Decomposition, Strategy, Surface, decompose, validate};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::design::{Design, Kind};
 use super::variant::variants;
-use crate::io::records::Row;
+use crate::io::tables::records::Row;
 
 /// The way in which times are taken, and the code that is timed.
 pub(super) const TIMING: &str = "timing";

@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::trials::Trial;
-use crate::io::records::{number_or_nan, text_of_any};
+use crate::io::tables::records::{number_or_nan, text_of_any};
 use crate::model::{Leaves, SplitRule};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use super::models::NamedMesh;
 use super::moving_boxes::{BoxLayout, FRAMES, MovingBox};
 use super::timing::{on_one_thread, timed};
 use crate::geom::{Point, Pose, Vector};
-use crate::io::records::{Row, row};
+use crate::io::tables::records::{Row, row};
 use crate::model::Model;
 use crate::random::Random;
 use crate::scene::{ItemId, Scene};

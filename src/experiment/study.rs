@@ -21,7 +21,7 @@ use super::rows::ContenderName;
 use super::scene_times::{SCENE, SceneSettings};
 use super::variant::{least_tolerance, variants};
 use crate::io::obj_text;
-use crate::io::poses::{Case, pose_numbers};
+use crate::io::tables::poses::{Case, pose_numbers};
 use crate::mesh::Mesh;
 use crate::suggest;
 

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use serde::Serialize;
 
-use crate::io::poses::Case;
+use crate::io::tables::poses::Case;
 use crate::model::Model;
 use crate::query::{
     Coherence, DepthOptions, FirstContact, MotionOptions, Query, QueryOptions, batch,

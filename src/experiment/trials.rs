@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::geom::{Bounds, ConvexSolid};
-use crate::io::records::{Row, number_or_nan};
+use crate::io::tables::records::{Row, number_or_nan};
 use crate::mesh::{FaceId, Mesh};
 use crate::patches::{Decomposition, Strategy, Surface, decompose};
 use crate::random::Random;

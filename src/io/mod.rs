@@ -1,44 +1,30 @@
 //! Reading and writing files. Nothing below this layer opens one.
 
-pub(crate) mod boxes;
-pub(crate) mod columns;
-mod dialect;
-pub(crate) mod draft;
 mod error;
-pub(crate) mod export;
-mod formats;
-mod images;
-pub(crate) mod ledger;
-pub(crate) mod maps;
-pub(crate) mod motions;
-mod number;
-pub(crate) mod output;
-pub(crate) mod pieces;
-mod place;
-pub(crate) mod poses;
-pub(crate) mod primitives;
-pub(crate) mod records;
+pub(crate) mod exports;
+pub(crate) mod images;
+pub(crate) mod meshes;
 pub(crate) mod robots;
-pub(crate) mod row_format;
-pub(crate) mod scenes;
-pub(crate) mod table;
+pub(crate) mod tables;
 mod text;
 mod visible_sets;
+pub(crate) mod writing;
 mod xml;
 
 use std::path::{Path, PathBuf};
 
 pub use error::{FileError, FileErrorKind};
 pub(crate) use error::{Problem, Remedy};
-pub use formats::{MeshFormat, load_hulls};
-pub(crate) use formats::{
+pub use images::Image;
+pub use images::maps::HeightMap;
+pub use meshes::{MeshFormat, load_hulls};
+pub(crate) use meshes::{
     MeshWriter, is_part_of_a_mesh, load_model, meshes_in, obj_records, obj_text,
 };
-pub use images::Image;
-pub use ledger::sparing;
-pub use maps::HeightMap;
-pub use output::save_page;
 pub(crate) use text::decode;
+use writing::ledger;
+pub use writing::ledger::sparing;
+pub use writing::save_page;
 
 /// The largest file that is read, in bytes. An ASCII STL of 50 million triangles takes 14 GB.
 const MAX_FILE_BYTES: u64 = 32 << 30;

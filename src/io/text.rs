@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::Problem;
 use crate::geom::Point;
 use crate::geom::tolerance::MAX_COORDINATE;
+use crate::io::Problem;
 use crate::workers::checkpoint;
 
 /// UTF-8, or what a byte order mark says. Other bytes are replaced: they occur only in names.

@@ -7,8 +7,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::output::{self, sha256};
-use super::{FileError, Problem, decode, read_bytes};
+use crate::io::writing::{self, sha256};
+use crate::io::{FileError, Problem, decode, read_bytes};
 use crate::mesh::Mesh;
 use crate::solid::Bsp;
 use crate::visibility::{LeafSet, Sight, VisibilityOptions, VisibleSets};
@@ -49,7 +49,7 @@ impl<'a> VisibleSets<'a> {
 
     /// Writes every leaf's set. An earlier file at `path` stays whole unless this succeeds.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
-        output::write_with(path.as_ref(), |out| self.write(out))
+        writing::write_with(path.as_ref(), |out| self.write(out))
     }
 
     pub(crate) fn write(&self, out: &mut dyn Write) -> io::Result<()> {

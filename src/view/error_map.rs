@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::cover::{Approximation, swell_at};
 use crate::geom::{ConvexSolid, Point, Triangle, span, triangle};
-use crate::io::export::Parts;
+use crate::io::exports::Parts;
 use crate::mesh::Mesh;
 
 /// The longest side of a triangle that may be of one colour, and the shortest that is worth

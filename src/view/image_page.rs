@@ -9,7 +9,7 @@ use serde_json::json;
 use super::viewer::packed;
 use crate::geom::span;
 use crate::io::Image;
-use crate::io::export::PALETTE;
+use crate::io::exports::PALETTE;
 use crate::maps::Grid;
 use crate::segment::PartitionTree;
 

@@ -15,7 +15,7 @@ pub(crate) use viewer::Viewer;
 
 use crate::cover::Approximation;
 use crate::geom::{BadPose, ConvexSolid, Pose};
-use crate::io::export::Parts;
+use crate::io::exports::Parts;
 use crate::mesh::Mesh;
 use crate::model::Model;
 use crate::patches::Surface;

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::viewer::{Viewer, packed, page_of, patch_layer, radius};
 use crate::geom::{BadPose, Bounds, Point, Pose, Rigid, Vector};
-use crate::io::export::{PALETTE, viewpoint};
+use crate::io::exports::{PALETTE, viewpoint};
 use crate::model::Model;
 use crate::patches::{Decomposition, Surface};
 use crate::query::QueryOptions;

@@ -10,7 +10,7 @@ use crate::cover::Approximation;
 use crate::digits::bound_rounded_up;
 use crate::geom::polygon::sides;
 use crate::geom::{BadPose, Bounds, Point, Pose, span};
-use crate::io::export::{PALETTE, Parts, viewpoint};
+use crate::io::exports::{PALETTE, Parts, viewpoint};
 use crate::mesh::{Defect, Mesh};
 use crate::model::Model;
 use crate::patches::{Decomposition, EdgeKind, Surface};

@@ -6,8 +6,8 @@ use crate::cli::check::Check;
 use crate::cli::console::{Console, Destination};
 use crate::cli::{Done, Failure};
 use crate::digits::significant;
-use crate::io::records::name_cell;
-use crate::io::row_format::RowFormat;
+use crate::io::tables::records::name_cell;
+use crate::io::tables::row_format::RowFormat;
 use crate::{BadJoints, Clearance, JointColumn, QueryOptions, Robot, RobotQuery};
 
 /// The answers to this many rows are in memory at a time.

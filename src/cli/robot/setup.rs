@@ -10,7 +10,7 @@ use crate::cli::meshes::AllowDamage;
 use crate::cli::scene::{parse_two_names, prepare};
 use crate::cli::typed::parse_pose;
 use crate::digits::significant;
-use crate::io::primitives::{numbers, primitive};
+use crate::io::meshes::primitives::{numbers, primitive};
 use crate::io::robots::lone_link;
 use crate::io::robots::tables::{JointTable, Overrun};
 use crate::io::{is_table, load_model};

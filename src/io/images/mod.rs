@@ -1,13 +1,14 @@
 //! Images in, with the values that they store, and labels out.
 
 mod decoders;
+pub(crate) mod maps;
 mod netpbm;
 mod tiff;
 
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::{FileError, Problem, read_bytes};
+use crate::io::{FileError, Problem, read_bytes};
 use crate::maps::{BadGrid, CellError, Grid, MAX_SAMPLES, sample_count};
 
 /// The samples of a PNG, TIFF, JPEG, BMP, PBM, PGM or PPM file.

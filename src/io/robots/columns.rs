@@ -2,8 +2,8 @@
 
 use std::f64::consts::PI;
 
-use crate::io::columns::{BadColumns, find_columns};
-use crate::io::table::column_name;
+use crate::io::tables::column_name;
+use crate::io::tables::columns::{BadColumns, find_columns};
 use crate::robot::{Joint, JointKind, JointVariable, Quantity, Robot};
 
 const DEGREE: f64 = PI / 180.0;

@@ -15,9 +15,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::xml::{self, Element};
-use super::{FileError, Problem, decode, read_bytes};
 use crate::geom::Pose;
+use crate::io::xml::{self, Element};
+use crate::io::{FileError, Problem, decode, read_bytes};
 use crate::mesh::MeshOptions;
 use crate::model::Model;
 use crate::options::setters;
@@ -168,7 +168,7 @@ pub(crate) fn lone_link(robot: &Robot, source: &Path, model: Model, pose: Pose) 
     let source = source.to_string_lossy().into_owned();
     let stem = match source.split_once(':').filter(|_| model.is_primitive) {
         Some((kind, _)) => kind.into(),
-        None => super::stem(&source),
+        None => crate::io::stem(&source),
     };
     let names = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}_{number}")));
     let mut link =

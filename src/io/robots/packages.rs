@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::RobotOptions;
-use crate::io::place::resolve;
+use crate::io::writing::place::resolve;
 use crate::io::{Problem, Remedy, decode, xml};
 
 /// ROS's tools do not look into a folder that holds one of these files.

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use super::read_xml;
-use crate::io::export::escaped;
+use crate::io::exports::escaped;
 use crate::io::xml::Element;
 use crate::io::{FileError, Problem};
 use crate::robot::{Joint, JointKind, PairClass, PairSample, Robot, RobotWarning};

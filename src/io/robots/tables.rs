@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 use std::path::Path;
 
 use super::columns::{JointColumn, angle_unit, columns_of};
-use crate::io::table::{Table, column_name};
+use crate::io::tables::{Table, column_name};
 use crate::io::{FileError, Problem};
 use crate::robot::{JointVariable, Quantity, Robot};
 

@@ -4,8 +4,8 @@ mod tree;
 
 use std::ops::Range;
 
-use super::Problem;
-use super::text::{Word, quoted};
+use crate::io::Problem;
+use crate::io::text::{Word, quoted};
 use tree::{Attribute, Node, Tree};
 
 /// Gives `read` the first element of this `name` at the top of `text`.

@@ -1,0 +1,127 @@
+//! Saving an export, in the format of its extension, with the files that it refers to.
+
+use std::path::{Path, PathBuf};
+
+use super::companions::{CellFolder, HullFolder, MaterialFile};
+use super::{Parts, RigidBody, unwritable_vertex};
+use crate::geom::ConvexSolid;
+use crate::io::writing::Staged;
+use crate::io::{FileError, Problem, stem};
+use crate::suggest;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum ExportFormat {
+    Csv,
+    Obj,
+    Glb,
+    Svg,
+    Mjcf,
+    Urdf,
+}
+
+impl ExportFormat {
+    const EXTENSIONS: [(Self, &str); 7] = [
+        (Self::Csv, "csv"),
+        (Self::Obj, "obj"),
+        (Self::Glb, "glb"),
+        (Self::Svg, "svg"),
+        (Self::Mjcf, "xml"),
+        (Self::Mjcf, "mjcf"),
+        (Self::Urdf, "urdf"),
+    ];
+
+    /// A name with no extension is a table's.
+    pub fn of(path: &Path) -> Result<Self, FileError> {
+        let extension = path.extension().map_or("csv".into(), |typed| typed.to_string_lossy());
+        suggest::choose("extension", &extension, &Self::EXTENSIONS)
+            .map_err(|cause| Problem::unsupported(cause).in_file(path))
+    }
+
+    pub fn is_for_simulators(self) -> bool {
+        matches!(self, Self::Mjcf | Self::Urdf)
+    }
+}
+
+impl Parts<'_> {
+    /// Writes `.glb`, `.svg`, or `.obj` with an `.mtl` beside it.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
+        ExportFile::open(path.as_ref(), &[])?.write_parts(self, &stem(path))
+    }
+}
+
+impl RigidBody<'_> {
+    /// Writes MJCF (`.xml` or `.mjcf`), or `.urdf` with a folder of meshes beside it.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
+        ExportFile::open(path.as_ref(), &[])?.write_body(self)
+    }
+}
+
+/// Writes an OBJ file for each hull into `folder`, and removes those of an earlier export.
+pub fn save_hulls(folder: impl AsRef<Path>, hulls: &[ConvexSolid]) -> Result<(), FileError> {
+    if let Some(cause) = unwritable_vertex(hulls) {
+        return Err(Problem::malformed(cause).in_file(folder.as_ref()));
+    }
+    HullFolder::open(folder.as_ref())?.write(hulls)
+}
+
+/// An export that is known to be writable, before the work that will fill it.
+pub(crate) struct ExportFile {
+    format: ExportFormat,
+    file: Staged,
+    path: PathBuf,
+}
+
+impl ExportFile {
+    /// None of the `inputs` will be replaced.
+    pub fn open(path: &Path, inputs: &[&Path]) -> Result<Self, FileError> {
+        let (format, file) = (ExportFormat::of(path)?, Staged::sparing(path, inputs)?);
+        match format {
+            ExportFormat::Obj => drop(MaterialFile::beside(path)?),
+            ExportFormat::Urdf => drop(CellFolder::beside(path)?),
+            _ => {}
+        }
+        Ok(Self { format, file, path: path.into() })
+    }
+
+    pub fn write_parts(self, parts: &Parts, title: &str) -> Result<(), FileError> {
+        match self.format {
+            ExportFormat::Glb => self.file.fill(|out| parts.write_glb(out))?.commit(),
+            ExportFormat::Svg => with_text(self.file, &parts.to_svg(title))?.commit(),
+            ExportFormat::Obj => {
+                let materials = MaterialFile::beside(&self.path)?;
+                let file = with_text(self.file, &parts.to_obj(&materials.name))?;
+                materials.commit(&parts.to_mtl(), file)
+            }
+            _ => Err(self.unsupported("pieces are saved as .obj, .glb or .svg")),
+        }
+    }
+
+    pub fn write_body(self, body: &RigidBody) -> Result<(), FileError> {
+        body.check_mass().map_err(|error| Problem::malformed(error).in_file(&self.path))?;
+        let is_world = body.options.link_name.as_deref() == Some("world");
+        if is_world && (body.options.is_free || self.format == ExportFormat::Mjcf) {
+            return Err(self.unsupported("the body cannot be named 'world', which is its parent"));
+        }
+        match self.format {
+            ExportFormat::Mjcf => with_text(self.file, &body.to_mjcf())?.commit(),
+            ExportFormat::Urdf => {
+                let folder = CellFolder::beside(&self.path)?;
+                let urdf = body.urdf(&folder.name);
+                let visual = urdf.visual.map(|mesh| folder.stage_visual(&mesh)).transpose()?;
+                folder.commit(
+                    &urdf.cells,
+                    visual.into_iter().chain([with_text(self.file, &urdf.text)?]),
+                )
+            }
+            _ => Err(self.unsupported("a body is saved as .xml, .mjcf or .urdf")),
+        }
+    }
+
+    fn unsupported(&self, cause: &str) -> FileError {
+        Problem::unsupported(cause).in_file(&self.path)
+    }
+}
+
+fn with_text(file: Staged, text: &str) -> Result<Staged, FileError> {
+    file.fill(|out| out.write_all(text.as_bytes()))
+}

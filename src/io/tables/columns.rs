@@ -1,0 +1,46 @@
+//! Matching the columns of a table that a program holds in memory, as those of a file are matched.
+
+use super::column_name;
+use super::poses::LAYOUTS;
+
+/// Why a table's columns are not the ones wanted.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum BadColumns {
+    /// No column has this name.
+    #[error("no column is named '{0}'")]
+    Missing(String),
+    /// Several have.
+    #[error("two columns are named '{0}'")]
+    Repeated(String),
+    /// A column cannot be used as its header says. This is the cause, in words.
+    #[error("{0}")]
+    Unusable(String),
+}
+
+/// The place in `header` of each of the `wanted` columns. As in a file, letter case and a unit in
+/// brackets do not count, and other columns are passed over.
+///
+/// ```
+/// assert_eq!(hullwright::find_columns(&["name", "Y (mm)", "X (mm)"], &["x", "y"]), Ok(vec![2, 1]));
+/// ```
+pub fn find_columns(header: &[&str], wanted: &[&str]) -> Result<Vec<usize>, BadColumns> {
+    let [names, keys] =
+        [header, wanted].map(|all| Vec::from_iter(all.iter().map(|it| column_name(it))));
+    let find = |(&name, key): (&&str, &String)| {
+        // Only their spelling can tell apart two wanted names that differ in case alone.
+        let has_twin = keys.iter().filter(|other| *other == key).count() > 1;
+        let is_match = |&at: &usize| if has_twin { header[at] == name } else { names[at] == *key };
+        let mut places = (0..header.len()).filter(is_match);
+        let first = places.next().ok_or_else(|| BadColumns::Missing(name.into()))?;
+        places.next().map_or(Ok(first), |_| Err(BadColumns::Repeated(name.into())))
+    };
+    wanted.iter().zip(&keys).map(find).collect()
+}
+
+/// The places in `header` of a pose's 7 or 16 numbers, in the order that
+/// [`pose_from_numbers`](crate::pose_from_numbers) takes them. The columns are those of a pose file.
+pub fn find_pose_columns(header: &[&str]) -> Result<Vec<usize>, BadColumns> {
+    let [quaternion, matrices @ ..] = LAYOUTS.map(|layout| find_columns(header, layout));
+    quaternion.or_else(|error| matrices.into_iter().flatten().next().ok_or(error))
+}

@@ -1,0 +1,291 @@
+//! Tables as people save them: titles above the header, blank rows, comments, and columns in any
+//! order or letter case.
+
+pub(crate) mod boxes;
+pub(crate) mod columns;
+pub(crate) mod dialect;
+pub(crate) mod motions;
+pub(crate) mod number;
+pub(crate) mod pieces;
+pub(crate) mod poses;
+pub(crate) mod records;
+pub(crate) mod row_format;
+pub(crate) mod scenes;
+
+use std::cell::Cell;
+use std::io::{Cursor, Read};
+use std::path::Path;
+
+use crate::io::Problem;
+use crate::io::text::{lines, quoted};
+use dialect::{Dialect, OPENING_LINES, Row, RowReader, SAMPLE_BYTES, is_formula_error};
+use number::Unreadable;
+
+/// The labels that spreadsheets give to a row of sums.
+const TOTALS: [&str; 4] = ["total", "totals", "grand total", "sum"];
+/// A sum may be rounded by this share of itself.
+const TOTAL_ROUNDING: f64 = 0.01;
+
+/// A table that is read a row at a time, in bounded memory.
+pub(crate) struct Table {
+    reader: RowReader<Box<dyn Read + Send>>,
+    dialect: Dialect,
+    names: Vec<String>,
+    /// How many columns every row needs.
+    least_cells: usize,
+    /// The columns that hold numbers.
+    numeric: Vec<usize>,
+    /// The sum of the numbers that have been read from each column.
+    sums: Vec<Cell<f64>>,
+    row: Row,
+}
+
+impl Table {
+    /// Finds the first row that names every column of one of `layouts`, and says which it was.
+    pub fn open(path: &Path, layouts: &[&[&str]]) -> Result<(Self, usize), Problem> {
+        Self::open_first_of(path, &[layouts])
+    }
+
+    /// [`open`](Self::open) with the first of several sets of layouts that fits any row. Layouts are
+    /// numbered through all the sets.
+    pub fn open_first_of(path: &Path, sets: &[&[&[&str]]]) -> Result<(Self, usize), Problem> {
+        let (mut source, mut opening) = (open_as_utf8(path)?, Vec::new());
+        // The row that straddles the end of the sample must be whole too.
+        source.by_ref().take(2 * SAMPLE_BYTES).read_to_end(&mut opening)?;
+        if opening.starts_with(b"PK\x03\x04") {
+            let cause = "this is a workbook or an archive; save the table as CSV";
+            return Err(Problem::unsupported(cause));
+        }
+        let text = String::from_utf8_lossy(&opening);
+        let find = |set: usize| Header::find(&text, sets[set], sets[..set].concat().len());
+        let Header { mut dialect, line, offset, layout } =
+            (1..sets.len()).fold(find(0), |found, set| found.or_else(|_| find(set)))?;
+        dialect.observe(&text[offset..]);
+
+        // The reader starts at the header, so that a stray quote in a title cannot swallow the table.
+        let source = Box::new(Cursor::new(opening[offset..].to_vec()).chain(source));
+        let (mut reader, mut row) = (dialect.reader(source as Box<_>, line), Row::default());
+        reader.read(&mut row)?;
+        let (names, wanted) = (names_in(&row, dialect), sets.concat()[layout]);
+        let numeric = wanted.iter().filter_map(|it| names.iter().position(|n| n == it)).collect();
+        let sums = vec![Cell::new(0.0); names.len()];
+        let table = Self { reader, dialect, names, least_cells: wanted.len(), numeric, sums, row };
+        table.check_unique(wanted)?;
+        table.check_titles(&text[..offset])?;
+        Ok((table, layout))
+    }
+
+    pub fn check_unique(&self, names: &[&str]) -> Result<(), Problem> {
+        let repeated =
+            names.iter().find(|name| self.names.iter().filter(|n| n == name).count() > 1);
+        repeated.map_or(Ok(()), |name| Err(self.problem(format!("two columns are named '{name}'"))))
+    }
+
+    /// Refuses a row among the `titles`, as sorting a sheet together with its header leaves one.
+    fn check_titles(&self, titles: &str) -> Result<(), Problem> {
+        let is_row = |row: Row| self.numeric.iter().all(|&at| self.is_number(row.cell(at)));
+        let row =
+            lines(titles).find(|it| !self.numeric.is_empty() && is_row(self.dialect.split(it.1)));
+        let cause = "this row is above the header; move it below, or delete it";
+        row.map_or(Ok(()), |(line, _)| Err(Problem::on_line(line, cause)))
+    }
+
+    /// Names the columns that hold numbers, in place of the layout's own.
+    pub fn expect_numbers_in(&mut self, columns: Vec<usize>) {
+        self.numeric = columns;
+    }
+
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    pub fn column(&self, name: &str) -> Option<usize> {
+        self.names.iter().position(|known| known == name)
+    }
+
+    /// Moves to the next row with data. It returns false at the end.
+    pub fn advance(&mut self) -> Result<bool, Problem> {
+        while self.reader.read(&mut self.row)? {
+            self.dialect.check_quotes(&self.row, self.least_cells)?;
+            let Some(first) = self.row.cells().position(|cell| !cell.is_empty()) else { continue };
+            if self.repeats_header(first) || self.is_comment(first)? {
+                continue;
+            }
+            if self.is_too_wide(self.row.cells()) {
+                let (cells, names) = (self.row.len(), self.names.len());
+                return Err(self.problem(format!("the row has {cells} cells but the header has {names}; decimal commas need semicolons between cells")));
+            } else if self.is_total(first) {
+                return Err(self.problem("this row holds the sums of those above it; delete it"));
+            }
+            return Ok(true);
+        }
+        Ok(false)
+    }
+
+    /// Tables that were joined end to end repeat their header. `first` is the first filled column.
+    fn repeats_header(&self, first: usize) -> bool {
+        self.text(first).trim_start_matches(['#', ' ']).starts_with(char::is_alphabetic)
+            && names_in(&self.row, self.dialect) == self.names
+    }
+
+    /// An item may be named `total`, so the row's numbers must also be the sums.
+    fn is_total(&self, first: usize) -> bool {
+        let is_sum = |&at: &usize| {
+            let (value, sum) = (self.dialect.marks.read(self.text(at)), self.sums[at].get());
+            value.is_ok_and(|value| (value - sum).abs() <= TOTAL_ROUNDING * sum.abs())
+        };
+        TOTALS.iter().any(|label| self.text(first).eq_ignore_ascii_case(label))
+            && self.numeric.iter().any(|&at| self.sums[at].get() != 0.0)
+            && self.numeric.iter().all(is_sum)
+    }
+
+    /// A line that starts with `#`, in the column `first`, is a comment only if it cannot be a row.
+    fn is_comment(&self, first: usize) -> Result<bool, Problem> {
+        let Some(rest) = self.text(first).strip_prefix('#') else { return Ok(false) };
+        let mut cells: Vec<&str> = self.row.cells().collect();
+        let (filled, width) = (self.row.filled().count(), self.names.len());
+        // A spreadsheet shows a number that is too wide for its column as a run of these marks.
+        let is_hidden = |cell: &&str| cell.len() > 1 && cell.bytes().all(|byte| byte == b'#');
+        if is_formula_error(cells[first]) || (filled == width && cells.iter().all(is_hidden)) {
+            return Ok(false);
+        }
+        cells[first] = rest.trim_start_matches('#').trim_start();
+        // Between spaces, a mark that stands alone may be a cell or may come before the first one.
+        let is_lone_mark = self.dialect.is_spaced() && cells[first].is_empty();
+        let could_be_row =
+            self.could_be_row(&cells) || (is_lone_mark && self.could_be_row(&cells[1..]));
+        let has_number = self.numeric.iter().any(|&at| self.is_number(self.text(at)));
+        // `#2` is likelier to be a name than `# 2` is.
+        let is_named_row = match rest.starts_with(|c: char| !c.is_whitespace()) {
+            true => could_be_row || has_number || (filled > 1 && cells.len() == width),
+            false => could_be_row && filled == width,
+        };
+        if is_named_row && !is_lone_mark && !self.numeric.contains(&first) {
+            Ok(false)
+        } else if could_be_row {
+            let start = quoted(self.text(first));
+            Err(self.problem(format!("the line that starts with {start} could be a row or a comment; delete it, or take away the '#'")))
+        } else {
+            Ok(true)
+        }
+    }
+
+    /// Whether `cells` fit under the header, with numbers in at least half of the numeric columns
+    /// and words in fewer. Where no column is numeric, any two cells could be a row.
+    fn could_be_row(&self, cells: &[&str]) -> bool {
+        let given = self.numeric.iter().filter_map(|&at| cells.get(at)).filter(|it| !it.is_empty());
+        let numbers = given.clone().filter(|it| self.is_number(it) || is_formula_error(it)).count();
+        let has_data = match self.numeric.len() {
+            0 => cells.iter().filter(|cell| !cell.is_empty()).count() > 1,
+            wanted => 2 * numbers >= wanted && 2 * numbers > given.count(),
+        };
+        has_data && !self.is_too_wide(cells.iter().copied())
+    }
+
+    fn is_too_wide<'a>(&self, cells: impl Iterator<Item = &'a str>) -> bool {
+        cells.skip(self.names.len()).any(|cell| !cell.is_empty())
+    }
+
+    fn is_number(&self, cell: &str) -> bool {
+        self.dialect.marks.is_number(cell)
+    }
+
+    pub fn problem(&self, cause: impl ToString) -> Problem {
+        Problem::on_line(self.row.line, cause)
+    }
+
+    pub fn line(&self) -> usize {
+        self.row.line
+    }
+
+    pub fn text(&self, column: usize) -> &str {
+        self.row.cell(column)
+    }
+
+    /// The cell's text, without the apostrophe that marks it as such for a spreadsheet.
+    pub fn name(&self, column: usize) -> Result<&str, Problem> {
+        let text = self.text(column);
+        // Names that differ only in such letters would become one.
+        if text.contains(char::REPLACEMENT_CHARACTER) {
+            let cause = format!("{} is not in UTF-8; save the file as CSV UTF-8", quoted(text));
+            return Err(self.problem(cause));
+        }
+        Ok(text.strip_prefix('\'').unwrap_or(text))
+    }
+
+    pub fn number(&self, column: usize) -> Result<f64, Problem> {
+        let value = self.dialect.marks.read(self.text(column));
+        let value = value.map_err(|why| self.unreadable(column, why, "a finite number"))?;
+        self.sums[column].update(|sum| sum + value);
+        Ok(value)
+    }
+
+    pub fn whole_number(&self, column: usize) -> Result<u64, Problem> {
+        let value = self.dialect.marks.read_whole(self.text(column));
+        value.map_err(|why| self.unreadable(column, why, "a whole number from 0 up"))
+    }
+
+    fn unreadable(&self, column: usize, why: Unreadable, expected: &str) -> Problem {
+        let place = format!("column '{}'", self.names[column]);
+        self.problem(why.explain(self.text(column), &place, expected))
+    }
+}
+
+/// The path `-` is standard input.
+fn open_as_utf8(path: &Path) -> Result<impl Read + Send + use<>, Problem> {
+    let file: Box<dyn Read + Send> = if path == "-" {
+        Box::new(std::io::stdin())
+    } else {
+        Box::new(crate::io::open_input(path)?)
+    };
+    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+    Ok(decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(file))
+}
+
+struct Header {
+    dialect: Dialect,
+    line: usize,
+    /// Where its line starts in the text.
+    offset: usize,
+    layout: usize,
+}
+
+impl Header {
+    /// Finds the first line that names all the columns of a layout. Those are numbered from `first`.
+    fn find(text: &str, layouts: &[&[&str]], first: usize) -> Result<Self, Problem> {
+        let cause = format!("no row names the columns {}; add that header", layouts[0].join(","));
+        let (mut most_found, mut problem) = (0, Problem::malformed(cause));
+        for (line, cells) in lines(text).take(OPENING_LINES) {
+            for (dialect, row) in Dialect::guesses(cells) {
+                let names = names_in(&row, dialect);
+                for (layout, wanted) in (first..).zip(layouts) {
+                    let (found, missing): (Vec<&str>, Vec<&str>) =
+                        wanted.iter().partition(|name| names.iter().any(|n| n == *name));
+                    if dialect.is_spaced() && names.len() > wanted.len() + 1 {
+                        // This is a title that happens to use the words.
+                    } else if missing.is_empty() {
+                        let offset = cells.as_ptr().addr() - text.as_ptr().addr();
+                        return Ok(Self { dialect, line, offset, layout });
+                    } else if found.len() > most_found {
+                        let cause = format!("the header lacks the column {}", missing.join(", "));
+                        (most_found, problem) = (found.len(), Problem::on_line(line, cause));
+                    }
+                }
+            }
+        }
+        Err(problem)
+    }
+}
+
+/// Between spaces, a header's comment mark is no column.
+fn names_in(header: &Row, dialect: Dialect) -> Vec<String> {
+    header.cells().filter(|&cell| !dialect.is_spaced() || cell != "#").map(column_name).collect()
+}
+
+/// A column's name is in lower case, without a comment mark, quotes or a unit in brackets.
+pub(crate) fn column_name(cell: &str) -> String {
+    let name = cell.split(['(', '[']).next().unwrap_or_default();
+    name.trim_matches(|c: char| c.is_whitespace() || "#\"'".contains(c))
+        .to_lowercase()
+        .replace([' ', '-'], "_")
+}

@@ -1,0 +1,68 @@
+//! Piece files: a row for each face, with the columns `face`, `piece` and `source_face`.
+
+use std::io::Write;
+use std::path::Path;
+
+use super::Table;
+use crate::io::{FileError, Problem, writing};
+use crate::mesh::Mesh;
+use crate::patches::Decomposition;
+
+impl Decomposition {
+    /// Reads a piece file of `mesh`. It needs the columns `face` and `piece`, and every face once.
+    pub fn load(path: impl AsRef<Path>, mesh: &Mesh) -> Result<Self, FileError> {
+        read_labels(path.as_ref(), mesh).map(Self::from_labels)
+    }
+
+    /// Writes a piece file. An earlier file at `path` stays whole unless this succeeds.
+    pub fn save(&self, path: impl AsRef<Path>, mesh: &Mesh) -> Result<(), FileError> {
+        let path = path.as_ref();
+        self.check_covers(mesh).map_err(|error| Problem::malformed(error).in_file(path))?;
+        writing::write_with(path, |out| write(out, self, mesh))
+    }
+}
+
+pub(crate) fn write(
+    out: &mut dyn Write,
+    pieces: &Decomposition,
+    mesh: &Mesh,
+) -> std::io::Result<()> {
+    writeln!(out, "face,piece,source_face")?;
+    mesh.faces().try_for_each(|face| {
+        writeln!(out, "{face},{},{}", pieces.piece_of(face), mesh.source_face(face))
+    })
+}
+
+/// Each face's piece, by the file's own numbers.
+pub(crate) fn read_labels(path: &Path, mesh: &Mesh) -> Result<Vec<u64>, FileError> {
+    labels_of(path, mesh.face_count()).map_err(|problem| problem.in_file(path))
+}
+
+fn labels_of(path: &Path, faces: usize) -> Result<Vec<u64>, Problem> {
+    let (mut table, _) = Table::open(path, &[&["face", "piece"]])?;
+    let [face_column, piece_column] =
+        ["face", "piece"].map(|name| table.column(name).unwrap_or_default());
+    let mut labels = vec![None; faces];
+    while table.advance()? {
+        let (face, piece) = (table.whole_number(face_column)?, table.whole_number(piece_column)?);
+        match labels.get_mut(face as usize).map(|label| label.replace(piece)) {
+            None => {
+                return Err(table.problem(format!(
+                    "face {face} is out of range: the mesh has {faces}, counted from 0"
+                )));
+            }
+            Some(Some(other)) => {
+                return Err(table.problem(format!(
+                    "face {face} is listed twice, in piece {other} and piece {piece}"
+                )));
+            }
+            Some(None) => {}
+        }
+    }
+    let missing = |face| {
+        Problem::malformed(format!(
+            "face {face} is in no piece; each of the mesh's {faces} faces needs a row"
+        ))
+    };
+    labels.into_iter().enumerate().map(|(face, label)| label.ok_or_else(|| missing(face))).collect()
+}

@@ -1,0 +1,135 @@
+//! Rows of named values. CSV, JSON and every shown table come from these.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::row_format::RowFormat;
+use crate::geom::Point;
+use crate::io::{FileError, Problem, decode, read_bytes};
+
+/// Cells in the order of their columns. A number that is not finite is an empty cell.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Row(serde_json::Map<String, Value>);
+
+/// A [`Row`] from `name: value` pairs.
+macro_rules! row {
+    ($($name:ident: $value:expr),* $(,)?) => {
+        $crate::io::tables::records::Row::default()$(.with(stringify!($name), $value))*
+    };
+}
+pub(crate) use row;
+
+impl Row {
+    /// A cell for each field of a struct.
+    pub fn of(fields: &impl serde::Serialize) -> Self {
+        match serde_json::to_value(fields) {
+            Ok(Value::Object(cells)) => Self(cells),
+            _ => unreachable!("a row is made from a struct with named fields"),
+        }
+    }
+
+    /// Fills a struct from the cells that its fields name.
+    pub fn parse<T: serde::de::DeserializeOwned>(&self) -> serde_json::Result<T> {
+        T::deserialize(&self.0)
+    }
+
+    pub fn with(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
+        self.0.insert(name.into(), value.into());
+        self
+    }
+
+    /// Three cells, named by `prefix` and the axis.
+    pub fn with_point(self, prefix: &str, point: &Point) -> Self {
+        "xyz"
+            .chars()
+            .zip(point.iter())
+            .fold(self, |row, (axis, &value)| row.with(format!("{prefix}{axis}"), value))
+    }
+
+    pub fn and(mut self, more: Self) -> Self {
+        self.0.extend(more.0);
+        self
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value))
+    }
+
+    /// Null where it has no such cell.
+    pub fn cell(&self, name: &str) -> &Value {
+        self.0.get(name).unwrap_or(&Value::Null)
+    }
+}
+
+/// For [`Row::parse`]: a number that is not finite was written as an empty cell.
+pub(crate) fn number_or_nan<'de, D: serde::Deserializer<'de>>(cell: D) -> Result<f64, D::Error> {
+    Ok(<Option<f64> as serde::Deserialize>::deserialize(cell)?.unwrap_or(f64::NAN))
+}
+
+/// For [`Row::parse`]: a spreadsheet may have saved a name as a number.
+pub(crate) fn text_of_any<'de, D: serde::Deserializer<'de>>(cell: D) -> Result<String, D::Error> {
+    Ok(plain(&serde::Deserialize::deserialize(cell)?))
+}
+
+/// A user's name for something. One that is a plain count stays a number, which is just as safe.
+pub(crate) fn name_cell(name: &str) -> Value {
+    name.parse::<u32>()
+        .ok()
+        .filter(|count| count.to_string() == name)
+        .map_or(name.into(), Value::from)
+}
+
+pub(crate) fn plain(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+/// Every column that any row has, in order of first appearance.
+pub(crate) fn columns(rows: &[Row]) -> Vec<&str> {
+    let mut seen = std::collections::HashSet::new();
+    rows.iter()
+        .flat_map(|row| row.0.keys())
+        .map(String::as_str)
+        .filter(|name| seen.insert(*name))
+        .collect()
+}
+
+pub(crate) fn to_csv(rows: &[Row]) -> Vec<u8> {
+    let (format, mut bytes) = (RowFormat::new(columns(rows), false), Vec::new());
+    format.write_rows(&mut bytes, rows).expect("writing to memory cannot fail");
+    bytes
+}
+
+/// Reads back what [`to_csv`] wrote.
+pub(crate) fn read_csv(path: &Path) -> Result<Vec<Row>, FileError> {
+    let value = |cell: &str| match cell.strip_prefix('\'') {
+        Some(text) => text.into(),
+        None if cell.is_empty() => Value::Null,
+        None => serde_json::from_str(cell)
+            .ok()
+            .filter(|v: &Value| v.is_number() || v.is_boolean())
+            .unwrap_or_else(|| cell.into()),
+    };
+    let damaged = |error: csv::Error| {
+        Problem::on_line(error.position().map_or(1, |at| at.line() as usize), error)
+    };
+    let read = || {
+        let bytes = read_bytes(path)?;
+        let text = decode(&bytes);
+        let mut reader = csv::Reader::from_reader(text.as_bytes());
+        let names = reader.headers().map_err(damaged)?.clone();
+        let row = |record: csv::StringRecord| {
+            Row(names.iter().map(String::from).zip(record.iter().map(value)).collect())
+        };
+        reader
+            .records()
+            .map(|record| record.map(row).map_err(damaged))
+            .collect::<Result<Vec<Row>, Problem>>()
+    };
+    read().map_err(|problem| problem.in_file(path))
+}

@@ -1,0 +1,138 @@
+//! From a scene file's rows to its bodies' shapes and their moves.
+//!
+//! A body has a shape for each of its rows in its first frame. In a later frame it has as many rows
+//! again, or one that moves it whole.
+
+use std::collections::HashMap;
+
+use super::rows::{BodyEntry, SceneRow, changed, fill};
+use crate::geom::Pose;
+use crate::geom::tolerance::MAX_COORDINATE;
+use crate::io::Problem;
+use crate::io::text::quoted;
+use crate::scene::{Frame, Placement};
+use crate::suggest;
+
+/// Within this, no move of a whole body can take one of its shapes out of range.
+const MAX_SHAPE_TRANSLATION: f64 = MAX_COORDINATE / 8.0;
+
+pub(crate) struct ShapeEntry {
+    pub model: String,
+    pub scale: Option<f64>,
+    /// The line that names its model.
+    pub line: usize,
+}
+
+impl ShapeEntry {
+    fn new(row: &SceneRow) -> Self {
+        Self { model: row.model.clone(), scale: row.scale, line: row.line }
+    }
+
+    fn update(&mut self, row: &SceneRow) -> Result<(), Problem> {
+        if self.model.is_empty() && !row.model.is_empty() {
+            self.line = row.line;
+        }
+        fill(&mut self.model, &row.model, row.line, "model")?;
+        self.scale = self.scale.or(row.scale);
+        match self.scale.zip(row.scale).filter(|(old, new)| old != new) {
+            Some((old, new)) => Err(changed(row.line, "scale", &old.to_string(), &new.to_string())),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The shapes of each body, and the frames in ascending order.
+pub(crate) fn shapes_and_frames(
+    bodies: &[BodyEntry],
+    mut rows: Vec<SceneRow>,
+) -> Result<(Vec<Vec<ShapeEntry>>, Vec<Frame>), Problem> {
+    rows.sort_by(|a, b| a.body.cmp(&b.body).then(a.frame.total_cmp(&b.frame)));
+    let (mut shapes, mut moves) = (Vec::new(), Vec::new());
+    for (body, rows) in bodies.iter().zip(rows.chunk_by(|a, b| a.body == b.body)) {
+        let mut own = Vec::new();
+        for rows in rows.chunk_by(|a, b| a.frame == b.frame) {
+            if own.is_empty() {
+                own.extend(rows.iter().map(ShapeEntry::new));
+            }
+            moves.push((&rows[0], placement(&body.name, &mut own, rows)?));
+        }
+        shapes.push(own);
+    }
+    check_models(bodies, &shapes)?;
+
+    moves.sort_by(|(a, _), (b, _)| a.frame.total_cmp(&b.frame).then(a.line.cmp(&b.line)));
+    let mut frames: Vec<Frame> = Vec::new();
+    for (row, placement) in moves {
+        match frames.last_mut().filter(|frame| frame.number == row.frame) {
+            Some(frame) => frame.moves.push((row.body, placement)),
+            None => frames.push(Frame { number: row.frame, moves: vec![(row.body, placement)] }),
+        }
+    }
+    Ok((shapes, frames))
+}
+
+/// What the rows of one body in one frame say.
+fn placement(
+    name: &str,
+    shapes: &mut [ShapeEntry],
+    rows: &[SceneRow],
+) -> Result<Placement, Problem> {
+    let (frame, count) = (rows[0].frame, shapes.len());
+    let bad = |row: &SceneRow, fault: String| {
+        Problem::on_line(row.line, format!("body {} {fault}", quoted(name)))
+    };
+    let is_far = |row: &&SceneRow| row.pose.translation.vector.amax() > MAX_SHAPE_TRANSLATION;
+    if let Some(row) = rows.iter().find(is_far).filter(|_| count > 1) {
+        let fault = format!("has several shapes, and must stay within ±{MAX_SHAPE_TRANSLATION:e}");
+        return Err(bad(row, fault));
+    }
+    match (&mut *shapes, rows) {
+        ([shape], [row]) => shape.update(row).map(|()| Placement::Whole(row.pose)),
+        (shapes, [_, second, ..]) if count == 1 || shapes.iter().any(|s| s.model.is_empty()) => {
+            let fault = format!(
+                "has two rows in frame {frame}; to give it several shapes, name a model for each in its first frame"
+            );
+            Err(bad(second, fault))
+        }
+        (_, [row]) if row.model.is_empty() && row.scale.is_none() => Ok(Placement::Whole(row.pose)),
+        _ if rows.len() == count => shape_poses(shapes, rows).map(Placement::Shapes),
+        _ => {
+            let fault = format!(
+                "has {count} shapes, so frame {frame} needs a row for each, or one with no model and no scale to move them all"
+            );
+            Err(bad(&rows[0], fault))
+        }
+    }
+}
+
+/// A row that names a model is for the next shape of that model. The others take the rest in order.
+fn shape_poses(shapes: &mut [ShapeEntry], rows: &[SceneRow]) -> Result<Vec<Pose>, Problem> {
+    let mut waiting: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (number, shape) in shapes.iter().enumerate().rev() {
+        waiting.entry(&shape.model).or_default().push(number);
+    }
+    let (mut named, mut others) = (vec![None; shapes.len()], Vec::new());
+    for row in rows {
+        match waiting.get_mut(row.model.as_str()).and_then(Vec::pop) {
+            Some(number) => named[number] = Some(row),
+            None => others.push(row),
+        }
+    }
+    let mut others = others.into_iter();
+    let matched = named.into_iter().filter_map(|row| row.or_else(|| others.next()));
+    shapes
+        .iter_mut()
+        .zip(matched)
+        .map(|(shape, row)| shape.update(row).map(|()| row.pose))
+        .collect()
+}
+
+fn check_models(bodies: &[BodyEntry], shapes: &[Vec<ShapeEntry>]) -> Result<(), Problem> {
+    let all = || bodies.iter().zip(shapes).map(|(body, shapes)| (body.name.as_str(), &shapes[0]));
+    let Some((name, shape)) = all().find(|(_, shape)| shape.model.is_empty()) else {
+        return Ok(());
+    };
+    let complete = all().filter(|(_, shape)| !shape.model.is_empty());
+    let hint = suggest::hint(name, complete.map(|(name, _)| name));
+    Err(Problem::on_line(shape.line, format!("body {} has no model.{hint}", quoted(name))))
+}

@@ -1,0 +1,72 @@
+//! Scene files: a row for each body, or for each of its shapes, in each frame in which it moves.
+
+mod bodies;
+mod rows;
+mod unread;
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::path::Path;
+use std::sync::Arc;
+
+use bodies::{ShapeEntry, shapes_and_frames};
+use rows::SceneRows;
+pub(crate) use rows::composed;
+
+use crate::io::meshes::primitives::scaled_primitive;
+use crate::io::{FileError, Problem, load_model, model_path};
+use crate::mesh::MeshOptions;
+use crate::model::Model;
+use crate::scene::{NamedBody, Playback, Scene};
+
+impl Playback {
+    /// Reads a scene file and builds its models, with the default settings. Model files are found
+    /// from its folder.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let build = |name: &Path, scale| {
+            let mesh = load_model(name, &MeshOptions::default().with_scale(scale));
+            mesh.map(|mesh| Model::new(&mesh))
+        };
+        Self::load_with(path.as_ref(), Scene::default(), build)
+    }
+
+    /// Into an empty `scene`. Shapes that name the same mesh and scale share what `build` makes of
+    /// those.
+    pub(crate) fn load_with<E: ToString>(
+        path: &Path,
+        scene: Scene,
+        mut build: impl FnMut(&Path, f64) -> Result<Model, E>,
+    ) -> Result<Self, FileError> {
+        let (folder, mut built) = (path.parent().unwrap_or(Path::new("")), HashMap::new());
+        let mut model_of = |ShapeEntry { model, scale, line }| {
+            let scale: f64 = scale.unwrap_or(1.0);
+            let place = match built.entry((model, scale.to_bits())) {
+                Entry::Occupied(known) => return Ok(Arc::clone(known.get())),
+                Entry::Vacant(place) => place,
+            };
+            let name = model_path(folder, &place.key().0);
+            let model = match scaled_primitive(&name, scale) {
+                Some(model) => model.map_err(|cause| Problem::on_line(line, cause)),
+                None => build(&name, scale).map_err(|cause| Problem::on_line(line, cause)),
+            };
+            Ok(Arc::clone(place.insert(Arc::new(model?))))
+        };
+        let load = || {
+            let SceneRows { bodies, rows, ignored, warnings } = SceneRows::read(path)?;
+            let (shapes, frames) = shapes_and_frames(&bodies, rows)?;
+            let mut named = Vec::new();
+            for (body, shapes) in bodies.into_iter().zip(shapes) {
+                let shapes = shapes.into_iter().map(&mut model_of);
+                let shapes = shapes.collect::<Result<_, Problem>>()?;
+                named.push(NamedBody { name: body.name, group: body.group, shapes });
+            }
+            let mut playback = Self::new(scene, named, frames, warnings);
+            for (body, name, line) in ignored {
+                let unknown = |error| Problem::on_line(line, format!("in 'ignore', {error}"));
+                playback.ignore_for(body, &name).map_err(unknown)?;
+            }
+            Ok(playback)
+        };
+        load().map_err(|problem: Problem| problem.in_file(path))
+    }
+}

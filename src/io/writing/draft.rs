@@ -1,0 +1,78 @@
+//! Hidden files that are being written. All are listed, so that an interrupt can remove them.
+
+use std::collections::BTreeSet;
+use std::fs::{File, Metadata};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+static DRAFTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+fn drafts() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The next contents of `target`. It holds no file open, and is removed unless it is placed.
+pub(crate) struct Draft {
+    path: PathBuf,
+    target: PathBuf,
+}
+
+impl Draft {
+    /// It has the permissions of the file that it will replace, or else the usual ones.
+    pub fn beside(target: &Path) -> io::Result<(Self, File)> {
+        let folder = target.parent().unwrap_or(target);
+        std::fs::create_dir_all(folder)?;
+        let (file, path) = {
+            let mut drafts = drafts();
+            // Opened here because temporary files are private by default.
+            let create = |draft: &Path| File::create_new(draft);
+            let made = tempfile::Builder::new().prefix(".hullwright-").make_in(folder, create)?;
+            let (file, path) = made.keep()?;
+            drafts.insert(path.clone());
+            (file, path)
+        };
+        if let Ok(earlier) = target.metadata() {
+            inherit_access(&file, &earlier);
+        }
+        Ok((Self { path, target: target.into() }, file))
+    }
+
+    /// An interrupt waits until all are in place. An error comes with the file at fault.
+    pub fn place_all(all: &[Self]) -> Result<(), (&Path, io::Error)> {
+        let mut drafts = drafts();
+        all.iter().try_for_each(|Self { path, target }| {
+            std::fs::rename(path, target).map_err(|error| (target.as_path(), error))?;
+            drafts.remove(path);
+            Ok(())
+        })
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        let mut drafts = drafts();
+        if drafts.remove(&self.path) {
+            let _ = std::fs::remove_file(&self.path);
+        }
+    }
+}
+
+/// As far as it is allowed: only root gives a file away, and some file systems have no modes.
+fn inherit_access(file: &File, earlier: &Metadata) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        let _ = fchown(file, None, Some(earlier.gid()));
+        let _ = fchown(file, Some(earlier.uid()), None);
+    }
+    let _ = file.set_permissions(earlier.permissions());
+}
+
+/// Removes every draft, and lets no other be made or placed while `end` ends the process.
+#[cfg(all(unix, feature = "cli"))]
+pub(crate) fn abandon_all(end: impl FnOnce()) {
+    let drafts = drafts();
+    drafts.iter().for_each(|path| _ = std::fs::remove_file(path));
+    end();
+}

@@ -1,0 +1,124 @@
+//! The files that one command reads and writes, so that none is both, and none is written twice.
+//!
+//! Inputs are entered where they are opened, which covers those that other files name. Only the
+//! command line keeps a ledger, since a program may well load a file and save over it. A program
+//! names the inputs of one save with [`sparing`].
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+use super::place::FileId;
+use crate::io::{FileError, Problem};
+
+#[derive(Default)]
+struct Ledger {
+    inputs: BTreeSet<FileId>,
+    outputs: BTreeSet<FileId>,
+}
+
+static LEDGER: Mutex<Option<Ledger>> = Mutex::new(None);
+
+thread_local! {
+    static SPARED: RefCell<Vec<FileId>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Calls `save`, and makes any of the library's writers in it fail rather than replace or remove one
+/// of the `inputs`. That also holds for the files that an export puts beside the one that is named.
+///
+/// ```
+/// use hullwright::{Mesh, sparing};
+///
+/// let spoon = Mesh::load("models/spoon.obj")?;
+/// assert!(sparing(["models/spoon.obj"], || spoon.save("models/../models/spoon.obj")).is_err());
+/// # Ok::<(), hullwright::FileError>(())
+/// ```
+pub fn sparing<T>(inputs: impl IntoIterator<Item: AsRef<Path>>, save: impl FnOnce() -> T) -> T {
+    /// Takes them off the list again, also if `save` is cancelled.
+    struct Restore(usize);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            SPARED.with_borrow_mut(|spared| spared.truncate(self.0));
+        }
+    }
+    let _restore = Restore(SPARED.with_borrow(Vec::len));
+    let files = inputs.into_iter().filter(|path| path.as_ref().is_file());
+    let files: Vec<FileId> = files.filter_map(|path| FileId::of(path.as_ref())).collect();
+    SPARED.with_borrow_mut(|spared| spared.extend(files));
+    save()
+}
+
+fn with_ledger<T>(act: impl FnOnce(&mut Ledger) -> T) -> Option<T> {
+    LEDGER.lock().unwrap_or_else(PoisonError::into_inner).as_mut().map(act)
+}
+
+/// Keeps a ledger for the rest of the process. Redirected standard streams are its first entries.
+pub(crate) fn start() -> Result<(), FileError> {
+    let (input, output) =
+        (FileId::of_stream(std::io::stdin()), FileId::of_stream(std::io::stdout()));
+    if input.is_some() && input == output {
+        return Err(input_in_the_way().in_file(Path::new("standard output")));
+    }
+    let [inputs, outputs] = [input, output].map(BTreeSet::from_iter);
+    *LEDGER.lock().unwrap_or_else(PoisonError::into_inner) = Some(Ledger { inputs, outputs });
+    Ok(())
+}
+
+pub(crate) fn input_in_the_way() -> Problem {
+    Problem::in_the_way("this is an input, and is never overwritten")
+}
+
+/// Fails if the file is already an output.
+pub(crate) fn enter_input(path: &Path) -> Result<(), Problem> {
+    let is_output = with_ledger(|ledger| {
+        let Some(id) = FileId::of(path) else { return false };
+        ledger.inputs.insert(id.clone());
+        ledger.outputs.contains(&id)
+    });
+    if is_output == Some(true) {
+        // The error will be laid at the file that names this one.
+        let cause = format!("the output would overwrite {}, which is an input", path.display());
+        return Err(Problem::in_the_way(cause));
+    }
+    Ok(())
+}
+
+/// For a temporary input that is about to be removed, whose inode an output may then be given.
+#[cfg(feature = "experiments")]
+pub(crate) fn forget_input(path: &Path) {
+    with_ledger(|ledger| FileId::of(path).map(|id| ledger.inputs.remove(&id)));
+}
+
+/// Fails if the file is an input.
+pub(crate) fn spare(path: &Path) -> Result<(), FileError> {
+    if is_input(path) { Err(input_in_the_way().in_file(path)) } else { Ok(()) }
+}
+
+pub(crate) fn is_input(path: &Path) -> bool {
+    FileId::of(path).is_some_and(|id| {
+        SPARED.with_borrow(|spared| spared.contains(&id))
+            || with_ledger(|ledger| ledger.inputs.contains(&id)) == Some(true)
+    })
+}
+
+/// The sole right to replace a file, until it is dropped.
+pub(crate) struct Claim(Option<FileId>);
+
+impl Claim {
+    pub fn new(path: &Path) -> Result<Self, Problem> {
+        let claimed = with_ledger(|ledger| match FileId::of(path) {
+            Some(id) if !ledger.outputs.insert(id.clone()) => {
+                Err(Problem::in_the_way("another output goes to the same file"))
+            }
+            id => Ok(id),
+        });
+        claimed.unwrap_or(Ok(None)).map(Self)
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        with_ledger(|ledger| self.0.as_ref().map(|id| ledger.outputs.remove(id)));
+    }
+}
