@@ -3,25 +3,9 @@
 //! All of it is in `f64`, in units of the mesh's diagonal. Each corner stands for an exact point of
 //! its portal, and every cut is moved outward by what rounding can add, so no line is lost.
 
+use crate::geom::half_space::HalfSpace;
 use crate::geom::polygon::sides;
 use crate::geom::{Vector, span};
-
-/// The points whose height along `normal`, which is at most a unit long, is `least` or more.
-#[derive(Clone, Copy)]
-pub(super) struct Cut {
-    pub normal: Vector,
-    pub least: f64,
-}
-
-impl Cut {
-    pub fn height(&self, p: &Vector) -> f64 {
-        self.normal.dot(p) - self.least
-    }
-
-    pub fn reversed(self) -> Self {
-        Self { normal: -self.normal, least: -self.least }
-    }
-}
 
 /// Cuts convex polygons, and never takes too much.
 pub(super) struct Knife {
@@ -37,7 +21,11 @@ impl Knife {
 
     /// Leaves the part of `ring` that is in all `cuts`, and returns whether there is one. A cut may
     /// itself be off by the noise.
-    pub fn keep(&mut self, ring: &mut Vec<Vector>, cuts: impl IntoIterator<Item = Cut>) -> bool {
+    pub fn keep(
+        &mut self,
+        ring: &mut Vec<Vector>,
+        cuts: impl IntoIterator<Item = HalfSpace>,
+    ) -> bool {
         for cut in cuts {
             let height = |p: &Vector| cut.height(p) + 2.0 * self.noise;
             if ring.iter().all(|p| height(p) >= 0.0) {
@@ -63,9 +51,9 @@ impl Knife {
 #[derive(Default)]
 pub(super) struct Separators {
     /// Past the far polygon, each line is in all of these.
-    pub beyond: Vec<Cut>,
+    pub beyond: Vec<HalfSpace>,
     /// And before the near one, in these.
-    pub before: Vec<Cut>,
+    pub before: Vec<HalfSpace>,
 }
 
 impl Separators {
@@ -95,8 +83,8 @@ impl Separators {
             let (near_top, far_bottom) = heights(&normal);
             // A line sinks by at most the overlap over each gap's length, and the box is 1 across.
             let drift = (near_top - far_bottom).max(0.0) / gap;
-            self.beyond.push(Cut { normal, least: far_bottom - drift });
-            self.before.push(Cut { normal, least: near_top + drift }.reversed());
+            self.beyond.push(HalfSpace { normal, offset: far_bottom - drift });
+            self.before.push(HalfSpace { normal, offset: near_top + drift }.opposite());
         }
     }
 }

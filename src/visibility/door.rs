@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::beam::{Cut, Knife};
+use super::beam::Knife;
 use super::portals::Portal;
+use crate::geom::half_space::HalfSpace;
 use crate::geom::polygon::sides;
 use crate::geom::{Bounds, Vector, span};
 use crate::solid::exact::Side;
@@ -27,7 +28,7 @@ pub(super) struct Door {
     /// The side of `exact` that it leads to.
     ahead: Side,
     /// All that is past it.
-    pub past: Cut,
+    pub past: HalfSpace,
     /// Counter-clockwise from there, about the centre of the box and in units of its diagonal.
     ring: Vec<Vector>,
     axes: [Vector; 2],
@@ -73,7 +74,7 @@ impl Door {
             leaf: border.leaves[to],
             exact: border.polygon.clone(),
             ahead,
-            past: Cut { normal, least: normal.dot(&ring[0]) },
+            past: HalfSpace { normal, offset: normal.dot(&ring[0]) },
             whole: Window::around(&ring, &axes),
             ring,
             axes,
@@ -104,21 +105,21 @@ impl Door {
 
     /// How far `next` reaches past this door, or this door before `next`, whichever is less.
     fn overlap(&self, next: &Self) -> f64 {
-        let reach = |door: &Self, cut: Cut| span(door.ring.iter().map(|p| cut.height(p))).1;
-        reach(next, self.past).min(reach(self, next.past.reversed()))
+        let reach = |door: &Self, cut: HalfSpace| span(door.ring.iter().map(|p| cut.height(p))).1;
+        reach(next, self.past).min(reach(self, next.past.opposite()))
     }
 
     /// Fills `ring` with what is in `window` and the `cuts`, and returns whether anything is.
     pub fn part(
         &self,
         Window(window): &Window,
-        cuts: impl IntoIterator<Item = Cut>,
+        cuts: impl IntoIterator<Item = HalfSpace>,
         knife: &mut Knife,
         ring: &mut Vec<Vector>,
     ) -> bool {
         ring.clone_from(&self.ring);
         let frame = self.axes.into_iter().zip(window).flat_map(|(normal, &(least, most))| {
-            [Cut { normal, least }, Cut { normal, least: most }.reversed()]
+            [HalfSpace { normal, offset: least }, HalfSpace { normal, offset: most }.opposite()]
         });
         knife.keep(ring, cuts) && knife.keep(ring, frame)
     }

@@ -97,7 +97,7 @@ impl<'a> PortalFlow<'a> {
         let beam = self.beams[door].as_mut().expect("a waiting door has a beam");
         beam.is_waiting = false;
         let door = &doors.all[door];
-        if !source.part(&beam.on_source, [door.past.reversed()], knife, on_source)
+        if !source.part(&beam.on_source, [door.past.opposite()], knife, on_source)
             || !door.part(&beam.on_door, [source.past], knife, on_door)
         {
             return;
@@ -115,7 +115,7 @@ impl<'a> PortalFlow<'a> {
             }
             back.find([on_door, on_next], [door.past.normal, next.past.normal], doors.noise);
             narrowed.clone_from(on_source);
-            if !knife.keep(narrowed, back.before.iter().copied().chain([next.past.reversed()])) {
+            if !knife.keep(narrowed, back.before.iter().copied().chain([next.past.opposite()])) {
                 continue;
             }
             let must_wait = if let Some(beam) = &mut self.beams[exit] {
