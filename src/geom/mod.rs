@@ -2,6 +2,7 @@
 
 mod bounds;
 mod box_tree;
+mod clip;
 mod convex_solid;
 pub(crate) mod cut;
 mod cylinder;
@@ -27,11 +28,12 @@ mod winding;
 
 pub use bounds::{BadBounds, Bounds};
 pub(crate) use box_tree::BoxTree;
+pub(crate) use clip::{Clipper, clip_ring};
 pub use convex_solid::ConvexSolid;
 pub(crate) use cylinder::Cylinder;
 pub(crate) use mass::{MassProperties, even_sample};
 pub(crate) use oriented_box::{OrientedBox, frame};
-pub(crate) use plane::{Clipper, Plane};
+pub(crate) use plane::Plane;
 pub(crate) use polyhedron::{Polygons, Polyhedron, fan};
 pub use rigid::BadPose;
 pub(crate) use rigid::Rigid;

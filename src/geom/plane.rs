@@ -1,4 +1,4 @@
-//! Planes, and clipping a triangle by them.
+//! Planes, and heights above them.
 
 use super::polygon::sides;
 use super::{Bounds, Point, Triangle, Vector};
@@ -46,44 +46,5 @@ impl Plane {
 
     pub fn flipped(&self) -> Self {
         Self { normal: -self.normal, through: self.through }
-    }
-}
-
-/// What is left of a triangle as planes cut it down.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Clipper {
-    /// Corners are offsets from the triangle's first, which keeps their precision.
-    origin: Point,
-    corners: Vec<Vector>,
-    spare: Vec<Vector>,
-}
-
-impl Clipper {
-    /// Starts again with `triangle`, moved by `shift`.
-    pub fn reset(&mut self, triangle: &Triangle, shift: &Vector) {
-        self.origin = triangle[0];
-        self.corners.clear();
-        self.corners.extend(triangle.map(|corner| corner - self.origin + shift));
-    }
-
-    /// Keeps what lies more than `depth` below `plane`. Returns whether anything is left.
-    pub fn keep_below(&mut self, plane: &Plane, depth: f64) -> bool {
-        let base = plane.height(&self.origin) + depth;
-        let height = |corner: &Vector| plane.normal.dot(corner) + base;
-        let Some(&(mut from)) = self.corners.last() else { return false };
-        let mut from_height = height(&from);
-        self.spare.clear();
-        for &to in &self.corners {
-            let to_height = height(&to);
-            if (from_height < 0.0) != (to_height < 0.0) {
-                self.spare.push(from.lerp(&to, from_height / (from_height - to_height)));
-            }
-            if to_height < 0.0 {
-                self.spare.push(to);
-            }
-            (from, from_height) = (to, to_height);
-        }
-        std::mem::swap(&mut self.corners, &mut self.spare);
-        !self.corners.is_empty()
     }
 }

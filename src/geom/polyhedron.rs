@@ -2,7 +2,7 @@
 
 use super::hull::ConvexHull;
 use super::polygon::{outline, sides};
-use super::{Bounds, Plane, Point, Triangle, Vector, tangents};
+use super::{Bounds, Plane, Point, Triangle, Vector, clip_ring, tangents};
 
 /// Convex polygons, any of which may be a segment or a point.
 #[derive(Clone, Debug, Default)]
@@ -50,25 +50,19 @@ impl Polygons {
             points: Vec::with_capacity(self.points.len() * 5 / 8 + 16),
             ends: Vec::with_capacity(self.ends.len() * 5 / 8 + 4),
         });
+        let (height, is_above) = (|p: &Point| plane.height(p), |height: f64| height > 0.0);
         for (number, corners) in self.iter().enumerate() {
-            let mut from = corners[corners.len() - 1];
-            let mut from_height = plane.height(&from);
-            for &to in corners {
-                let height = plane.height(&to);
-                if (from_height > 0.0) != (height > 0.0) {
-                    // From the same end each time, so that neighbours agree to the last digit.
-                    let [(high, above), (low, below)] = if height > 0.0 {
-                        [(to, height), (from, from_height)]
-                    } else {
-                        [(from, from_height), (to, height)]
-                    };
+            clip_ring(corners, height, is_above, |crossing, corner, is_in_front| {
+                if let Some([from, to]) = crossing {
+                    // The crossing is measured from the upper end, so that neighbours agree exactly.
+                    let [(high, above), (low, below)] =
+                        if is_in_front { [to, from] } else { [from, to] };
                     let crossing = high + (low - high) * (above / (above - below));
                     halves.iter_mut().for_each(|half| half.points.push(crossing));
                     on_crossing(crossing);
                 }
-                halves[usize::from(height > 0.0)].points.push(to);
-                (from, from_height) = (to, height);
-            }
+                halves[usize::from(is_in_front)].points.push(corner);
+            });
             (0..2).filter(|&half| halves[half].close()).for_each(|half| on_part(number, half));
         }
         halves

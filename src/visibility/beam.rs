@@ -5,7 +5,7 @@
 
 use crate::geom::half_space::HalfSpace;
 use crate::geom::polygon::sides;
-use crate::geom::{Vector, span};
+use crate::geom::{Vector, clip_ring, span};
 
 /// Cuts convex polygons, and never takes too much.
 pub(super) struct Knife {
@@ -28,18 +28,22 @@ impl Knife {
     ) -> bool {
         for cut in cuts {
             let height = |p: &Vector| cut.height(p) + 2.0 * self.noise;
-            if ring.iter().all(|p| height(p) >= 0.0) {
+            let is_inside = |height: f64| height >= 0.0;
+            if ring.iter().all(|p| is_inside(height(p))) {
                 continue;
             }
             self.spare.clear();
-            for (from, to) in sides(ring) {
-                let (here, there) = (height(&from), height(&to));
-                if here >= 0.0 {
-                    self.spare.push(from);
-                }
-                if (here >= 0.0) != (there >= 0.0) {
+            clip_ring(&ring[..], height, is_inside, |crossing, corner, is_kept| {
+                if let Some([(from, here), (to, there)]) = crossing {
                     self.spare.push(from + (to - from) * (here / (here - there)));
                 }
+                if is_kept {
+                    self.spare.push(corner);
+                }
+            });
+            // The closing side's crossing goes last, as the first corner seeds the separators.
+            if is_inside(height(&ring[0])) != is_inside(height(&ring[ring.len() - 1])) {
+                self.spare.rotate_left(1);
             }
             std::mem::swap(ring, &mut self.spare);
         }
