@@ -4,11 +4,13 @@
 //! once those have been raised over all the points. Every direction is a blend of one vertex's
 //! normals, so the new hull reaches as far as the old in all of them, and holds it.
 
-use std::collections::{BinaryHeap, HashSet};
+use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use nalgebra::Matrix3;
 
 use crate::geom::gjk::approach_hull;
+use crate::geom::heap::MinHeap;
 use crate::geom::hull::{AffineSpan, ConvexHull, Facet, Polytope};
 use crate::geom::{OrientedBox, Plane, Point, Vector, farthest, frame};
 
@@ -86,14 +88,15 @@ fn chosen(points: &[Point], most: usize, tolerance: f64) -> Vec<u32> {
         let ranks = points.iter().map(rank).zip(0u32..);
         let (height, id) =
             ranks.fold((0.0, 0), |best, next| if next.0 > best.0 { next } else { best });
-        (height.to_bits(), id, facet.corners)
+        (-height, Reverse((id, facet.corners)), ())
     };
-    let mut waiting: BinaryHeap<_> = hull.facets().map(highest).collect();
+    let mut waiting = MinHeap::default();
+    waiting.refill(hull.facets().map(highest));
     let (mut taken, mut gone) = (simplex.to_vec(), HashSet::new());
     while taken.len() < most
-        && let Some((height, id, facet)) = waiting.pop()
+        && let Some((key, Reverse((id, facet)), ())) = waiting.pop()
     {
-        if f64::from_bits(height) > tolerance && !gone.contains(&facet) && hull.survey(points, id) {
+        if -key > tolerance && !gone.contains(&facet) && hull.survey(points, id) {
             gone.extend(hull.visible().map(|facet| facet.corners));
             waiting.extend(hull.cone().iter().map(highest));
             hull.commit();

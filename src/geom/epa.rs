@@ -4,9 +4,7 @@
 //! along any direction gives an upper one. As in GJK, rounding can keep the two apart but cannot
 //! make either wrong. Sides have signed heights, so the first tetrahedron need not hold the origin.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
+use super::heap::MinHeap;
 use super::{Vector, tangents};
 
 /// Polytopes take a few dozen steps. Only a round set that is equally deep all round takes them all.
@@ -37,8 +35,8 @@ pub(crate) struct ExpandingPolytope {
     sides: Vec<EpaFace>,
     /// Of each side's plane over the origin. It is infinite once the side is removed.
     heights: Vec<f64>,
-    /// Each side after an integer that sorts as its height does.
-    order: BinaryHeap<Reverse<(i64, u32)>>,
+    /// The sides, the lowest first.
+    order: MinHeap<u32>,
     /// The sides that stay around those removed, in order, each with its edge there.
     horizon: Vec<(u32, usize)>,
 }
@@ -71,7 +69,7 @@ impl ExpandingPolytope {
         if self.start(known, |normal| reach(normal, &mut found), precision).is_none() {
             return Penetration { lower: found.upper.min(0.0), ..found };
         }
-        while let Some(Reverse((_, side))) = self.order.pop() {
+        while let Some((_, side, ())) = self.order.pop() {
             let (nearest, height) = (side as usize, self.heights[side as usize]);
             if height == f64::INFINITY {
                 continue;
@@ -149,8 +147,7 @@ impl ExpandingPolytope {
         let [a, b, c] = corners.map(|corner| self.corners[corner as usize]);
         let normal = (b - a).cross(&(c - a)).try_normalize(0.0)?;
         let height = normal.dot(&a).min(normal.dot(&b)).min(normal.dot(&c));
-        let bits = height.to_bits().cast_signed();
-        self.order.push(Reverse((bits ^ (bits >> 63 & i64::MAX), self.sides.len() as u32)));
+        self.order.push(height, self.sides.len() as u32, ());
         self.sides.push(EpaFace { corners, beside, normal });
         self.heights.push(height);
         Some(())

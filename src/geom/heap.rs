@@ -25,6 +25,10 @@ impl<Tie: Ord, Item> MinHeap<Tie, Item> {
         self.0.peek().map(Entry::key)
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     /// Empties the heap, and keeps its memory.
     #[inline]
     pub fn clear(&mut self) {

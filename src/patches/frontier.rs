@@ -1,15 +1,16 @@
 //! The faces waiting at the edge of a patch.
 
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::VecDeque;
 
 use super::{Growth, Patch, Plan, Surface};
+use crate::geom::heap::MinHeap;
 use crate::mesh::FaceId;
 
 #[derive(Debug, Default)]
 pub(super) struct Frontier {
     queue: VecDeque<FaceId>,
-    /// Under a preference: the score, then the place in the growth order.
-    ranked: BinaryHeap<(i64, i64, FaceId)>,
+    /// The faces of a plan with a preference: the highest score first, and ties in the growth order.
+    ranked: MinHeap<i64, FaceId>,
     arrivals: i64,
 }
 
@@ -26,8 +27,9 @@ impl Frontier {
         let newest_first = plan.growth == Growth::DepthFirst;
         let mut add = |next: FaceId| match &plan.preference {
             Some(preference) => {
-                self.arrivals += if newest_first { 1 } else { -1 };
-                self.ranked.push((sort_key(preference(patch, next)), self.arrivals, next));
+                self.arrivals += if newest_first { -1 } else { 1 };
+                // Adding zero turns -0 into 0, so that the two tie.
+                self.ranked.push(-(preference(patch, next) + 0.0), self.arrivals, next);
             }
             None if newest_first => self.queue.push_front(next),
             None => self.queue.push_back(next),
@@ -39,10 +41,4 @@ impl Frontier {
     pub fn pop(&mut self) -> Option<FaceId> {
         self.queue.pop_front().or_else(|| self.ranked.pop().map(|(_, _, face)| face))
     }
-}
-
-/// An integer that sorts as `value` does under `f64::total_cmp`, with the two zeros equal.
-pub(super) fn sort_key(value: f64) -> i64 {
-    let bits = (value + 0.0).to_bits() as i64;
-    if bits < 0 { bits ^ i64::MAX } else { bits }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::frontier::{Frontier, sort_key};
+use super::frontier::Frontier;
 use super::piece::Piece;
 use super::surface::Region;
 use super::{Plan, Surface};
@@ -45,6 +45,12 @@ impl<'a> Labels<'a> {
     pub fn clear(&mut self, face: FaceId) {
         self.set(face, FREE);
     }
+}
+
+/// An integer that sorts as `value` does under `f64::total_cmp`, with the two zeros equal.
+fn sort_key(value: f64) -> i64 {
+    let bits = (value + 0.0).to_bits() as i64;
+    if bits < 0 { bits ^ i64::MAX } else { bits }
 }
 
 /// The region's faces from the highest priority down, with ties in random order.

@@ -4,8 +4,9 @@
 //! corner. Both bounds cut the space in doubt into pieces that are each near one cell.
 
 use std::cell::{Cell, OnceCell};
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
 
+use crate::geom::heap::MinHeap;
 use crate::geom::polygon::sides;
 use crate::geom::tolerance::CONTACT_ROUNDING;
 use crate::geom::triangle::closest_to_point;
@@ -137,9 +138,11 @@ pub(super) fn distance_bound(thin: &[&ConvexSolid], others: &[&ConvexSolid], flo
     let surfaces: Vec<CellSurface> = others.iter().copied().map(CellSurface::new).collect();
     let (tree, seen) =
         (BoxTree::new(others.iter().copied().map(ConvexSolid::bounds)), Cell::new(floor));
-    // The bits of numbers from 0 up are in the order of the numbers.
-    let (mut waiting, mut count) = (BTreeMap::new(), 0usize);
-    let mut add = |waiting: &mut BTreeMap<_, _>, corners: Vec<Point>, inradius: f64| {
+    // Bounds are negated, so that the greatest comes first, and the latest among equals.
+    let (mut waiting, mut count) = (MinHeap::default(), 0usize);
+    let mut add = |waiting: &mut MinHeap<Reverse<usize>, BoundaryPiece>,
+                   corners: Vec<Point>,
+                   inradius: f64| {
         let Some(&first) = corners.first() else { return };
         let middle =
             first + corners.iter().map(|p| p - first).sum::<Vector>() / corners.len() as f64;
@@ -151,8 +154,9 @@ pub(super) fn distance_bound(thin: &[&ConvexSolid], others: &[&ConvexSolid], flo
             ways.max_by(|a, b| a.0.norm().total_cmp(&b.0.norm())).expect("it has corners");
         let fence = Plane { normal: way.try_normalize(0.0).unwrap_or_default(), through };
         count += 1;
-        waiting.insert(
-            ((way.norm() + inradius).to_bits(), count),
+        waiting.push(
+            -(way.norm() + inradius),
+            Reverse(count),
             BoundaryPiece { corners, inradius, fence },
         );
     };
@@ -164,9 +168,9 @@ pub(super) fn distance_bound(thin: &[&ConvexSolid], others: &[&ConvexSolid], flo
         }
     }
     let mut cuts = CUTS + CUTS_PER_TRIANGLE * waiting.len();
-    while let Some(((bits, _), piece)) = waiting.pop_last() {
-        if cuts == 0 || f64::from_bits(bits) <= TIGHT_ENOUGH * seen.get() {
-            return f64::from_bits(bits);
+    while let Some((key, _, piece)) = waiting.pop() {
+        if cuts == 0 || -key <= TIGHT_ENOUGH * seen.get() {
+            return -key;
         }
         piece.halves().into_iter().for_each(|half| add(&mut waiting, half, piece.inradius));
         cuts -= 1;

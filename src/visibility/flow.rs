@@ -5,13 +5,11 @@
 //! and the door is passed again only if that widened its beam. No leaf uses another's result, so
 //! they can be worked out in any order, or one alone.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use super::beam::{Knife, Separators, middle};
 use super::door::{Door, Doors, Window};
 use super::leaf_set::LeafSet;
 use crate::geom::Vector;
+use crate::geom::heap::MinHeap;
 use crate::workers::checkpoint;
 
 /// What one leaf may see.
@@ -36,8 +34,8 @@ pub(super) struct PortalFlow<'a> {
     /// For each door, and the doors that have one.
     beams: Vec<Option<Beam>>,
     reached: Vec<usize>,
-    /// Nearest first, so that few doors are passed twice. A distance's bits sort as it does.
-    waiting: BinaryHeap<Reverse<(u64, usize)>>,
+    /// The portals to pass, the nearest first, so that few are passed twice.
+    waiting: MinHeap<usize>,
     knife: Knife,
     rings: [Vec<Vector>; 4],
     separators: [Separators; 2],
@@ -49,7 +47,7 @@ impl<'a> PortalFlow<'a> {
             doors,
             beams: vec![None; doors.all.len()],
             reached: Vec::new(),
-            waiting: BinaryHeap::new(),
+            waiting: MinHeap::default(),
             knife: Knife::new(doors.noise),
             rings: Default::default(),
             separators: Default::default(),
@@ -80,8 +78,8 @@ impl<'a> PortalFlow<'a> {
         let whole = self.doors.all[source].whole;
         self.beams[source] = Some(Beam { on_source: whole, on_door: whole, is_waiting: true });
         self.reached.push(source);
-        self.waiting.push(Reverse((0, source)));
-        while let Some(Reverse((_, door))) = self.waiting.pop() {
+        self.waiting.push(0.0, source, ());
+        while let Some((_, door, ())) = self.waiting.pop() {
             let tries = self.doors.exits[self.doors.all[door].leaf].len();
             let Some(left) = budget.checked_sub(tries) else { return false };
             *budget = left;
@@ -131,7 +129,7 @@ impl<'a> PortalFlow<'a> {
             };
             if must_wait {
                 let distance = (middle(on_next) - middle(narrowed)).norm();
-                self.waiting.push(Reverse((distance.to_bits(), exit)));
+                self.waiting.push(distance, exit, ());
             }
         }
     }
