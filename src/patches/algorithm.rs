@@ -118,15 +118,8 @@ impl FromStr for Algorithm {
     type Err = DecomposeError;
 
     fn from_str(typed: &str) -> Result<Self, Self::Err> {
-        Self::all().find(|algorithm| suggest::is_spelling_of(typed, algorithm.as_str())).ok_or_else(
-            || {
-                DecomposeError::UnknownAlgorithm(suggest::unknown(
-                    "algorithm",
-                    typed,
-                    Self::all().map(Self::as_str),
-                ))
-            },
-        )
+        let names = CATALOGUE.map(|(algorithm, name, _)| (algorithm, name));
+        suggest::choose("algorithm", typed, &names).map_err(DecomposeError::UnknownAlgorithm)
     }
 }
 
