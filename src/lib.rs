@@ -25,7 +25,7 @@
 //! | Cover a solid with a few hulls for a simulator | [`approximate`], [`certify_hulls`] |
 //! | Check a robot's poses and paths | [`Robot`], [`RobotQuery`] |
 //! | Segment an image, a mesh or any graph | [`PartitionTree`] |
-//! | Cut a solid into convex cells, or combine solids | [`solid_cells`], [`Bsp`] |
+//! | Cut a solid into convex cells, or combine solids | [`SolidCells`], [`Bsp`] |
 //! | Mesh a height map within an error | [`terrain`], [`Grid`] |
 //! | Compress a map of classes, or make walls of one | [`RegionQuadtree`], [`ClassMap`] |
 //! | Cull what cannot be seen in a level | [`Bsp::portals`], [`VisibleSets`] |
@@ -148,7 +148,7 @@ pub use scene::{
 pub use segment::{GraphError, PartitionTree, RegionId};
 pub use solid::{
     Bsp, BspOptions, CellOptions, Impact, Location, Operation, SolidCells, SolidError, Span,
-    Splitter, Transition, solid_cells,
+    Splitter, Transition,
 };
 #[cfg(feature = "experiments")]
 pub use stats::Estimate;

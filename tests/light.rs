@@ -30,7 +30,8 @@ fn arrays_give_a_mesh_pieces_and_solids() {
     );
     let options = CellOptions::default()
         .with_tree(BspOptions::default().with_splitter(Splitter::ReflexFirst));
-    let volumes = solid_cells(&mesh, &options).unwrap().into_iter().map(|cell| cell.volume.round());
+    let volumes =
+        SolidCells::new(&mesh, &options).unwrap().cells.into_iter().map(|cell| cell.volume.round());
     assert_eq!(Vec::from_iter(volumes), [2.0, 1.0]);
     assert_eq!(Bsp::new(&mesh).unwrap().classify(&Point::new(1.5, 1.5, 0.5)), Location::Outside);
 }

@@ -43,25 +43,15 @@ impl Default for CellOptions {
     }
 }
 
-/// Cuts a closed mesh into convex cells that fill it, the largest first. Holes and cavities stay open.
-///
-/// ```
-/// use hullwright::{CellOptions, Mesh, solid_cells};
-///
-/// let bracket = Mesh::built_in("bracket").unwrap();
-/// let cells = solid_cells(&bracket, &CellOptions::default())?;
-/// let volume: f64 = cells.iter().map(|cell| cell.volume).sum();
-/// assert!((volume / bracket.volume() - 1.0).abs() < 1e-6);
-/// # Ok::<(), hullwright::SolidError>(())
-/// ```
-pub fn solid_cells(mesh: &Mesh, options: &CellOptions) -> Result<Vec<ConvexSolid>, SolidError> {
-    Ok(cut(mesh, options, false)?.cells)
-}
-
-/// The cells of [`solid_cells`], and how far they are from the solid.
+/// Convex cells that fill a solid, and how far they are from it. Holes and cavities stay open.
 ///
 /// ```
 /// use hullwright::{CellOptions, Mesh, SolidCells};
+///
+/// let bracket = Mesh::built_in("bracket").unwrap();
+/// let exact = SolidCells::new(&bracket, &CellOptions::default())?;
+/// let volume: f64 = exact.cells.iter().map(|cell| cell.volume).sum();
+/// assert!((volume / bracket.volume() - 1.0).abs() < 1e-6);
 ///
 /// let spoon = Mesh::built_in("spoon").unwrap();
 /// let rough = SolidCells::new(&spoon, &CellOptions::default().with_tolerance(0.01))?;
@@ -83,6 +73,14 @@ impl SolidCells {
     pub fn new(mesh: &Mesh, options: &CellOptions) -> Result<Self, SolidError> {
         cut(mesh, options, true)
     }
+}
+
+/// The cells of [`SolidCells::new`] without the proof of their error, which experiments do not time.
+pub(crate) fn solid_cells(
+    mesh: &Mesh,
+    options: &CellOptions,
+) -> Result<Vec<ConvexSolid>, SolidError> {
+    Ok(cut(mesh, options, false)?.cells)
 }
 
 /// Where two solid leaves meet.

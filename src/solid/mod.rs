@@ -25,7 +25,8 @@ use std::sync::OnceLock;
 
 pub use boolean::Operation;
 pub(crate) use build::{check_closed, painting_order};
-pub use cells::{CellOptions, SolidCells, solid_cells};
+pub(crate) use cells::solid_cells;
+pub use cells::{CellOptions, SolidCells};
 use exact::Vertex;
 pub use lines::{Span, Transition};
 use polygon::{BACK, FRONT};

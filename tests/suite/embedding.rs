@@ -36,11 +36,12 @@ fn exports_come_back_from_memory() {
 #[test]
 fn a_body_too_small_for_a_simulator_is_refused() {
     let cells = |scale: f64| {
-        solid_cells(
+        SolidCells::new(
             &shapes::mapped(&shapes::case("ell.obj"), |p| p * scale),
             &CellOptions::default(),
         )
         .unwrap()
+        .cells
     };
     assert_eq!(RigidBody::new("ell", &cells(1e-6)).unwrap_err().share, 1.0);
     let (sandbox, cells) = (Sandbox::new(), cells(1.0));

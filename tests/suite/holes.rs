@@ -175,7 +175,7 @@ fn a_pin_through_a_hole_is_in_the_material() {
 #[test]
 fn cells_and_booleans_take_a_solid_with_a_hole_but_visible_sets_do_not() {
     let (mesh, moved) = (holed_cube(), divided_cube(1).moved(&Pose::translation(0.1, 0.0, 1.0)));
-    let cells = solid_cells(&mesh, &CellOptions::default()).unwrap();
+    let cells = SolidCells::new(&mesh, &CellOptions::default()).unwrap().cells;
     assert_close(cells.iter().map(|cell| cell.volume).sum(), 8.0, 1e-9);
     let (tree, other) = (Bsp::new(&mesh).unwrap(), Bsp::new(&moved.unwrap()).unwrap());
     let rest = tree.combine(Operation::Difference, &other).unwrap().unwrap();

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use hullwright::nalgebra::{Quaternion, UnitQuaternion};
 use hullwright::{
     BodyOptions, Bounds, Bsp, CellOptions, DepthOptions, Model, MotionOptions, Octree, Parts,
-    Point, Pose, Query, QueryOptions, RigidBody, Scene, Vector, VisibilityOptions, VisibleSets,
-    batch, batch_intersects, save_hulls, solid_cells,
+    Point, Pose, Query, QueryOptions, RigidBody, Scene, SolidCells, Vector, VisibilityOptions,
+    VisibleSets, batch, batch_intersects, save_hulls,
 };
 
 use crate::support::program::Sandbox;
@@ -107,7 +107,7 @@ fn a_bad_point_or_direction_panics() {
 #[test]
 fn no_bad_mass_or_vertex_is_written() {
     let sandbox = Sandbox::new();
-    let mut cells = solid_cells(&built_in("bracket"), &CellOptions::default()).unwrap();
+    let mut cells = SolidCells::new(&built_in("bracket"), &CellOptions::default()).unwrap().cells;
     for bad in [NAN, f64::INFINITY, 0.0, -1.0] {
         let plain = BodyOptions::default;
         for options in [plain().with_mass(Some(bad)), plain().with_density(bad)] {

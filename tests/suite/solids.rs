@@ -2,7 +2,7 @@
 
 use hullwright::{
     Bsp, BspOptions, CellOptions, ConvexHull, DefectKind, Location, Mesh, Model, Operation, Point,
-    Pose, Query, Random, SolidError, Vector, solid_cells,
+    Pose, Query, Random, SolidCells, SolidError, Vector,
 };
 
 use crate::support::program::{Sandbox, number, rows};
@@ -210,7 +210,7 @@ fn cells_fill_a_solid_once_and_leave_its_holes_open() {
         .chain(cases)
         .chain([shapes::lump(random, 60)])
     {
-        let cells = solid_cells(&mesh, &CellOptions::default()).unwrap();
+        let cells = SolidCells::new(&mesh, &CellOptions::default()).unwrap().cells;
         let volume: f64 = cells.iter().map(|cell| ConvexHull::new(&cell.positions).volume()).sum();
         assert!((volume / mesh.volume() - 1.0).abs() < 1e-6);
         let surface = brute::triangles(&mesh, &Pose::identity());
@@ -237,7 +237,9 @@ fn an_l_shaped_prism_is_two_cells_and_a_box_is_one_however_they_are_turned() {
     for seed in 0..20 {
         let pose = if seed < 5 { Pose::identity() } else { shapes::pose(random, 3.0) };
         options.tree.seed = seed;
-        let count = |mesh: Mesh| solid_cells(&mesh.moved(&pose).unwrap(), &options).unwrap().len();
+        let count = |mesh: Mesh| {
+            SolidCells::new(&mesh.moved(&pose).unwrap(), &options).unwrap().cells.len()
+        };
         assert_eq!(
             [count(shapes::case("ell.obj")), count(shapes::divided_cube(3))],
             [2, 1],
