@@ -171,3 +171,28 @@ pub(super) fn likely_hulls(body: &Body, error: f64) -> f64 {
 fn largest_radius(error: f64) -> f64 {
     (LARGEST * error).clamp(0.2, 0.5)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_ball_is_as_far_from_an_ell_as_its_clearance_says() {
+        let (body, error) = (Body::of_shape("ell"), 0.03);
+        let (outermost, _) = SupportTable::new(&body.boundary.concat());
+        let mut balls = EmptyBalls::default();
+        balls.sample(&body, &outermost, error, &mut Random::new(1));
+        assert!(!balls.all.is_empty());
+
+        let in_notch = body.to_local(&Point::new(1.5, 1.3, 0.5));
+        balls.add_at(&body, &in_notch, &body.closest(&in_notch, 0), error);
+        assert!(balls.forbid(&in_notch, error));
+
+        let arms = [[2.0, 1.0, 1.0], [1.0, 2.0, 1.0]].map(|max| Bounds::between([0.0; 3], max));
+        for ball in &balls.all {
+            let centre = Bounds::around([body.to_world(&ball.centre)]);
+            let distance = arms[0].distance(&centre).min(arms[1].distance(&centre)) / body.unit;
+            assert!(distance > error && (distance - ball.clearance).abs() < 1e-9);
+        }
+    }
+}

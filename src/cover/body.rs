@@ -132,3 +132,11 @@ impl FaceIndex for Body {
         );
     }
 }
+
+#[cfg(test)]
+impl Body {
+    /// The solid of a built-in shape. The "ell" is a block of 2 by 2 by 1, less the quarter beyond (1, 1).
+    pub fn of_shape(name: &str) -> Self {
+        Self::new(&crate::shapes::by_name(name, 1).unwrap().into_mesh().unwrap(), true)
+    }
+}

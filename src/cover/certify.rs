@@ -299,3 +299,22 @@ fn ridge(sides: [(Point, Closest); 2], points: &[Point]) -> Option<Plane> {
         && high - low > 0.1 * Bounds::around(points.iter().copied()).diagonal())
     .then_some(plane)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_hull_of_an_ell_swells_by_half_the_side_of_its_notch() {
+        // The farthest points are over (1.5, 1.5), which is 0.5 from both walls of the notch.
+        let body = Body::of_shape("ell");
+        let (corners, swell) = (|| body.boundary.concat(), 0.5 / body.unit);
+        let hull = CheckedHull::new(&body, corners(), 0.5 * swell);
+        assert!(hull.reached <= swell + 1e-9, "{} was reached", hull.reached);
+        assert!((swell - 1e-9..1.05 * swell).contains(&hull.bound), "{} was proven", hull.bound);
+
+        let is_proven =
+            |allowed| CheckedHull::proven_within(&body, corners(), allowed, 100_000).is_some();
+        assert!(is_proven(1.1 * swell) && !is_proven(0.9 * swell));
+    }
+}

@@ -112,3 +112,39 @@ impl Chunk {
             .then(|| Plane { through: plane.through + plane.normal * STANDOFF, ..*plane })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geom::hull::ConvexHull;
+
+    fn assert_hull_volume(body: &Body, chunk: &Chunk, expected: f64) {
+        let points: Vec<Point> = chunk.points().map(|p| body.to_world(p)).collect();
+        let volume = ConvexHull::new(&points).volume();
+        assert!((volume - expected).abs() < 1e-6, "{volume} should be {expected}");
+    }
+
+    #[test]
+    fn each_half_has_the_hull_of_the_solid_on_its_side() {
+        let body = Body::of_shape("ell");
+        let split_at = |x: f64| {
+            let through = body.to_local(&Point::new(x, 0.0, 0.0));
+            Chunk::whole(&body).split(&body, &Plane { normal: Vector::x(), through })
+        };
+        let [behind, ahead] = split_at(1.5).map(Option::unwrap);
+        assert_hull_volume(&body, &behind, 2.75);
+        assert_hull_volume(&body, &ahead, 0.5);
+        assert!(matches!(split_at(3.0), [Some(_), None]));
+    }
+
+    #[test]
+    fn cuts_that_meet_inside_the_solid_leave_a_corner_there() {
+        let body = Body::of_shape("box");
+        let octant = (0..3).fold(Chunk::whole(&body), |chunk, axis| {
+            let plane = Plane { normal: Vector::ith(axis, 1.0), through: Point::origin() };
+            let [behind, _] = chunk.split(&body, &plane);
+            behind.unwrap()
+        });
+        assert_hull_volume(&body, &octant, body.mesh.bounds().size().product() / 8.0);
+    }
+}

@@ -135,3 +135,38 @@ fn grown(points: &[Point], chosen: &[u32], padding: f64) -> (Vec<Point>, f64) {
     let moved = inner.vertices().iter().zip(&moves).map(|(&id, step)| at(id) + step).collect();
     (moved, moves.iter().map(Vector::norm).fold(0.0, f64::max))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geom::predicates::side;
+    use crate::random::Random;
+
+    #[test]
+    fn a_hull_holds_its_points_within_the_limit_on_vertices() {
+        let mut random = Random::new(1);
+        // The points are on a ball, a lens and a flat disc.
+        for thickness in [1.0, 0.05, 0.0] {
+            let radii = Vector::new(0.3, 0.3, 0.3 * thickness);
+            let points: Vec<Point> =
+                (0..200).map(|_| random.direction().component_mul(&radii).into()).collect();
+            for most_vertices in [8, 20, 64] {
+                let limits = HullLimits {
+                    most_vertices,
+                    least_width: 0.01,
+                    least_aspect: 0.0,
+                    tolerance: 1e-4,
+                    padding: 1e-6,
+                };
+                let corners = wrap(&points, &limits);
+                let hull = ConvexHull::new(&corners);
+                assert!(corners.len() <= most_vertices && hull.dimension() == 3);
+                for triangle in hull.triangles() {
+                    let [a, b, c] = triangle.map(|vertex| corners[vertex as usize]);
+                    let holds_all = points.iter().all(|p| side(&a, &b, &c, p) < 0.0);
+                    assert!(holds_all, "thickness {thickness}, {most_vertices} vertices");
+                }
+            }
+        }
+    }
+}
