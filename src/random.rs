@@ -31,9 +31,9 @@ impl Random {
         ((u128::from(self.bits()) * count as u128) >> 64) as usize
     }
 
-    /// The seed of the `part`th independent piece of the work that `seed` names.
-    pub(crate) fn derive_seed(seed: u64, part: u64) -> u64 {
-        Self::new(Self::new(seed).bits() ^ part).bits()
+    /// The seed of the `index`th independent piece of the work that `seed` names.
+    pub(crate) fn derive_seed(seed: u64, index: u64) -> u64 {
+        Self::new(Self::new(seed).bits() ^ index).bits()
     }
 
     pub(crate) fn bits(&mut self) -> u64 {

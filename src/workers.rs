@@ -13,7 +13,7 @@ use std::time::Duration;
 use rayon::iter::{IndexedParallelIterator, ParallelIterator};
 
 /// How often the caller is asked whether to go on. Nobody notices a shorter wait.
-const PATIENCE: Duration = Duration::from_millis(50);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 thread_local! {
     static MUST_STOP: OnceCell<Arc<AtomicBool>> = const { OnceCell::new() };
@@ -95,7 +95,7 @@ impl Workers {
         self.pool.in_place_scope(|scope| {
             scope.spawn(move |_| _ = sender.send(catch_unwind(AssertUnwindSafe(work))));
             loop {
-                match receiver.recv_timeout(PATIENCE) {
+                match receiver.recv_timeout(POLL_INTERVAL) {
                     Ok(outcome) => return Ok(outcome.unwrap_or_else(|cause| resume_unwind(cause))),
                     Err(RecvTimeoutError::Timeout) => {
                         check().inspect_err(|_| self.must_stop.store(true, Ordering::Relaxed))?

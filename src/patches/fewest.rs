@@ -18,8 +18,8 @@ const WORK_A_FACE: f64 = 1000.0;
 const REGROWN: usize = 4;
 /// At first, about this share of regrowths may add a patch, to get out of a dead end. The share falls
 /// to 0 when this much of the work is done.
-const SETBACK_CHANCE: f64 = 0.02;
-const COOL_BY: f64 = 0.8;
+const UPHILL_CHANCE: f64 = 0.02;
+const UPHILL_ENDS_AT: f64 = 0.8;
 
 /// Improves on `patches`, which cover `region`, until the work is spent or they are proven fewest.
 pub(super) fn search(
@@ -35,12 +35,12 @@ pub(super) fn search(
     let budget = effort * WORK_A_FACE * patch_set.faces.len() as f64;
     while best.len() > least && patch_set.work < budget {
         checkpoint();
-        let setback_chance = SETBACK_CHANCE * (COOL_BY - patch_set.work / budget);
+        let uphill_chance = UPHILL_CHANCE * (UPHILL_ENDS_AT - patch_set.work / budget);
         for label in patch_set.labels_by_size() {
             patch_set.work += 1.0;
             trade_border_faces(&mut patch_set, label, random);
             if !patch_set.patch(label).is_empty() && !dissolve(&mut patch_set, label) {
-                regrow_around(&mut patch_set, label, random.uniform() < setback_chance, random);
+                regrow_around(&mut patch_set, label, random.uniform() < uphill_chance, random);
             }
         }
         if patch_set.count() < best.len() {

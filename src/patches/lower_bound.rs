@@ -22,19 +22,19 @@ impl Surface {
     }
 
     pub(super) fn lower_bound_in(&self, region: &Region) -> usize {
-        let mut explorer = Explorer {
+        let mut search = ReachSearch {
             surface: self,
             visits: Labels::new(self, region),
             visit: 0,
             reach: Vec::new(),
         };
         let mut faces = self.faces_in(region).to_vec();
-        faces.sort_by_cached_key(|&face| explorer.reach_of(face, MEASURED_REACH).len());
+        faces.sort_by_cached_key(|&face| search.reach_of(face, MEASURED_REACH).len());
         let mut covered = Labels::new(self, region);
         let is_chosen = |&face: &FaceId| {
             let is_free = covered.get(face).is_none();
             if is_free {
-                explorer.reach_of(face, usize::MAX).iter().for_each(|&other| covered.set(other, 0));
+                search.reach_of(face, usize::MAX).iter().for_each(|&other| covered.set(other, 0));
             }
             is_free
         };
@@ -62,14 +62,14 @@ impl Surface {
     }
 }
 
-struct Explorer<'a> {
+struct ReachSearch<'a> {
     surface: &'a Surface,
     visits: Labels<'a>,
     visit: u32,
     reach: Vec<FaceId>,
 }
 
-impl Explorer<'_> {
+impl ReachSearch<'_> {
     fn reach_of(&mut self, face: FaceId, most: usize) -> &[FaceId] {
         let surface = self.surface;
         self.visit += 1;

@@ -1,7 +1,7 @@
 //! All of a region's patches at once, with faces that can pass from one to another.
 
 use super::grower::{Labels, grow_from};
-use super::piece::{Piece, towers_over};
+use super::piece::{Piece, is_far_above};
 use super::surface::Region;
 use super::{Plan, Surface};
 use crate::mesh::FaceId;
@@ -138,7 +138,7 @@ impl<'a> PatchSet<'a> {
     }
 
     /// Gives `face` to the patch `to`, which it borders, even if that tears the one that it leaves.
-    pub fn try_tear(&mut self, face: FaceId, to: u32) -> bool {
+    pub fn try_move_unconnected(&mut self, face: FaceId, to: u32) -> bool {
         let is_moved = self.may_join(face, to) && self.try_attach(face, to);
         if is_moved {
             self.relabel(face, to);
@@ -192,12 +192,12 @@ impl<'a> PatchSet<'a> {
     /// A quick test that spares most refusals the hull.
     fn may_join(&mut self, face: FaceId, to: u32) -> bool {
         let (surface, mut tests) = (self.surface, 0.0);
-        let looms = |over: FaceId, base: FaceId| {
-            surface.mesh().vertices_of(over).iter().any(|&v| towers_over(surface, base, v))
+        let rises_over = |over: FaceId, base: FaceId| {
+            surface.mesh().vertices_of(over).iter().any(|&v| is_far_above(surface, base, v))
         };
         let clashes = |&other: &FaceId| {
             tests += 6.0;
-            looms(face, other) || looms(other, face)
+            rises_over(face, other) || rises_over(other, face)
         };
         let fits = !self.patch(to).iter().rev().take(256).any(clashes);
         self.work += tests * PLANE_TEST;

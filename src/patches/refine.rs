@@ -34,7 +34,7 @@ fn hand_over(patch_set: &mut PatchSet, label: u32, only_to: Option<u32>) -> bool
             .patches_beside(face)
             .into_iter()
             .filter(|&to| only_to.is_none_or(|only| only == to));
-        if takers.any(|to| patch_set.try_tear(face, to)) {
+        if takers.any(|to| patch_set.try_move_unconnected(face, to)) {
             moved.push(face);
             waiting.extend(patch_set.surface.neighbours(face));
         }

@@ -11,7 +11,7 @@ use crate::geom::{polygon, predicates, span, tangents, triangle};
 use crate::mesh::{FaceCluster, FaceId, FaceTree, Groups, Mesh};
 
 /// The most corners of a piece that each edge of its rim is tested with, so that it is not quadratic.
-const AIMS: usize = 512;
+const MOST_RIM_TESTS: usize = 512;
 
 /// The way in which a piece is invalid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,10 +70,10 @@ pub fn validate(
     DecomposeError::check_tolerance(tolerance)?;
     pieces.check_covers(mesh)?;
     let (limit, rounding) = (tolerance * mesh.diagonal(), PLANE_ROUNDING * mesh.diagonal());
-    let judge = Judge { mesh, pieces, tree: FaceTree::new(mesh), limit, rounding };
-    let mut faults = judge.check_edges();
+    let validator = Validator { mesh, pieces, tree: FaceTree::new(mesh), limit, rounding };
+    let mut faults = validator.check_edges();
     let check = |hull: &mut Polytope, (piece, fault): (usize, &mut Option<(FaceId, Rule)>)| {
-        *fault = fault.or_else(|| judge.check_hull(piece, hull));
+        *fault = fault.or_else(|| validator.check_hull(piece, hull));
     };
     faults.par_iter_mut().enumerate().for_each_init(Polytope::default, check);
     let numbered = faults.into_iter().enumerate();
@@ -82,7 +82,7 @@ pub fn validate(
         .collect())
 }
 
-struct Judge<'a> {
+struct Validator<'a> {
     mesh: &'a Mesh,
     pieces: &'a Decomposition,
     tree: FaceTree,
@@ -90,7 +90,7 @@ struct Judge<'a> {
     rounding: f64,
 }
 
-impl Judge<'_> {
+impl Validator<'_> {
     fn check_edges(&self) -> Vec<Option<(FaceId, Rule)>> {
         let mut faults = vec![None; self.pieces.piece_count()];
         let mut joined = Groups::new(self.mesh.face_count());
@@ -149,34 +149,39 @@ impl Judge<'_> {
         let up = faces.iter().map(area_of).sum::<Vector>().try_normalize(0.0);
         let flat = up.and_then(|up| FlatHull::around(&corners, up, self.limit + self.rounding));
 
-        let culprit = match AffineSpan::of(points, &vertices) {
+        let at_fault = match AffineSpan::of(points, &vertices) {
             AffineSpan::Space(simplex) => {
                 hull.rebuild(points, simplex, &vertices);
                 let wedge_up = up.filter(|_| flat.is_none());
-                let mut probe =
-                    Probe { judge: self, hull, clipper: Clipper::default(), hint: 0, last: None };
+                let mut test = HullTest {
+                    validator: self,
+                    hull,
+                    clipper: Clipper::default(),
+                    hint: 0,
+                    last: None,
+                };
                 faces
                     .iter()
                     .copied()
-                    .find(|&face| probe.is_buried(face, self.front_of(face)))
+                    .find(|&face| test.is_buried(face, self.front_of(face)))
                     .or_else(|| {
                         nearby(&mut |face| {
                             self.pieces.piece_of(face) != piece
-                                && probe.is_entered_by(face, wedge_up)
+                                && test.is_entered_by(face, wedge_up)
                         })
                     })
             }
             _ => None,
         };
-        let culprit = culprit.or_else(|| match flat {
+        let at_fault = at_fault.or_else(|| match flat {
             Some(flat) => {
                 nearby(&mut |face| flat.is_entered_by(&self.mesh.corners(face), self.depth()))
             }
             None => self.overhung_neighbour(piece, &corners),
         })?;
         Some((
-            culprit,
-            if self.pieces.piece_of(culprit) == piece { Rule::Dented } else { Rule::Entered },
+            at_fault,
+            if self.pieces.piece_of(at_fault) == piece { Rule::Dented } else { Rule::Entered },
         ))
     }
 
@@ -198,7 +203,7 @@ impl Judge<'_> {
                     height > well_out && well_out * (p - middle).norm() < room * height
                 };
                 plane.lowest(&ours) < -self.depth()
-                    && corners.iter().step_by(corners.len().div_ceil(AIMS)).any(leads_out)
+                    && corners.iter().step_by(corners.len().div_ceil(MOST_RIM_TESTS)).any(leads_out)
             })
         };
         let edges = self.pieces.patch(piece).iter().flat_map(|&own| {
@@ -220,8 +225,8 @@ impl Judge<'_> {
 }
 
 /// Measures faces against one solid hull.
-struct Probe<'a> {
-    judge: &'a Judge<'a>,
+struct HullTest<'a> {
+    validator: &'a Validator<'a>,
     hull: &'a Polytope,
     clipper: Clipper,
     hint: u32,
@@ -229,10 +234,10 @@ struct Probe<'a> {
     last: Option<Plane>,
 }
 
-impl Probe<'_> {
+impl HullTest<'_> {
     /// Whether part of `face` is deeper than the tolerance below every side that looks its way.
     fn is_buried(&mut self, face: FaceId, front: Option<Vector>) -> bool {
-        let (corners, depth) = (self.judge.mesh.corners(face), self.judge.depth());
+        let (corners, depth) = (self.validator.mesh.corners(face), self.validator.depth());
         let counts = |side: &Plane| front.is_none_or(|front| side.normal.dot(&front) > 0.0);
         if self.has_side_at_hand(&corners, |side| counts(side) && side.lowest(&corners) >= -depth) {
             return false;
@@ -250,9 +255,9 @@ impl Probe<'_> {
         if self.is_buried(face, None) {
             return true;
         }
-        let (Some(up), Some(front)) = (up, self.judge.front_of(face)) else { return false };
-        let (corners, depth) = (self.judge.mesh.corners(face), self.judge.depth());
-        let margin = 2.0 * self.judge.rounding;
+        let (Some(up), Some(front)) = (up, self.validator.front_of(face)) else { return false };
+        let (corners, depth) = (self.validator.mesh.corners(face), self.validator.depth());
+        let margin = 2.0 * self.validator.rounding;
         let rests_on = |side: &Plane| {
             let is_underside = side.normal.dot(&up) < -0.9;
             side.lowest(&corners) >= if is_underside { -margin } else { -2.0 * depth }
@@ -266,7 +271,7 @@ impl Probe<'_> {
             sides.clone().all(|side| self.clipper.keep_below(&side, margin))
         };
         is_overhung_by(2.0 * depth)
-            && is_overhung_by(self.judge.limit + self.judge.rounding)
+            && is_overhung_by(self.validator.limit + self.validator.rounding)
             && !sides.clone().any(|side| rests_on(&side))
             && sides
                 .filter(|side| side.normal.dot(&up) > 0.9)
@@ -275,7 +280,7 @@ impl Probe<'_> {
 
     /// Tries the sides most likely to pass `test`, to spare a large hull a full search.
     fn has_side_at_hand(&mut self, corners: &Triangle, test: impl Fn(&Plane) -> bool) -> bool {
-        let (points, centre) = (self.judge.mesh.positions(), triangle::centroid(corners));
+        let (points, centre) = (self.validator.mesh.positions(), triangle::centroid(corners));
         self.last.as_ref().is_some_and(&test)
             || self
                 .hull

@@ -27,7 +27,7 @@ pub(super) fn surface(tree: &Tree, operands: [&Mesh; 2], reach: f64) -> Soup {
     let triangles = outlines.gather(fill);
     let mut soup = Soup::default();
     soup.positions = outlines.positions;
-    for corners in without_films(&soup.positions, triangles, reach) {
+    for corners in without_thin_shells(&soup.positions, triangles, reach) {
         soup.add_polygon(corners);
     }
     soup
@@ -70,20 +70,24 @@ fn outlines(tree: &Tree, operands: [&Mesh; 2], reach: f64) -> Outlines {
 }
 
 /// Drops the connected parts that are thinner than `reach`, as between two curved, flush surfaces.
-fn without_films(positions: &[Point], mut triangles: Vec<[u32; 3]>, reach: f64) -> Vec<[u32; 3]> {
-    let mut parts = Groups::new(positions.len());
-    triangles.iter().for_each(|&[a, b, c]| [b, c].into_iter().for_each(|v| parts.join(a, v)));
+fn without_thin_shells(
+    positions: &[Point],
+    mut triangles: Vec<[u32; 3]>,
+    reach: f64,
+) -> Vec<[u32; 3]> {
+    let mut components = Groups::new(positions.len());
+    triangles.iter().for_each(|&[a, b, c]| [b, c].into_iter().for_each(|v| components.join(a, v)));
     let (mut volumes, mut areas) = (vec![0.0; positions.len()], vec![0.0; positions.len()]);
     for corners in &triangles {
-        let part = parts.leader(corners[0]) as usize;
+        let component = components.leader(corners[0]) as usize;
         let corners = corners.map(|vertex| positions[vertex as usize]);
-        let [a, b, c] = corners.map(|p| p - positions[part]);
-        volumes[part] += a.cross(&b).dot(&c) / 6.0;
-        areas[part] += triangle::area(&corners);
+        let [a, b, c] = corners.map(|p| p - positions[component]);
+        volumes[component] += a.cross(&b).dot(&c) / 6.0;
+        areas[component] += triangle::area(&corners);
     }
     triangles.retain(|corners| {
-        let part = parts.leader(corners[0]) as usize;
-        volumes[part].abs() > reach * areas[part] / 2.0
+        let component = components.leader(corners[0]) as usize;
+        volumes[component].abs() > reach * areas[component] / 2.0
     });
     triangles
 }

@@ -22,13 +22,13 @@ const HULL_TRIES: usize = 6;
 
 /// What is left of a face in one region.
 #[derive(Clone)]
-pub(super) struct FacePart {
+pub(super) struct FaceFragment {
     pub face: FaceId,
     pub polygon: Polygon,
 }
 
 struct Subspace {
-    parts: Vec<FacePart>,
+    fragments: Vec<FaceFragment>,
     /// Whether it is behind the last plane.
     is_behind: bool,
     seed: u64,
@@ -42,24 +42,24 @@ struct Subspace {
 /// A leaf is solid if it is behind the last face that bounds it. With a `finder`, a long convex
 /// stretch ends in one leaf, and is returned with that leaf's number.
 fn partition(
-    parts: Vec<FacePart>,
+    fragments: Vec<FaceFragment>,
     bounds: Bounds,
     options: &BspOptions,
     finder: Option<&StretchFinder>,
 ) -> Option<(Tree, Vec<(usize, Stretch)>)> {
     let stretches = Mutex::new(Vec::new());
-    let step = |Subspace { parts, is_behind, seed, path, mut failures, mut tried_at }| {
-        if parts.is_empty() {
+    let step = |Subspace { fragments, is_behind, seed, path, mut failures, mut tried_at }| {
+        if fragments.is_empty() {
             return Step::Leaf { is_solid: is_behind };
         }
         let (mut splitter, mut deepest) = (options.splitter, None);
-        let finder = finder.filter(|_| parts.len() > LONG_STRETCH);
-        if let Some(finder) = finder.filter(|_| !has_reflex_edge(&parts)) {
-            if 2 * parts.len() <= tried_at {
-                (failures, tried_at) = (0, parts.len());
+        let finder = finder.filter(|_| fragments.len() > LONG_STRETCH);
+        if let Some(finder) = finder.filter(|_| !has_reflex_edge(&fragments)) {
+            if 2 * fragments.len() <= tried_at {
+                (failures, tried_at) = (0, fragments.len());
             }
             if failures < HULL_TRIES {
-                match finder.within(&region_at(&path, &bounds), &parts) {
+                match finder.within(&region_at(&path, &bounds), &fragments) {
                     Ok(stretch) => {
                         stretches.lock().expect("no holder panics").push((path, stretch));
                         return Step::Leaf { is_solid: true };
@@ -72,30 +72,31 @@ fn partition(
                 splitter = Splitter::default();
             }
         }
-        let (mut random, mut fragments) = (Random::new(seed), Vec::new());
-        let plane = deepest.unwrap_or_else(|| splitter.choose(&parts, &mut random));
+        let (mut random, mut coplanar) = (Random::new(seed), Vec::new());
+        let plane = deepest.unwrap_or_else(|| splitter.choose(&fragments, &mut random));
         let mut halves = [FRONT, BACK].map(|side| Subspace {
-            parts: Vec::new(),
+            fragments: Vec::new(),
             is_behind: side == BACK,
             seed: random.bits(),
             path: finder.map_or(Vec::new(), |_| [&path[..], &[(plane.clone(), side)]].concat()),
             failures,
             tried_at,
         });
-        for FacePart { face, polygon } in parts {
+        for FaceFragment { face, polygon } in fragments {
             let reach = polygon.reach(&plane);
             if reach.is_coplanar() {
-                fragments.push((face, polygon.points().collect()));
+                coplanar.push((face, polygon.points().collect()));
                 continue;
             }
-            for (half, part) in halves.iter_mut().zip(polygon.split_by(&plane, reach)) {
-                half.parts.extend(part.map(|polygon| FacePart { face, polygon }));
+            for (half, fragment) in halves.iter_mut().zip(polygon.split_by(&plane, reach)) {
+                half.fragments.extend(fragment.map(|polygon| FaceFragment { face, polygon }));
             }
         }
-        Step::Split(plane, fragments, halves)
+        Step::Split(plane, coplanar, halves)
     };
     let (seed, path) = (options.seed, Vec::new());
-    let root = Subspace { parts, is_behind: false, seed, path, failures: 0, tried_at: usize::MAX };
+    let root =
+        Subspace { fragments, is_behind: false, seed, path, failures: 0, tried_at: usize::MAX };
     let tree = Tree::grow(root, bounds, options.max_cells, step)?;
     let stretches = stretches.into_inner().expect("no holder panics").into_iter();
     let stretches = stretches.map(|(path, stretch)| (leaf_at(&path, &tree), stretch)).collect();
@@ -130,7 +131,7 @@ fn leaf_at(path: &[(Arc<ExactPlane>, usize)], tree: &Tree) -> usize {
 
 pub(super) fn solid_tree(mesh: &Mesh, options: &BspOptions) -> Result<Tree, SolidError> {
     let (mut tree, _) =
-        partition(face_parts(&mesh.without_holes())?, *mesh.bounds(), options, None)
+        partition(face_fragments(&mesh.without_holes())?, *mesh.bounds(), options, None)
             .ok_or(SolidError::TooManyCells { most: options.max_cells })?;
     // What spans a hole bounds the solid, but is no face to draw.
     for node in &mut tree.nodes {
@@ -147,9 +148,9 @@ pub(super) fn cell_tree(
     finder: &StretchFinder,
     options: &BspOptions,
 ) -> Result<(Tree, Vec<Option<Stretch>>), SolidError> {
-    let (mesh, mut parts) = (finder.mesh, face_parts(finder.mesh)?);
-    let lone = finder.take_lone_shells(&mut parts);
-    let (mut tree, found) = partition(parts, *mesh.bounds(), options, Some(finder))
+    let (mesh, mut fragments) = (finder.mesh, face_fragments(finder.mesh)?);
+    let lone = finder.take_lone_shells(&mut fragments);
+    let (mut tree, found) = partition(fragments, *mesh.bounds(), options, Some(finder))
         .filter(|(tree, _)| tree.nodes.len() + lone.len() < options.max_cells)
         .ok_or(SolidError::TooManyCells { most: options.max_cells })?;
     let taken = BoxTree::new(lone.iter().map(|stretch| stretch.cell.bounds()));
@@ -165,10 +166,10 @@ pub(super) fn cell_tree(
     Ok((tree, stretches))
 }
 
-fn face_parts(mesh: &Mesh) -> Result<Vec<FacePart>, SolidError> {
+fn face_fragments(mesh: &Mesh) -> Result<Vec<FaceFragment>, SolidError> {
     check_closed(mesh)?;
     let vertices: Vec<_> = mesh.positions().iter().map(Vertex::at).collect();
-    let part = |face: FaceId| {
+    let fragment = |face: FaceId| {
         let is_reflex = mesh
             .links(face)
             .map(|link| link.face().is_some_and(|other| is_reflex(mesh, [face, other])));
@@ -176,10 +177,10 @@ fn face_parts(mesh: &Mesh) -> Result<Vec<FacePart>, SolidError> {
             mesh.vertices_of(face).map(|vertex| &vertices[vertex as usize]),
             is_reflex,
         )?;
-        Some(FacePart { face, polygon })
+        Some(FaceFragment { face, polygon })
     };
     let faces = (0..mesh.face_count() as u32).into_par_iter().map(FaceId);
-    Ok(faces.filter(|&face| mesh.solid().is_bounded_by(face)).filter_map(part).collect())
+    Ok(faces.filter(|&face| mesh.solid().is_bounded_by(face)).filter_map(fragment).collect())
 }
 
 /// Where shells overlap or cross themselves, a face may have material on both sides. So each leaf
@@ -224,9 +225,9 @@ fn is_reflex(mesh: &Mesh, faces: [FaceId; 2]) -> bool {
 /// Any triangles, cut and ordered so that none hides a later one from an eye far along +z. Each
 /// part comes with its triangle's number.
 pub(crate) fn painting_order(triangles: &[Triangle]) -> Vec<Fragment> {
-    let part = |(number, corners): (usize, &Triangle)| {
+    let fragment = |(number, corners): (usize, &Triangle)| {
         let polygon = Polygon::triangle(corners.each_ref().map(Vertex::at).each_ref(), [false; 3])?;
-        Some(FacePart { face: FaceId(number as u32), polygon })
+        Some(FaceFragment { face: FaceId(number as u32), polygon })
     };
     let options = BspOptions {
         splitter: Splitter::Balanced { balance: 1.0, splits: 16.0 },
@@ -234,7 +235,7 @@ pub(crate) fn painting_order(triangles: &[Triangle]) -> Vec<Fragment> {
         ..Default::default()
     };
     let tree = partition(
-        triangles.par_iter().enumerate().filter_map(part).collect(),
+        triangles.par_iter().enumerate().filter_map(fragment).collect(),
         Bounds::EMPTY,
         &options,
         None,

@@ -99,19 +99,19 @@ fn cut(mesh: &Mesh, options: &CellOptions, is_measured: bool) -> Result<SolidCel
     let faces = mesh.face_boxes();
     let finder = StretchFinder::new(mesh, &faces, tolerance);
     let (tree, stretches) = build::cell_tree(&finder, &options.tree)?;
-    let mut doors = tree.map_borders(|border| {
+    let mut borders = tree.map_borders(|border| {
         let hulls = border.leaves.iter().filter_map(|&leaf| Some(&stretches[leaf].as_ref()?.cell));
-        let is_door = border.leaves.iter().all(|&leaf| tree.is_solid[leaf])
+        let is_shared = border.leaves.iter().all(|&leaf| tree.is_solid[leaf])
             && share_part_of(&border.polygon, &Vec::from_iter(hulls));
-        is_door.then_some((border.node, border.leaves.map(|leaf| leaf as u32)))
+        is_shared.then_some((border.node, border.leaves.map(|leaf| leaf as u32)))
     });
     // The deepest cuts are undone first, so that halves which were cut for nothing rejoin.
-    doors.sort_unstable_by(|a, b| b.cmp(a));
-    let door = |(node, leaves): (usize, _)| SolidBorder {
+    borders.sort_unstable_by(|a, b| b.cmp(a));
+    let border = |(node, leaves): (usize, _)| SolidBorder {
         leaves,
         plane: tree.nodes[node].plane.rounded(),
     };
-    let doors: Vec<SolidBorder> = doors.into_iter().map(door).collect();
+    let borders: Vec<SolidBorder> = borders.into_iter().map(border).collect();
 
     let of_stretch = |Stretch { cell, dent, swell }| {
         let filled = (dent * cell.area()).min(tolerance / 4.0 * cell.volume);
@@ -126,7 +126,7 @@ fn cut(mesh: &Mesh, options: &CellOptions, is_measured: bool) -> Result<SolidCel
             Some(MergedCell { material: cell.volume, leaves: 1, swell: 0.0, noise: 0.0, cell });
     }
     let leaves = if is_measured { blocks.clone() } else { Vec::new() };
-    let mut groups = merge(&mut blocks, &doors, tolerance / 2.0, is_measured);
+    let mut groups = merge(&mut blocks, &borders, tolerance / 2.0, is_measured);
 
     let mut numbers = vec![None; blocks.len()];
     let mut blocks: Vec<(usize, MergedCell)> =
@@ -144,9 +144,9 @@ fn cut(mesh: &Mesh, options: &CellOptions, is_measured: bool) -> Result<SolidCel
     let error =
         if is_measured { error_of(&blocks, &leaves, is_dropped, mesh) } else { f64::INFINITY };
     let mut cells: Vec<ConvexSolid> = blocks.into_iter().map(|(_, block)| block.cell).collect();
-    for door in doors {
+    for border in borders {
         checkpoint();
-        let [Some(a), Some(b)] = door.leaves.map(|leaf| numbers[groups.leader(leaf) as usize])
+        let [Some(a), Some(b)] = border.leaves.map(|leaf| numbers[groups.leader(leaf) as usize])
         else {
             continue;
         };
@@ -198,7 +198,7 @@ struct MergedCell {
 
 impl MergedCell {
     /// None if the hull of the two exceeds their material by more than `excess` of it.
-    fn join(&self, other: &Self, door: &Plane, excess: f64, is_measured: bool) -> Option<Self> {
+    fn join(&self, other: &Self, border: &Plane, excess: f64, is_measured: bool) -> Option<Self> {
         let points = [&self.cell.positions[..], &other.cell.positions].concat();
         let hull = ConvexHull::new(&points);
         let cell = ConvexSolid::of_hull(&points, &hull);
@@ -207,7 +207,7 @@ impl MergedCell {
             let edges = hull.triangles().iter().flat_map(|corners| sides(corners));
             let bridges = edges.filter(|&(from, to)| is_own(from) && !is_own(to));
             let bridges = bridges.map(|(from, to)| [from, to].map(|v| points[v as usize]));
-            gap_between([&self.cell, &other.cell], &Vec::from_iter(bridges), door)
+            gap_between([&self.cell, &other.cell], &Vec::from_iter(bridges), border)
         });
         let (material, noise) = (self.material + other.material, self.noise.max(other.noise));
         let allowed = material * (1.0 + excess) + cell.rounding();
@@ -230,15 +230,15 @@ impl MergedCell {
 /// Joins neighbours until no two can be. Each block that is left is at its group's leader.
 fn merge(
     blocks: &mut [Option<MergedCell>],
-    doors: &[SolidBorder],
+    borders: &[SolidBorder],
     excess: f64,
     is_measured: bool,
 ) -> Groups {
     let (mut groups, mut tried) = (Groups::new(blocks.len()), HashSet::new());
     let mut has_changed = true;
     while std::mem::take(&mut has_changed) {
-        for door in doors {
-            let [one, other] = door.leaves.map(|leaf| groups.leader(leaf));
+        for border in borders {
+            let [one, other] = border.leaves.map(|leaf| groups.leader(leaf));
             let (one, other) = (one.min(other), one.max(other));
             let (Some(a), Some(b)) = (&blocks[one as usize], &blocks[other as usize]) else {
                 continue;
@@ -246,7 +246,7 @@ fn merge(
             if one == other || !tried.insert((one, a.leaves, other, b.leaves)) {
                 continue;
             }
-            if let Some(joined) = a.join(b, &door.plane, excess, is_measured) {
+            if let Some(joined) = a.join(b, &border.plane, excess, is_measured) {
                 (blocks[one as usize], blocks[other as usize], has_changed) = (None, None, true);
                 groups.join(one, other);
                 blocks[groups.leader(one) as usize] = Some(joined);

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::build::FacePart;
+use super::build::FaceFragment;
 use super::exact::ExactPlane;
 use super::flush::noise;
 use super::polygon::Polygon;
@@ -32,8 +32,8 @@ pub(super) struct StretchFinder<'a> {
     pub noise: f64,
 }
 
-pub(super) fn has_reflex_edge(parts: &[FacePart]) -> bool {
-    parts.iter().flat_map(|part| &part.polygon.ring).any(|corner| corner.is_reflex)
+pub(super) fn has_reflex_edge(fragments: &[FaceFragment]) -> bool {
+    fragments.iter().flat_map(|fragment| &fragment.polygon.ring).any(|corner| corner.is_reflex)
 }
 
 impl<'a> StretchFinder<'a> {
@@ -42,21 +42,22 @@ impl<'a> StretchFinder<'a> {
         Self { mesh, faces, tolerance, noise: noise + rounding(mesh.bounds()) }
     }
 
-    /// Takes out of `parts` the convex shells whose boxes meet no other shell's.
-    pub fn take_lone_shells(&self, parts: &mut Vec<FacePart>) -> Vec<Stretch> {
+    /// Takes out of `fragments` the convex shells whose boxes meet no other shell's.
+    pub fn take_lone_shells(&self, fragments: &mut Vec<FaceFragment>) -> Vec<Stretch> {
         let mut groups = Groups::new(self.mesh.positions().len());
-        for [a, b, c] in parts.iter().map(|part| self.mesh.vertices_of(part.face)) {
+        for [a, b, c] in fragments.iter().map(|fragment| self.mesh.vertices_of(fragment.face)) {
             groups.join(a, b);
             groups.join(a, c);
         }
         let leaders: Vec<u32> =
             (0..self.mesh.positions().len() as u32).map(|v| groups.leader(v)).collect();
-        let shell_of = |part: &FacePart| leaders[self.mesh.vertices_of(part.face)[0] as usize];
-        let mut sorted = parts.clone();
+        let shell_of =
+            |fragment: &FaceFragment| leaders[self.mesh.vertices_of(fragment.face)[0] as usize];
+        let mut sorted = fragments.clone();
         sorted.sort_by_key(shell_of);
         let shells: Vec<_> = sorted.chunk_by(|a, b| shell_of(a) == shell_of(b)).collect();
-        let around = |shell: &&[FacePart]| {
-            Bounds::around(shell.iter().flat_map(|part| part.polygon.points()))
+        let around = |shell: &&[FaceFragment]| {
+            Bounds::around(shell.iter().flat_map(|fragment| fragment.polygon.points()))
         };
         let boxes: Vec<Bounds> = shells.iter().map(around).collect();
         let (tree, mut is_taken) =
@@ -71,23 +72,23 @@ impl<'a> StretchFinder<'a> {
                 found.push(stretch);
             }
         }
-        parts.retain(|part| !is_taken[shell_of(part) as usize]);
+        fragments.retain(|fragment| !is_taken[shell_of(fragment) as usize]);
         found
     }
 
-    /// The solid in `region`, whose faces there are `parts`. If it is not convex, the error may have
+    /// The solid in `region`, whose faces there are `fragments`. If it is not convex, the error may have
     /// the plane of the face that lies deepest in its hull.
     pub fn within(
         &self,
         region: &ExactPolytope,
-        parts: &[FacePart],
+        fragments: &[FaceFragment],
     ) -> Result<Stretch, Option<Arc<ExactPlane>>> {
         let mut solid_corners = Vec::new();
         for corner in region.corners() {
             let inside = region.inner_point_by(&corner).ok_or(None)?;
             solid_corners.extend(self.is_solid(&inside).then_some(corner));
         }
-        self.hull_of(parts, solid_corners)
+        self.hull_of(fragments, solid_corners)
     }
 
     fn is_solid(&self, p: &Point) -> bool {
@@ -98,11 +99,15 @@ impl<'a> StretchFinder<'a> {
     /// empty. The hull shrunk about its centre by `dent / inradius` lies in that core.
     fn hull_of(
         &self,
-        parts: &[FacePart],
+        fragments: &[FaceFragment],
         mut points: Vec<Point>,
     ) -> Result<Stretch, Option<Arc<ExactPlane>>> {
-        points
-            .extend(parts.iter().flat_map(|part| &part.polygon.ring).map(|it| it.vertex.rounded()));
+        points.extend(
+            fragments
+                .iter()
+                .flat_map(|fragment| &fragment.polygon.ring)
+                .map(|it| it.vertex.rounded()),
+        );
         points.sort_by_key(|p| p.coords.map(f64::to_bits).data.0);
         points.dedup();
         let mut polytope = Polytope::default();
@@ -112,7 +117,7 @@ impl<'a> StretchFinder<'a> {
         }
         let cell = ConvexSolid::of_hull(&points, &hull);
         let allowed = self.noise.max(self.tolerance / 4.0 * cell.thickness());
-        let dent = deepest(&polytope, &points, parts, allowed).map_err(Some)?;
+        let dent = deepest(&polytope, &points, fragments, allowed).map_err(Some)?;
         let centre = cell.centre();
         let inradius =
             polytope.facets().map(|it| -it.plane.height(&centre)).fold(f64::MAX, f64::min);
@@ -134,7 +139,7 @@ fn rounding(bounds: &Bounds) -> f64 {
 fn deepest(
     hull: &Polytope,
     points: &[Point],
-    parts: &[FacePart],
+    fragments: &[FaceFragment],
     allowed: f64,
 ) -> Result<f64, Arc<ExactPlane>> {
     let depth = |polygon: &Polygon, plane: &Plane| {
@@ -149,7 +154,7 @@ fn deepest(
     };
     let bounds = Bounds::around(points.iter().copied());
     let mut middles: Vec<_> =
-        parts.iter().map(|part| (part.polygon.middle(), &part.polygon)).collect();
+        fragments.iter().map(|fragment| (fragment.polygon.middle(), &fragment.polygon)).collect();
     // In this order, each walk over the hull starts near its goal.
     middles.sort_by_cached_key(|(middle, _)| z_order(&bounds, middle));
     let mut hint = 0;
@@ -178,7 +183,7 @@ fn z_order(bounds: &Bounds, p: &Point) -> u64 {
 
 /// Whether the `cells`, which end at the plane of `border`, all cover some part of it.
 pub(super) fn share_part_of(border: &Polygon, cells: &[&ConvexSolid]) -> bool {
-    let (plane, mut fences) = (border.support.rounded(), Vec::new());
+    let (plane, mut walls) = (border.support.rounded(), Vec::new());
     let axis = plane.normal.iamax();
     let slack = cells.iter().map(|cell| rounding(&cell.bounds())).fold(0.0, f64::max);
     for cell in cells {
@@ -190,14 +195,14 @@ pub(super) fn share_part_of(border: &Polygon, cells: &[&ConvexSolid]) -> bool {
         }
         let outward =
             |from: Point, to: Point| (to - from).cross(&Vector::ith(axis, 1.0)).normalize();
-        fences.extend(
+        walls.extend(
             sides(&ring).map(|(from, to)| Plane { normal: outward(from, to), through: from }),
         );
     }
     let (corners, mut clipper) = (Vec::from_iter(border.points()), Clipper::default());
-    fences.is_empty()
+    walls.is_empty()
         || corners[1..].windows(2).any(|pair| {
             clipper.reset(&[corners[0], pair[0], pair[1]], &Vector::zeros());
-            fences.iter().all(|fence| clipper.keep_below(fence, slack))
+            walls.iter().all(|wall| clipper.keep_below(wall, slack))
         })
 }

@@ -61,17 +61,17 @@ impl<'a> CellSurface<'a> {
 }
 
 /// How far a point of the hull of two cells can be from both. `bridges` are the hull's edges that
-/// lead from the first to the second, and they meet about at `door`.
+/// lead from the first to the second, and they meet about at `border`.
 ///
 /// Within a plane, some direction leads no nearer to either cell, so the farthest point is on an
 /// edge. Along a bridge, the distance to the first cell only grows and that to the second only
 /// falls, so the greater of the two at any point is a bound. It is least where they are equal.
-pub(super) fn gap_between(cells: [&ConvexSolid; 2], bridges: &[[Point; 2]], door: &Plane) -> f64 {
+pub(super) fn gap_between(cells: [&ConvexSolid; 2], bridges: &[[Point; 2]], border: &Plane) -> f64 {
     let surfaces = cells.map(CellSurface::new);
     let floor = CONTACT_ROUNDING * cells[0].bounds().largest_coordinate();
     bridges.iter().fold(0.0, |most: f64, &ends| {
         let ([mut low, mut high], mut bound) = (ends, f64::INFINITY);
-        let mut at = crossing(door, ends).unwrap_or(low + (high - low) / 2.0);
+        let mut at = crossing(border, ends).unwrap_or(low + (high - low) / 2.0);
         for _ in 0..f64::MANTISSA_DIGITS {
             let [behind, ahead] = surfaces.each_ref().map(|surface| surface.distance(&at));
             bound = bound.min(behind.max(ahead));
@@ -93,15 +93,15 @@ fn crossing(plane: &Plane, [from, to]: [Point; 2]) -> Option<Point> {
 }
 
 /// Part of a thin cell's boundary.
-struct BoundaryPiece {
+struct BoundaryFragment {
     corners: Vec<Point>,
     /// How far below its boundary a point of that cell can be.
     inradius: f64,
     /// It parts the worst corner from the nearest other cell.
-    fence: Plane,
+    separator: Plane,
 }
 
-impl BoundaryPiece {
+impl BoundaryFragment {
     /// Its parts on both sides of the fence, or else of its middle.
     fn halves(&self) -> [Vec<Point>; 2] {
         let pairs = self.corners.iter().flat_map(|a| self.corners.iter().map(move |b| (a, b - a)));
@@ -109,8 +109,8 @@ impl BoundaryPiece {
             pairs.max_by(|a, b| a.1.norm().total_cmp(&b.1.norm())).expect("it has corners");
         let reaches =
             |plane: Plane| self.corners.iter().any(|p| plane.height(p) > 1e-9 * span.norm());
-        let plane = match reaches(self.fence) && reaches(self.fence.flipped()) {
-            true => self.fence,
+        let plane = match reaches(self.separator) && reaches(self.separator.flipped()) {
+            true => self.separator,
             false => Plane { normal: span, through: start + span / 2.0 },
         };
         [plane, plane.flipped()].map(|plane| {
@@ -140,7 +140,7 @@ pub(super) fn distance_bound(thin: &[&ConvexSolid], others: &[&ConvexSolid], flo
         (BoxTree::new(others.iter().copied().map(ConvexSolid::bounds)), Cell::new(floor));
     // Bounds are negated, so that the greatest comes first, and the latest among equals.
     let (mut waiting, mut count) = (MinHeap::default(), 0usize);
-    let mut add = |waiting: &mut MinHeap<Reverse<usize>, BoundaryPiece>,
+    let mut add = |waiting: &mut MinHeap<Reverse<usize>, BoundaryFragment>,
                    corners: Vec<Point>,
                    inradius: f64| {
         let Some(&first) = corners.first() else { return };
@@ -152,12 +152,12 @@ pub(super) fn distance_bound(thin: &[&ConvexSolid], others: &[&ConvexSolid], flo
         let ways = feet.map(|(p, foot)| (p - foot, foot));
         let (way, through) =
             ways.max_by(|a, b| a.0.norm().total_cmp(&b.0.norm())).expect("it has corners");
-        let fence = Plane { normal: way.try_normalize(0.0).unwrap_or_default(), through };
+        let separator = Plane { normal: way.try_normalize(0.0).unwrap_or_default(), through };
         count += 1;
         waiting.push(
             -(way.norm() + inradius),
             Reverse(count),
-            BoundaryPiece { corners, inradius, fence },
+            BoundaryFragment { corners, inradius, separator },
         );
     };
     for cell in thin {
@@ -168,11 +168,11 @@ pub(super) fn distance_bound(thin: &[&ConvexSolid], others: &[&ConvexSolid], flo
         }
     }
     let mut cuts = CUTS + CUTS_PER_TRIANGLE * waiting.len();
-    while let Some((key, _, piece)) = waiting.pop() {
+    while let Some((key, _, fragment)) = waiting.pop() {
         if cuts == 0 || -key <= TIGHT_ENOUGH * seen.get() {
             return -key;
         }
-        piece.halves().into_iter().for_each(|half| add(&mut waiting, half, piece.inradius));
+        fragment.halves().into_iter().for_each(|half| add(&mut waiting, half, fragment.inradius));
         cuts -= 1;
     }
     0.0

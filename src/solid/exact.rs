@@ -111,8 +111,8 @@ impl ExactPlane {
     #[inline]
     pub fn clear_side(&self, vertex: &Vertex) -> Side {
         let height = self.normal.dot(&vertex.near.coords) + self.offset;
-        let doubt = vertex.doubt + PRODUCT_ERROR * self.offset.abs();
-        Side::from(height > doubt) - Side::from(height < -doubt)
+        let height_error = vertex.height_error + PRODUCT_ERROR * self.offset.abs();
+        Side::from(height > height_error) - Side::from(height < -height_error)
     }
 
     /// The side that `direction`, which is `exact` in integers, leads to.
@@ -132,7 +132,7 @@ pub(crate) struct Vertex {
     /// Within about 1e-10 of the coordinates' size, and usually far nearer.
     pub near: Point,
     /// Bounds the error that `near` brings into a height.
-    doubt: f64,
+    height_error: f64,
     /// None if `near` is exact.
     planes: Option<[Arc<ExactPlane>; 3]>,
     exact: OnceLock<Homogeneous>,
@@ -142,7 +142,7 @@ impl Vertex {
     pub fn at(point: &Point) -> Arc<Self> {
         Arc::new(Self {
             near: *point,
-            doubt: doubt(point, 0.0),
+            height_error: height_error(point, 0.0),
             planes: None,
             exact: OnceLock::new(),
         })
@@ -161,13 +161,14 @@ impl Vertex {
         let error = PRODUCT_ERROR * terms / determinant.abs();
         let mut vertex = Self {
             near,
-            doubt: doubt(&near, error),
+            height_error: height_error(&near, error),
             planes: Some(planes.map(Arc::clone)),
             exact: OnceLock::new(),
         };
         if determinant.abs() < WELL_CONDITIONED {
             vertex.near = vertex.rounded();
-            vertex.doubt = doubt(&vertex.near, f64::EPSILON * vertex.near.coords.amax());
+            vertex.height_error =
+                height_error(&vertex.near, f64::EPSILON * vertex.near.coords.amax());
         }
         Arc::new(vertex)
     }
@@ -190,7 +191,7 @@ impl Vertex {
 }
 
 /// `error` bounds that of each coordinate of `near`.
-fn doubt(near: &Point, error: f64) -> f64 {
+fn height_error(near: &Point, error: f64) -> f64 {
     3.0 * error + PRODUCT_ERROR * near.coords.lp_norm(1) + f64::MIN_POSITIVE
 }
 

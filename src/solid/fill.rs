@@ -5,23 +5,23 @@ use std::collections::HashMap;
 use spade::handles::FixedVertexHandle;
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation, mitigate_underflow};
 
-use super::outlines::{Drawing, OutlineEdge, cancel};
+use super::outlines::{OutlineEdge, PlanarOutline, cancel};
 use crate::geom::polygon::sides;
 use crate::mesh::Groups;
 
 /// Triangles whose edges add up to exactly the outline.
-pub(super) fn fill(drawing: &Drawing) -> Vec<[u32; 3]> {
-    let mut triangles = delaunay(drawing);
+pub(super) fn fill(outline: &PlanarOutline) -> Vec<[u32; 3]> {
+    let mut triangles = delaunay(outline);
     // An outline that still touches itself leaves loops over. A fan closes each.
-    let (mut left, flat) = (drawing.edges.to_vec(), drawing.edges[0].flat);
+    let (mut left, flat) = (outline.edges.to_vec(), outline.edges[0].flat);
     let covered = triangles.iter().flat_map(|corners| sides(corners));
     left.extend(covered.map(|ends| OutlineEdge { flat, ends: ends.into(), count: -1 }));
     cancel(&mut left);
-    let index = |vertex: u32| drawing.index_of(vertex) as u32;
-    let mut loops = Groups::new(drawing.vertices.len());
+    let index = |vertex: u32| outline.index_of(vertex) as u32;
+    let mut loops = Groups::new(outline.vertices.len());
     left.iter().for_each(|edge| loops.join(index(edge.ends[0]), index(edge.ends[1])));
     for OutlineEdge { ends: [from, to], count, .. } in left {
-        let apex = drawing.vertices[loops.leader(index(from)) as usize];
+        let apex = outline.vertices[loops.leader(index(from)) as usize];
         if apex != from {
             triangles.extend(wound([apex, from, to], count));
         }
@@ -38,22 +38,22 @@ fn wound([a, b, c]: [u32; 3], winding: i32) -> impl Iterator<Item = [u32; 3]> {
 }
 
 /// Delaunay triangles are as far from slivers as the outline allows, so they survive `f32`.
-fn delaunay(drawing: &Drawing) -> Vec<[u32; 3]> {
+fn delaunay(outline: &PlanarOutline) -> Vec<[u32; 3]> {
     let mut cdt = ConstrainedDelaunayTriangulation::<Point2<f64>>::new();
-    let inserted = drawing.places.iter().map(|p| cdt.insert(mitigate_underflow([p.x, p.y].into())));
+    let inserted = outline.places.iter().map(|p| cdt.insert(mitigate_underflow([p.x, p.y].into())));
     let Ok(handles) = inserted.collect::<Result<Vec<FixedVertexHandle>, _>>() else {
         return Vec::new();
     };
     let mut vertex_of = vec![0; cdt.num_vertices()];
-    handles.iter().zip(&drawing.vertices).for_each(|(handle, &v)| vertex_of[handle.index()] = v);
+    handles.iter().zip(&outline.vertices).for_each(|(handle, &v)| vertex_of[handle.index()] = v);
     // How much the winding number grows from the right of an edge to its left.
     let mut steps = HashMap::new();
-    for edge in drawing.edges {
-        let [from, to] = edge.ends.map(|end| handles[drawing.index_of(end)]);
+    for edge in outline.edges {
+        let [from, to] = edge.ends.map(|end| handles[outline.index_of(end)]);
         if from != to {
-            for part in cdt.try_add_constraint(from, to) {
-                *steps.entry(part).or_insert(0) += edge.count;
-                *steps.entry(part.rev()).or_insert(0) -= edge.count;
+            for run in cdt.try_add_constraint(from, to) {
+                *steps.entry(run).or_insert(0) += edge.count;
+                *steps.entry(run.rev()).or_insert(0) -= edge.count;
             }
         }
     }

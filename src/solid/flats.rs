@@ -42,8 +42,10 @@ impl FaceSet {
             |plane: &Plane, set: &Self| set.corners.iter().all(|p| plane.height(p).abs() <= reach);
         if !is_near(&self.plane, other) {
             // A narrow set's own plane says little about what lies beside it.
-            let play = |set: &Self| 4.0 * reach * set.bounds.diagonal() / set.area;
-            if self.plane.normal.cross(&other.plane.normal).norm() > play(self) + play(other) {
+            let most_tilt = |set: &Self| 4.0 * reach * set.bounds.diagonal() / set.area;
+            if self.plane.normal.cross(&other.plane.normal).norm()
+                > most_tilt(self) + most_tilt(other)
+            {
                 return false;
             }
             match refitted(&self.plane, self.corners.iter().chain(&other.corners)) {

@@ -40,7 +40,7 @@ pub(super) fn cancel(edges: &mut Vec<OutlineEdge>) {
 }
 
 /// One flat's outline, seen in its plane.
-pub(super) struct Drawing<'a> {
+pub(super) struct PlanarOutline<'a> {
     pub edges: &'a [OutlineEdge],
     /// Ascending.
     pub vertices: Vec<u32>,
@@ -48,7 +48,7 @@ pub(super) struct Drawing<'a> {
     pub places: Vec<Point>,
 }
 
-impl Drawing<'_> {
+impl PlanarOutline<'_> {
     pub fn index_of(&self, vertex: u32) -> usize {
         self.vertices.partition_point(|&other| other < vertex)
     }
@@ -137,7 +137,7 @@ impl Outlines {
     }
 
     /// What `look` finds in each flat, in order.
-    pub fn gather<T: Send>(&self, look: impl Fn(&Drawing) -> Vec<T> + Sync) -> Vec<T> {
+    pub fn gather<T: Send>(&self, look: impl Fn(&PlanarOutline) -> Vec<T> + Sync) -> Vec<T> {
         let draw = |edges: &[OutlineEdge]| {
             let mut vertices: Vec<u32> = edges.iter().flat_map(|edge| edge.ends).collect();
             vertices.sort_unstable();
@@ -147,7 +147,7 @@ impl Outlines {
                 let offset = self.at(vertex) - self.at(vertices[0]);
                 Point::new(u.dot(&offset), v.dot(&offset), 0.0)
             };
-            look(&Drawing { edges, places: vertices.iter().map(place).collect(), vertices })
+            look(&PlanarOutline { edges, places: vertices.iter().map(place).collect(), vertices })
         };
         self.edges.par_chunk_by(|a, b| a.flat == b.flat).flat_map_iter(draw).collect()
     }
@@ -181,13 +181,13 @@ impl Outlines {
         let mut targets = self.unmoved();
         for path in self.paths() {
             let mut waiting = vec![&path[..]];
-            while let Some(part) = waiting.pop() {
-                let &[first, ref inner @ .., last] = part else { continue };
+            while let Some(run) = waiting.pop() {
+                let &[first, ref inner @ .., last] = run else { continue };
                 let [from, to] = [first, last].map(|end| self.at(end));
                 let gap =
                     |&v: &u32| (closest_on_segment(&self.at(v), &from, &to) - self.at(v)).norm();
                 match inner.iter().map(gap).zip(1..).max_by(|a, b| a.0.total_cmp(&b.0)) {
-                    Some((gap, k)) if gap > reach => waiting.extend([&part[..=k], &part[k..]]),
+                    Some((gap, k)) if gap > reach => waiting.extend([&run[..=k], &run[k..]]),
                     _ => inner.iter().for_each(|&vertex| targets[vertex as usize] = first),
                 }
             }

@@ -55,8 +55,8 @@ impl ExactPolytope {
                 cap =
                     cap.split(&facet.support)[inside].take().expect("the plane crosses the inside");
             }
-            for (half, part) in halves.iter_mut().zip(facet.split_by(plane, reach)) {
-                half.facets.extend(part.map(|part| (part, inside)));
+            for (half, fragment) in halves.iter_mut().zip(facet.split_by(plane, reach)) {
+                half.facets.extend(fragment.map(|fragment| (fragment, inside)));
             }
         }
         for inside in [FRONT, BACK] {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::build::FacePart;
+use super::build::FaceFragment;
 use super::exact::ExactPlane;
 use super::polygon::Reach;
 use crate::geom::Bounds;
@@ -14,7 +14,7 @@ use crate::suggest;
 
 /// So that a choice costs the same at any size, this many planes are tried on this many faces.
 const CANDIDATES: usize = 32;
-const WITNESSES: usize = 256;
+const SAMPLED_FACES: usize = 256;
 /// Fewer faces than this are split by their own planes, whatever the splitter.
 const FEW_FACES: usize = 16;
 /// A face's plane takes only that face off a convex stretch, which is quadratic. Above these
@@ -107,10 +107,12 @@ struct Tally {
 }
 
 impl Tally {
-    fn of(plane: &ExactPlane, parts: &[FacePart]) -> Self {
+    fn of(plane: &ExactPlane, fragments: &[FaceFragment]) -> Self {
         let mut tally = Self::default();
-        for polygon in
-            parts.iter().step_by(parts.len().div_ceil(WITNESSES)).map(|part| &part.polygon)
+        for polygon in fragments
+            .iter()
+            .step_by(fragments.len().div_ceil(SAMPLED_FACES))
+            .map(|fragment| &fragment.polygon)
         {
             let side = |k: usize| plane.clear_side(&polygon.ring[k % polygon.ring.len()].vertex);
             let reach =
@@ -139,36 +141,39 @@ impl Tally {
 }
 
 impl Splitter {
-    /// Either the plane of one of `parts`, or one that has some of them on each side.
-    pub(super) fn choose(self, parts: &[FacePart], random: &mut Random) -> Arc<ExactPlane> {
-        if let (Self::AxisAligned { least_ratio }, true) = (self, parts.len() > FEW_FACES) {
-            let bounds =
-                parts.iter().fold(Bounds::EMPTY, |all, part| all.union(&part.polygon.bounds()));
+    /// Either the plane of one of `fragments`, or one that has some of them on each side.
+    pub(super) fn choose(self, fragments: &[FaceFragment], random: &mut Random) -> Arc<ExactPlane> {
+        if let (Self::AxisAligned { least_ratio }, true) = (self, fragments.len() > FEW_FACES) {
+            let bounds = fragments
+                .iter()
+                .fold(Bounds::EMPTY, |all, fragment| all.union(&fragment.polygon.bounds()));
             let cut = random_cut(bounds.size().as_slice(), least_ratio, DEFAULT_RETRIES, random);
             let plane =
                 cut.map(|(axis, offset)| ExactPlane::across(axis, bounds.min[axis] + offset));
-            if let Some(plane) = plane.filter(|plane| Tally::of(plane, parts).makes_progress()) {
+            if let Some(plane) = plane.filter(|plane| Tally::of(plane, fragments).makes_progress())
+            {
                 return plane;
             }
         }
-        let (plane, tally) = self.best_face(parts, random);
+        let (plane, tally) = self.best_face(fragments, random);
         let longest =
             if self == Self::ReflexFirst { LONGEST_CHAIN_FOR_CELLS } else { LONGEST_CHAIN };
-        let is_chain = parts.len() > longest && tally.front.min(tally.back) < tally.count() / 16.0;
-        is_chain.then(|| halving_plane(parts)).flatten().unwrap_or_else(|| plane.clone())
+        let is_chain =
+            fragments.len() > longest && tally.front.min(tally.back) < tally.count() / 16.0;
+        is_chain.then(|| halving_plane(fragments)).flatten().unwrap_or_else(|| plane.clone())
     }
 
     fn best_face<'a>(
         self,
-        parts: &'a [FacePart],
+        fragments: &'a [FaceFragment],
         random: &mut Random,
     ) -> (&'a Arc<ExactPlane>, Tally) {
-        let has_reflex = |part: &&FacePart| {
-            self == Self::ReflexFirst && part.polygon.ring.iter().any(|corner| corner.is_reflex)
+        let has_reflex = |fragment: &&FaceFragment| {
+            self == Self::ReflexFirst && fragment.polygon.ring.iter().any(|corner| corner.is_reflex)
         };
-        let mut pool: Vec<&FacePart> = parts.iter().filter(has_reflex).collect();
+        let mut pool: Vec<&FaceFragment> = fragments.iter().filter(has_reflex).collect();
         let is_resolving = !pool.is_empty();
-        pool.extend(parts.iter().filter(|_| !is_resolving));
+        pool.extend(fragments.iter().filter(|_| !is_resolving));
         let cost = |tally: &Tally| {
             let imbalance = (tally.front - tally.back).abs();
             match self {
@@ -188,7 +193,7 @@ impl Splitter {
         let mut best: Option<(&Arc<ExactPlane>, Tally)> = None;
         for _ in 0..tries {
             let plane = &pool.swap_remove(random.below(pool.len())).polygon.support;
-            let tally = Tally::of(plane, parts);
+            let tally = Tally::of(plane, fragments);
             // On a convex stretch every face is as good as the first.
             let is_settled = self == Self::ReflexFirst && !is_resolving && tally.straddling == 0.0;
             best = best.filter(|(_, best)| cost(best) <= cost(&tally)).or(Some((plane, tally)));
@@ -201,15 +206,18 @@ impl Splitter {
 }
 
 /// Through the median vertex along the axis where that cuts the fewest faces.
-fn halving_plane(parts: &[FacePart]) -> Option<Arc<ExactPlane>> {
-    let sample = parts.iter().step_by(parts.len().div_ceil(WITNESSES));
+fn halving_plane(fragments: &[FaceFragment]) -> Option<Arc<ExactPlane>> {
+    let sample = fragments.iter().step_by(fragments.len().div_ceil(SAMPLED_FACES));
     let across = |axis: usize| {
-        let mut levels: Vec<f64> =
-            sample.clone().flat_map(|part| part.polygon.points()).map(|p| p[axis]).collect();
+        let mut levels: Vec<f64> = sample
+            .clone()
+            .flat_map(|fragment| fragment.polygon.points())
+            .map(|p| p[axis])
+            .collect();
         let middle = levels.len() / 2;
         let plane =
             ExactPlane::across(axis, *levels.select_nth_unstable_by(middle, f64::total_cmp).1);
-        (Tally::of(&plane, parts), plane)
+        (Tally::of(&plane, fragments), plane)
     };
     let useful = (0..3).map(across).filter(|(tally, _)| tally.makes_progress());
     useful.min_by(|(a, _), (b, _)| a.straddling.total_cmp(&b.straddling)).map(|(_, plane)| plane)

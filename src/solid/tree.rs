@@ -159,23 +159,22 @@ impl Tree {
         self.walk(|visit, found| {
             let Visit::Node(node, cap) = visit else { return };
             let [front, back] = self.nodes[node].children;
-            for (ahead, part) in self.sink(front, cap) {
-                let borders = self.sink(back, part).into_iter().map(|(behind, polygon)| Border {
-                    node,
-                    leaves: [ahead, behind],
-                    polygon,
-                });
+            for (ahead, fragment) in self.distribute(front, cap) {
+                let borders = self
+                    .distribute(back, fragment)
+                    .into_iter()
+                    .map(|(behind, polygon)| Border { node, leaves: [ahead, behind], polygon });
                 found.extend(borders.filter_map(&take));
             }
         })
     }
 
     /// The parts of `polygon` in each leaf below `link`.
-    fn sink(&self, link: NodeRef, polygon: Polygon) -> Vec<(usize, Polygon)> {
-        let (mut waiting, mut parts) = (vec![(link, polygon)], Vec::new());
+    fn distribute(&self, link: NodeRef, polygon: Polygon) -> Vec<(usize, Polygon)> {
+        let (mut waiting, mut fragments) = (vec![(link, polygon)], Vec::new());
         while let Some((link, polygon)) = waiting.pop() {
             match link {
-                NodeRef::Leaf(leaf) => parts.push((leaf, polygon)),
+                NodeRef::Leaf(leaf) => fragments.push((leaf, polygon)),
                 NodeRef::Node(node) => {
                     let halves = self.nodes[node]
                         .children
@@ -185,7 +184,7 @@ impl Tree {
                 }
             }
         }
-        parts
+        fragments
     }
 
     /// The fragments, each before any that can hide it. `is_in_front` says where the eye is.

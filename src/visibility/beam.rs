@@ -8,13 +8,13 @@ use crate::geom::polygon::sides;
 use crate::geom::{Vector, clip_ring, span};
 
 /// Cuts convex polygons, and never takes too much.
-pub(super) struct Knife {
+pub(super) struct ConservativeClipper {
     /// Bounds the error of a corner's height along a unit vector.
     noise: f64,
     spare: Vec<Vector>,
 }
 
-impl Knife {
+impl ConservativeClipper {
     pub fn new(noise: f64) -> Self {
         Self { noise, spare: Vec::new() }
     }

@@ -5,8 +5,8 @@
 //! and the door is passed again only if that widened its beam. No leaf uses another's result, so
 //! they can be worked out in any order, or one alone.
 
-use super::beam::{Knife, Separators, middle};
-use super::door::{Door, Doors, Window};
+use super::beam::{ConservativeClipper, Separators, middle};
+use super::graph::{OneWayPortal, PortalGraph, Window};
 use super::leaf_set::LeafSet;
 use crate::geom::Vector;
 use crate::geom::heap::MinHeap;
@@ -24,31 +24,31 @@ pub(crate) struct Sight {
 #[derive(Clone, Copy)]
 struct Beam {
     on_source: Window,
-    on_door: Window,
+    on_portal: Window,
     is_waiting: bool,
 }
 
 /// The working memory of one thread.
 pub(super) struct PortalFlow<'a> {
-    doors: &'a Doors,
+    graph: &'a PortalGraph,
     /// For each door, and the doors that have one.
     beams: Vec<Option<Beam>>,
     reached: Vec<usize>,
     /// The portals to pass, the nearest first, so that few are passed twice.
     waiting: MinHeap<usize>,
-    knife: Knife,
+    clipper: ConservativeClipper,
     rings: [Vec<Vector>; 4],
     separators: [Separators; 2],
 }
 
 impl<'a> PortalFlow<'a> {
-    pub fn new(doors: &'a Doors) -> Self {
+    pub fn new(graph: &'a PortalGraph) -> Self {
         Self {
-            doors,
-            beams: vec![None; doors.all.len()],
+            graph,
+            beams: vec![None; graph.portals.len()],
             reached: Vec::new(),
             waiting: MinHeap::default(),
-            knife: Knife::new(doors.noise),
+            clipper: ConservativeClipper::new(graph.noise),
             rings: Default::default(),
             separators: Default::default(),
         }
@@ -57,14 +57,16 @@ impl<'a> PortalFlow<'a> {
     /// Its beams may be tried on `budget` doors in all.
     pub fn sight_of(&mut self, leaf: usize, mut budget: usize) -> Sight {
         checkpoint();
-        let doors = self.doors;
-        let (mut is_seen, mut is_rough) = (vec![false; doors.exits.len()], false);
+        let graph = self.graph;
+        let (mut is_seen, mut is_rough) = (vec![false; graph.exits.len()], false);
         is_seen[leaf] = true;
-        for &source in &doors.exits[leaf] {
+        for &source in &graph.exits[leaf] {
             if self.follow(source, &mut budget) {
-                self.reached.iter().for_each(|&door| is_seen[doors.all[door].leaf] = true);
+                self.reached.iter().for_each(|&portal| is_seen[graph.portals[portal].leaf] = true);
             } else {
-                flood(doors, &doors.all[source]).into_iter().for_each(|leaf| is_seen[leaf] = true);
+                flood(graph, &graph.portals[source])
+                    .into_iter()
+                    .for_each(|leaf| is_seen[leaf] = true);
                 is_rough = true;
             }
         }
@@ -73,57 +75,57 @@ impl<'a> PortalFlow<'a> {
 
     /// Finds the doors that are `reached` from `source`. False if the budget ends first.
     fn follow(&mut self, source: usize, budget: &mut usize) -> bool {
-        self.reached.drain(..).for_each(|door| self.beams[door] = None);
+        self.reached.drain(..).for_each(|portal| self.beams[portal] = None);
         self.waiting.clear();
-        let whole = self.doors.all[source].whole;
-        self.beams[source] = Some(Beam { on_source: whole, on_door: whole, is_waiting: true });
+        let whole = self.graph.portals[source].whole;
+        self.beams[source] = Some(Beam { on_source: whole, on_portal: whole, is_waiting: true });
         self.reached.push(source);
         self.waiting.push(0.0, source, ());
-        while let Some((_, door, ())) = self.waiting.pop() {
-            let tries = self.doors.exits[self.doors.all[door].leaf].len();
+        while let Some((_, portal, ())) = self.waiting.pop() {
+            let tries = self.graph.exits[self.graph.portals[portal].leaf].len();
             let Some(left) = budget.checked_sub(tries) else { return false };
             *budget = left;
-            self.pass(&self.doors.all[source], door);
+            self.pass(&self.graph.portals[source], portal);
         }
         true
     }
 
     /// Takes a door's beam on to the exits of the leaf behind it.
-    fn pass(&mut self, source: &Door, door: usize) {
-        let Self { doors, knife, separators: [onward, back], .. } = self;
-        let [on_source, on_door, on_next, narrowed] = &mut self.rings;
-        let beam = self.beams[door].as_mut().expect("a waiting door has a beam");
+    fn pass(&mut self, source: &OneWayPortal, portal: usize) {
+        let Self { graph, clipper, separators: [onward, back], .. } = self;
+        let [on_source, on_portal, on_next, narrowed] = &mut self.rings;
+        let beam = self.beams[portal].as_mut().expect("a waiting portal has a beam");
         beam.is_waiting = false;
-        let door = &doors.all[door];
-        if !source.part(&beam.on_source, [door.past.opposite()], knife, on_source)
-            || !door.part(&beam.on_door, [source.past], knife, on_door)
+        let portal = &graph.portals[portal];
+        if !source.clip(&beam.on_source, [portal.past.opposite()], clipper, on_source)
+            || !portal.clip(&beam.on_portal, [source.past], clipper, on_portal)
         {
             return;
         }
-        onward.find([on_source, on_door], [source.past.normal, door.past.normal], doors.noise);
-        for &exit in &doors.exits[door.leaf] {
-            let next = &doors.all[exit];
+        onward.find([on_source, on_portal], [source.past.normal, portal.past.normal], graph.noise);
+        for &exit in &graph.exits[portal.leaf] {
+            let next = &graph.portals[exit];
             let cuts = onward.beyond.iter().copied().chain([source.past]);
-            if !(door.may_lead_to(next, doors.noise)
-                && next.part(&next.whole, cuts, knife, on_next)
-                && door.leads_to(next, doors.noise)
-                && source.leads_to(next, doors.noise))
+            if !(portal.may_lead_to(next, graph.noise)
+                && next.clip(&next.whole, cuts, clipper, on_next)
+                && portal.leads_to(next, graph.noise)
+                && source.leads_to(next, graph.noise))
             {
                 continue;
             }
-            back.find([on_door, on_next], [door.past.normal, next.past.normal], doors.noise);
+            back.find([on_portal, on_next], [portal.past.normal, next.past.normal], graph.noise);
             narrowed.clone_from(on_source);
-            if !knife.keep(narrowed, back.before.iter().copied().chain([next.past.opposite()])) {
+            if !clipper.keep(narrowed, back.before.iter().copied().chain([next.past.opposite()])) {
                 continue;
             }
             let must_wait = if let Some(beam) = &mut self.beams[exit] {
                 let has_grown = source.widen(&mut beam.on_source, narrowed)
-                    | next.widen(&mut beam.on_door, on_next);
+                    | next.widen(&mut beam.on_portal, on_next);
                 has_grown && !std::mem::replace(&mut beam.is_waiting, true)
             } else {
-                let (on_source, on_door) =
-                    (source.window_round(narrowed), next.window_round(on_next));
-                self.beams[exit] = Some(Beam { on_source, on_door, is_waiting: true });
+                let (on_source, on_portal) =
+                    (source.window_around(narrowed), next.window_around(on_next));
+                self.beams[exit] = Some(Beam { on_source, on_portal, is_waiting: true });
                 self.reached.push(exit);
                 true
             };
@@ -137,14 +139,14 @@ impl<'a> PortalFlow<'a> {
 
 /// The leaves that can be reached from `source` by doors that a line from it could cross, each
 /// taken alone. It passes no leaf twice.
-fn flood(doors: &Doors, source: &Door) -> Vec<usize> {
-    let (mut found, mut is_found) = (vec![source.leaf], vec![false; doors.exits.len()]);
+fn flood(graph: &PortalGraph, source: &OneWayPortal) -> Vec<usize> {
+    let (mut found, mut is_found) = (vec![source.leaf], vec![false; graph.exits.len()]);
     is_found[source.leaf] = true;
     let mut done = 0;
     while let Some(&leaf) = found.get(done) {
         done += 1;
-        for next in doors.exits[leaf].iter().map(|&exit| &doors.all[exit]) {
-            if !is_found[next.leaf] && source.may_lead_to(next, doors.noise) {
+        for next in graph.exits[leaf].iter().map(|&exit| &graph.portals[exit]) {
+            if !is_found[next.leaf] && source.may_lead_to(next, graph.noise) {
                 is_found[next.leaf] = true;
                 found.push(next.leaf);
             }

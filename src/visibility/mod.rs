@@ -4,8 +4,8 @@
 //! face, and a level with no roof would else see all of itself by way of the sky.
 
 mod beam;
-mod door;
 mod flow;
+mod graph;
 mod leaf_set;
 mod portals;
 mod survey;
@@ -14,9 +14,9 @@ use std::collections::HashSet;
 use std::fmt;
 use std::sync::OnceLock;
 
-use door::Doors;
 use flow::PortalFlow;
 pub(crate) use flow::Sight;
+use graph::PortalGraph;
 pub(crate) use leaf_set::LeafSet;
 pub use portals::Portal;
 use rayon::prelude::*;
@@ -74,7 +74,7 @@ pub struct VisibleSets<'a> {
     pub(crate) options: VisibilityOptions,
     /// The portals, as far as they are in the mesh's box.
     borders: Vec<Border>,
-    doors: OnceLock<Doors>,
+    graph: OnceLock<PortalGraph>,
     pub(crate) sights: Vec<OnceLock<Sight>>,
     /// For each leaf, the least one that portals join it to.
     pub(crate) spaces: Vec<u32>,
@@ -120,11 +120,11 @@ impl<'a> VisibleSets<'a> {
             return Err(SolidError::TooManyLeaves { leaves: empty.len(), most: MOST_EMPTY_LEAVES });
         }
         let sets = Self::on_demand(tree, options);
-        let (doors, batch) = (sets.doors(), 128 * rayon::current_num_threads());
+        let (graph, batch) = (sets.graph(), 128 * rayon::current_num_threads());
         for (done, leaves) in (0..).step_by(batch).zip(empty.chunks(batch)) {
             progress(done, empty.len());
             leaves.par_iter().for_each_init(
-                || PortalFlow::new(doors),
+                || PortalFlow::new(graph),
                 |flow, &leaf| _ = sets.sights[leaf].set(flow.sight_of(leaf, options.budget)),
             );
         }
@@ -149,7 +149,7 @@ impl<'a> VisibleSets<'a> {
             tree,
             options: *options,
             borders: portals::within(borders, tree.mesh.bounds()),
-            doors: OnceLock::new(),
+            graph: OnceLock::new(),
             sights: vec![OnceLock::new(); leaves],
             spaces: (0..leaves as u32).map(|leaf| groups.leader(leaf)).collect(),
             faces,
@@ -192,8 +192,10 @@ impl<'a> VisibleSets<'a> {
     /// bounds no solid is in no node of the tree, and comes last, whole.
     pub fn fragments_seen_from(&self, eye: &Point) -> Vec<(FaceId, Vec<Point>)> {
         let whole = |face| self.tree.mesh.corners(face).to_vec();
-        let parts = self.in_order(eye).into_iter();
-        parts.map(|(face, part)| (face, part.map_or_else(|| whole(face), Vec::from))).collect()
+        let fragments = self.in_order(eye).into_iter();
+        fragments
+            .map(|(face, fragment)| (face, fragment.map_or_else(|| whole(face), Vec::from)))
+            .collect()
     }
 
     /// The leaves whose sets answer for `eye`. None if it is outside the mesh's box.
@@ -210,12 +212,13 @@ impl<'a> VisibleSets<'a> {
 
     pub(crate) fn sight(&self, leaf: usize) -> Option<&Sight> {
         let slot = self.sights.get(leaf).filter(|_| !self.tree.is_solid(leaf))?;
-        Some(slot.get_or_init(|| PortalFlow::new(self.doors()).sight_of(leaf, self.options.budget)))
+        Some(slot.get_or_init(|| PortalFlow::new(self.graph()).sight_of(leaf, self.options.budget)))
     }
 
-    fn doors(&self) -> &Doors {
-        let make = || Doors::new(&self.borders, self.tree.leaf_count(), self.tree.mesh.bounds());
-        self.doors.get_or_init(make)
+    fn graph(&self) -> &PortalGraph {
+        let make =
+            || PortalGraph::new(&self.borders, self.tree.leaf_count(), self.tree.mesh.bounds());
+        self.graph.get_or_init(make)
     }
 
     fn leaves_around(&self, eye: &Point) -> Vec<usize> {

@@ -69,7 +69,7 @@ impl Bsp {
         let whole = Polygon::triangle(vertices.each_ref(), [false; 3]);
         let mut waiting = Vec::from_iter(whole.map(|whole| (self.tree.root(), whole, [true; 2])));
         let mut found = Exposure::default();
-        while let Some((link, part, sides)) = waiting.pop() {
+        while let Some((link, fragment, sides)) = waiting.pop() {
             let node = match link {
                 NodeRef::Node(node) => &self.tree.nodes[node],
                 NodeRef::Leaf(leaf) if self.is_solid(leaf) => continue,
@@ -79,15 +79,15 @@ impl Bsp {
                     continue;
                 }
             };
-            let reach = part.reach(&node.plane);
+            let reach = fragment.reach(&node.plane);
             if reach.is_coplanar() {
-                let is_opposite = node.plane.normal.dot(&part.support.normal) < 0.0;
+                let is_opposite = node.plane.normal.dot(&fragment.support.normal) < 0.0;
                 for side in [FRONT, BACK].into_iter().filter(|&side| sides[side]) {
                     let child = node.children[side ^ usize::from(is_opposite)];
-                    waiting.push((child, part.clone(), [side == FRONT, side == BACK]));
+                    waiting.push((child, fragment.clone(), [side == FRONT, side == BACK]));
                 }
             } else {
-                let halves = node.children.into_iter().zip(part.split_by(&node.plane, reach));
+                let halves = node.children.into_iter().zip(fragment.split_by(&node.plane, reach));
                 waiting.extend(halves.filter_map(|(child, half)| Some((child, half?, sides))));
             }
         }

@@ -113,7 +113,7 @@ impl Piece {
         self.patch.clear();
         faces.iter().for_each(|&face| self.patch.push(surface, face));
         self.patch.vertices = surface.mesh().vertices_used_by(faces);
-        let is_dented = |vertex| faces.iter().any(|&face| towers_over(surface, face, vertex));
+        let is_dented = |vertex| faces.iter().any(|&face| is_far_above(surface, face, vertex));
         !extreme_vertices(surface, &self.patch.vertices).any(is_dented)
             && self.refit(surface, &is_member)
             && self.is_sound(surface, is_member)
@@ -131,9 +131,11 @@ impl Piece {
         }
         let vertex = self.new_vertex(surface, face, &is_member);
         let dents_recent =
-            |vertex| recent(&self.patch.faces).iter().any(|&f| towers_over(surface, f, vertex));
+            |vertex| recent(&self.patch.faces).iter().any(|&f| is_far_above(surface, f, vertex));
         if vertex.is_some_and(dents_recent)
-            || recent(&self.patch.vertices).iter().any(|&vertex| towers_over(surface, face, vertex))
+            || recent(&self.patch.vertices)
+                .iter()
+                .any(|&vertex| is_far_above(surface, face, vertex))
         {
             return false;
         }
@@ -199,7 +201,7 @@ impl Piece {
                 // The hull of the outline is cheap, and within the true one. It refuses most of
                 // the faces around a large flat patch.
                 let outline: Vec<u32> = slab.outline().chain(vertex).collect();
-                !self.solid.is_entered_by_outsider(surface, &self.patch, &outline, &is_member)
+                !self.solid.is_entered_by_other_face(surface, &self.patch, &outline, &is_member)
                     && self.make_solid(surface, is_member)
             }
             _ => self.refit(surface, is_member),
@@ -233,7 +235,7 @@ fn recent<T>(items: &[T]) -> &[T] {
 /// Whether `vertex` is so far above `face` that no patch can have both. A plane within the
 /// tolerance of the face tilts from the face's own by at most the tolerance over its width.
 #[inline]
-pub(super) fn towers_over(surface: &Surface, face: FaceId, vertex: u32) -> bool {
+pub(super) fn is_far_above(surface: &Surface, face: FaceId, vertex: u32) -> bool {
     let shape = surface.shape(face);
     let offset = surface.mesh().positions()[vertex as usize] - shape.plane.through;
     let excess = shape.plane.normal.dot(&offset) - surface.slack;

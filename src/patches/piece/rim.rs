@@ -22,9 +22,9 @@ pub(super) fn is_overhung(
 ) -> bool {
     let is_wide = |face: &FaceId| surface.shape(*face).width > LEAST_WIDTH * surface.slack;
     let (mut clipper, mut hint, mut last_side) = (Clipper::default(), 0, None);
-    let mut meets_hull = |part: Triangle| {
-        let clears = |side: &Plane| side.lowest(&part) >= 0.0;
-        let (points, centre) = (surface.mesh().positions(), triangle::centroid(&part));
+    let mut meets_hull = |simplex: Triangle| {
+        let clears = |side: &Plane| side.lowest(&simplex) >= 0.0;
+        let (points, centre) = (surface.mesh().positions(), triangle::centroid(&simplex));
         if last_side.is_some_and(clears)
             || hull.facet_toward(points, &centre, &mut hint).is_some_and(|f| clears(&f.plane))
         {
@@ -33,7 +33,7 @@ pub(super) fn is_overhung(
         let mut sides = hull.facets().map(|facet| &facet.plane);
         last_side = sides.clone().find(|side| clears(side));
         last_side.is_none() && {
-            clipper.reset(&part, &Default::default());
+            clipper.reset(&simplex, &Default::default());
             sides.all(|side| clipper.keep_below(side, 0.0))
         }
     };
@@ -41,7 +41,7 @@ pub(super) fn is_overhung(
         let beyond = surface.neighbours(own).filter(|&other| !is_member(other)).filter(is_wide);
         beyond
             .filter(|&other| may_be_in_front(surface, patch, other))
-            .any(|other| fence(surface, own, other).into_iter().any(&mut meets_hull))
+            .any(|other| barrier(surface, own, other).into_iter().any(&mut meets_hull))
     })
 }
 
@@ -53,7 +53,7 @@ fn may_be_in_front(surface: &Surface, patch: &Patch, face: FaceId) -> bool {
 }
 
 /// The pushed face `other`, and two segments around the middle of its edge with `own`.
-fn fence(surface: &Surface, own: FaceId, other: FaceId) -> [Triangle; 3] {
+fn barrier(surface: &Surface, own: FaceId, other: FaceId) -> [Triangle; 3] {
     let mesh = surface.mesh();
     let ends = mesh.vertices_of(own).into_iter().filter(|v| mesh.vertices_of(other).contains(v));
     let ends: Vec<Point> = ends.map(|vertex| mesh.positions()[vertex as usize]).collect();

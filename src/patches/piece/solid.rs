@@ -22,7 +22,7 @@ pub(super) const SMALL: usize = 32;
 
 /// The face is tolerated for as long as this side of the hull stays as it is.
 #[derive(Clone, Copy, Debug)]
-struct Excuse {
+struct Exemption {
     face: FaceId,
     side: Plane,
     is_underside: bool,
@@ -36,25 +36,25 @@ fn is_underside(side: &Plane, patch: &Patch) -> bool {
 #[derive(Clone, Debug, Default)]
 pub(super) struct SolidHull {
     hull: Polytope,
-    excuses: Vec<Excuse>,
+    exemptions: Vec<Exemption>,
     /// The face that last refused a hull. It is likely to refuse the next.
-    culprit: Option<FaceId>,
+    blocker: Option<FaceId>,
     // The rest is scratch.
-    revised: Vec<Excuse>,
+    revised: Vec<Exemption>,
     zone: Vec<Point>,
     cells: Vec<[Option<Plane>; 4]>,
     clipper: Clipper,
 }
 
 /// A face under test.
-struct Suspect {
+struct PushedFace {
     face: FaceId,
     corners: Triangle,
     plane: Plane,
     slack: f64,
 }
 
-impl Suspect {
+impl PushedFace {
     #[inline]
     fn new(surface: &Surface, face: FaceId) -> Self {
         Self {
@@ -76,13 +76,13 @@ impl Suspect {
         sides.into_iter().all(|side| clipper.keep_below(side, 0.0))
     }
 
-    fn excuse<'a>(
+    fn exemption<'a>(
         &self,
         surface: &Surface,
         patch: &Patch,
         is_own: bool,
         mut facets: impl Iterator<Item = &'a Facet>,
-    ) -> Option<Excuse> {
+    ) -> Option<Exemption> {
         let has_front = !surface.shape(self.face).is_sliver;
         facets.find_map(|&Facet { plane: side, .. }| {
             let is_underside = is_underside(&side, patch);
@@ -91,7 +91,7 @@ impl Suspect {
                 false if is_underside => surface.rounding,
                 _ => self.slack,
             };
-            (side.lowest(&self.corners) >= -allowed).then_some(Excuse {
+            (side.lowest(&self.corners) >= -allowed).then_some(Exemption {
                 face: self.face,
                 side,
                 is_underside,
@@ -133,20 +133,20 @@ impl SolidHull {
         is_member: impl Fn(FaceId) -> bool,
     ) -> bool {
         // A patch that is flat but has faces that look both ways is folded over.
-        self.wrap(surface, &patch.vertices)
-            && !self.find_culprit(surface, patch, |_| true, is_member)
+        self.build_hull(surface, &patch.vertices)
+            && !self.find_blocker(surface, patch, |_| true, is_member)
     }
 
     /// Whether a face from outside the patch spoils the hull of `vertices`.
-    pub fn is_entered_by_outsider(
+    pub fn is_entered_by_other_face(
         &mut self,
         surface: &Surface,
         patch: &Patch,
         vertices: &[u32],
         is_member: impl Fn(FaceId) -> bool,
     ) -> bool {
-        self.wrap(surface, vertices)
-            && self.find_culprit(surface, patch, |face| !is_member(face), |_| false)
+        self.build_hull(surface, vertices)
+            && self.find_blocker(surface, patch, |face| !is_member(face), |_| false)
     }
 
     /// Takes in the patch's last `face` and its new `vertex`, if the rules allow.
@@ -162,7 +162,7 @@ impl SolidHull {
         let apex =
             vertex.filter(|&vertex| self.hull.survey(points, vertex)).map(|v| &points[v as usize]);
         self.revised.clear();
-        for old in &self.excuses {
+        for old in &self.exemptions {
             // The joining face was excused as an outsider, which is easier.
             let is_standing = old.face != face
                 && old.is_underside == is_underside(&old.side, patch)
@@ -171,10 +171,10 @@ impl SolidHull {
                 self.revised.push(*old);
                 continue;
             }
-            let (suspect, is_own) = (Suspect::new(surface, old.face), is_member(old.face));
+            let (pushed, is_own) = (PushedFace::new(surface, old.face), is_member(old.face));
             let renewed = match apex {
-                Some(_) => suspect.excuse(surface, patch, is_own, self.hull.prospective_facets()),
-                None => suspect.excuse(surface, patch, is_own, self.hull.facets()),
+                Some(_) => pushed.exemption(surface, patch, is_own, self.hull.prospective_facets()),
+                None => pushed.exemption(surface, patch, is_own, self.hull.facets()),
             };
             let Some(renewed) = renewed else { return false };
             self.revised.push(renewed);
@@ -185,38 +185,38 @@ impl SolidHull {
             }
             self.hull.commit();
         }
-        std::mem::swap(&mut self.excuses, &mut self.revised);
+        std::mem::swap(&mut self.exemptions, &mut self.revised);
         true
     }
 
-    fn wrap(&mut self, surface: &Surface, vertices: &[u32]) -> bool {
+    fn build_hull(&mut self, surface: &Surface, vertices: &[u32]) -> bool {
         let points = surface.mesh().positions();
         let AffineSpan::Space(simplex) = AffineSpan::of(points, vertices) else { return false };
         self.hull.rebuild(points, simplex, vertices);
-        self.excuses.clear();
+        self.exemptions.clear();
         self.zone.clear();
         self.zone.extend(vertices.iter().map(|&vertex| points[vertex as usize]));
         true
     }
 
     /// Tests the whole hull against the faces that pass `is_tested`.
-    fn find_culprit(
+    fn find_blocker(
         &mut self,
         surface: &Surface,
         patch: &Patch,
         is_tested: impl Fn(FaceId) -> bool,
         is_member: impl Fn(FaceId) -> bool,
     ) -> bool {
-        let Self { hull, excuses, zone, clipper, .. } = self;
+        let Self { hull, exemptions, zone, clipper, .. } = self;
         let bounds = Bounds::around(zone.iter().copied()).grown(surface.slack);
         let (mut hint, mut last_side) = (0, None);
-        let mut spoils = |face: FaceId| {
+        let mut blocks = |face: FaceId| {
             if !is_tested(face) || (zone.len() <= SMALL && is_clear_of(surface, face, zone)) {
                 return false;
             }
-            let suspect = Suspect::new(surface, face);
-            let clears = |side: &Plane| suspect.clearance(side) >= 0.0;
-            let centre = crate::geom::triangle::centroid(&suspect.corners);
+            let pushed = PushedFace::new(surface, face);
+            let clears = |side: &Plane| pushed.clearance(side) >= 0.0;
+            let centre = crate::geom::triangle::centroid(&pushed.corners);
             if last_side.is_some_and(clears)
                 || hull
                     .facet_toward(surface.mesh().positions(), &centre, &mut hint)
@@ -226,27 +226,27 @@ impl SolidHull {
             }
             // The best side, not the first: on a noisy flat it will clear the next faces too.
             let sides = hull.facets().map(|facet| &facet.plane);
-            let scored = sides.clone().map(|side| (suspect.clearance(side), side));
+            let scored = sides.clone().map(|side| (pushed.clearance(side), side));
             let best = scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, side)| side);
             if best.is_some_and(clears) {
                 last_side = best;
                 return false;
             }
-            suspect.meets(clipper, sides) && {
-                let excuse = suspect.excuse(surface, patch, is_member(face), hull.facets());
-                excuses.extend(excuse);
-                excuse.is_none()
+            pushed.meets(clipper, sides) && {
+                let exemption = pushed.exemption(surface, patch, is_member(face), hull.facets());
+                exemptions.extend(exemption);
+                exemption.is_none()
             }
         };
-        let culprit = self.culprit.filter(|&face| spoils(face)).or_else(|| {
+        let blocker = self.blocker.filter(|&face| blocks(face)).or_else(|| {
             let is_clear = |cluster: &FaceCluster| {
                 let sides = hull.facets().take(2 * SMALL).map(|facet| facet.plane);
                 is_cluster_clear(surface, cluster, zone, cluster.planes_around(zone).chain(sides))
             };
-            surface.tree().find(|b| b.overlaps(&bounds), is_clear, spoils)
+            surface.tree().find(|b| b.overlaps(&bounds), is_clear, blocks)
         });
-        self.culprit = culprit.or(self.culprit);
-        culprit.is_some()
+        self.blocker = blocker.or(self.blocker);
+        blocker.is_some()
     }
 
     /// Tests the tetrahedra between the surveyed `apex` and the facets that it sees.
@@ -267,7 +267,7 @@ impl SolidHull {
         }
         cells.clear();
         let bounds = Bounds::around(zone.iter().copied()).grown(surface.slack);
-        let floor = (patch.faces.len() > SMALL).then(|| floor_under(hull, zone));
+        let floor = (patch.faces.len() > SMALL).then(|| plane_under(hull, zone));
         let is_near = |b: &Bounds| {
             let is_within = |side: &Plane| side.lowest_of_box(b) <= surface.slack;
             b.overlaps(&bounds)
@@ -275,12 +275,12 @@ impl SolidHull {
                     is_within(&floor) && hull.cone().iter().all(|f| is_within(&f.plane))
                 })
         };
-        let spoils = |face: FaceId| {
+        let blocks = |face: FaceId| {
             if is_clear_of(surface, face, zone) {
                 return false;
             }
-            let suspect = Suspect::new(surface, face);
-            if hull.cone().iter().any(|facet| suspect.clearance(&facet.plane) >= 0.0) {
+            let pushed = PushedFace::new(surface, face);
+            if hull.cone().iter().any(|facet| pushed.clearance(&facet.plane) >= 0.0) {
                 return false;
             }
             if cells.is_empty() {
@@ -294,17 +294,17 @@ impl SolidHull {
                     ]
                 }));
             }
-            cells.iter().any(|cell| suspect.meets(clipper, cell.iter().flatten()))
-                && revised.iter().all(|excuse| excuse.face != suspect.face)
+            cells.iter().any(|cell| pushed.meets(clipper, cell.iter().flatten()))
+                && revised.iter().all(|exemption| exemption.face != pushed.face)
                 && {
-                    let excuse = suspect.excuse(
+                    let exemption = pushed.exemption(
                         surface,
                         patch,
-                        is_member(suspect.face),
+                        is_member(pushed.face),
                         hull.prospective_facets(),
                     );
-                    revised.extend(excuse);
-                    excuse.is_none()
+                    revised.extend(exemption);
+                    exemption.is_none()
                 }
         };
         // The planes of a flat tetrahedron reach beyond its corners. What they refuse there must stay
@@ -320,12 +320,12 @@ impl SolidHull {
                 around.chain(hull.cone().iter().map(|facet| facet.plane)),
             )
         };
-        surface.tree().find(is_near, is_clear, spoils).is_some()
+        surface.tree().find(is_near, is_clear, blocks).is_some()
     }
 }
 
 /// A plane with the added volume on its inner side and most of the old hull on its outer.
-fn floor_under(hull: &Polytope, zone: &[Point]) -> Plane {
+fn plane_under(hull: &Polytope, zone: &[Point]) -> Plane {
     let down: Vector = hull.visible().map(|facet| -facet.plane.normal).sum();
     let normal = down.try_normalize(0.0).unwrap_or(Vector::z());
     let (_, deepest) = span(zone.iter().map(|p| normal.dot(&(p - zone[0]))));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::beam::Knife;
+use super::beam::ConservativeClipper;
 use super::portals::Portal;
 use crate::geom::half_space::HalfSpace;
 use crate::geom::polygon::sides;
@@ -21,7 +21,7 @@ const ARITHMETIC_NOISE: f64 = 1e-12;
 pub(super) struct Window([(f64, f64); 2]);
 
 /// A portal, passed in one direction.
-pub(super) struct Door {
+pub(super) struct OneWayPortal {
     /// The leaf that it leads to.
     pub leaf: usize,
     exact: Polygon,
@@ -36,33 +36,33 @@ pub(super) struct Door {
 }
 
 /// The doors of all leaves.
-pub(super) struct Doors {
-    pub all: Vec<Door>,
+pub(super) struct PortalGraph {
+    pub portals: Vec<OneWayPortal>,
     /// Those that lead out of each leaf.
     pub exits: Vec<Vec<usize>>,
     /// Bounds the error of a corner's height along a unit vector.
     pub noise: f64,
 }
 
-impl Doors {
+impl PortalGraph {
     pub fn new(borders: &[Border], leaves: usize, bounds: &Bounds) -> Self {
         let (centre, unit) = (bounds.centre(), bounds.diagonal());
         let noise = ARITHMETIC_NOISE + 2.0 * f64::EPSILON * bounds.largest_coordinate() / unit;
-        let mut doors = Self { all: Vec::new(), exits: vec![Vec::new(); leaves], noise };
+        let mut graph = Self { portals: Vec::new(), exits: vec![Vec::new(); leaves], noise };
         for border in borders {
             let corners = Portal::of(border).corners;
             let ring: Vec<Vector> = corners.iter().map(|p| (p - centre) / unit).collect();
             let reversed = ring.iter().rev().copied().collect();
             for (to, from, ring) in [(FRONT, BACK, ring), (BACK, FRONT, reversed)] {
-                doors.exits[border.leaves[from]].push(doors.all.len());
-                doors.all.push(Door::new(border, to, ring));
+                graph.exits[border.leaves[from]].push(graph.portals.len());
+                graph.portals.push(OneWayPortal::new(border, to, ring));
             }
         }
-        doors
+        graph
     }
 }
 
-impl Door {
+impl OneWayPortal {
     fn new(border: &Border, to: usize, ring: Vec<Vector>) -> Self {
         let ahead: Side = if to == FRONT { 1 } else { -1 };
         let normal = border.polygon.support.normal.normalize() * f64::from(ahead);
@@ -83,8 +83,8 @@ impl Door {
 
     /// Whether a line can cross this door and later `next`, as far as their planes tell. It is exact.
     pub fn leads_to(&self, next: &Self, noise: f64) -> bool {
-        let reaches = |door: &Self, other: &Self, side: Side| {
-            let mut corners = door.exact.ring.iter();
+        let reaches = |portal: &Self, other: &Self, side: Side| {
+            let mut corners = portal.exact.ring.iter();
             corners.any(|corner| other.exact.support.side(&corner.vertex) == side)
         };
         let overlap = self.overlap(next);
@@ -105,27 +105,28 @@ impl Door {
 
     /// How far `next` reaches past this door, or this door before `next`, whichever is less.
     fn overlap(&self, next: &Self) -> f64 {
-        let reach = |door: &Self, cut: HalfSpace| span(door.ring.iter().map(|p| cut.height(p))).1;
+        let reach =
+            |portal: &Self, cut: HalfSpace| span(portal.ring.iter().map(|p| cut.height(p))).1;
         reach(next, self.past).min(reach(self, next.past.opposite()))
     }
 
     /// Fills `ring` with what is in `window` and the `cuts`, and returns whether anything is.
-    pub fn part(
+    pub fn clip(
         &self,
         Window(window): &Window,
         cuts: impl IntoIterator<Item = HalfSpace>,
-        knife: &mut Knife,
+        clipper: &mut ConservativeClipper,
         ring: &mut Vec<Vector>,
     ) -> bool {
         ring.clone_from(&self.ring);
         let frame = self.axes.into_iter().zip(window).flat_map(|(normal, &(least, most))| {
             [HalfSpace { normal, offset: least }, HalfSpace { normal, offset: most }.opposite()]
         });
-        knife.keep(ring, cuts) && knife.keep(ring, frame)
+        clipper.keep(ring, cuts) && clipper.keep(ring, frame)
     }
 
     /// A window round `ring`, with room to spare.
-    pub fn window_round(&self, ring: &[Vector]) -> Window {
+    pub fn window_around(&self, ring: &[Vector]) -> Window {
         let Window(tight) = Window::around(ring, &self.axes);
         Window([0, 1].map(|k| {
             let (least, most) = self.whole.0[k];
@@ -140,7 +141,7 @@ impl Door {
         if needed.zip(window.0).all(|(needed, own)| own.0 <= needed.0 && needed.1 <= own.1) {
             return false;
         }
-        for (own, more) in window.0.iter_mut().zip(self.window_round(ring).0) {
+        for (own, more) in window.0.iter_mut().zip(self.window_around(ring).0) {
             *own = (own.0.min(more.0), own.1.max(more.1));
         }
         true
