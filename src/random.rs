@@ -31,7 +31,7 @@ impl Random {
         ((u128::from(self.bits()) * count as u128) >> 64) as usize
     }
 
-    /// The seed of the `index`th independent piece of the work that `seed` names.
+    /// The seed of an independent stream, which has this `index` among those that `seed` names.
     pub(crate) fn derive_seed(seed: u64, index: u64) -> u64 {
         Self::new(Self::new(seed).bits() ^ index).bits()
     }

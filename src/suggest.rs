@@ -59,7 +59,7 @@ pub(crate) fn hint<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) ->
         .unwrap_or_default()
 }
 
-/// The value of the name that was typed.
+/// The value whose name was `typed`, or a message that lists the names.
 pub(crate) fn choose<T: Copy>(what: &str, typed: &str, names: &[(T, &str)]) -> Result<T, String> {
     let found = names.iter().find(|(_, name)| is_spelling_of(typed, name));
     found

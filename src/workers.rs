@@ -36,15 +36,16 @@ pub(crate) fn checkpoint() {
     }
 }
 
-/// `items`, with a [`checkpoint`] before each. Without the fuse, `rayon` would go on to start every one.
+/// Puts a [`checkpoint`] before each of `items`. Without `panic_fuse`, `rayon` would go on to start every
+/// item after a stop.
 pub(crate) fn cancellable<I: IndexedParallelIterator>(
     items: I,
 ) -> impl IndexedParallelIterator<Item = I::Item> {
     items.inspect(|_| checkpoint()).panic_fuse()
 }
 
-/// `get_or_init` for parallel work. A thread that steals a task while holding the lock could wait
-/// for itself, so racing threads each compute the value instead.
+/// Does what `get_or_init` does, for a value that takes parallel work. A thread that steals a task while
+/// holding the lock could wait for itself, so racing threads each compute the value instead.
 pub(crate) fn once_in_parallel<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
     cell.get().unwrap_or_else(|| {
         let value = compute();
@@ -81,8 +82,8 @@ impl Workers {
         Ok(Self { pool: pool.map_err(std::io::Error::other)?, must_stop })
     }
 
-    /// Does `work` on its threads, and calls `check` on this one twenty times a second. An error from
-    /// that stops the work, and is returned once the threads are idle.
+    /// Does `work` on the pool's threads, and calls `check` on this thread twenty times a second. An error
+    /// from `check` stops the work, and is returned once the threads are idle.
     ///
     /// The work stops by unwinding, so a program that aborts on a panic must not cancel.
     pub fn run<T: Send, E>(

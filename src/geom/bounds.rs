@@ -25,7 +25,7 @@ pub struct Bounds<const D: usize = 3> {
 }
 
 impl<const D: usize> Bounds<D> {
-    /// Around nothing: `min` is above `max`.
+    /// The box around no points, whose `min` is above its `max`.
     pub(crate) const EMPTY: Self = Self::between([f64::INFINITY; D], [f64::NEG_INFINITY; D]);
 
     /// The box between two corners.
@@ -41,12 +41,12 @@ impl<const D: usize> Bounds<D> {
         Self::new(at, at)
     }
 
-    /// Its lowest corner.
+    /// The corner with the least coordinates.
     pub fn min(&self) -> [f64; D] {
         self.min.coords.data.0[0]
     }
 
-    /// Its highest corner.
+    /// The corner with the greatest coordinates.
     pub fn max(&self) -> [f64; D] {
         self.max.coords.data.0[0]
     }
@@ -65,7 +65,7 @@ impl<const D: usize> Bounds<D> {
         (0..D).map(|k| gap(k) * gap(k)).sum::<f64>().sqrt()
     }
 
-    /// [`new`](Self::new), unchecked.
+    /// The box between two corners, which are not checked.
     #[inline(always)]
     pub(crate) const fn between(min: [f64; D], max: [f64; D]) -> Self {
         let (min, max) = (nalgebra::ArrayStorage([min]), nalgebra::ArrayStorage([max]));
@@ -93,7 +93,7 @@ impl<const D: usize> Bounds<D> {
         Self::between(from_fn(|k| self.min[k] - margin), from_fn(|k| self.max[k] + margin))
     }
 
-    /// With only its upper ends moved out.
+    /// The box with its upper ends moved out by `gap`, and its lower ends as they are.
     #[inline(always)]
     pub(crate) fn stretched(&self, gap: f64) -> Self {
         Self::between(self.min(), from_fn(|k| self.max[k] + gap))
@@ -104,7 +104,7 @@ impl<const D: usize> Bounds<D> {
         from_fn(|k| 0.5 * (self.min[k] + self.max[k])).into()
     }
 
-    /// Its centre, kept finite where the box is not.
+    /// The centre of the box, kept finite where the box is infinite.
     #[inline]
     pub(crate) fn anchor(&self) -> Point<f64, D> {
         let finite = |x: f64| x.clamp(-MAX_COORDINATE, MAX_COORDINATE);
@@ -127,7 +127,7 @@ impl<const D: usize> Bounds<D> {
         self.overlaps(&Self { min: *p, max: *p })
     }
 
-    /// As a cell of a grid, it has its lower sides but not its upper ones.
+    /// Whether `p` is in the box as a cell of a grid, which has its lower sides but not its upper ones.
     #[inline]
     pub(crate) fn owns(&self, p: &Point<f64, D>) -> bool {
         (0..D).fold(true, |all, k| all & (self.min[k] <= p[k]) & (p[k] < self.max[k]))

@@ -37,7 +37,8 @@ impl<const D: usize> BoxTree<D> {
         self.search_subtrees(wanted, |_, _| true, visit)
     }
 
-    /// The same, but a subtree is also passed over unless `opens` passes its number and its items.
+    /// Searches as [`search`](Self::search) does, but enters a subtree only if `opens` accepts its number
+    /// and its items.
     pub fn search_subtrees<B>(
         &self,
         wanted: impl Fn(&Bounds<D>) -> bool,
@@ -73,7 +74,7 @@ impl<const D: usize> BoxTree<D> {
             let gap = |k: usize| positive(bounds.min[k] - p[k]) + positive(p[k] - bounds.max[k]);
             (0..D).map(|k| gap(k) * gap(k)).sum::<f64>()
         };
-        // One half waits at each level, and items are numbered in 32 bits.
+        // At most one half waits at each level, and 32-bit item numbers allow no more than 32 levels.
         let (mut waiting, mut count) = ([(0.0, 0, &self.items[..]); 33], 1);
         while count > 0 {
             count -= 1;

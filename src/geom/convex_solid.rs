@@ -9,14 +9,14 @@ use super::{Bounds, Point, Triangle, Vector, triangle};
 #[serde(try_from = "StoredSolid")]
 #[non_exhaustive]
 pub struct ConvexSolid {
-    /// Its vertices.
+    /// The solid's vertices.
     #[serde(with = "crate::geom::stored")]
     pub positions: Vec<Point>,
-    /// Its boundary, counter-clockwise from outside.
+    /// The solid's boundary, counter-clockwise from outside.
     pub triangles: Vec<[u32; 3]>,
     /// The volume that it encloses.
     pub volume: f64,
-    /// The places of its neighbours, in the list of solids that it came with.
+    /// The indices of the solid's neighbours, in the list of solids that it came with.
     pub neighbours: Vec<usize>,
 }
 
@@ -63,7 +63,7 @@ impl ConvexSolid {
         Bounds::around(self.positions.iter().copied())
     }
 
-    /// Its volume over its area, which is from a sixth to a half of its least width.
+    /// The solid's volume over its area, which is from a sixth to a half of its least width.
     pub(crate) fn thickness(&self) -> f64 {
         self.volume / self.area().max(f64::MIN_POSITIVE)
     }
@@ -80,7 +80,7 @@ impl ConvexSolid {
         (0..self.triangles.len()).map(|number| self.face(number))
     }
 
-    /// Its centre of mass. It must have a volume.
+    /// The centre of mass of the solid, which must have a volume.
     pub(crate) fn centre(&self) -> Point {
         let first = self.positions[0];
         let moment = |corners: Triangle| {

@@ -1,12 +1,12 @@
-//! Random cuts of a box that leave no thin part.
+//! Random cuts of a box that leave neither half thin.
 
 use crate::random::Random;
 
 pub(crate) const DEFAULT_RATIO: f64 = 0.45;
 pub(crate) const DEFAULT_RETRIES: usize = 32;
 
-/// An axis, and how far along it to cut a box of this `size`. A cut is refused if a part's
-/// thickness is less than `least_ratio` of its greatest other side. None if every try is.
+/// An axis, and how far along it to cut a box of this `size`. A cut is refused if a half's thickness is
+/// less than `least_ratio` of its greatest other side. Returns None if every try is refused.
 pub(crate) fn random_cut(
     size: &[f64],
     least_ratio: f64,

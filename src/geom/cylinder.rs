@@ -6,7 +6,7 @@ use super::gjk::{self, Limits};
 use super::simplex::Simplex;
 use super::{Bounds, Plane, Point, Rigid, Support, Triangle, Vector, polygon, triangle};
 
-/// Halving a segment this often leaves one digit's worth of it.
+/// Halving a segment this often narrows it to the last bit of an `f64`.
 const MOST_HALVINGS: usize = 54;
 /// A convex measure has only a few peaks around a rim, and so many samples tell them apart.
 const RIM_SAMPLES: usize = 64;
@@ -31,7 +31,7 @@ impl Cylinder {
         Bounds { min: -max, max }
     }
 
-    /// The corners of a prism around it.
+    /// The corners of a prism that encloses the cylinder.
     pub fn prism(&self, sides: usize) -> Vec<Point> {
         let step = TAU / sides as f64;
         let wider = Self { radius: self.radius / (step / 2.0).cos(), ..*self };
@@ -42,7 +42,7 @@ impl Cylinder {
         Point::new(self.radius * angle.cos(), self.radius * angle.sin(), end * self.half_length)
     }
 
-    /// The nearest point of its material.
+    /// The point of the solid cylinder that is nearest to `p`.
     #[inline]
     pub fn clamp(&self, p: &Point) -> Point {
         let from_axis = p.coords.xy().norm();
@@ -50,7 +50,7 @@ impl Cylinder {
         Point::new(p.x * shrink, p.y * shrink, p.z.clamp(-self.half_length, self.half_length))
     }
 
-    /// The distance from its surface, negative inside.
+    /// The distance from `p` to the cylinder's surface, which is negative inside.
     pub fn signed_distance(&self, p: &Point) -> f64 {
         let (out, up) = (p.coords.xy().norm() - self.radius, p.z.abs() - self.half_length);
         out.max(0.0).hypot(up.max(0.0)) + out.max(up).min(0.0)
@@ -68,12 +68,12 @@ impl Cylinder {
         }
     }
 
-    /// Its point and the triangle's that are closest. They are equal if the two overlap.
+    /// The closest points of the cylinder and of a triangle. They are equal if the two overlap.
     pub fn closest_points(&self, corners @ [a, b, c]: &Triangle) -> [Point; 2] {
         let on_edges = polygon::sides(corners).map(|(from, to)| self.closest_on_edge(&from, &to));
         let on_face = Plane::of(a, b, c).and_then(|plane| {
-            // Where a whole line or disc of it is nearest to the plane, any point of that will do:
-            // if another is over the triangle and this is not, an edge passes between them.
+            // Where a whole line or disc of the cylinder is nearest to the plane, any point of it will do.
+            // If that point is not over the triangle and another is, an edge passes between them.
             let [low, high] = [-plane.normal, plane.normal].map(|way| self.support(&way).0);
             let (below, above) = (plane.height(&low), plane.height(&high));
             let share = (-below / (above - below + f64::MIN_POSITIVE)).clamp(0.0, 1.0);
@@ -84,7 +84,7 @@ impl Cylinder {
         pairs.min_by(|u, v| gap_sq(u).total_cmp(&gap_sq(v))).unwrap_or([*a; 2])
     }
 
-    /// The same for another cylinder, which `place` puts in its frame.
+    /// The closest points of this cylinder and of `other`, which `place` puts in this one's frame.
     pub fn closest_to_other(&self, other: &Self, place: &Rigid, precision: f64) -> [Point; 2] {
         let (mut simplex, limits) =
             (Simplex::default(), Limits { far: f64::INFINITY, near: 0.0, precision });
@@ -117,7 +117,8 @@ impl Cylinder {
         from + along * low.0
     }
 
-    /// The greatest value on it of `measure`, which is convex and so peaks on a rim.
+    /// The greatest value of `measure` on the cylinder. The measure must be convex, so that it peaks on a
+    /// rim.
     pub fn greatest(&self, measure: impl Fn(&Point) -> f64) -> f64 {
         let spacing = TAU / RIM_SAMPLES as f64;
         let climb = |end: f64, mut angle: f64| {
@@ -135,7 +136,7 @@ impl Cylinder {
         starts.map(|(end, angle)| climb(end, angle)).fold(f64::NEG_INFINITY, f64::max)
     }
 
-    /// How far along the unit vector `direction` a ray meets its surface.
+    /// How far along the unit vector `direction` a ray meets the cylinder's surface.
     pub fn ray_hit(&self, origin: &Point, direction: &Vector) -> Option<f64> {
         const WHOLE_LINE: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
         let (offset, across) = (origin.coords.xy(), direction.xy());

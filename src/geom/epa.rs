@@ -7,7 +7,8 @@
 use super::heap::MinHeap;
 use super::{Vector, tangents};
 
-/// Polytopes take a few dozen steps. Only a round set that is equally deep all round takes them all.
+/// The search ends after this many steps. A polytope takes a few dozen, and only a round set that is
+/// equally deep on all sides takes them all.
 const MOST_STEPS: u32 = 1024;
 
 /// Bounds on the depth. They are negative if the origin is outside.
@@ -28,16 +29,16 @@ struct EpaFace {
     normal: Vector,
 }
 
-/// Working memory.
+/// The polytope that EPA grows. It is kept between searches to reuse its memory.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ExpandingPolytope {
     corners: Vec<Vector>,
     sides: Vec<EpaFace>,
-    /// Of each side's plane over the origin. It is infinite once the side is removed.
+    /// The height of each side's plane over the origin. It is infinite once the side is removed.
     heights: Vec<f64>,
     /// The sides, the lowest first.
     order: MinHeap<u32>,
-    /// The sides that stay around those removed, in order, each with its edge there.
+    /// The sides that border the removed ones, in order, each with the edge that it has on that border.
     horizon: Vec<(u32, usize)>,
 }
 
@@ -87,7 +88,8 @@ impl ExpandingPolytope {
         found
     }
 
-    /// Makes a tetrahedron, unless the set is flat. Then `reach` has been asked along its normal.
+    /// Makes the first tetrahedron. Returns None if the set is flat, and `reach` has then been called along
+    /// its normal.
     fn start(
         &mut self,
         known: impl Iterator<Item = Vector>,
@@ -120,7 +122,8 @@ impl ExpandingPolytope {
         self.add_side([0, 2, 3], [0, 2, 1])
     }
 
-    /// Unit vectors square to the flat of the corners so far, and how many.
+    /// Unit vectors that are square to the point, line or plane of the corners so far, and how many there
+    /// are.
     fn open_ways(&self) -> ([Vector; 3], usize) {
         match self.corners[..] {
             [a, b] => {
@@ -132,7 +135,7 @@ impl ExpandingPolytope {
         }
     }
 
-    /// The distance from that flat.
+    /// The distance from `point` to the point, line or plane of the corners so far.
     fn offset_of(&self, point: &Vector) -> f64 {
         match self.corners[..] {
             [] => f64::INFINITY,
@@ -153,8 +156,8 @@ impl ExpandingPolytope {
         Some(())
     }
 
-    /// Replaces the sides that `point` is over, `first` among them, by a cone. None if rounding
-    /// leaves them no simple rim.
+    /// Replaces the sides that `point` is over, `first` among them, by a cone. Returns None if rounding
+    /// leaves those sides with no simple rim.
     fn expand(&mut self, first: usize, point: Vector, slack: f64) -> Option<()> {
         self.horizon.clear();
         self.heights[first] = f64::INFINITY;

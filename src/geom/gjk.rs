@@ -7,19 +7,19 @@
 use super::simplex::{Simplex, SupportPair};
 use super::{Point, Rigid, Support, Vector};
 
-/// Polytopes take under thirty steps, and cylinders under a hundred.
+/// A search ends after this many steps. Polytopes take under thirty, and cylinders under a hundred.
 const MOST_STEPS: u32 = 160;
 /// A step may turn the heading and yet gain too little to show, but not this many times.
 const MOST_IDLE_STEPS: u32 = 4;
 
-/// When to stop. All are lengths.
+/// The lengths at which a search stops.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
-    /// Once the shapes are surely farther apart than this.
+    /// The search stops once the shapes are surely farther apart than this.
     pub far: f64,
-    /// Once they are surely nearer than this.
+    /// The search stops once the shapes are surely nearer than this.
     pub near: f64,
-    /// Once the bounds are this close.
+    /// The search stops once its two bounds are this close.
     pub precision: f64,
 }
 
@@ -44,7 +44,8 @@ pub(crate) struct Separation {
     pub steps: u32,
 }
 
-/// Starts from `simplex`, or if that is empty from `guess`, a direction from A to B.
+/// Bounds the distance between two shapes. The search starts from `simplex` or, if that is empty, from
+/// `guess`, a direction from A to B.
 #[inline]
 pub(crate) fn separation(
     (a, b): (&impl Support, &impl Support),
@@ -140,7 +141,7 @@ pub(crate) fn approach(
     found
 }
 
-/// The same for the hull of some points, which are numbered by their places.
+/// Runs [`approach`] on the hull of `points`, which are numbered by their indices.
 pub(crate) fn approach_hull(
     p: &Point,
     points: &[Point],

@@ -1,11 +1,12 @@
-//! The point of an intersection of half-spaces that is nearest to a given one.
+//! Half-spaces, and the point of their intersection that is nearest to a given one.
 
 use super::Vector;
 
 /// Unit normals whose cross product is shorter than this are parallel.
 const PARALLEL: f64 = 1e-14;
 
-/// The vectors that reach at least `offset` along the unit vector `normal`.
+/// The vectors whose dot product with `normal` is at least `offset`. Heights are lengths, and
+/// [`nearest_in_all`] is right, only if `normal` is a unit vector.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct HalfSpace {
     pub normal: Vector,
@@ -13,7 +14,7 @@ pub(crate) struct HalfSpace {
 }
 
 impl HalfSpace {
-    /// How far inside it `p` is.
+    /// How far `p` is inside the half-space.
     #[inline]
     pub fn height(&self, p: &Vector) -> f64 {
         self.normal.dot(p) - self.offset
@@ -23,7 +24,7 @@ impl HalfSpace {
         Self { normal: -self.normal, offset: -self.offset }
     }
 
-    /// The part of it that is at least `height` inside.
+    /// The points that are at least `height` inside the half-space.
     pub fn raised(&self, height: f64) -> Self {
         Self { offset: self.offset + height, ..*self }
     }
@@ -31,8 +32,8 @@ impl HalfSpace {
 
 /// The nearest point to `target` that is outside none of `halves` by more than `slack`, if there is one.
 ///
-/// As in Seidel's linear programming (1991), a half-space that rules out the answer so far has the
-/// next one on its plane. So it is quickest with the likeliest of them first.
+/// As in Seidel's linear programming (1991), when a half-space rules out the answer so far, the next answer
+/// is on its plane. So the search is quickest when the half-spaces most likely to bind come first.
 pub(crate) fn nearest_in_all(halves: &[HalfSpace], target: &Vector, slack: f64) -> Option<Vector> {
     let mut nearest = *target;
     for (i, first) in halves.iter().enumerate() {

@@ -17,13 +17,13 @@ pub(crate) struct MassProperties {
     pub volume: f64,
     #[serde(with = "crate::geom::stored")]
     pub centre: Point,
-    /// The tensor about `centre`.
+    /// The inertia tensor about `centre`.
     #[serde(with = "crate::geom::stored")]
     pub inertia: Matrix3<f64>,
 }
 
 impl MassProperties {
-    /// The volume alone. It is negative if the surface looks inward.
+    /// The volume that `faces` enclose. It is negative if they look inward.
     pub fn volume_of(faces: impl IntoIterator<Item = Triangle>, apex: &Point) -> f64 {
         let cone = |corners: Triangle| {
             let [a, b, c] = corners.map(|p| p - apex);
@@ -38,7 +38,7 @@ impl MassProperties {
         Self::of_weighted(faces.into_iter().map(|corners| (corners, 1.0)), apex)
     }
 
-    /// The same, where each face counts by its weight.
+    /// Sums as [`of`](Self::of) does, with each face's tetrahedron multiplied by its weight.
     pub fn of_weighted(faces: impl IntoIterator<Item = (Triangle, f64)>, apex: &Point) -> Self {
         let (mut volume, mut first, mut second) = (0.0, Vector::zeros(), Matrix3::zeros());
         for (corners, weight) in faces {
@@ -52,7 +52,7 @@ impl MassProperties {
         Self::of_moments(volume, first, second, apex)
     }
 
-    /// From points that each stand for a volume.
+    /// The properties of a solid that is known by points, each of which stands for a volume.
     pub fn of_samples(samples: impl IntoIterator<Item = (Point, f64)>, apex: &Point) -> Self {
         let (mut volume, mut first, mut second) = (0.0, Vector::zeros(), Matrix3::zeros());
         for (point, share) in samples {
@@ -64,7 +64,8 @@ impl MassProperties {
         Self::of_moments(volume, first, second, apex)
     }
 
-    /// From the integrals of 1, of the offset from `apex`, and of its outer square.
+    /// The properties that follow from the integrals of 1, of the offset from `apex`, and of that offset's
+    /// outer square.
     fn of_moments(volume: f64, first: Vector, second: Matrix3<f64>, apex: &Point) -> Self {
         let offset = first / volume;
         let central = second - first * offset.transpose();

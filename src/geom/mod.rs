@@ -55,13 +55,13 @@ pub(crate) fn tangents(normal: &Vector) -> [Vector; 2] {
     [first, normal.cross(&first)]
 }
 
-/// The least and the greatest of some numbers; `(inf, -inf)` if there are none.
+/// The least and the greatest of some numbers, or `(inf, -inf)` if there are none.
 pub(crate) fn span(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
     let empty = (f64::INFINITY, f64::NEG_INFINITY);
     values.into_iter().fold(empty, |(low, high), value| (low.min(value), high.max(value)))
 }
 
-/// The place of the first of `points` that is farthest along `direction`.
+/// The index of the first of `points` that is farthest along `direction`.
 #[inline]
 pub(crate) fn farthest(points: &[Point], direction: &Vector) -> usize {
     let reaches = points.iter().map(|p| p.coords.dot(direction)).enumerate();

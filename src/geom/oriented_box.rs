@@ -26,7 +26,7 @@ impl OrientedBox {
         let smallest = boxes.reduce(Self::smaller);
         let mut best = smallest
             .unwrap_or_else(|| Self::along([Vector::x(), Vector::y(), Vector::z()], points));
-        // The sine and cosine of 30, 15 and 7.5 degrees.
+        // These are the sines and cosines of 30, 15 and 7.5 degrees.
         for (sin, cos) in [
             (0.5, 0.866_025_403_784_438_6),
             (0.258_819_045_102_520_74, 0.965_925_826_289_068_3),

@@ -6,13 +6,13 @@ use super::{Bounds, Point, Triangle, Vector};
 /// A plane given by a point on it, so that heights stay accurate far from the origin.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Plane {
-    /// A unit vector.
+    /// The unit vector toward the side where heights are positive.
     pub normal: Vector,
     pub through: Point,
 }
 
 impl Plane {
-    /// The plane that a counter-clockwise triangle looks out of; none if it has no area.
+    /// The plane that a counter-clockwise triangle looks out of, or None if the triangle has no area.
     pub fn of(a: &Point, b: &Point, c: &Point) -> Option<Self> {
         let normal = super::predicates::normal(a, b, c).try_normalize(0.0)?;
         Some(Self { normal, through: *a })
@@ -39,7 +39,8 @@ impl Plane {
         Some(Self { normal: (to - from).cross(&self.normal).try_normalize(0.0)?, through: *from })
     }
 
-    /// The upright planes along the sides of a counter-clockwise triangle in it. They look outward.
+    /// The planes that stand upright on this one along the sides of a counter-clockwise triangle. They look
+    /// outward.
     pub fn upright_around(self, corners: &Triangle) -> impl Iterator<Item = Self> {
         sides(corners).filter_map(move |(from, to)| self.upright_along(&from, &to))
     }

@@ -43,7 +43,7 @@ pub(crate) fn area_vector(corners: &[Point]) -> Vector {
 }
 
 /// Cuts a polygon of n corners into exactly n - 2 triangles of corner numbers, wound as it is.
-/// It may be concave, a keyhole, bent or degenerate.
+/// The polygon may be concave, a keyhole, bent or degenerate.
 pub(crate) fn triangulate(corners: &[Point]) -> Vec<[usize; 3]> {
     let normal = area_vector(corners);
     let last = corners.len() - 1;

@@ -17,7 +17,7 @@ impl Polygons {
         self.close();
     }
 
-    /// Ends the polygon in hand. False if it has no corners.
+    /// Ends the polygon that is being added. Returns false if it has no corners.
     fn close(&mut self) -> bool {
         let is_begun = self.points.len() as u32 > self.ends.last().copied().unwrap_or(0);
         self.ends.extend(is_begun.then_some(self.points.len() as u32));
@@ -34,12 +34,13 @@ impl Polygons {
         (0..self.ends.len()).map(move |k| &self.points[start(k)..self.ends[k] as usize])
     }
 
-    /// The parts behind `plane` and in front of it.
+    /// The halves of the polygons that are behind `plane`, and those that are in front of it.
     pub fn split(&self, plane: &Plane) -> [Self; 2] {
         self.split_noting(plane, |_| {}, |_, _| {})
     }
 
-    /// Tells of each point where a side crosses, and of each polygon's number and half.
+    /// Splits the polygons. `on_crossing` gets each point where a side crosses `plane`, and `on_part` gets
+    /// a polygon's number with each half that it has corners in.
     fn split_noting(
         &self,
         plane: &Plane,
@@ -73,7 +74,7 @@ impl Polygons {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Polyhedron {
     pub facets: Polygons,
-    /// They look outward.
+    /// The plane of each facet, looking outward.
     pub planes: Vec<Plane>,
 }
 
@@ -105,7 +106,7 @@ impl Polyhedron {
         whole
     }
 
-    /// Its vertices, each several times.
+    /// The polyhedron's vertices, each repeated for every facet that has it.
     pub fn points(&self) -> &[Point] {
         self.facets.points()
     }
@@ -118,7 +119,8 @@ impl Polyhedron {
         self.planes.iter().all(|plane| plane.height(p) <= 0.0)
     }
 
-    /// The parts behind `plane` and in front of it, either of which may be empty, and the cut.
+    /// The halves behind `plane` and in front of it, either of which may be empty, and the polygon between
+    /// them.
     pub fn split(&self, plane: &Plane) -> ([Self; 2], Vec<Point>) {
         let mut crossings = Vec::with_capacity(16);
         let mut planes = [(); 2].map(|()| Vec::with_capacity(self.planes.len() + 1));

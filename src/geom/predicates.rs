@@ -4,7 +4,8 @@ use robust::{Coord, Coord3D};
 
 use super::{Point, Vector};
 
-/// Positive when `p` is above the counter-clockwise triangle `a b c`, zero when in its plane.
+/// A number that is positive when `p` is above the counter-clockwise triangle `a b c`, and zero when `p` is
+/// in its plane.
 pub(crate) fn side(a: &Point, b: &Point, c: &Point, p: &Point) -> f64 {
     // The exact path costs a hundred times the filter, and CAD faces would take it constantly.
     if (0..3).any(|k| a[k] == p[k] && b[k] == p[k] && c[k] == p[k]) {
@@ -14,7 +15,7 @@ pub(crate) fn side(a: &Point, b: &Point, c: &Point, p: &Point) -> f64 {
     -robust::orient3d(coord(a), coord(b), coord(c), coord(p))
 }
 
-/// Positive when `a b c` turns left, zero when they are in line.
+/// A number that is positive when `a b c` turns left, and zero when the three are in line.
 pub(crate) fn turn(a: [f64; 2], b: [f64; 2], c: [f64; 2]) -> f64 {
     let coord = |[x, y]: [f64; 2]| Coord { x, y };
     robust::orient2d(coord(a), coord(b), coord(c))

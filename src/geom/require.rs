@@ -14,7 +14,7 @@ pub(crate) fn number(what: &str, value: f64) {
     assert!(!value.is_nan(), "{what} must be a number, not NaN");
 }
 
-/// Panics unless each of the `coordinates` is within the limit on a mesh's.
+/// Panics unless each of the `coordinates` is within the limit on a mesh's coordinates.
 #[inline]
 #[track_caller]
 pub(crate) fn in_range(what: &str, coordinates: &Vector) {

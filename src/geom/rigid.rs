@@ -13,7 +13,7 @@ use super::{Point, Pose, Vector};
 )]
 #[non_exhaustive]
 pub struct BadPose {
-    /// Its place in a batch.
+    /// The index of the pose, if it came in a batch.
     pub index: Option<usize>,
 }
 

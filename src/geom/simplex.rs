@@ -9,9 +9,9 @@ use super::{Point, Vector};
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct SupportPair {
     pub on_a: Point,
-    /// From there to B's point.
+    /// The vector from `on_a` to B's point.
     pub link: Vector,
-    /// Their numbers, unless a shape is curved.
+    /// The numbers of the two points, unless a shape is curved.
     pub numbers: Option<[u32; 2]>,
 }
 
@@ -26,7 +26,7 @@ pub(crate) struct Simplex {
 struct NearestToOrigin {
     point: Vector,
     length_sq: f64,
-    /// A bit for each corner that it needs.
+    /// A bit for each corner that has a weight in the point.
     needs: u8,
 }
 
@@ -50,7 +50,7 @@ impl Simplex {
         &self.corners[..self.count]
     }
 
-    /// There must be fewer than four.
+    /// Adds a corner to a simplex that has fewer than four.
     #[inline]
     pub fn push(&mut self, corner: SupportPair) {
         self.corners[self.count] = corner;
@@ -146,7 +146,7 @@ impl Simplex {
         nearest
     }
 
-    /// Once reduced: the points of A and B that the nearest blend joins.
+    /// The points of A and B that the nearest blend joins. The simplex must have been reduced.
     #[inline]
     pub fn points(&self) -> [Point; 2] {
         let [first, second, ..] = &self.corners;
@@ -173,8 +173,8 @@ impl Simplex {
         [on_a, on_a + link]
     }
 
-    /// Where four corners enclose the origin: a length that it is at least as far inside them.
-    /// It is negative if they are too flat to tell.
+    /// A lower bound on how deep the origin is inside four corners that enclose it. The bound is negative
+    /// if they are too flat to tell.
     pub fn depth(&self) -> f64 {
         let links = self.corners.map(|corner| corner.link);
         let size = links.iter().map(|link| link.amax()).fold(0.0, f64::max);

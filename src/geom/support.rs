@@ -8,11 +8,12 @@ use std::hint::select_unpredictable;
 
 use super::{Point, Vector};
 
-/// The points in a row, which is scanned without a branch.
+/// The number of points in a row, which is scanned without a branch.
 const ROW: usize = 8;
 /// Cells are halved until their lists are this short on average, so that most are one row.
 const SHORT_LIST: usize = 5;
-/// Or until they hold each point this many times: a cylinder's rim is in every cell near its axis.
+/// Halving also stops once the lists hold each point this many times, because a cylinder's rim is in every
+/// cell near its axis.
 const MOST_COPIES: usize = 8;
 /// In a list this short, every point is tried against every other.
 const THOROUGH_LIST: usize = 24;
@@ -29,14 +30,15 @@ pub(crate) struct SupportTable {
     points: Vec<Point>,
     /// The cells along an edge of the cube, or 0 if one list serves all directions.
     side: usize,
-    /// Each cell's first row, and then the end.
+    /// The index of each cell's first row, followed by the number of rows.
     starts: Vec<u32>,
-    /// A short row repeats its last point.
+    /// The cells' lists of points. A short row is filled by repeating its last point.
     rows: Vec<[u32; ROW]>,
 }
 
 impl SupportTable {
-    /// Also gives, for each of its points, the place in `points`, of which there must be some.
+    /// Builds the table of `points`, which must not be empty. Also returns the index in `points` of each
+    /// point that the table keeps.
     pub fn new(points: &[Point]) -> (Self, Vec<u32>) {
         let offsets: Vec<Vector> = points.iter().map(|p| p - points[0]).collect();
         let mut map = CubeMap { side: 0, ends: vec![points.len()], ids: Vec::new() };
@@ -67,7 +69,7 @@ impl SupportTable {
         (Self { points, side: map.side, starts, rows }, kept)
     }
 
-    /// They include every corner of the hull.
+    /// The points that the table keeps, which include every corner of the hull.
     pub fn points(&self) -> &[Point] {
         &self.points
     }
@@ -174,17 +176,19 @@ struct CornerReach {
 }
 
 impl CornerReach {
-    /// If so, it does for every direction in the cell, as those are blends of the four.
+    /// Whether this point is at least as far as `other` at all four corners. It then is for every direction
+    /// in the cell, because those are blends of the four.
     #[inline]
     fn outreaches(&self, other: &Self) -> bool {
         (0..4).fold(true, |all, k| all & (self.at_corners[k] >= other.at_corners[k]))
     }
 }
 
-/// A point is dropped only in favour of one that stays, so some farthest point always does.
+/// Drops the points that another outreaches. A point is dropped only in favour of one that stays, so a
+/// farthest point always remains.
 fn drop_outreached(reaches: &mut Vec<CornerReach>) {
     if reaches.len() > THOROUGH_LIST {
-        // The farthest at each corner, and in the middle.
+        // The leaders are the farthest points at each corner and in the middle.
         let mut leaders = [(f64::NEG_INFINITY, reaches[0]); 5];
         for reach in &*reaches {
             let [a, b, c, d] = reach.at_corners;
@@ -201,7 +205,7 @@ fn drop_outreached(reaches: &mut Vec<CornerReach>) {
     }
     if reaches.len() <= THOROUGH_LIST {
         for at in (0..reaches.len()).rev() {
-            // It outreaches itself.
+            // Every point outreaches itself, so a second one is needed.
             if reaches.iter().filter(|other| other.outreaches(&reaches[at])).count() > 1 {
                 reaches.swap_remove(at);
             }

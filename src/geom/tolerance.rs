@@ -1,4 +1,5 @@
-//! Every threshold that decides a result, with its unit and its reason.
+//! The thresholds that concern coordinates and their rounding, each with its unit and its reason. A number
+//! that steers just one algorithm is kept beside that algorithm.
 
 /// The default modelling tolerance, as a share of the bounding box's diagonal. It is about thirty
 /// times the rounding of an `f32` file near the origin.
@@ -36,7 +37,7 @@ pub(crate) const BOOLEAN_WELD: f64 = 1e-14;
 /// from its true plane, and the plane that is fitted to such corners is off by as much again.
 pub(crate) const FLUSH_ROUNDINGS: f64 = 3.0;
 
-/// They are never flush beyond this share of an operand's volume over its area, so a foil is kept.
+/// Faces are never flush beyond this share of an operand's volume over its area, so a foil is kept.
 pub(crate) const FLUSH_THICKNESS: f64 = 0.125;
 
 /// The most rounding that a file is taken to have, as a share of the diagonal. Coarser digits are
@@ -51,13 +52,15 @@ pub(crate) const DENT_ROUNDINGS: f64 = 6.0;
 /// to 0.87 steps from its true place, and a pose that was worked out from the files is off by as much.
 pub(crate) const TOUCH_ROUNDINGS: f64 = 2.0;
 
-/// Or by up to this share of the smaller one's size, which covers a pose typed to ten digits.
+/// Two solids also touch if they overlap by up to this share of the smaller one's size, which covers a pose
+/// typed to ten digits.
 pub(crate) const LEAST_TOUCH: f64 = 1e-9;
 
 /// The largest coordinate accepted. Exact predicates multiply several and must not overflow.
 pub(crate) const MAX_COORDINATE: f64 = 1e30;
 
-/// The smallest diagonal accepted, for the same reason. A single point is also accepted.
+/// The smallest diagonal accepted, so that exact predicates do not underflow. A single point is also
+/// accepted.
 pub(crate) const MIN_DIAGONAL: f64 = 1e-30;
 
 /// Smaller coordinates are read as 0, so that products of them cannot underflow.

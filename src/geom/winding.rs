@@ -16,14 +16,14 @@ impl FaceIndex for BoxTree {
     }
 }
 
-/// Working memory: the shells that the last ray crossed, and in which direction.
+/// The shells that the last ray crossed, and in which direction. The list is kept to reuse its memory.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Windings(Vec<(u32, i32)>);
 
 impl Windings {
-    /// The shells about which `p` has a winding number other than 0, ascending, each with that
-    /// number. `locate` gives a face's shell and corners, if it is in one. On a shell, either
-    /// answer may come.
+    /// The shells about which `p` has a winding number other than 0, ascending, each with that number.
+    /// `locate` gives a face's shell and corners, if the face is in a shell. A shell that `p` lies on may
+    /// be listed or not.
     pub fn shells_around(
         &mut self,
         p: &Point,

@@ -13,7 +13,8 @@ use crate::geom::{Point, Vector};
 use crate::mesh::Soup;
 use crate::suggest;
 
-/// A name, the greatest detail, and the maker. Faces grow with the detail, in most as its square.
+/// A shape's name, its greatest detail, and the function that makes it. In most shapes, the number of faces
+/// grows as the square of the detail.
 type Generator = (&'static str, usize, fn(usize) -> Soup);
 
 const GENERATORS: [Generator; 15] = [
@@ -54,7 +55,7 @@ pub(crate) fn by_name(name: &str, detail: usize) -> Result<Soup, String> {
 }
 
 impl Soup {
-    /// Quads over a grid. One with a collapsed side, as at a pole, becomes a triangle.
+    /// Adds a grid of quads. A quad with a collapsed side, as at a pole, becomes a triangle.
     fn add_grid(&mut self, rows: usize, columns: usize, at: impl Fn(usize, usize) -> Point) {
         for (i, j) in (0..rows).flat_map(|i| (0..columns).map(move |j| (i, j))) {
             let quad = [at(i, j), at(i, j + 1), at(i + 1, j + 1), at(i + 1, j)];
@@ -75,7 +76,7 @@ fn grid(rows: usize, columns: usize, at: impl Fn(usize, usize) -> Point) -> Soup
     soup
 }
 
-/// The angle of step `index` out of `count` around a circle. The last equals the first.
+/// The angle of step `index` out of `count` around a circle. Step `count` equals step 0.
 fn angle(index: usize, count: usize) -> f64 {
     TAU * (index % count) as f64 / count as f64
 }

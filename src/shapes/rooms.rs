@@ -15,7 +15,7 @@ pub(crate) const LEAST_SIDE: usize = 4;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RoomOptions {
     pub size: [usize; 2],
-    /// Levels of splitting. Each can double the rooms.
+    /// The number of levels of splitting, each of which can double the rooms.
     pub splits: usize,
     pub least_ratio: f64,
     pub retries: usize,
@@ -50,13 +50,13 @@ impl Plot {
 pub(crate) struct FloorPlan {
     pub size: [usize; 2],
     pub rooms: Vec<Plot>,
-    /// Each runs from one room's middle, round a corner, to another's.
+    /// The corridors, each of which runs from one room's middle, round a corner, to another's.
     pub corridors: Vec<[[usize; 2]; 3]>,
     is_open: Vec<bool>,
 }
 
 impl FloorPlan {
-    /// Each side must be at least [`LEAST_SIDE`].
+    /// Lays out a plan, each of whose sides must be at least [`LEAST_SIDE`].
     pub fn new(options: &RoomOptions) -> Self {
         let size = options.size;
         let mut plan = Self {
@@ -120,7 +120,8 @@ impl FloorPlan {
         }
     }
 
-    /// Walls that met only at a corner would give an edge of four faces. Returns whether any did.
+    /// Opens the walls that meet only at a corner, which would give an edge of four faces. Returns whether
+    /// there were any.
     fn open_pinches(&mut self) -> bool {
         let mut has_changed = false;
         for (x, y) in (1..self.size[1])

@@ -1,15 +1,15 @@
 //! The lines that pass through two convex polygons, bounded by the planes that separate them.
 //!
-//! All of it is in `f64`, in units of the mesh's diagonal. Each corner stands for an exact point of
-//! its portal, and every cut is moved outward by what rounding can add, so no line is lost.
+//! All arithmetic here is in `f64`, in units of the mesh's diagonal. Each corner stands for an exact point
+//! of its portal, and every cut is moved outward by what rounding can add, so no line is lost.
 
 use crate::geom::half_space::HalfSpace;
 use crate::geom::polygon::sides;
 use crate::geom::{Vector, clip_ring, span};
 
-/// Cuts convex polygons, and never takes too much.
+/// Clips convex polygons with a margin for rounding, so that it never removes too much.
 pub(super) struct ConservativeClipper {
-    /// Bounds the error of a corner's height along a unit vector.
+    /// A bound on the error of a corner's height along a unit vector.
     noise: f64,
     spare: Vec<Vector>,
 }
@@ -19,8 +19,8 @@ impl ConservativeClipper {
         Self { noise, spare: Vec::new() }
     }
 
-    /// Leaves the part of `ring` that is in all `cuts`, and returns whether there is one. A cut may
-    /// itself be off by the noise.
+    /// Clips `ring` to all of `cuts`, and returns whether anything is left. A cut's normal must be at most
+    /// a unit long, and its offset may be off by the noise.
     pub fn keep(
         &mut self,
         ring: &mut Vec<Vector>,
@@ -54,14 +54,15 @@ impl ConservativeClipper {
 /// What is known of the lines through a near polygon and then a far one.
 #[derive(Default)]
 pub(super) struct Separators {
-    /// Past the far polygon, each line is in all of these.
+    /// The half-spaces that hold each line once it is past the far polygon.
     pub beyond: Vec<HalfSpace>,
-    /// And before the near one, in these.
+    /// The half-spaces that hold each line before it reaches the near polygon.
     pub before: Vec<HalfSpace>,
 }
 
 impl Separators {
-    /// Both polygons wind counter-clockwise about their `normals`, which point along the lines.
+    /// Finds the separators of two polygons. Both must wind counter-clockwise about their `normals`, which
+    /// point along the lines.
     ///
     /// The planes are only guessed from the corners. What each proves is then measured, so a poor
     /// guess weakens a cut but cannot break it.
@@ -103,6 +104,6 @@ fn tangent((from, to): (Vector, Vector), other: &[Vector], sign: f64) -> Option<
     let turn = |normal: Vector, corner: &Vector| {
         if sign * normal.dot(&(corner - from)) > 0.0 { through(corner) } else { normal }
     };
-    // Shorter ones lose their length to underflow, and would not come out as units.
+    // Shorter normals lose their length to underflow, and would not come out as units.
     other[1..].iter().fold(through(&other[0]), turn).try_normalize(1e-100)
 }

@@ -1,9 +1,9 @@
-//! Following the lines that leave a leaf, from door to door.
+//! Following the lines that leave a leaf, from portal to portal.
 //!
-//! It is the portal flow of Quake's `vis`, with one change. Quake follows every chain of portals,
-//! and an open hall has very many. Here the beams that come from one source to one door are merged,
-//! and the door is passed again only if that widened its beam. No leaf uses another's result, so
-//! they can be worked out in any order, or one alone.
+//! This is the portal flow of Quake's `vis`, with one change. Quake follows every chain of portals, and an
+//! open hall has very many. Here the beams that come from one source to one portal are merged, and the
+//! portal is passed again only if that widened its beam. No leaf uses another's result, so the leaves can
+//! be worked out in any order, or one alone.
 
 use super::beam::{ConservativeClipper, Separators, middle};
 use super::graph::{OneWayPortal, PortalGraph, Window};
@@ -16,11 +16,11 @@ use crate::workers::checkpoint;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Sight {
     pub leaves: LeafSet,
-    /// Whether the budget ran out, so that some of it is only a flood.
+    /// Whether the budget ran out, so that some of the leaves come from a coarse [`flood`].
     pub is_rough: bool,
 }
 
-/// Holds every line that leaves by the source door and gets to this one.
+/// Two windows that hold every line which leaves by the source portal and reaches another portal.
 #[derive(Clone, Copy)]
 struct Beam {
     on_source: Window,
@@ -31,7 +31,7 @@ struct Beam {
 /// The working memory of one thread.
 pub(super) struct PortalFlow<'a> {
     graph: &'a PortalGraph,
-    /// For each door, and the doors that have one.
+    /// The beam that has reached each portal. `reached` lists the portals that have one.
     beams: Vec<Option<Beam>>,
     reached: Vec<usize>,
     /// The portals to pass, the nearest first, so that few are passed twice.
@@ -54,7 +54,7 @@ impl<'a> PortalFlow<'a> {
         }
     }
 
-    /// Its beams may be tried on `budget` doors in all.
+    /// Finds what `leaf` may see. Its beams may be tried on `budget` portals in all.
     pub fn sight_of(&mut self, leaf: usize, mut budget: usize) -> Sight {
         checkpoint();
         let graph = self.graph;
@@ -73,7 +73,7 @@ impl<'a> PortalFlow<'a> {
         Sight { leaves: LeafSet::of(&is_seen), is_rough }
     }
 
-    /// Finds the doors that are `reached` from `source`. False if the budget ends first.
+    /// Finds the portals that are `reached` from `source`. Returns false if the budget ends first.
     fn follow(&mut self, source: usize, budget: &mut usize) -> bool {
         self.reached.drain(..).for_each(|portal| self.beams[portal] = None);
         self.waiting.clear();
@@ -90,7 +90,7 @@ impl<'a> PortalFlow<'a> {
         true
     }
 
-    /// Takes a door's beam on to the exits of the leaf behind it.
+    /// Takes a portal's beam on to the exits of the leaf behind it.
     fn pass(&mut self, source: &OneWayPortal, portal: usize) {
         let Self { graph, clipper, separators: [onward, back], .. } = self;
         let [on_source, on_portal, on_next, narrowed] = &mut self.rings;
@@ -137,8 +137,8 @@ impl<'a> PortalFlow<'a> {
     }
 }
 
-/// The leaves that can be reached from `source` by doors that a line from it could cross, each
-/// taken alone. It passes no leaf twice.
+/// The leaves that can be reached from `source` through portals that a line from it could cross, with each
+/// portal judged alone. The search passes no leaf twice.
 fn flood(graph: &PortalGraph, source: &OneWayPortal) -> Vec<usize> {
     let (mut found, mut is_found) = (vec![source.leaf], vec![false; graph.exits.len()]);
     is_found[source.leaf] = true;

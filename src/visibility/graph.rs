@@ -1,4 +1,4 @@
-//! Portals as a line of sight meets them: one way at a time, with a window that it may pass.
+//! The graph of leaves and portals, as a line of sight meets it: each portal is passed one way at a time.
 
 use std::sync::Arc;
 
@@ -11,12 +11,13 @@ use crate::solid::exact::Side;
 use crate::solid::polygon::{BACK, FRONT, Polygon};
 use crate::solid::tree::Border;
 
-/// A window grows by at least this share of its door, so that it soon stops growing.
+/// A window grows by at least this share of its portal, so that it soon stops growing.
 const LEAST_GROWTH: f64 = 1.0 / 2048.0;
 /// The rounding of a few thousand cuts of a polygon that is within 1 of the origin.
 const ARITHMETIC_NOISE: f64 = 1e-12;
 
-/// A rectangle in a door's plane: the least and the most along each of its axes.
+/// A rectangle in a portal's plane, given by its least and greatest coordinate along each of the portal's
+/// axes.
 #[derive(Clone, Copy)]
 pub(super) struct Window([(f64, f64); 2]);
 
@@ -27,20 +28,21 @@ pub(super) struct OneWayPortal {
     exact: Polygon,
     /// The side of `exact` that it leads to.
     ahead: Side,
-    /// All that is past it.
+    /// The half-space beyond the portal.
     pub past: HalfSpace,
-    /// Counter-clockwise from there, about the centre of the box and in units of its diagonal.
+    /// The corners, counter-clockwise as seen from beyond. They are measured from the centre of the mesh's
+    /// box, in units of its diagonal.
     ring: Vec<Vector>,
     axes: [Vector; 2],
     pub whole: Window,
 }
 
-/// The doors of all leaves.
+/// The one-way portals of all leaves.
 pub(super) struct PortalGraph {
     pub portals: Vec<OneWayPortal>,
-    /// Those that lead out of each leaf.
+    /// The indices of the portals that lead out of each leaf.
     pub exits: Vec<Vec<usize>>,
-    /// Bounds the error of a corner's height along a unit vector.
+    /// A bound on the error of a corner's height along a unit vector.
     pub noise: f64,
 }
 
@@ -81,7 +83,8 @@ impl OneWayPortal {
         }
     }
 
-    /// Whether a line can cross this door and later `next`, as far as their planes tell. It is exact.
+    /// Whether a line can cross this portal and later `next`, as far as their planes tell. The test is
+    /// exact.
     pub fn leads_to(&self, next: &Self, noise: f64) -> bool {
         let reaches = |portal: &Self, other: &Self, side: Side| {
             let mut corners = portal.exact.ring.iter();
@@ -94,7 +97,7 @@ impl OneWayPortal {
                 && reaches(self, next, -next.ahead)
     }
 
-    /// The same, but true where `f64` cannot tell.
+    /// A quicker form of [`leads_to`](Self::leads_to), which answers true where `f64` cannot tell.
     pub fn may_lead_to(&self, next: &Self, noise: f64) -> bool {
         self.is_plausible(next, self.overlap(next), noise)
     }
@@ -103,14 +106,14 @@ impl OneWayPortal {
         overlap >= -2.0 * noise && !Arc::ptr_eq(&self.exact.support, &next.exact.support)
     }
 
-    /// How far `next` reaches past this door, or this door before `next`, whichever is less.
+    /// How far `next` reaches past this portal, or this portal before `next`, whichever is less.
     fn overlap(&self, next: &Self) -> f64 {
         let reach =
             |portal: &Self, cut: HalfSpace| span(portal.ring.iter().map(|p| cut.height(p))).1;
         reach(next, self.past).min(reach(self, next.past.opposite()))
     }
 
-    /// Fills `ring` with what is in `window` and the `cuts`, and returns whether anything is.
+    /// Fills `ring` with the portal, clipped to `window` and the `cuts`. Returns whether anything is left.
     pub fn clip(
         &self,
         Window(window): &Window,

@@ -1,7 +1,7 @@
 //! A set of leaves that is small whether it has few or most of them.
 
-/// A bit for each leaf, lowest first. A byte of 0 is followed by the number of such bytes that it
-/// stands for, and those at the end are left out. Files and pages hold it as it is.
+/// A bit for each leaf, lowest first. A run of zero bytes is stored as one zero and then the run's length,
+/// and a run at the end is left out. Files and pages hold these bytes as they are.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct LeafSet(pub Vec<u8>);
 
@@ -20,7 +20,7 @@ impl LeafSet {
         Self(bytes)
     }
 
-    /// In ascending order.
+    /// The leaves in the set, in ascending order.
     pub fn iter(&self) -> impl Iterator<Item = usize> {
         let (mut bytes, mut next) = (self.0.iter(), 0);
         let placed = std::iter::from_fn(move || {

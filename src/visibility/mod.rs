@@ -1,7 +1,7 @@
 //! Portals, and the potentially visible set of each leaf.
 //!
-//! Sight is followed inside the mesh's box alone. A line that leaves the box never comes back to a
-//! face, and a level with no roof would else see all of itself by way of the sky.
+//! Lines of sight are followed only inside the mesh's box. A line that leaves the box never comes back to a
+//! face, and a level with no roof would otherwise see all of itself by way of the sky.
 
 mod beam;
 mod flow;
@@ -76,17 +76,17 @@ pub struct VisibleSets<'a> {
     borders: Vec<Border>,
     graph: OnceLock<PortalGraph>,
     pub(crate) sights: Vec<OnceLock<Sight>>,
-    /// For each leaf, the least one that portals join it to.
+    /// For each leaf, the lowest-numbered leaf that a chain of portals joins it to.
     pub(crate) spaces: Vec<u32>,
-    /// Those that each leaf touches.
+    /// The faces that each leaf touches.
     pub(crate) faces: Vec<Vec<FaceId>>,
     /// For each face, whether its front meets empty space, and whether its back does.
     pub(crate) is_open: Vec<[bool; 2]>,
 }
 
 impl Bsp {
-    /// A tree for [`VisibleSets::new`]. It fails as soon as it has 150,000 leaves, and does not go on
-    /// to build one that is too large for the sets.
+    /// Builds a tree for [`VisibleSets::new`]. The build fails as soon as the tree has 150,000 leaves, so
+    /// that no time goes into a tree that is too large for the sets.
     pub fn of_level(mesh: &Mesh, options: &BspOptions) -> Result<Self, SolidError> {
         let limited = options.with_max_cells(options.max_cells.min(MOST_LEAVES));
         match Self::with_options(mesh, &limited) {
@@ -107,7 +107,7 @@ impl<'a> VisibleSets<'a> {
         Self::with_progress(tree, options, &|_, _| ())
     }
 
-    /// `progress` is told how many leaves are done, and how many there are.
+    /// Works out every leaf's set, and tells `progress` how many leaves are done and how many there are.
     pub(crate) fn with_progress(
         tree: &'a Bsp,
         options: &VisibilityOptions,
@@ -131,8 +131,8 @@ impl<'a> VisibleSets<'a> {
         Ok(sets)
     }
 
-    /// The same sets, each worked out when it is first needed. The tree may have any size.
-    /// If its mesh has holes, every eye keeps every face.
+    /// Prepares sets that are each worked out when first needed, so the tree may have any size. If the mesh
+    /// has holes, every eye keeps every face.
     pub fn on_demand(tree: &'a Bsp, options: &VisibilityOptions) -> Self {
         let (borders, leaves) = (tree.open_borders(), tree.leaf_count());
         let mut groups = Groups::new(leaves);
@@ -164,7 +164,7 @@ impl<'a> VisibleSets<'a> {
     }
 
     /// Whether the leaf ran out of [budget](VisibilityOptions::budget). Its set is then larger than
-    /// it need be, and as safe.
+    /// it need be, but still leaves out nothing that can be seen.
     pub fn is_rough(&self, leaf: usize) -> bool {
         self.sight(leaf).is_some_and(|sight| sight.is_rough)
     }
@@ -188,8 +188,8 @@ impl<'a> VisibleSets<'a> {
         faces
     }
 
-    /// The same faces, cut as by [`Bsp::back_to_front`] so that none hides a later one. A face that
-    /// bounds no solid is in no node of the tree, and comes last, whole.
+    /// The faces that may be seen from `eye`, cut as by [`Bsp::back_to_front`] so that none hides a later
+    /// one. A face that bounds no solid is in no node of the tree, and comes last, whole.
     pub fn fragments_seen_from(&self, eye: &Point) -> Vec<(FaceId, Vec<Point>)> {
         let whole = |face| self.tree.mesh.corners(face).to_vec();
         let fragments = self.in_order(eye).into_iter();
@@ -198,14 +198,14 @@ impl<'a> VisibleSets<'a> {
             .collect()
     }
 
-    /// The leaves whose sets answer for `eye`. None if it is outside the mesh's box.
+    /// The leaves whose sets answer for `eye`, or None if it is outside the mesh's box.
     pub(crate) fn leaves_asked_by(&self, eye: &Point) -> Option<Vec<usize>> {
         let bounds = self.tree.mesh.bounds();
         let is_inside = (0..3).all(|k| bounds.min[k] < eye[k] && eye[k] < bounds.max[k]);
         is_inside.then(|| self.tree.leaves_at(eye))
     }
 
-    /// As far as they are in the mesh's box.
+    /// The portals, clipped to the mesh's box.
     pub(crate) fn portals(&self) -> Vec<Portal> {
         self.borders.par_iter().map(Portal::of).collect()
     }
@@ -230,11 +230,12 @@ impl<'a> VisibleSets<'a> {
         self.tree.empty_leaves().filter(|&leaf| own.contains(&self.spaces[leaf])).collect()
     }
 
-    /// Each face that is kept, with each of its fragments, or with none if it has none.
+    /// The fragments of the faces that `eye` keeps, from back to front. A face that is in no node comes
+    /// last, with None.
     fn in_order(&self, eye: &Point) -> Vec<(FaceId, Option<&'a [Point]>)> {
         let (mesh, mut is_kept) = (&self.tree.mesh, vec![false; self.is_open.len()]);
         if mesh.solid().has_holes() {
-            // An eye may see anything through them, so nothing is culled.
+            // An eye may see anything through the holes, so nothing is culled.
             let bounding = self.tree.back_to_front(eye).into_iter();
             let loose = mesh.faces().filter(|&face| !mesh.solid().is_bounded_by(face));
             let bounding = bounding.map(|(face, corners)| (face, Some(corners)));

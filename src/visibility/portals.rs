@@ -1,4 +1,4 @@
-//! The doorways between a tree's empty leaves, and the faces that each leaf touches.
+//! The portals between a tree's empty leaves, and the faces that each leaf touches.
 
 use rayon::prelude::*;
 
@@ -10,20 +10,21 @@ use crate::solid::exact::{ExactPlane, Vertex};
 use crate::solid::polygon::{BACK, FRONT, Polygon};
 use crate::solid::tree::{Border, NodeRef};
 
-/// A convex doorway between two empty leaves of a [`Bsp`].
+/// A convex opening between two empty leaves of a [`Bsp`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Portal {
     /// The leaf in front of it, and the one behind.
     pub leaves: [usize; 2],
-    /// Counter-clockwise from the front, and correctly rounded. A sliver's may coincide.
+    /// The corners, counter-clockwise from the front and correctly rounded. The corners of a sliver may
+    /// coincide.
     pub corners: Vec<Point>,
     /// The unit vector toward the front.
     pub normal: Vector,
 }
 
 impl Portal {
-    /// The area of the doorway.
+    /// The area of the portal.
     pub fn area(&self) -> f64 {
         area_vector(&self.corners).norm() / 2.0
     }
@@ -45,12 +46,12 @@ impl Portal {
 #[derive(Default)]
 pub(super) struct Exposure {
     pub leaves: Vec<usize>,
-    /// Whether its front does, and whether its back does.
+    /// Whether the face's front meets empty space, and whether its back does.
     pub is_open: [bool; 2],
 }
 
 impl Bsp {
-    /// Every doorway between two empty leaves, in the order of the leaves. One that has no end is
+    /// Every portal between two empty leaves, in the order of the leaves. A portal that has no end is
     /// cut off outside the mesh's box, at an eighth of its diagonal.
     pub fn portals(&self) -> Vec<Portal> {
         self.open_borders().par_iter().map(Portal::of).collect()
@@ -63,7 +64,8 @@ impl Bsp {
         borders
     }
 
-    /// Faces that bound nothing are in no node, so each is sent down from the root.
+    /// Finds where `face` meets empty space. A face that bounds nothing is in no node, so every face is
+    /// sent down from the root.
     pub(super) fn exposure(&self, face: FaceId) -> Exposure {
         let vertices = self.mesh.corners(face).each_ref().map(Vertex::at);
         let whole = Polygon::triangle(vertices.each_ref(), [false; 3]);
@@ -95,7 +97,7 @@ impl Bsp {
     }
 }
 
-/// The part of each border that is strictly inside `bounds`, if it has one.
+/// Clips each border to the inside of `bounds`, and drops those that have no area strictly inside.
 pub(super) fn within(borders: Vec<Border>, bounds: &Bounds) -> Vec<Border> {
     let walls = |axis| {
         [(bounds.min[axis], FRONT), (bounds.max[axis], BACK)]

@@ -9,11 +9,11 @@ use crate::query::Query;
 use crate::random::Random;
 use crate::solid::{Bsp, Location};
 
-/// These find a face that a set has left out.
+/// Each eye casts this many rays in random directions, to find any face that its set has left out.
 const FREE_RAYS: usize = 1024;
 /// Free rays seldom meet a small, far face, so this many more are aimed at each that is kept.
 const AIMED_RAYS: usize = 4;
-/// A solid may fill its box, so the search for an empty point must end.
+/// The search for an empty point ends after this many tries, because a solid may fill its box.
 const TRIES_FOR_AN_EYE: usize = 1000;
 
 /// What the sets keep from some eyes, beside what rays from there meet.
@@ -24,7 +24,7 @@ pub struct Survey {
     pub eyes: usize,
     /// The mean number of faces that an eye keeps.
     pub kept: f64,
-    /// The mean number that its rays meet. They miss some that can be seen.
+    /// The mean number of faces that an eye's rays meet. The rays miss some faces that can be seen.
     pub seen: f64,
     /// How many faces a ray met though they were not kept, over all eyes.
     pub missed: usize,

@@ -17,7 +17,7 @@ pub(crate) enum AffineSpan {
 }
 
 impl AffineSpan {
-    /// Floating point proposes well-spread points; exact predicates have the last word.
+    /// Floating point proposes well-spread points, and exact predicates decide whether they span more.
     pub fn of(points: &[Point], ids: &[u32]) -> Self {
         let at = |id: u32| &points[id as usize];
         let pick = |score: &dyn Fn(&Point) -> f64, is_new: &dyn Fn(&Point) -> bool| {
@@ -100,18 +100,18 @@ impl ConvexHull {
         Self { dimension, vertices, triangles, volume }
     }
 
-    /// 3 for a solid, 2 for a polygon, 1 for a segment, and 0 for one point or none.
+    /// The hull's dimension: 3 for a solid, 2 for a polygon, 1 for a segment, and 0 for one point or none.
     pub fn dimension(&self) -> usize {
         self.dimension
     }
 
-    /// The indices of its points, ascending. Every corner is among them; a point on a flat side
-    /// may be.
+    /// The indices of the hull's points, ascending. They include every corner, and may include a point on a
+    /// flat side.
     pub fn vertices(&self) -> &[u32] {
         &self.vertices
     }
 
-    /// Its boundary, counter-clockwise from outside. A flat hull has both sides.
+    /// The hull's boundary, counter-clockwise from outside. A flat hull has both sides.
     pub fn triangles(&self) -> &[[u32; 3]] {
         &self.triangles
     }

@@ -10,12 +10,12 @@ use crate::geom::{Plane, Point};
 use crate::workers::checkpoint;
 
 const NONE: u32 = u32::MAX;
-/// With fewer facets, trying them all beats walking.
+/// Below this many facets, trying them all is quicker than walking over the hull.
 const WALK_FROM: usize = 48;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Facet {
-    /// Counter-clockwise from outside.
+    /// The facet's points, counter-clockwise from outside.
     pub corners: [u32; 3],
     pub plane: Plane,
     /// The facet over the edge from each corner to the next.
@@ -23,7 +23,7 @@ pub(crate) struct Facet {
     alive: bool,
     /// The last survey whose point could see this facet.
     seen_in: u32,
-    /// While building: the head of the list of points that lie above it.
+    /// The head of the list of points that lie above the facet, during a rebuild.
     waiting: u32,
 }
 
@@ -61,7 +61,7 @@ pub(crate) struct Polytope {
     cone: Vec<Facet>,
     cone_slots: Vec<u32>,
     stack: Vec<(u32, u8, u8)>,
-    /// While building: each waiting point with the next in its list.
+    /// Each waiting point with the next in its list, during a rebuild.
     lists: Vec<(u32, u32)>,
     pending: VecDeque<u32>,
 }
@@ -99,7 +99,8 @@ impl Polytope {
         self.facets.iter().filter(|facet| facet.alive)
     }
 
-    /// Works out what adding the point `id` would change. False if it is already inside.
+    /// Surveys the point `id`: works out what adding it would change. Returns false if it is already
+    /// inside.
     pub fn survey(&mut self, points: &[Point], id: u32) -> bool {
         let p = &points[id as usize];
         let is_visible = |&slot: &u32| {
@@ -155,8 +156,8 @@ impl Polytope {
         self.latest = self.cone_slots[0];
     }
 
-    /// The facet on the way from the inside to `p`, sought from `hint`, which it updates. None
-    /// where trying every facet is the better way.
+    /// The facet that the ray from the inside to `p` passes through. The walk starts from `hint`, and
+    /// updates it. Returns None if the caller should try every facet instead.
     pub fn facet_toward(&self, points: &[Point], p: &Point, hint: &mut u32) -> Option<&Facet> {
         let usable = self.facets.get(*hint as usize).is_some_and(|facet| facet.alive);
         *hint = self.walk_toward(points, p, if usable { *hint } else { self.latest })?;
@@ -200,7 +201,7 @@ impl Polytope {
         (self.latest, self.survey) = (0, 1);
     }
 
-    /// Depth-first over the visible facets, which meets the horizon's edges in order.
+    /// Searches the visible facets depth first, which meets the horizon's edges in order.
     fn survey_from(&mut self, points: &[Point], apex: u32, first: u32) {
         let p = &points[apex as usize];
         self.survey += 1;
@@ -230,7 +231,8 @@ impl Polytope {
         }
     }
 
-    /// Puts a point on the list of a new facet that it is above. With none, it is inside.
+    /// Puts a point on the list of a new facet that it is above. A point that is above none is inside, and
+    /// is dropped.
     fn file_under_cone(&mut self, points: &[Point], entry: u32) {
         let p = &points[self.lists[entry as usize].0 as usize];
         let is_below = |&&slot: &&u32| self.facets[slot as usize].faces(points, p);
