@@ -86,7 +86,7 @@ impl Algorithm {
         CATALOGUE.iter().map(|&(algorithm, _, _)| algorithm)
     }
 
-    /// The columns of the study's table.
+    /// The algorithms that are the columns of the study's table.
     pub(crate) fn studied() -> impl Iterator<Item = Self> {
         Self::all().take(9)
     }

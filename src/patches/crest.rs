@@ -3,12 +3,12 @@
 use super::Surface;
 use crate::mesh::FaceId;
 
-/// Steps across edges, as SWIFT++ counts them.
+/// Each face's distance from such an edge in steps across edges, as SWIFT++ counts them.
 pub(super) fn edge_steps(surface: &Surface) -> Vec<u32> {
     steps_from_creases(surface, |face, reach| surface.neighbours(face).for_each(reach))
 }
 
-/// Steps between faces that share a vertex.
+/// Each face's distance from such an edge in steps between faces that share a vertex.
 pub(super) fn vertex_steps(surface: &Surface) -> Vec<u32> {
     let mesh = surface.mesh();
     // Each vertex heads a list of the corners at it. A list is followed once and then dropped.

@@ -11,8 +11,8 @@ use crate::workers::once_in_parallel;
 
 /// The size of a bent `compact` patch: one leaf of the hierarchy.
 const COMPACT_FACES: usize = 4;
-/// It is at most this many times as long as its longest edge, so that it costs the hierarchy no
-/// cut that single faces would have allowed.
+/// A bent `compact` patch is at most this many times as long as its longest edge. The hierarchy then loses
+/// no cut that single faces would have allowed.
 const COMPACT_STRETCH: f64 = 1.15;
 /// The share of extra pieces that the automatic cutoff spends on evenness.
 const AUTO_EXTRA_PIECES: f64 = 0.05;
@@ -41,7 +41,7 @@ pub struct Decomposer {
 }
 
 impl Decomposer {
-    /// `algorithm` with its default settings.
+    /// Takes `algorithm` with its default settings.
     pub fn new(algorithm: Algorithm) -> Self {
         Self {
             algorithm,
@@ -69,12 +69,12 @@ impl Decomposer {
         }
     }
 
-    /// Whether the four floods seed their trial decomposition at random, not in file order.
+    /// Sets whether the four floods seed their trial decomposition at random, instead of in file order.
     pub fn with_random_flood(self, is_random: bool) -> Self {
         Self { has_random_flood: is_random && self.algorithm.is_flood(), ..self }
     }
 
-    /// Whether [refinement](Plan::refined) follows.
+    /// Sets whether [refinement](Plan::refined) follows the growth.
     pub fn with_refinement(self, is_refined: bool) -> Self {
         Self { is_refined, ..self }
     }

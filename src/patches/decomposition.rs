@@ -1,4 +1,4 @@
-//! The result: which piece each face is in.
+//! The result of a decomposition: which patch each face is in.
 
 use std::collections::HashMap;
 
@@ -10,7 +10,7 @@ use crate::mesh::{FaceId, Mesh};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Decomposition {
     piece_of: Vec<u32>,
-    /// The faces sorted by piece, and where each piece starts and ends in them.
+    /// The faces, sorted by patch. `starts` says where each patch begins and ends among them.
     faces: Vec<FaceId>,
     starts: Vec<u32>,
 }
@@ -27,7 +27,7 @@ impl Decomposition {
         Self::from_dense_labels(labels.into_iter().map(number).collect())
     }
 
-    /// Each label must be below the number of faces.
+    /// Groups faces by their labels, each of which must be below the number of faces.
     pub(crate) fn from_dense_labels(labels: Vec<usize>) -> Self {
         let mut numbers = vec![u32::MAX; labels.len()];
         let mut starts = vec![0];
@@ -54,7 +54,7 @@ impl Decomposition {
         self.starts.len() - 1
     }
 
-    /// The number of faces in all of them.
+    /// The number of faces in all the patches.
     pub fn face_count(&self) -> usize {
         self.piece_of.len()
     }
@@ -64,17 +64,17 @@ impl Decomposition {
         self.piece_of[face.index()] as usize
     }
 
-    /// The faces of one piece, ascending.
+    /// The faces of one piece's patch, ascending.
     pub fn patch(&self, piece: usize) -> &[FaceId] {
         &self.faces[self.starts[piece] as usize..self.starts[piece + 1] as usize]
     }
 
-    /// The faces of each piece in turn.
+    /// The faces of each patch in turn.
     pub fn patches(&self) -> impl ExactSizeIterator<Item = &[FaceId]> + Clone {
         (0..self.piece_count()).map(|piece| self.patch(piece))
     }
 
-    /// The hull of one piece, whose vertices index the positions of `mesh`.
+    /// One piece, which is the hull of its patch. Its vertices index the positions of `mesh`.
     pub fn hull(&self, mesh: &Mesh, piece: usize) -> ConvexHull {
         ConvexHull::of(
             mesh.positions(),

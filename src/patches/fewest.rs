@@ -1,8 +1,8 @@
 //! A local search for the least number of patches.
 //!
-//! Only dissolving a patch into its neighbours removes one. Two kinds of move that keep the count
-//! stir the region in between, so that it gets fresh chances: a border face changes sides, or a
-//! few neighbouring patches are torn up and regrown.
+//! The only move that removes a patch is to dissolve it into its neighbours. Between tries, two other moves
+//! rearrange the region so that dissolving gets fresh chances: a border face changes sides, or a few
+//! neighbouring patches are removed and regrown.
 
 use super::Surface;
 use super::patch_set::PatchSet;
@@ -12,12 +12,12 @@ use crate::mesh::FaceId;
 use crate::random::Random;
 use crate::workers::checkpoint;
 
-/// Steps of work for each face of a region, at an effort of 1.
+/// The budget in steps of work for each face of a region, at an effort of 1.
 const WORK_A_FACE: f64 = 1000.0;
 /// The most patches that are regrown together.
 const REGROWN: usize = 4;
-/// At first, about this share of regrowths may add a patch, to get out of a dead end. The share falls
-/// to 0 when this much of the work is done.
+/// At first, about this share of regrowths may add a patch, to get out of a local minimum. The share falls
+/// to 0 when `UPHILL_ENDS_AT` of the budget is spent.
 const UPHILL_CHANCE: f64 = 0.02;
 const UPHILL_ENDS_AT: f64 = 0.8;
 
@@ -60,8 +60,8 @@ fn trade_border_faces(patch_set: &mut PatchSet, label: u32, random: &mut Random)
     }
 }
 
-/// Regrows a patch and some near it from random seeds, unless that takes more patches
-/// than there were, or with `may_add`, than one more.
+/// Regrows a patch and some of its neighbours from random seeds. The change is undone if it takes more
+/// patches than there were, though `may_add` allows one more.
 fn regrow_around(patch_set: &mut PatchSet, label: u32, may_add: bool, random: &mut Random) {
     let mut group = vec![label];
     for _ in 0..1 + random.below(REGROWN - 1) {

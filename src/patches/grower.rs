@@ -12,7 +12,7 @@ use crate::workers::checkpoint;
 
 const FREE: u32 = u32::MAX;
 /// From this size a region is first tested as a whole, in O(n log n). Growing a large convex patch
-/// face by face would rebuild the lid of its hull again and again.
+/// face by face would rebuild the open side of its hull again and again.
 const TESTED_WHOLE: usize = 64;
 
 /// Some of a region's faces, each with a number.
@@ -28,7 +28,7 @@ impl<'a> Labels<'a> {
         Self { surface, region, labels: vec![FREE; surface.faces_in(region).len()] }
     }
 
-    /// None for a face with no label, or of another region.
+    /// The label of `face`, or None if it has none or is in another region.
     #[inline]
     pub fn get(&self, face: FaceId) -> Option<u32> {
         self.labels
@@ -132,7 +132,7 @@ pub(super) fn grow_from(
     patches
 }
 
-/// The faces that a grown piece keeps, and those that it must give up to be sound.
+/// The faces that a grown patch keeps, and those that it must give up to be sound.
 fn finish(surface: &Surface, piece: &mut Piece, owners: &mut Labels) -> (Vec<FaceId>, Vec<FaceId>) {
     let (mut kept, mut released) = (piece.patch().faces().to_vec(), Vec::new());
     let label = owners.get(kept[0]);

@@ -1,8 +1,9 @@
 //! A proven lower bound on the number of pieces.
 //!
-//! Two faces *clash* if no valid patch can hold both. A patch is connected, so all of it lies in
-//! the *reach* of each of its faces: the faces joined to that one without passing one that clashes
-//! with it. Faces chosen so that none is in the reach of an earlier one need a patch each.
+//! Two faces *clash* if no valid patch can hold both. The *reach* of a face is every face that can be
+//! walked to from it without passing one that clashes with it. A patch is connected, so it lies in the
+//! reach of each of its faces. If faces are chosen so that none is in the reach of an earlier one, each
+//! needs a patch of its own.
 
 use rayon::prelude::*;
 
@@ -16,7 +17,7 @@ use crate::mesh::FaceId;
 const MEASURED_REACH: usize = 96;
 
 impl Surface {
-    /// No valid decomposition at this tolerance has fewer pieces.
+    /// A number of pieces that no valid decomposition at this tolerance can go below.
     pub fn lower_bound(&self) -> usize {
         self.regions.par_iter().map(|region| self.lower_bound_in(region)).sum()
     }

@@ -49,9 +49,9 @@ pub enum DecomposeError {
     BadCutoff {
         /// The algorithm.
         algorithm: Algorithm,
-        /// What was given.
+        /// The cutoff that was given.
         cutoff: f64,
-        /// What it takes.
+        /// The cutoffs that the algorithm takes, in words.
         expected: &'static str,
     },
     /// The effort is negative or not a number.
@@ -64,9 +64,9 @@ pub enum DecomposeError {
     #[error("the pieces cover {pieces} faces, but the mesh has {mesh}")]
     #[non_exhaustive]
     WrongFaceCount {
-        /// The faces in the decomposition.
+        /// The number of faces in the decomposition.
         pieces: usize,
-        /// The faces in the mesh.
+        /// The number of faces in the mesh.
         mesh: usize,
     },
 }
@@ -89,7 +89,7 @@ pub fn decompose(
 }
 
 fn follow(surface: &Surface, plan: &Plan, seed: u64) -> Decomposition {
-    // Built here, on all cores, rather than by each thread that finds it missing.
+    // The tree is built here, on all cores, rather than by each thread that finds it missing.
     surface.tree();
     let cover = |piece: &mut Piece, (number, region): (usize, &Region)| {
         let mut random = Random::new(Random::derive_seed(seed, number as u64));

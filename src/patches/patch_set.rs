@@ -6,8 +6,8 @@ use super::surface::Region;
 use super::{Plan, Surface};
 use crate::mesh::FaceId;
 
-/// A patch that has lost faces keeps its old hull for a while. That is safe, because what fits
-/// with more faces fits with fewer.
+/// A patch that can lose faces as well as gain them. After a loss it keeps its old hull for a while, which
+/// is safe because a face that fits the larger patch also fits the smaller.
 #[derive(Clone, Default)]
 struct EditablePatch {
     faces: Vec<FaceId>,
@@ -28,16 +28,16 @@ pub(super) struct PatchSet<'a> {
     pub faces: &'a [FaceId],
     region: &'a Region,
     owners: Labels<'a>,
-    /// Indexed by label. An emptied one stays in its place.
+    /// The patches, indexed by label. An emptied patch keeps its place.
     members: Vec<EditablePatch>,
     count: usize,
-    /// Steps taken so far, each about the cost of testing one face against one hull.
+    /// The steps of work so far, each about the cost of testing one face against one hull.
     pub work: f64,
     visits: Labels<'a>,
     visit: u32,
 }
 
-/// A test of one vertex against one face's plane, in steps of work.
+/// The cost of testing one vertex against one face's plane, in steps of work.
 const PLANE_TEST: f64 = 0.02;
 
 impl<'a> PatchSet<'a> {
@@ -137,7 +137,7 @@ impl<'a> PatchSet<'a> {
         is_moved
     }
 
-    /// Gives `face` to the patch `to`, which it borders, even if that tears the one that it leaves.
+    /// Gives `face` to the patch `to`, which it borders, even if that disconnects the patch that it leaves.
     pub fn try_move_unconnected(&mut self, face: FaceId, to: u32) -> bool {
         let is_moved = self.may_join(face, to) && self.try_attach(face, to);
         if is_moved {
@@ -189,7 +189,8 @@ impl<'a> PatchSet<'a> {
         self.owners.set(face, to);
     }
 
-    /// A quick test that spares most refusals the hull.
+    /// Whether `face` passes a quick test against the planes of the patch `to`, which finds most refusals
+    /// without a hull.
     fn may_join(&mut self, face: FaceId, to: u32) -> bool {
         let (surface, mut tests) = (self.surface, 0.0);
         let rises_over = |over: FaceId, base: FaceId| {

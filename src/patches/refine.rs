@@ -2,10 +2,11 @@
 
 use super::patch_set::PatchSet;
 
-/// Dissolving and evening out each open moves for the other. Later rounds gain next to nothing.
+/// Dissolving and evening out alternate this many times, as each opens moves for the other. Later rounds
+/// gain next to nothing.
 const ROUNDS: usize = 3;
 
-/// Leaves no more patches than there were, and their sizes more even.
+/// Makes the patches' sizes more even, and never adds a patch.
 pub(super) fn refine(patch_set: &mut PatchSet) {
     for _ in 0..ROUNDS {
         for label in patch_set.labels_by_size() {
@@ -15,7 +16,8 @@ pub(super) fn refine(patch_set: &mut PatchSet) {
     }
 }
 
-/// Hands all of a patch to one neighbour, which is a merge, or failing that shares it among them.
+/// Shares a patch among its neighbours or, failing that, merges it into one of them. Returns whether the
+/// patch is gone.
 pub(super) fn dissolve(patch_set: &mut PatchSet, label: u32) -> bool {
     let mut neighbours = patch_set.patches_around(label);
     // A merge is tried from its smaller side.
@@ -47,7 +49,7 @@ fn hand_over(patch_set: &mut PatchSet, label: u32, only_to: Option<u32>) -> bool
 }
 
 /// Moves border faces from larger patches to smaller ones. Each move lowers the sum of the squared
-/// sizes, so it ends.
+/// sizes, so the loop ends.
 fn even_out(patch_set: &mut PatchSet) {
     let mut waiting: std::collections::VecDeque<_> = patch_set.faces.iter().copied().collect();
     while let Some(face) = waiting.pop_front() {

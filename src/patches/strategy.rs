@@ -27,7 +27,7 @@ use crate::random::Random;
 /// # Ok::<(), hullwright::DecomposeError>(())
 /// ```
 pub trait Strategy: Sync {
-    /// Its name in tables.
+    /// The strategy's name in tables.
     fn name(&self) -> String;
 
     /// Plans one decomposition of `surface`. Take all randomness from `random`, so that a seed
@@ -39,12 +39,12 @@ pub trait Strategy: Sync {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Growth {
-    /// In the order that they were reached.
+    /// Faces are tried in the order that the patch reached them.
     #[default]
     BreadthFirst,
-    /// The neighbours of the latest face first.
+    /// The neighbours of the latest face are tried first.
     DepthFirst,
-    /// All patches at once, the smallest first, from the seeds of a breadth-first trial run. The
+    /// All patches grow at once, the smallest first, from the seeds of a breadth-first trial run. The
     /// preference and the stopping rule shape only that run.
     SmallestFirst,
 }
@@ -94,15 +94,15 @@ impl<'a> Plan<'a> {
         Self { admits: Some(Box::new(admits)), keeps_convex_regions: false, ..self }
     }
 
-    /// Then searches each region for fewer pieces, whatever the stopping rule. An `effort` of 1 is
-    /// that of [`Algorithm::Fewest`](super::Algorithm::Fewest). It counts work, not time, so a
-    /// seed repeats.
+    /// Adds a search of each region for fewer pieces, which ignores the stopping rule. An `effort` of 1 is
+    /// that of [`Algorithm::Fewest`](super::Algorithm::Fewest). The search counts work, not time, so a seed
+    /// gives the same result.
     pub fn searching(self, effort: f64) -> Self {
         Self { effort: if effort.is_finite() { effort } else { 0.0 }, ..self }
     }
 
-    /// Finally merges neighbours, dissolves small patches and moves border faces, whatever the
-    /// stopping rule. That gives fewer pieces, of more even sizes.
+    /// Adds a last pass that merges neighbours, dissolves small patches and moves border faces. It ignores
+    /// the stopping rule, and gives fewer pieces, of more even sizes.
     pub fn refined(self) -> Self {
         Self { is_refined: true, ..self }
     }

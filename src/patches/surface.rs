@@ -17,15 +17,15 @@ use crate::workers::once_in_parallel;
 pub enum EdgeKind {
     /// Each face's far vertex is more than the tolerance below the other's plane.
     Convex,
-    /// Neither convex nor reflex.
+    /// The edge is neither convex nor reflex.
     Flat,
     /// Each face's far vertex is more than the tolerance above the other's plane.
     Reflex,
-    /// It has one face.
+    /// The edge has one face.
     Boundary,
-    /// It has three faces or more.
+    /// The edge has three faces or more.
     NonManifold,
-    /// Its two faces cannot be wound alike, as on a Möbius strip.
+    /// The edge's two faces cannot be wound alike, as on a Möbius strip.
     Miswound,
 }
 
@@ -39,10 +39,10 @@ impl EdgeKind {
 /// What the rules need to know of one face.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct FaceShape {
-    /// A face with no area gets some plane that holds it.
+    /// The face's plane. A face with no area gets some plane that holds it.
     pub plane: Plane,
     pub area: f64,
-    /// Its least width.
+    /// The face's least width.
     pub width: f64,
     pub is_sliver: bool,
 }
@@ -50,9 +50,9 @@ pub(super) struct FaceShape {
 /// A set of faces that no patch can leave.
 #[derive(Debug)]
 pub(super) struct Region {
-    /// Its place in the faces sorted by region.
+    /// The region's range in the list of faces that is sorted by region.
     places: Range<usize>,
-    /// Whether all of it is one valid patch.
+    /// Whether the whole region is one valid patch.
     pub is_convex: OnceLock<bool>,
 }
 
@@ -105,7 +105,7 @@ impl Surface {
         Self::new(mesh, DEFAULT_TOLERANCE).expect("the default tolerance is valid")
     }
 
-    /// The mesh.
+    /// The mesh that the surface was made from.
     pub fn mesh(&self) -> &Mesh {
         &self.mesh
     }
@@ -126,7 +126,7 @@ impl Surface {
         edges.filter(|(_, kind)| kind.is_passable()).filter_map(|(link, _)| link.face())
     }
 
-    /// The number of regions: the parts that the surface falls into when every edge that stops
+    /// The number of regions: the sets of faces that the surface falls into when every edge that stops
     /// growth is cut. No decomposition has fewer pieces.
     pub fn region_count(&self) -> usize {
         self.regions.len()
@@ -151,13 +151,15 @@ impl Surface {
         &self.by_region[region.places.clone()]
     }
 
-    /// Where `face` is in [`faces_in`](Self::faces_in), or past its end if in another region.
+    /// The index of `face` in [`faces_in`](Self::faces_in). It is past the end if the face is in another
+    /// region.
     #[inline]
     pub(super) fn place_in(&self, region: &Region, face: FaceId) -> usize {
         (self.places[face.index()] as usize).wrapping_sub(region.places.start)
     }
 
-    /// What a cluster's bounds may be off by. Unlike a face's, they are not relative to a vertex.
+    /// The rounding error of a cluster's bounds. It is more than a face's, because they are not measured
+    /// from a vertex.
     pub(super) fn cluster_rounding(&self) -> f64 {
         self.rounding + PLANE_ROUNDING * self.mesh.bounds().largest_coordinate()
     }

@@ -7,8 +7,9 @@ use super::patch_set::PatchSet;
 use super::refine::dissolve;
 use crate::mesh::FaceId;
 
-/// Covers an empty `patch_set`. The `trial` patches of a greedy run say how many seeds are needed and
-/// where. A face that no patch can take becomes a new seed, and is merged away again if it can be.
+/// Covers the region of an empty `patch_set`. The `trial` patches of a greedy run say how many seeds are
+/// needed and where. A face that no patch can take becomes a new seed, whose patch is merged away again if
+/// it can be.
 pub(super) fn grow_together(patch_set: &mut PatchSet, trial: &[Vec<FaceId>]) {
     grow_from(patch_set, trial.iter().map(|patch| patch[0]));
     for &face in patch_set.faces {

@@ -10,7 +10,8 @@ use crate::geom::{Bounds, Clipper, Plane, Point, Triangle, Vector};
 use crate::geom::{polygon, predicates, span, tangents, triangle};
 use crate::mesh::{FaceCluster, FaceId, FaceTree, Groups, Mesh};
 
-/// The most corners of a piece that each edge of its rim is tested with, so that it is not quadratic.
+/// Each edge of a piece's rim is tested with at most this many of its corners, so that the check is not
+/// quadratic.
 const MOST_RIM_TESTS: usize = 512;
 
 /// The way in which a piece is invalid.
@@ -34,7 +35,7 @@ pub enum Rule {
 pub struct Fault {
     /// The piece at fault.
     pub piece: usize,
-    /// The face that shows it.
+    /// The face that shows the fault.
     pub face: FaceId,
     /// What is wrong.
     pub rule: Rule,
@@ -185,9 +186,9 @@ impl Validator<'_> {
         ))
     }
 
-    /// A face beyond a convex edge of the patch, where the way from the middle of that edge to one
-    /// of the piece's `corners` leads well out of the solid. A thin piece can bridge a notch so,
-    /// with no face buried in it.
+    /// Finds a neighbouring face that the piece overhangs: the face is beyond a convex edge of the patch,
+    /// and the way from the middle of that edge to one of the piece's `corners` leads well out of the
+    /// solid. A thin piece can bridge a notch in this way, with no face buried in it.
     fn overhung_neighbour(&self, piece: usize, corners: &[Point]) -> Option<FaceId> {
         let (mesh, well_out) = (self.mesh, 4.0 * self.depth());
         let half_width =
@@ -248,9 +249,9 @@ impl HullTest<'_> {
         sides.all(|side| self.clipper.keep_below(&side, depth))
     }
 
-    /// Where a piece that faces `up` is thinner than the tolerance, nothing can be buried in it.
-    /// There it is entered, like a flat piece, by a face that hangs from its top and that it
-    /// overhangs.
+    /// Whether `face` enters the hull. Nothing can be buried where a piece that faces `up` is thinner than
+    /// the tolerance. There the rule is that of a flat piece: a face enters if it hangs from the piece's
+    /// top and the piece overhangs it.
     fn is_entered_by(&mut self, face: FaceId, up: Option<Vector>) -> bool {
         if self.is_buried(face, None) {
             return true;
@@ -292,7 +293,7 @@ impl HullTest<'_> {
 /// A flat piece: one at most twice the tolerance thick, so that nothing could be buried in it.
 struct FlatHull {
     middle: Plane,
-    /// Half its thickness, plus the tolerance.
+    /// Half the piece's thickness, plus the tolerance.
     band: f64,
     rim: Vec<Plane>,
 }

@@ -9,8 +9,8 @@ use crate::geom::{Bounds, Plane, Point, Vector, span, tangents};
 use crate::mesh::{FaceCluster, FaceId};
 use crate::patches::Surface;
 
-/// A growing patch is flat up to this share of the tolerance in thickness, provided that its faces
-/// look along the axis to within this cosine. Then each is surely near its own side of the hull.
+/// A growing patch counts as flat while it is no thicker than this share of the tolerance, and its faces'
+/// normals are within `LEAST_COSINE` of the slab's. Each face is then surely near its own side of the hull.
 const GROWTH_THICKNESS: f64 = 0.5;
 const LEAST_COSINE: f64 = 0.9;
 
@@ -23,7 +23,7 @@ pub(super) struct Slab {
     across: [Vector; 2],
     low: f64,
     high: f64,
-    /// Counter-clockwise.
+    /// The outline of the patch, counter-clockwise.
     ring: Vec<RingVertex>,
     /// Where the ring last changed. The next change is usually near.
     latest: usize,
@@ -32,7 +32,7 @@ pub(super) struct Slab {
 }
 
 impl Slab {
-    /// The slab around `patch` along its mean normal, if that is at most `thickness`.
+    /// The slab around `patch` along its mean normal, if it is no thicker than `thickness`.
     pub fn fit(surface: &Surface, patch: &Patch, thickness: f64) -> Option<Self> {
         let first = surface.shape(patch.faces[0]).plane;
         let normal = patch.facing.try_normalize(0.0).unwrap_or(first.normal);
@@ -63,8 +63,8 @@ impl Slab {
         self.ring.len() >= 3 && self.is_entered_within(surface, &self.ring)
     }
 
-    /// Takes in the patch's last `face` and its new `vertex`, if the rule allows. None if the patch
-    /// is no longer flat.
+    /// Takes in the patch's last `face` and its new `vertex`, and returns whether the rule allows them.
+    /// Returns None if they end the patch's flatness.
     pub fn extend(
         &mut self,
         surface: &Surface,
@@ -89,8 +89,8 @@ impl Slab {
         Some(is_valid)
     }
 
-    /// A plane fitted to a few noisy faces drifts as the patch spreads. Refitting only for a near
-    /// miss, and only after real growth, keeps the cost linear.
+    /// Fits the slab again, because a plane that was fitted to a few noisy faces drifts as the patch
+    /// spreads. Refitting only for a near miss, and only after real growth, keeps the cost linear.
     fn refit(
         &mut self,
         surface: &Surface,

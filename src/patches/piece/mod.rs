@@ -2,7 +2,7 @@
 //!
 //! A piece is *flat* while it fits in a thin slab, and is then kept as an outline in the plane.
 //! Otherwise it is *solid*. Both rules are monotone: a face refused once would be refused by every
-//! larger patch, and any connected part of a valid patch is valid.
+//! larger patch, and any connected subset of a valid patch is valid.
 
 mod flat;
 mod rim;
@@ -24,20 +24,20 @@ const SETTLED: usize = 12;
 #[derive(Clone, Debug, Default)]
 pub struct Patch {
     faces: Vec<FaceId>,
-    /// It may repeat some.
+    /// The vertices of the faces, some of which may be repeated.
     vertices: Vec<u32>,
     area: f64,
-    /// The sum of its faces' normals, each weighted by area.
+    /// The sum of the faces' normals, each weighted by area.
     facing: Vector,
 }
 
 impl Patch {
-    /// Its faces in the order that they joined, the seed first.
+    /// The patch's faces in the order that they joined, the seed first.
     pub fn faces(&self) -> &[FaceId] {
         &self.faces
     }
 
-    /// The area of its faces.
+    /// The area of the patch's faces.
     pub fn area(&self) -> f64 {
         self.area
     }
@@ -76,7 +76,7 @@ enum Form {
     Solid,
 }
 
-/// Reusing one for patch after patch reuses its buffers.
+/// A patch with its hull. One value can serve for patch after patch, which reuses its buffers.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Piece {
     patch: Patch,
@@ -119,7 +119,7 @@ impl Piece {
             && self.is_sound(surface, is_member)
     }
 
-    /// Adds `face`, a neighbour of the patch, if the rules allow. `is_member` knows the patch.
+    /// Adds `face`, a neighbour of the patch, if the rules allow. `is_member` recognises the patch's faces.
     pub fn try_add(
         &mut self,
         surface: &Surface,
@@ -152,14 +152,15 @@ impl Piece {
         is_valid
     }
 
-    /// Adds `face` within a region known to be convex. [`try_add`](Self::try_add) may not follow.
+    /// Adds `face` within a region that is known to be convex. The hull is not updated, so
+    /// [`try_add`](Self::try_add) must not follow.
     pub fn add_unchecked(&mut self, surface: &Surface, face: FaceId) {
         self.patch.push(surface, face);
         self.patch.vertices.extend(surface.mesh().vertices_of(face));
     }
 
-    /// The last check on a finished patch. Whether a piece counts as flat depends on all of its
-    /// faces, so growth can only approximate the rule for flat pieces. Only now is its rim known.
+    /// Whether a finished patch is valid. Flatness depends on all of its faces, so growth can only
+    /// approximate the rule for flat pieces. The rim, too, is known only at the end.
     pub fn is_sound(&self, surface: &Surface, is_member: impl Fn(FaceId) -> bool) -> bool {
         let is_entered_as_flat = || {
             Slab::fit(surface, &self.patch, 2.0 * surface.slack)

@@ -1,8 +1,8 @@
 //! The rule for a solid piece's rim: its hull may not slip out over a convex edge.
 //!
-//! Faces pushed along their own normals part at a convex edge. Where a hull is thinner than the
-//! tolerance, as on a noisy flat, it fits through that gap and can bridge a notch. So each edge of
-//! the rim gets a fence, from the pushed face beyond it to above the patch's own.
+//! Faces that are pushed along their own normals leave a gap at a convex edge. Where a hull is thinner than
+//! the tolerance, as on a noisy flat, it fits through that gap and can bridge a notch. So each edge of the
+//! rim gets a barrier across the gap, from the pushed face beyond the edge to above the patch's own face.
 
 use super::Patch;
 use crate::geom::hull::Polytope;
@@ -10,10 +10,10 @@ use crate::geom::{Clipper, Plane, Point, Triangle, triangle};
 use crate::mesh::FaceId;
 use crate::patches::Surface;
 
-/// A face no wider than this many tolerances has no sure side to fence.
+/// A face no wider than this many tolerances has no sure front, and gets no barrier.
 const LEAST_WIDTH: f64 = 4.0;
 
-/// Whether `hull`, which is that of `patch`, meets the fence of some edge.
+/// Whether `hull`, which is that of `patch`, meets the barrier of some edge.
 pub(super) fn is_overhung(
     surface: &Surface,
     patch: &Patch,
@@ -45,20 +45,22 @@ pub(super) fn is_overhung(
     })
 }
 
-/// False if a plain scan shows that the patch is behind the pushed `face`.
+/// Whether the patch may reach in front of the pushed `face`. Only a small patch is scanned to rule that
+/// out.
 fn may_be_in_front(surface: &Surface, patch: &Patch, face: FaceId) -> bool {
     let (plane, points) = (&surface.shape(face).plane, surface.mesh().positions());
     patch.vertices.len() > super::solid::SMALL
         || patch.vertices.iter().any(|&v| plane.height(&points[v as usize]) > surface.slack)
 }
 
-/// The pushed face `other`, and two segments around the middle of its edge with `own`.
+/// The barrier of an edge: the pushed face `other`, and two segments around the middle of its edge with
+/// `own`.
 fn barrier(surface: &Surface, own: FaceId, other: FaceId) -> [Triangle; 3] {
     let mesh = surface.mesh();
     let ends = mesh.vertices_of(own).into_iter().filter(|v| mesh.vertices_of(other).contains(v));
     let ends: Vec<Point> = ends.map(|vertex| mesh.positions()[vertex as usize]).collect();
     let (middle, along) = (ends[0].lerp(&ends[1], 0.5), (ends[1] - ends[0]).normalize());
-    // Normals cancel at a knife edge, and the ways out over the edge cancel at a flat one.
+    // Normals cancel at a very sharp edge, and the ways out over the edge cancel at a flat one.
     let outward = |face: FaceId| {
         let away = middle - triangle::centroid(&mesh.corners(face));
         surface.shape(face).plane.normal + (away - along * along.dot(&away)).normalize()

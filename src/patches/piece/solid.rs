@@ -3,7 +3,7 @@
 //! Push any face of the mesh along its own normal by the tolerance. If it still meets the hull,
 //! the hull is in front of it: a patch's own face is dented or looks inwards, or the hull leaves
 //! the solid. Unlike a test of depth, this also catches a wall that passes through a thin wedge.
-//! A face that meets the hull is *excused* if it lies within the tolerance of some side, as a
+//! A face that meets the hull is *exempt* if it lies within the tolerance of some side, as a
 //! wall that stands on a noisy floor does.
 //!
 //! The test splits over a union, so a new vertex needs only the tetrahedra that it adds.
@@ -14,13 +14,13 @@ use crate::geom::{Bounds, Clipper, Plane, Point, Triangle, Vector, span};
 use crate::mesh::{FaceCluster, FaceId};
 use crate::patches::Surface;
 
-/// A side that looks against the patch by more than this cosine is its underside. Being near that
-/// is no excuse: the walls of a bridged notch hang from it.
+/// A side that looks against the patch by more than this cosine is its underside. A face is not exempt for
+/// being near the underside, because the walls of a bridged notch hang from it.
 const UNDERSIDE_COSINE: f64 = -0.5;
 /// Up to this many faces or vertices, boxes and plain scans are quicker than anything cleverer.
 pub(super) const SMALL: usize = 32;
 
-/// The face is tolerated for as long as this side of the hull stays as it is.
+/// A face that may meet the hull, for as long as this side of the hull stays as it is.
 #[derive(Clone, Copy, Debug)]
 struct Exemption {
     face: FaceId,
@@ -37,16 +37,16 @@ fn is_underside(side: &Plane, patch: &Patch) -> bool {
 pub(super) struct SolidHull {
     hull: Polytope,
     exemptions: Vec<Exemption>,
-    /// The face that last refused a hull. It is likely to refuse the next.
+    /// The face that last made a hull invalid. It is likely to do so for the next hull too.
     blocker: Option<FaceId>,
-    // The rest is scratch.
+    // The remaining fields are working memory.
     revised: Vec<Exemption>,
     zone: Vec<Point>,
     cells: Vec<[Option<Plane>; 4]>,
     clipper: Clipper,
 }
 
-/// A face under test.
+/// A face that is tested as if moved along its normal by the tolerance.
 struct PushedFace {
     face: FaceId,
     corners: Triangle,
@@ -125,7 +125,7 @@ impl SolidHull {
         &self.hull
     }
 
-    /// Becomes the hull of `patch`, and tests it against every face near.
+    /// Becomes the hull of `patch`, and tests it against every face nearby.
     pub fn rebuild(
         &mut self,
         surface: &Surface,
@@ -137,7 +137,7 @@ impl SolidHull {
             && !self.find_blocker(surface, patch, |_| true, is_member)
     }
 
-    /// Whether a face from outside the patch spoils the hull of `vertices`.
+    /// Whether a face from outside the patch enters the hull of `vertices`.
     pub fn is_entered_by_other_face(
         &mut self,
         surface: &Surface,
@@ -163,7 +163,8 @@ impl SolidHull {
             vertex.filter(|&vertex| self.hull.survey(points, vertex)).map(|v| &points[v as usize]);
         self.revised.clear();
         for old in &self.exemptions {
-            // The joining face was excused as an outsider, which is easier.
+            // The joining face may have been exempt while outside the patch, where the rule is more
+            // lenient.
             let is_standing = old.face != face
                 && old.is_underside == is_underside(&old.side, patch)
                 && apex.is_none_or(|apex| old.side.height(apex) <= 0.0);
@@ -224,7 +225,8 @@ impl SolidHull {
             {
                 return false;
             }
-            // The best side, not the first: on a noisy flat it will clear the next faces too.
+            // The best side is taken, not the first, because on a noisy flat it will clear the next faces
+            // too.
             let sides = hull.facets().map(|facet| &facet.plane);
             let scored = sides.clone().map(|side| (pushed.clearance(side), side));
             let best = scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, side)| side);
