@@ -9,11 +9,11 @@ use crate::mesh::Mesh;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Operation {
-    /// What is in either.
+    /// The points that are in either solid.
     Union,
-    /// What is in both.
+    /// The points that are in both solids.
     Intersection,
-    /// What is in the first and not in the second.
+    /// The points that are in the first solid and not in the second.
     Difference,
 }
 
@@ -28,7 +28,7 @@ impl Operation {
 }
 
 impl Bsp {
-    /// The closed surface of the combined solid; None if it has no volume. To place one of the
+    /// The closed surface of the combined solid, or None if it has no volume. To place one of the
     /// two, build its tree from [`Mesh::moved`].
     ///
     /// Faces within [`flush_distance`](Self::flush_distance) of each other count as flush, and
@@ -48,8 +48,8 @@ impl Bsp {
         self.combine_within(operation, other, self.flush_distance(other))
     }
 
-    /// [`combine`](Self::combine), with faces flush when they are within about `distance`. With 0,
-    /// they must agree to 1e-14 of the largest coordinate.
+    /// Combines as [`combine`](Self::combine) does, but takes faces as flush when they are within about
+    /// `distance`. With 0, they must agree to 1e-14 of the largest coordinate.
     pub fn combine_within(
         &self,
         operation: Operation,
@@ -123,7 +123,7 @@ impl Bsp {
     }
 }
 
-/// With each subtree that is all solid or all empty made one leaf.
+/// A copy of `tree` in which each subtree that is all solid or all empty is one leaf.
 fn pruned(tree: &Tree) -> Tree {
     let mut uniform = vec![None; tree.nodes.len()];
     for (number, node) in tree.nodes.iter().enumerate().rev() {

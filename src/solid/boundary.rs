@@ -20,7 +20,8 @@ struct BoundaryPolygon {
     is_reversed: bool,
 }
 
-/// `tree` has the planes of the `operands`. Faces within `reach` of one plane are merged, or cancel.
+/// The surface of `tree`, which must be made of the planes of the `operands`. Faces within `reach` of one
+/// plane are merged, or cancel.
 pub(super) fn surface(tree: &Tree, operands: [&Mesh; 2], reach: f64) -> Soup {
     let mut outlines = outlines(tree, operands, reach);
     outlines.simplify(reach);
@@ -69,7 +70,7 @@ fn outlines(tree: &Tree, operands: [&Mesh; 2], reach: f64) -> Outlines {
     Outlines::new(positions, flats.planes, &polygons)
 }
 
-/// Drops the connected parts that are thinner than `reach`, as between two curved, flush surfaces.
+/// Drops the shells that are thinner than `reach`, as between two curved, flush surfaces.
 fn without_thin_shells(
     positions: &[Point],
     mut triangles: Vec<[u32; 3]>,
@@ -93,7 +94,8 @@ fn without_thin_shells(
 }
 
 impl BoundaryPolygon {
-    /// Its corners, looking outward, with every other facet's corner that lies on one of its edges.
+    /// The polygon's corners, wound to look outward, with every other facet's corner that lies on one of
+    /// its edges.
     fn stitched(&self, vertices: &[(&Vertex, Point)], boxes: &BoxTree, slack: f64) -> Vec<Point> {
         let mut ring = Vec::new();
         for (corner, (from, to)) in self.polygon.ring.iter().zip(sides(&self.corners)) {

@@ -29,18 +29,19 @@ pub(super) struct FaceFragment {
 
 struct Subspace {
     fragments: Vec<FaceFragment>,
-    /// Whether it is behind the last plane.
+    /// Whether the subspace is behind the last plane.
     is_behind: bool,
     seed: u64,
-    /// The planes above it and its side of each. They are kept only while it may be a long stretch.
+    /// The planes from the root down, each with the side that the subspace is on. They are kept only while
+    /// it may be a long convex stretch.
     path: Vec<(Arc<ExactPlane>, usize)>,
-    /// How many hulls have failed since it had `tried_at` parts.
+    /// How many hulls have failed since the subspace had `tried_at` fragments.
     failures: usize,
     tried_at: usize,
 }
 
-/// A leaf is solid if it is behind the last face that bounds it. With a `finder`, a long convex
-/// stretch ends in one leaf, and is returned with that leaf's number.
+/// Builds a tree in which a leaf is solid if it is behind the last face that bounds it. With a `finder`, a
+/// long convex stretch ends in one leaf, and is returned with that leaf's number.
 fn partition(
     fragments: Vec<FaceFragment>,
     bounds: Bounds,
@@ -67,7 +68,7 @@ fn partition(
                     Err(plane) => (deepest, failures) = (plane, failures + 1),
                 }
             }
-            // With no reflex edge to resolve, it would take one face off at a time.
+            // With no reflex edge to resolve, this splitter would take one face off at a time.
             if splitter == Splitter::ReflexFirst {
                 splitter = Splitter::default();
             }
@@ -183,8 +184,9 @@ fn face_fragments(mesh: &Mesh) -> Result<Vec<FaceFragment>, SolidError> {
     Ok(faces.filter(|&face| mesh.solid().is_bounded_by(face)).filter_map(fragment).collect())
 }
 
-/// Where shells overlap or cross themselves, a face may have material on both sides. So each leaf
-/// is asked by a point in it, and only a sliver with no such point goes by its face.
+/// Marks each leaf solid or empty by testing a point in it, because a face may have material on both sides
+/// where shells overlap or cross themselves. A sliver with no such point keeps the mark that its face gave
+/// it.
 fn label_leaves(tree: &mut Tree, is_solid: impl Fn(&geom::Point) -> bool + Sync) {
     let verdicts = tree.walk(|visit, found| {
         let Visit::Leaf(leaf, region) = visit else { return };
@@ -193,7 +195,8 @@ fn label_leaves(tree: &mut Tree, is_solid: impl Fn(&geom::Point) -> bool + Sync)
     verdicts.into_iter().for_each(|(leaf, is_solid)| tree.is_solid[leaf] = is_solid);
 }
 
-/// Faces that bound nothing, such as duplicates and slivers with no area, are no fault.
+/// Checks that `mesh` encloses a solid and has no wide-open shell. Duplicate faces and slivers with no area
+/// bound nothing, and are no fault.
 pub(crate) fn check_closed(mesh: &Mesh) -> Result<(), SolidError> {
     let has_area = |[a, b, c]: Triangle| !predicates::collinear(&a, &b, &c);
     let loose = mesh
@@ -223,7 +226,7 @@ fn is_reflex(mesh: &Mesh, faces: [FaceId; 2]) -> bool {
 }
 
 /// Any triangles, cut and ordered so that none hides a later one from an eye far along +z. Each
-/// part comes with its triangle's number.
+/// fragment comes with its triangle's number.
 pub(crate) fn painting_order(triangles: &[Triangle]) -> Vec<Fragment> {
     let fragment = |(number, corners): (usize, &Triangle)| {
         let polygon = Polygon::triangle(corners.each_ref().map(Vertex::at).each_ref(), [false; 3])?;

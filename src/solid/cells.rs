@@ -25,8 +25,9 @@ pub struct CellOptions {
     /// The share by which the cells' volume may differ from the solid's, 1e-6 by default. It lets
     /// a face that is flat but for rounding stay whole. 0 means exact.
     ///
-    /// It is no length: [`SolidCells::error`] gives the length reached. Beyond this share, a convex
-    /// stretch may have dents filled that the mesh's rounding explains, up to this share of the diagonal.
+    /// The tolerance is not a length: [`SolidCells::error`] gives the length that was reached. A convex
+    /// stretch may also have dents filled that the mesh's rounding explains, to a depth of this share of
+    /// the diagonal.
     pub tolerance: f64,
     /// The tree to start from. Here its default splitter is [`Splitter::ReflexFirst`].
     pub tree: BspOptions,
@@ -61,7 +62,7 @@ impl Default for CellOptions {
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct SolidCells {
-    /// The largest first.
+    /// The cells, the largest first.
     pub cells: Vec<ConvexSolid>,
     /// A proven bound, in the mesh's unit: no point of the solid is farther than this from the
     /// cells, and no point of a cell is farther from the solid.
@@ -89,7 +90,7 @@ struct SolidBorder {
     plane: Plane,
 }
 
-/// The error means nothing unless it `is_measured`.
+/// Cuts `mesh` into cells. The error is infinite unless it `is_measured`.
 fn cut(mesh: &Mesh, options: &CellOptions, is_measured: bool) -> Result<SolidCells, SolidError> {
     let tolerance = options.tolerance;
     if !(0.0..=1.0).contains(&tolerance) {
@@ -197,7 +198,7 @@ struct MergedCell {
 }
 
 impl MergedCell {
-    /// None if the hull of the two exceeds their material by more than `excess` of it.
+    /// Merges two cells. Returns None if their hull exceeds their material by more than `excess` of it.
     fn join(&self, other: &Self, border: &Plane, excess: f64, is_measured: bool) -> Option<Self> {
         let points = [&self.cell.positions[..], &other.cell.positions].concat();
         let hull = ConvexHull::new(&points);
@@ -214,7 +215,7 @@ impl MergedCell {
         let fits = cell.volume <= allowed
             || (noise > 0.0 && cell.volume <= allowed + noise * cell.area() && *gap <= noise);
         let swell = || {
-            // A sliver that is swallowed takes its own notches with it.
+            // When a sliver merges into a larger cell, that cell may cover the sliver's notches.
             let [less, more] = if self.swell < other.swell { [self, other] } else { [other, self] };
             let bridged = more.swell + *gap;
             match more.cell.volume < less.cell.volume && more.swell > 2.0 * less.swell {
@@ -227,7 +228,8 @@ impl MergedCell {
     }
 }
 
-/// Joins neighbours until no two can be. Each block that is left is at its group's leader.
+/// Merges neighbours until no two can be merged. Each block that is left is stored at the index of its
+/// group's leader.
 fn merge(
     blocks: &mut [Option<MergedCell>],
     borders: &[SolidBorder],

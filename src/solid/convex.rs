@@ -76,8 +76,8 @@ impl<'a> StretchFinder<'a> {
         found
     }
 
-    /// The solid in `region`, whose faces there are `fragments`. If it is not convex, the error may have
-    /// the plane of the face that lies deepest in its hull.
+    /// The stretch of the solid in `region`, whose faces there are `fragments`. If it is not convex, the
+    /// error may hold the plane of the face that lies deepest in its hull.
     pub fn within(
         &self,
         region: &ExactPolytope,
@@ -95,8 +95,9 @@ impl<'a> StretchFinder<'a> {
         self.mesh.encloses(p, self.faces, &mut Windings::default())
     }
 
-    /// If no face is deeper in the hull than `dent`, the core below that depth is all solid or all
-    /// empty. The hull shrunk about its centre by `dent / inradius` lies in that core.
+    /// The hull of `fragments` and `points`, with a proof of its swell. If no face is deeper in the hull
+    /// than `dent`, the core below that depth is all solid or all empty. The hull shrunk about its centre
+    /// by `dent / inradius` lies in that core.
     fn hull_of(
         &self,
         fragments: &[FaceFragment],
@@ -135,7 +136,7 @@ fn rounding(bounds: &Bounds) -> f64 {
     PLANE_ROUNDING * bounds.largest_coordinate()
 }
 
-/// A bound on how deep any part lies in the hull, or the plane of one that is deeper than `allowed`.
+/// A bound on how deep any fragment lies in the hull, or the plane of one that is deeper than `allowed`.
 fn deepest(
     hull: &Polytope,
     points: &[Point],
@@ -144,7 +145,7 @@ fn deepest(
 ) -> Result<f64, Arc<ExactPlane>> {
     let depth = |polygon: &Polygon, plane: &Plane| {
         let depth = polygon.points().map(|p| -plane.height(&p)).fold(0.0, f64::max);
-        // The corners are known only nearly, which is too coarse for a part that seems to fit.
+        // The corners are known only nearly, which is too coarse for a fragment that seems to fit.
         let corners = polygon.ring.iter().map(|corner| -plane.height(&corner.vertex.rounded()));
         if depth > allowed + 1e-9 * plane.through.coords.amax() {
             depth

@@ -1,7 +1,7 @@
 //! How far cells are from the solid, as proven lengths.
 //!
-//! The distance to a convex cell is a convex function, so over a convex piece it is greatest at a
-//! corner. Both bounds cut the space in doubt into pieces that are each near one cell.
+//! The distance to a convex cell is a convex function, so over a convex set it is greatest at a corner.
+//! Both bounds cut the space in question into convex fragments that are each near one cell.
 
 use std::cell::{Cell, OnceCell};
 use std::cmp::Reverse;
@@ -14,11 +14,11 @@ use crate::geom::{Bounds, BoxTree, ConvexSolid, Plane, Point, Vector};
 
 /// A bound within this factor of a distance that was seen is not refined.
 const TIGHT_ENOUGH: f64 = 1.1;
-/// Nor is any after this many cuts, plus so many for each triangle.
+/// Refinement also stops after this many cuts, plus `CUTS_PER_TRIANGLE` for each triangle.
 const CUTS: usize = 20_000;
 const CUTS_PER_TRIANGLE: usize = 8;
 
-/// The item nearest to `p`, and its point that is.
+/// The item that is nearest to `p`, and the nearest point on it.
 fn nearest(tree: &BoxTree, p: &Point, closest_on: impl Fn(u32) -> Point) -> (u32, Point) {
     let (at, mut best) = (Bounds::around([*p]), None);
     // An item whose box holds the point is a good start.
@@ -61,7 +61,7 @@ impl<'a> CellSurface<'a> {
 }
 
 /// How far a point of the hull of two cells can be from both. `bridges` are the hull's edges that
-/// lead from the first to the second, and they meet about at `border`.
+/// lead from the first to the second, and the two cells meet near the plane `border`.
 ///
 /// Within a plane, some direction leads no nearer to either cell, so the farthest point is on an
 /// edge. Along a bridge, the distance to the first cell only grows and that to the second only
@@ -92,17 +92,17 @@ fn crossing(plane: &Plane, [from, to]: [Point; 2]) -> Option<Point> {
         .then(|| from + (to - from) * (here / (here - there)))
 }
 
-/// Part of a thin cell's boundary.
+/// A convex polygon on a thin cell's boundary.
 struct BoundaryFragment {
     corners: Vec<Point>,
     /// How far below its boundary a point of that cell can be.
     inradius: f64,
-    /// It parts the worst corner from the nearest other cell.
+    /// The plane that separates the farthest corner from the nearest other cell.
     separator: Plane,
 }
 
 impl BoundaryFragment {
-    /// Its parts on both sides of the fence, or else of its middle.
+    /// The fragment's halves on the two sides of its separator or, if that misses it, of its middle.
     fn halves(&self) -> [Vec<Point>; 2] {
         let pairs = self.corners.iter().flat_map(|a| self.corners.iter().map(move |b| (a, b - a)));
         let (start, span) =

@@ -13,7 +13,7 @@ use crate::geom::{Plane, Point, Vector};
 
 /// Below this determinant, three planes meet at too flat an angle for `f64` to say where.
 const WELL_CONDITIONED: f64 = 1e-3;
-/// Bounds the error of a sum of a few products, each of three rounded factors, against the sum of
+/// A bound on the error of a sum of a few products, each of three rounded factors, as a share of the sum of
 /// their sizes.
 const PRODUCT_ERROR: f64 = 8.0 * f64::EPSILON;
 
@@ -46,27 +46,28 @@ fn cross([a, b, c]: [&Homogeneous; 3]) -> Homogeneous {
     ]
 }
 
-/// Correctly rounded, so that equal ratios give equal numbers.
+/// The quotient, correctly rounded, so that equal ratios give equal numbers.
 fn ratio(above: &IBig, below: &IBig) -> f64 {
     Relaxed::from_parts(above.clone() * below.sign(), below.unsigned_abs()).to_f64().value()
 }
 
-/// 1 in front of a plane, -1 behind it and 0 on it.
+/// A side of a plane: 1 in front, -1 behind and 0 on it.
 pub(crate) type Side = i8;
 
-/// The same for planes that are equal, or equal and opposite.
+/// A key that is shared by planes that are equal, or equal and opposite.
 pub(crate) type PlaneKey = [u64; 4];
 
 #[derive(Debug)]
 pub(crate) struct ExactPlane {
     exact: Homogeneous,
-    /// Scaled so that its largest coordinate is 1.
+    /// The normal, scaled so that its largest coordinate is 1 in size.
     pub normal: Vector,
     pub offset: f64,
 }
 
 impl ExactPlane {
-    /// Its front is where the three are seen counter-clockwise. None if they are in line.
+    /// The plane through three points, which are counter-clockwise from its front. Returns None if they are
+    /// in line.
     pub fn through(points: [&Homogeneous; 3]) -> Option<Arc<Self>> {
         let exact = cross(points);
         let largest = IBig::from(exact[..3].iter().map(UnsignedAbs::unsigned_abs).max()?);
@@ -75,13 +76,14 @@ impl ExactPlane {
         Some(Arc::new(Self { exact, normal: Vector::new(x, y, z), offset }))
     }
 
-    /// The plane through two points that runs along an axis, which the line between them must not.
+    /// The plane through two points that is parallel to an axis. The line between the points must not be
+    /// parallel to that axis.
     pub fn along(axis: usize, [from, to]: [&Homogeneous; 2]) -> Arc<Self> {
         Self::through([from, to, &homogeneous(&Vector::ith(axis, 1.0), 0.0)])
             .expect("the line leaves the axis")
     }
 
-    /// Where one coordinate is `level`. It is greater in front.
+    /// The plane on which one coordinate is `level`. That coordinate is greater in front.
     pub fn across(axis: usize, level: f64) -> Arc<Self> {
         let normal = Vector::ith(axis, 1.0);
         Arc::new(Self { exact: homogeneous(&normal, -level), normal, offset: -level })
@@ -107,7 +109,7 @@ impl ExactPlane {
         }
     }
 
-    /// 0 also where `f64` cannot tell.
+    /// The side that `vertex` is on by `f64` alone, or 0 where that cannot tell.
     #[inline]
     pub fn clear_side(&self, vertex: &Vertex) -> Side {
         let height = self.normal.dot(&vertex.near.coords) + self.offset;
@@ -115,7 +117,7 @@ impl ExactPlane {
         Side::from(height > height_error) - Side::from(height < -height_error)
     }
 
-    /// The side that `direction`, which is `exact` in integers, leads to.
+    /// The side that `direction` leads to. `exact` is the same direction in integers.
     pub fn leaning(&self, direction: &Vector, exact: &Homogeneous) -> Side {
         let slope = self.normal.dot(direction);
         let is_clear = slope.abs() > PRODUCT_ERROR * direction.lp_norm(1) + f64::MIN_POSITIVE;
@@ -129,11 +131,12 @@ impl ExactPlane {
 
 #[derive(Debug)]
 pub(crate) struct Vertex {
-    /// Within about 1e-10 of the coordinates' size, and usually far nearer.
+    /// The vertex in `f64`. It is off by at most about 1e-10 of the coordinates' size, and usually by far
+    /// less.
     pub near: Point,
-    /// Bounds the error that `near` brings into a height.
+    /// A bound on the error that `near` brings into a height.
     height_error: f64,
-    /// None if `near` is exact.
+    /// The three planes that meet at the vertex, or None if `near` is exact.
     planes: Option<[Arc<ExactPlane>; 3]>,
     exact: OnceLock<Homogeneous>,
 }
@@ -148,7 +151,7 @@ impl Vertex {
         })
     }
 
-    /// The planes must meet in one point.
+    /// The vertex on three planes, which must meet in one point.
     pub fn on(planes: [&Arc<ExactPlane>; 3]) -> Arc<Self> {
         let [a, b, c] = planes;
         let (bc, ca, ab) =
@@ -190,7 +193,8 @@ impl Vertex {
     }
 }
 
-/// `error` bounds that of each coordinate of `near`.
+/// A bound on the error that `near` brings into a height, if each of its coordinates is off by at most
+/// `error`.
 fn height_error(near: &Point, error: f64) -> f64 {
     3.0 * error + PRODUCT_ERROR * near.coords.lp_norm(1) + f64::MIN_POSITIVE
 }

@@ -12,7 +12,7 @@ use crate::mesh::Groups;
 /// Triangles whose edges add up to exactly the outline.
 pub(super) fn fill(outline: &PlanarOutline) -> Vec<[u32; 3]> {
     let mut triangles = delaunay(outline);
-    // An outline that still touches itself leaves loops over. A fan closes each.
+    // An outline that still touches itself leaves some loops unfilled. A fan of triangles fills each.
     let (mut left, flat) = (outline.edges.to_vec(), outline.edges[0].flat);
     let covered = triangles.iter().flat_map(|corners| sides(corners));
     left.extend(covered.map(|ends| OutlineEdge { flat, ends: ends.into(), count: -1 }));
@@ -37,7 +37,8 @@ fn wound([a, b, c]: [u32; 3], winding: i32) -> impl Iterator<Item = [u32; 3]> {
     )
 }
 
-/// Delaunay triangles are as far from slivers as the outline allows, so they survive `f32`.
+/// Fills the outline with Delaunay triangles. They are as far from slivers as it allows, so they survive
+/// `f32`.
 fn delaunay(outline: &PlanarOutline) -> Vec<[u32; 3]> {
     let mut cdt = ConstrainedDelaunayTriangulation::<Point2<f64>>::new();
     let inserted = outline.places.iter().map(|p| cdt.insert(mitigate_underflow([p.x, p.y].into())));
@@ -46,7 +47,7 @@ fn delaunay(outline: &PlanarOutline) -> Vec<[u32; 3]> {
     };
     let mut vertex_of = vec![0; cdt.num_vertices()];
     handles.iter().zip(&outline.vertices).for_each(|(handle, &v)| vertex_of[handle.index()] = v);
-    // How much the winding number grows from the right of an edge to its left.
+    // Each step is how much the winding number grows from the right of an edge to its left.
     let mut steps = HashMap::new();
     for edge in outline.edges {
         let [from, to] = edge.ends.map(|end| handles[outline.index_of(end)]);

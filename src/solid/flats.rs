@@ -16,7 +16,7 @@ pub(super) struct Flats {
     reach: f64,
     /// The flat of each exact plane that a face is in.
     numbers: HashMap<PlaneKey, u32>,
-    /// Those made for polygons that lie on no face.
+    /// The flats that were made for polygons that lie on no face.
     extra: HashMap<PlaneKey, u32>,
 }
 
@@ -24,7 +24,7 @@ pub(super) struct Flats {
 #[derive(Clone)]
 struct FaceSet {
     plane: Plane,
-    /// Each with the number of its mesh.
+    /// The faces, each with the number of its mesh.
     faces: Vec<(usize, FaceId)>,
     corners: Vec<Point>,
     bounds: Bounds,
@@ -79,7 +79,8 @@ fn refitted<'a>(guess: &Plane, points: impl Iterator<Item = &'a Point> + Clone) 
 }
 
 impl Flats {
-    /// Flats grow from the largest faces, over edges and to the faces of other shells nearby.
+    /// Finds the flats. Each grows from its largest faces, over edges and to the faces of other shells
+    /// nearby.
     pub fn new(meshes: [&Mesh; 2], reach: f64) -> Self {
         let (sets, keys, set_of) = exactly_coplanar(meshes);
         let trees = meshes.map(Mesh::face_boxes);
@@ -133,7 +134,7 @@ impl Flats {
     }
 }
 
-/// The set of each face that has an area, in both meshes.
+/// For both meshes, the number of the set that each face is in. A face with no area is in none.
 type SetNumbers = [Vec<Option<usize>>; 2];
 
 fn exactly_coplanar(meshes: [&Mesh; 2]) -> (Vec<FaceSet>, HashMap<PlaneKey, usize>, SetNumbers) {

@@ -16,7 +16,7 @@ pub(super) fn flush_distance(meshes: [&Mesh; 2]) -> f64 {
     of_files.min(FLUSH_THICKNESS * thickness(a).min(thickness(b))).max(least_distance(meshes))
 }
 
-/// What `f64` itself cannot hold apart.
+/// The gap below which `f64` itself cannot hold two faces apart.
 pub(super) fn least_distance([a, b]: [&Mesh; 2]) -> f64 {
     BOOLEAN_WELD * a.bounds().union(b.bounds()).largest_coordinate()
 }

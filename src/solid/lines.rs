@@ -14,9 +14,9 @@ use crate::geom::{Point, Vector, require};
 pub struct Span {
     /// The leaf.
     pub leaf: usize,
-    /// Where the line enters it. It may be infinite.
+    /// Where the line enters the leaf. It may be infinite.
     pub from: f64,
-    /// Where it leaves.
+    /// Where the line leaves the leaf. It may be infinite.
     pub to: f64,
 }
 
@@ -26,7 +26,7 @@ pub struct Span {
 pub struct Transition {
     /// How many steps of the direction lead there.
     pub steps: f64,
-    /// The place.
+    /// The point at which the ray passes through the surface.
     pub point: Point,
     /// Whether the ray goes into the solid.
     pub is_entering: bool,
@@ -35,7 +35,7 @@ pub struct Transition {
 struct Line {
     origin: Arc<Vertex>,
     direction: Vector,
-    /// A second point of it, or its direction.
+    /// A second point of the line, or its direction.
     toward: Homogeneous,
     planes: [Arc<ExactPlane>; 2],
 }
@@ -44,7 +44,8 @@ struct Line {
 type Ends = [Option<Arc<Vertex>>; 2];
 
 impl Line {
-    /// `toward` is a point for a `weight` of 1, and a direction for 0. It gives no line of no length.
+    /// The line from `origin`. `toward` is a point for a `weight` of 1, and a direction for 0. Returns None
+    /// if the line would have no direction.
     fn new(origin: &Point, toward: &Vector, weight: f64) -> Option<Self> {
         require::in_range("a line's origin", &origin.coords);
         require::in_range("a line's direction or end", toward);
@@ -129,7 +130,7 @@ impl Bsp {
             .any(|(leaf, _)| self.is_solid(leaf))
     }
 
-    /// The part of some length that is in each leaf, nearest first.
+    /// The stretch of the line that is in each leaf, nearest first. Stretches of no length are left out.
     fn stretches(&self, line: &Line, ends: Ends) -> impl Iterator<Item = (usize, Ends)> {
         let mut waiting = vec![(self.tree.root(), ends)];
         std::iter::from_fn(move || {

@@ -57,7 +57,7 @@ pub enum SolidError {
         face: FaceId,
         /// One end of that edge.
         from: Point,
-        /// Its other end.
+        /// The other end of that edge.
         to: Point,
     },
     /// The mesh has holes, through which an eye could see what the visible sets leave out.
@@ -81,7 +81,7 @@ pub enum SolidError {
     )]
     #[non_exhaustive]
     TooManyLeaves {
-        /// How many are empty.
+        /// How many leaves are empty.
         leaves: usize,
         /// The limit.
         most: usize,
@@ -133,11 +133,11 @@ impl Default for BspOptions {
 /// Where a point is, against a solid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Location {
-    /// In its material.
+    /// The point is in the solid's material.
     Inside,
-    /// Exactly on its surface.
+    /// The point is exactly on the solid's surface.
     OnSurface,
-    /// Outside it, or in a cavity.
+    /// The point is outside the solid, or in a cavity.
     Outside,
 }
 
@@ -170,7 +170,7 @@ impl Bsp {
         Self::with_options(mesh, &BspOptions::default())
     }
 
-    /// With options of your choice.
+    /// Partitions a closed mesh with options of your choice.
     pub fn with_options(mesh: &Mesh, options: &BspOptions) -> Result<Self, SolidError> {
         Ok(Self {
             tree: build::solid_tree(mesh, options)?,
@@ -249,8 +249,8 @@ impl Bsp {
         (0..self.leaf_count()).filter(|&leaf| !self.is_solid(leaf))
     }
 
-    /// For each node, from the root: its plane's four coefficients, and its children in front and
-    /// behind. Leaf `n` is `-1 - n`.
+    /// A row for each node, the root first: its plane's four coefficients, and its children in front and
+    /// behind. Leaf `n` is written as `-1 - n`.
     pub(crate) fn node_table(&self) -> impl Iterator<Item = [f64; 6]> {
         self.tree.nodes.iter().map(|node| {
             let [front, back] = node.children.map(|child| match child {

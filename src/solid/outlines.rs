@@ -13,7 +13,8 @@ use crate::geom::predicates::turn;
 use crate::geom::triangle::closest_on_segment;
 use crate::geom::{Bounds, BoxTree, Plane, Point, tangents};
 
-/// Most surfaces settle in four rounds. One that never does is still closed.
+/// Simplifying stops after this many rounds. Most surfaces settle in four, and one that never does is still
+/// closed.
 const MAX_ROUNDS: usize = 48;
 
 #[derive(Clone, Copy)]
@@ -24,7 +25,7 @@ pub(super) struct OutlineEdge {
     pub count: i32,
 }
 
-/// Adds up equal edges. The rest are sorted by flat and ends, and have their lower end first.
+/// Adds up equal edges. The edges that remain are sorted by flat and ends, and have their lower end first.
 pub(super) fn cancel(edges: &mut Vec<OutlineEdge>) {
     for edge in edges.iter_mut().filter(|edge| edge.ends[0] > edge.ends[1]) {
         edge.ends.reverse();
@@ -42,9 +43,9 @@ pub(super) fn cancel(edges: &mut Vec<OutlineEdge>) {
 /// One flat's outline, seen in its plane.
 pub(super) struct PlanarOutline<'a> {
     pub edges: &'a [OutlineEdge],
-    /// Ascending.
+    /// The ends of the edges, ascending.
     pub vertices: Vec<u32>,
-    /// Where each of them is. The third coordinate is 0.
+    /// The position of each vertex in the plane. The third coordinate is 0.
     pub places: Vec<Point>,
 }
 
@@ -94,7 +95,7 @@ impl PlanarOutline<'_> {
         stops
     }
 
-    /// The pairs of edges that cross, and how far along the first.
+    /// The pairs of edges that cross, and how far along the first edge they do.
     fn crossings(&self) -> Vec<([[u32; 2]; 2], f64)> {
         let segments: Vec<[Point; 2]> = self.edges.iter().map(|edge| self.segment(edge)).collect();
         let (tree, mut found) =
@@ -119,14 +120,15 @@ impl PlanarOutline<'_> {
 }
 
 pub(super) struct Outlines {
-    /// Where two vertices are joined, the earlier stays.
+    /// The vertices' positions. Where two vertices are joined, the earlier stays.
     pub positions: Vec<Point>,
     planes: Vec<Plane>,
     edges: Vec<OutlineEdge>,
 }
 
 impl Outlines {
-    /// `polygons` are a closed surface, each with the number of its plane.
+    /// Takes the outlines of `polygons`, which must make a closed surface. Each comes with the number of
+    /// its plane.
     pub fn new(positions: Vec<Point>, planes: Vec<Plane>, polygons: &[(u32, Vec<u32>)]) -> Self {
         let mut edges = Vec::new();
         for &(flat, ref ring) in polygons {
@@ -227,7 +229,8 @@ impl Outlines {
         paths
     }
 
-    /// A vertex moves only onto one that stays, so joins do not chain. Says whether any moved.
+    /// Joins the vertices within `reach`, and returns whether there were any. A vertex moves only onto one
+    /// that stays, so joins do not chain.
     fn weld(&mut self, reach: f64) -> bool {
         let (mut pairs, mut targets) = (self.gather(|it| it.near_vertices(reach)), self.unmoved());
         pairs.sort_unstable();
@@ -244,7 +247,8 @@ impl Outlines {
         self.split(self.gather(|it| it.vertices_on_edges(reach)))
     }
 
-    /// Outlines cross where two faces lie on each other and each overhangs the other.
+    /// Splits the edges that cross, as they do where two faces lie on each other and each overhangs the
+    /// other.
     fn split_at_crossings(&mut self) -> bool {
         let mut stops = Vec::new();
         for (pair, share) in self.gather(|it| it.crossings()) {
@@ -255,7 +259,7 @@ impl Outlines {
         self.split(stops)
     }
 
-    /// Leads each edge through its `stops`. Says whether there were any.
+    /// Leads each edge through its `stops`. Returns whether there were any.
     fn split(&mut self, stops: Vec<([u32; 2], u32)>) -> bool {
         let mut routes: HashMap<[u32; 2], Vec<u32>> = HashMap::new();
         stops.into_iter().for_each(|(ends, stop)| routes.entry(ends).or_default().push(stop));

@@ -6,20 +6,20 @@ use super::exact::{ExactPlane, Side, Vertex};
 use crate::geom::polygon::sides;
 use crate::geom::{Bounds, Point, Vector};
 
-/// The place of each side of a plane in a pair.
+/// The index of each side of a plane in a pair.
 pub(crate) const FRONT: usize = 0;
 pub(crate) const BACK: usize = 1;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Corner {
     pub vertex: Arc<Vertex>,
-    /// It crosses the polygon's plane along the edge to the next corner.
+    /// A plane that crosses the polygon's own along the edge to the next corner.
     pub edge: Arc<ExactPlane>,
     /// Whether that edge is part of a reflex one that no cut has yet run through.
     pub is_reflex: bool,
 }
 
-/// Its corners run counter-clockwise, seen from the front of `support`.
+/// A convex polygon, whose corners run counter-clockwise as seen from the front of `support`.
 #[derive(Clone, Debug)]
 pub(crate) struct Polygon {
     pub support: Arc<ExactPlane>,
@@ -51,7 +51,7 @@ impl Reach {
 }
 
 impl Polygon {
-    /// None for a triangle with no area.
+    /// The polygon of a triangle, or None if it has no area.
     pub fn triangle(vertices: [&Arc<Vertex>; 3], is_reflex: [bool; 3]) -> Option<Self> {
         let support = ExactPlane::through(vertices.map(|vertex| vertex.exact()))?;
         let corner = |k: usize| Corner {
@@ -65,7 +65,8 @@ impl Polygon {
         Some(Self { ring: (0..3).map(corner).collect(), support })
     }
 
-    /// All of `plane` that is in the box between `walls`, and maybe more.
+    /// A polygon that covers all of `plane` that is in the box between `walls`, and may reach beyond the
+    /// box.
     pub fn spanning(plane: &Arc<ExactPlane>, walls: &[[Arc<ExactPlane>; 2]; 3]) -> Self {
         let axis = plane.normal.iamax();
         let [u, v] = [1, 2].map(|step| &walls[(axis + step) % 3]);
@@ -100,13 +101,13 @@ impl Polygon {
         Reach::of(self.ring.iter().map(|corner| plane.side(&corner.vertex)))
     }
 
-    /// The parts in front of `plane` and behind it. A polygon that lies in it counts as behind.
+    /// The halves in front of `plane` and behind it. A polygon that lies in it counts as behind.
     pub fn split(self, plane: &Arc<ExactPlane>) -> [Option<Self>; 2] {
         let reach = self.reach(plane);
         self.split_by(plane, reach)
     }
 
-    /// The same, where its `reach` is known.
+    /// Splits as [`split`](Self::split) does, given the polygon's `reach` against `plane`.
     pub fn split_by(mut self, plane: &Arc<ExactPlane>, reach: Reach) -> [Option<Self>; 2] {
         if reach.front && reach.back {
             return self.cut(plane).map(Some);

@@ -9,7 +9,7 @@ use crate::geom::{Bounds, Point, Vector};
 
 #[derive(Clone)]
 pub(crate) struct ExactPolytope {
-    /// Each with the side of its plane that the polytope is on.
+    /// The facets, each with the side of its plane that the polytope is on.
     facets: Vec<(Polygon, usize)>,
     /// The low and high sides of the box that it was cut from.
     walls: Arc<[[Arc<ExactPlane>; 2]; 3]>,
@@ -74,7 +74,7 @@ impl ExactPolytope {
         Some(self.middle()).filter(|middle| self.surrounds(middle))
     }
 
-    /// The same, as near to one of its corners as rounding allows.
+    /// A point strictly inside, as near to `corner` as rounding allows.
     pub fn inner_point_by(&self, corner: &Point) -> Option<Point> {
         let way = self.middle() - corner;
         (-15..-6).map(|power| corner + way * 10f64.powi(power)).find(|p| self.surrounds(p))
@@ -94,7 +94,7 @@ impl ExactPolytope {
         self.facets().map(cone).sum()
     }
 
-    /// Its distinct corners, correctly rounded.
+    /// The polytope's distinct corners, correctly rounded.
     pub fn corners(&self) -> Vec<Point> {
         let mut corners: Vec<Point> = self
             .facets()

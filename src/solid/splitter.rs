@@ -17,8 +17,9 @@ const CANDIDATES: usize = 32;
 const SAMPLED_FACES: usize = 256;
 /// Fewer faces than this are split by their own planes, whatever the splitter.
 const FEW_FACES: usize = 16;
-/// A face's plane takes only that face off a convex stretch, which is quadratic. Above these
-/// counts such a stretch is halved along an axis first. Cells should rarely need rejoining.
+/// A face's plane takes only that face off a convex stretch, which makes the work quadratic. A stretch with
+/// more faces than these limits is therefore halved along an axis first. The limit for cells is higher, so
+/// that few halves need to be merged again.
 const LONGEST_CHAIN: usize = 128;
 const LONGEST_CHAIN_FOR_CELLS: usize = 2048;
 
@@ -39,7 +40,7 @@ pub enum Splitter {
     Random,
     /// Random axis-aligned planes, and faces' planes once few faces are left.
     AxisAligned {
-        /// A plane is refused if it leaves a part thinner than this share of its width.
+        /// A plane is refused if it leaves a half thinner than this share of its width.
         least_ratio: f64,
     },
     /// The face whose plane resolves the most reflex edges and cuts the fewest.
@@ -141,7 +142,7 @@ impl Tally {
 }
 
 impl Splitter {
-    /// Either the plane of one of `fragments`, or one that has some of them on each side.
+    /// Chooses either the plane of one of `fragments`, or one that has some of them on each side.
     pub(super) fn choose(self, fragments: &[FaceFragment], random: &mut Random) -> Arc<ExactPlane> {
         if let (Self::AxisAligned { least_ratio }, true) = (self, fragments.len() > FEW_FACES) {
             let bounds = fragments
@@ -205,7 +206,7 @@ impl Splitter {
     }
 }
 
-/// Through the median vertex along the axis where that cuts the fewest faces.
+/// A plane through the median vertex, across the axis where that cuts the fewest faces.
 fn halving_plane(fragments: &[FaceFragment]) -> Option<Arc<ExactPlane>> {
     let sample = fragments.iter().step_by(fragments.len().div_ceil(SAMPLED_FACES));
     let across = |axis: usize| {

@@ -14,13 +14,13 @@ use crate::geom::{Bounds, BoxTree, Point, Vector, require, span};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Impact {
-    /// The share of the way that it gets, from 0 to 1.
+    /// The share of the way that the box travels, from 0 to 1.
     pub share: f64,
     /// The unit normal of what stops it. It is zero if the box starts in the solid.
     pub normal: Vector,
 }
 
-/// A solid leaf.
+/// A solid leaf in `f64`. Game engines call such a convex solid a brush.
 #[derive(Clone, Debug)]
 struct Brush {
     corners: Vec<Point>,
@@ -51,7 +51,8 @@ impl Brush {
         }
     }
 
-    /// The box may sink in by `slack` unnoticed, so that it can slide along a face.
+    /// Where this brush stops the box, if it does. The box may sink in by `slack` unnoticed, so that it can
+    /// slide along a face.
     fn stop(&self, half: &Vector, from: &Point, way: &Vector, slack: f64) -> Option<Impact> {
         let axes = [Vector::x(), Vector::y(), Vector::z()];
         let bevels = self.edges.iter().flat_map(|edge| axes.map(|axis| edge.cross(&axis)));
@@ -85,13 +86,14 @@ impl Brush {
 
 impl Bsp {
     /// Moves an axis-aligned box, with these full lengths of side, in a straight line until it
-    /// would enter the solid. It may rest on a face and slide along it. None if the way is clear.
+    /// would enter the solid. It may rest on a face and slide along it. Returns None if the way is clear.
     pub fn sweep_box(&self, size: &Vector, from: &Point, to: &Point) -> Option<Impact> {
         require::in_range("a box's size", size);
         require::in_range("a sweep's start", &from.coords);
         require::in_range("a sweep's end", &to.coords);
         if self.brushes.get().is_none() {
-            // Not `get_or_init`: its wait could deadlock with the threads that this work needs.
+            // `get_or_init` is not used, because its wait could deadlock with the threads that this work
+            // needs.
             let brushes = self.tree.map_solid(|_, region| Brush::new(region));
             let boxes = BoxTree::new(
                 brushes.iter().map(|brush| Bounds::around(brush.corners.iter().copied())),

@@ -20,24 +20,24 @@ pub(crate) enum NodeRef {
     Leaf(usize),
 }
 
-/// A part of a face, and its corners.
+/// A convex fragment of a face: the face's number, and the fragment's corners.
 pub(crate) type Fragment = (FaceId, Vec<Point>);
 
 #[derive(Clone, Debug)]
 pub(crate) struct BspNode {
     pub plane: Arc<ExactPlane>,
     pub children: [NodeRef; 2],
-    /// Those that lie in the plane.
+    /// The fragments of faces that lie in the plane.
     pub fragments: Vec<Fragment>,
 }
 
-/// Nodes are numbered level by level.
+/// A BSP tree, whose nodes are numbered level by level.
 #[derive(Clone, Debug)]
 pub(crate) struct Tree {
     pub nodes: Vec<BspNode>,
     pub is_solid: Vec<bool>,
     pub depth: usize,
-    /// Around everything solid.
+    /// A box around everything solid.
     pub bounds: Bounds,
 }
 
@@ -61,7 +61,8 @@ pub(crate) struct Border {
 }
 
 impl Tree {
-    /// Grows a level at a time, on all cores. None if it would have more than `max_cells`.
+    /// Grows a tree a level at a time, on all cores. Returns None if it would have more than `max_cells`
+    /// leaves.
     pub fn grow<T: Send>(
         root: T,
         bounds: Bounds,
@@ -169,7 +170,7 @@ impl Tree {
         })
     }
 
-    /// The parts of `polygon` in each leaf below `link`.
+    /// The fragments of `polygon` in each leaf below `link`.
     fn distribute(&self, link: NodeRef, polygon: Polygon) -> Vec<(usize, Polygon)> {
         let (mut waiting, mut fragments) = (vec![(link, polygon)], Vec::new());
         while let Some((link, polygon)) = waiting.pop() {
