@@ -1,4 +1,4 @@
-//! Parting solids that share edges or faces, whatever the order of their faces.
+//! Separating solids that share edges or faces, whatever the order of their faces.
 //!
 //! Bodies are peeled from the outside in. The outermost face has a known inside, and its body is
 //! followed from there: at each edge that is still open, by the face that turns most sharply inward.
@@ -9,7 +9,7 @@ use super::corners_of;
 use super::edges::{EdgeUse, Edges};
 use crate::geom::{Point, Vector, predicates};
 
-/// The direction in which a face counts as outermost. No drawing's edges lie across it.
+/// The direction in which a face counts as outermost. It is slanted, so that no edge of a drawing is square to it.
 pub(super) const SLANT: [f64; 3] = [0.827_193_4, 0.479_561_7, 0.292_871_3];
 /// Faces that meet at under this many radians lie on one another, but for a file's rounding.
 const FLUSH_ANGLE: f64 = 1e-4;
@@ -81,8 +81,9 @@ impl<'a> Tangle<'a> {
         predicates::normal(&a, &b, &c).try_normalize(0.0).unwrap_or_default()
     }
 
-    /// Greatest for a face that nothing is beyond: at the top vertex, along the edge that falls
-    /// least, the face that is most level. Of two that coincide, the one that looks up.
+    /// A rank that is greatest for an outermost face. It prefers the top vertex, then the edge that falls
+    /// least from there, and then the most level face. Of two faces that coincide, it prefers the one that
+    /// looks up.
     fn prominence(&self, face: u32) -> [f64; 5] {
         let (up, mut corners) =
             (Vector::from(SLANT), corners_of(self.positions, &self.triangles[face as usize]));
@@ -102,7 +103,7 @@ impl<'a> Tangle<'a> {
         ]
     }
 
-    /// The body of an outermost face. None if it does not close.
+    /// The body of an outermost face, or None if that body does not close.
     fn follow(&mut self, start: u32) -> Option<Vec<BodyFace>> {
         let is_inward = self.normal(start).dot(&Vector::from(SLANT)) < 0.0;
         let (mut body, mut done) = (Vec::new(), 0);
@@ -156,7 +157,7 @@ impl<'a> Tangle<'a> {
         let uses = self.edges[edge];
         let [low, high] = uses[0].ends.map(|vertex| self.positions[vertex as usize]);
         let along = (high - low).normalize();
-        // From the edge into a face, in its plane.
+        // This is the direction from the edge into a face, in that face's plane.
         let way_into = |face: u32| {
             let far = self.triangles[face as usize].into_iter().find(|v| !uses[0].ends.contains(v));
             let offset = far.map_or(Vector::zeros(), |far| self.positions[far as usize] - low);

@@ -63,7 +63,7 @@ struct Closing<'a> {
     closed: Vec<ClosedSet>,
 }
 
-/// A closed set, with the triangles that it needs to be so. They are not yet among its faces.
+/// A set of faces, with the triangles that close it. Those triangles are not yet among its faces.
 struct SpannedSet {
     set: ClosedSet,
     spans: Vec<[u32; 3]>,
@@ -77,7 +77,7 @@ impl Closing<'_> {
         }
         let repeats = self.repeats();
         // A wall between two solids is stored for each, so a copy may help to close a second set.
-        // But a set of nothing else is only the other side of a double-sided export.
+        // But a set of nothing but copies is only the other side of a double-sided export.
         let face_count = self.face_count as u32;
         let is_new = |faces: &[u32]| faces.iter().any(|f| *f < face_count && !repeats.contains(f));
 
@@ -142,7 +142,7 @@ impl Closing<'_> {
         groups.gather(faces)
     }
 
-    /// The triangles that close `faces`, unless those have larger holes than `openings`.
+    /// The triangles that close `faces`, unless the holes are larger than `openings` allows.
     fn spans(&self, faces: &[u32], flipped: &[bool], openings: Openings) -> Option<Vec<[u32; 3]>> {
         let wound = |&face: &u32| {
             let [a, b, c] = self.triangles[face as usize];

@@ -23,7 +23,7 @@ impl EdgeLink {
 /// One face's use of an edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct EdgeUse {
-    /// Its vertices, the lower first.
+    /// The edge's vertices, the lower first.
     pub ends: [u32; 2],
     pub face: u32,
     /// The corner of the face that the edge starts at.
@@ -82,7 +82,8 @@ pub(super) fn is_proper([a, b, c]: &[u32; 3]) -> bool {
     a != b && b != c && c != a
 }
 
-/// The proper ones of `faces` with their vertices sorted, in an order that brings duplicates together.
+/// Those of `faces` that have three different vertices, each with its vertices sorted. The order brings
+/// duplicates together.
 pub(super) fn by_vertex_set(
     triangles: &[[u32; 3]],
     faces: impl IntoIterator<Item = u32>,
@@ -103,14 +104,14 @@ pub(super) fn is_in_cyclic_order([a, b, c]: [u32; 3]) -> bool {
     !((a < b) ^ (b < c) ^ (c < a))
 }
 
-/// The dual graph.
+/// The dual graph: what lies over each edge of each face.
 pub(super) fn links(triangles: &[[u32; 3]]) -> Vec<[EdgeLink; 3]> {
     let mut links = vec![[EdgeLink::BOUNDARY; 3]; triangles.len()];
     link(triangles, proper_faces(triangles), &mut links);
     links
 }
 
-/// Links `faces` to each other alone.
+/// Links `faces` to each other, as if the mesh had no other faces.
 pub(super) fn link(
     triangles: &[[u32; 3]],
     faces: impl IntoIterator<Item = u32>,

@@ -1,7 +1,7 @@
 //! Finding the faces near a place, also where axis-aligned boxes tell nothing apart.
 //!
 //! Long slanted slivers, the faces of a fan and those of a shallow dish all share their boxes with
-//! thousands of others. So a search that drags on also asks about whole clusters of faces. They are
+//! thousands of others. So a long search also asks about whole clusters of faces. They are
 //! measured only then, which spares ordinary meshes the cost.
 
 use std::cell::{Cell, OnceCell};
@@ -14,7 +14,7 @@ use crate::geom::{Bounds, BoxTree, OrientedBox, Plane, Point, Triangle, Vector, 
 
 /// A search goes by boxes alone until it has opened this many subtrees.
 const QUICK_SEARCH: usize = 48;
-/// Fewer faces are tested singly.
+/// A subtree with fewer faces than this is no cluster, and its faces are tested singly.
 const LEAST_CLUSTER: usize = 8;
 /// Reading more points than this for each face of a cluster would cost more than testing its faces,
 /// and make the search round a large hull quadratic.
@@ -24,7 +24,7 @@ const MOST_POINTS_A_FACE: usize = 4;
 pub(crate) struct FaceTree {
     mesh: Mesh,
     boxes: BoxTree,
-    /// By the subtrees' numbers.
+    /// The cluster of each subtree, indexed by the subtree's number.
     clusters: Vec<OnceLock<Box<FaceCluster>>>,
 }
 
@@ -98,11 +98,12 @@ impl FaceTree {
 #[derive(Debug)]
 pub(crate) struct FaceCluster {
     face_count: usize,
-    /// A vertex that all of the faces have, and its place.
+    /// A vertex that all of the faces have, and its position.
     hub: Option<(u32, Point)>,
-    /// Around the other vertices, which keeps a fan's bounds as narrow as the fan.
+    /// A box around the vertices other than the hub, which keeps a fan's bounds as narrow as the fan.
     bounds: OrientedBox,
-    /// Around their unit normals, along the axes of `bounds`. A face with no area may have any.
+    /// A box around the faces' unit normals, along the axes of `bounds`. A face with no area may have any
+    /// normal.
     normals: Bounds,
     /// The greatest height of the centre of `bounds` above any of their planes.
     centre_height: f64,
@@ -151,7 +152,7 @@ impl FaceCluster {
         self.hub.is_some_and(|(hub, _)| vertices.contains(&hub))
     }
 
-    /// No point of a face is lower above `plane`.
+    /// A lower bound on the height of the faces above `plane`.
     pub fn lowest(&self, plane: &Plane) -> f64 {
         let OrientedBox { centre, axes, half } = &self.bounds;
         let lowest = plane.height(centre)
@@ -159,13 +160,14 @@ impl FaceCluster {
         self.hub.map_or(lowest, |(_, hub)| lowest.min(plane.height(&hub)))
     }
 
-    /// The same, once each face is moved by `push` along its own normal.
+    /// A lower bound on the height of the faces above `plane`, once each is moved by `push` along its own
+    /// normal.
     pub fn lowest_pushed(&self, plane: &Plane, push: f64) -> f64 {
         self.lowest(plane) - push * self.most_along(&-plane.normal)
     }
 
     /// The planes that touch the hull of `points` from outside and lie along the cluster's axes.
-    /// One of them is likely to part the two, if any can. There are none for too many points.
+    /// One of them is likely to separate the two, if any can. There are none for too many points.
     pub fn planes_around(&self, points: &[Point]) -> impl Iterator<Item = Plane> {
         let axes = self.is_worth_reading(points).then_some(self.bounds.axes);
         axes.into_iter().flatten().flat_map(|axis| {
@@ -175,7 +177,7 @@ impl FaceCluster {
         })
     }
 
-    /// No face's normal has a greater dot product with `direction`.
+    /// An upper bound on the dot product of a face's normal with `direction`.
     fn most_along(&self, direction: &Vector) -> f64 {
         let term = |k: usize| {
             let along = self.bounds.axes[k].dot(direction);
@@ -184,7 +186,7 @@ impl FaceCluster {
         (0..3).map(term).sum()
     }
 
-    /// None of `points` is higher above the plane of any face.
+    /// An upper bound on the height of any of `points` above the plane of any face.
     pub fn highest(&self, points: &[Point]) -> f64 {
         if !self.is_worth_reading(points) {
             return f64::INFINITY;

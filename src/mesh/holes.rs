@@ -1,20 +1,21 @@
-//! Spanning holes: the rim of some faces is parted into loops, and each loop is cut into triangles.
+//! Spanning holes: the rim of some faces is separated into loops, and each loop is cut into triangles.
 
 use std::collections::HashMap;
 
 use crate::geom::Point;
 use crate::geom::polygon::{self, sides};
 
-/// Cutting a tangled loop can take the cube of its corners' number, so a longer one is thinned first.
+/// A loop with more corners than this is thinned first, because triangulating a tangled loop can take cubic
+/// time.
 const MOST_CORNERS: usize = 2048;
-/// Where more edges of the rim leave one vertex, only so many are compared.
+/// At most this many of the rim's edges that leave one vertex are compared.
 const MOST_CHOICES: usize = 16;
 
 /// Triangles that make a closed surface of `faces`, which must be wound alike.
 pub(super) fn spans(positions: &[Point], faces: &[[u32; 3]]) -> Vec<[u32; 3]> {
     let mut spans = Vec::new();
     for mut ring in loops(positions, rim(faces)) {
-        // The triangles depend on the first corner, so it must not be the file's.
+        // The triangles depend on the first corner, so that corner must not depend on the file's order.
         let first = (0..ring.len()).min_by_key(|&k| bits(positions, ring[k])).unwrap_or(0);
         ring.rotate_left(first);
         while ring.len() > MOST_CORNERS {

@@ -9,8 +9,8 @@ use super::{FaceId, FaceTree, Groups, Mesh};
 use crate::geom::tolerance::PLANE_ROUNDING;
 use crate::geom::{Point, Vector, polygon, predicates, triangle};
 
-/// Faces can be heaped so that every one is near every other. So that this is not quadratic, the search for
-/// self-intersections shares a budget among the faces, and its count is a lower bound.
+/// The search for self-intersections shares this budget among the faces, so its count is a lower bound.
+/// Without a budget, faces that are all near each other would take quadratic time.
 const CROSSING_TESTS: usize = 50_000_000;
 const CROSSING_TESTS_A_FACE: usize = 200;
 
@@ -43,7 +43,7 @@ pub enum DefectKind {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Defect {
-    /// The kind.
+    /// The kind of defect.
     pub kind: DefectKind,
     /// How many edges, vertices or faces have it.
     pub count: usize,
@@ -54,7 +54,7 @@ pub struct Defect {
 }
 
 impl Defect {
-    /// Each place is a face, and those of its `N` vertices that have the defect.
+    /// Counts a defect. Each of `places` is a face, with the `N` of its vertices that have the defect.
     fn tally<const N: usize>(
         kind: DefectKind,
         mesh: &Mesh,
@@ -79,7 +79,7 @@ impl Defect {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Inspection {
-    /// Sets of faces joined by any shared edge. Faces with a repeated vertex are left out.
+    /// The number of sets of faces joined by any shared edge. Faces with a repeated vertex are left out.
     pub components: usize,
     /// The volume by the input's own winding. It means little unless the mesh is closed.
     pub signed_volume: f64,
@@ -95,7 +95,7 @@ impl Inspection {
 }
 
 impl Mesh {
-    /// Counts its defects. The search for self-intersections takes most of the time.
+    /// Counts the mesh's defects. The search for self-intersections takes most of the time.
     pub fn inspect(&self) -> Inspection {
         use DefectKind::*;
         let triangles = self.triangles();

@@ -1,8 +1,8 @@
 //! The volume and the inertia of a mesh's solid, in which an overlap counts once.
 //!
-//! They are integrals over the solid's boundary. Each face is cut wherever another meets it, which
-//! leaves fragments that have one thing all over each side. A fragment counts if material lies on
-//! just one side of it, and faces that coincide share that count.
+//! Both are integrals over the solid's boundary. Each face is cut wherever another meets it, so that each
+//! side of a fragment is all material or all empty. A fragment counts if material lies on just one side of
+//! it, and faces that coincide share that count.
 
 use std::ops::ControlFlow::Continue;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -22,8 +22,8 @@ use crate::workers::{checkpoint, once_in_parallel};
 /// Faces coincide within this share of the largest coordinate. It is far above the rounding of a
 /// turned face, and far below that of any file.
 const FLUSH: f64 = 1024.0 * f64::EPSILON;
-/// Faces can be heaped so that each crosses all the others. Past so many tests of one face against
-/// another or against a ray, and so many more for each face, the solid is sampled instead.
+/// The solid is sampled instead after this many tests of a face against another face or a ray, plus
+/// `MOST_TESTS_A_FACE` for each face. Faces that all cross each other would otherwise take too long.
 const MOST_TESTS: usize = 200_000_000;
 const MOST_TESTS_A_FACE: usize = 500;
 /// This many samples give a volume to about a thousandth of the mesh's box.
@@ -38,7 +38,7 @@ pub(super) struct SolidMass {
 }
 
 impl Mesh {
-    /// The volume of its solid. Cavities do not count, and where shells overlap it counts once.
+    /// The volume of the mesh's solid. Cavities do not count, and where shells overlap it counts once.
     ///
     /// It is found when first needed, by a search for the faces that meet.
     pub fn volume(&self) -> f64 {
@@ -54,7 +54,7 @@ impl Mesh {
         self.mass().properties
     }
 
-    /// The sum over its closed shells, which is quick but counts an overlap twice.
+    /// The sum over the mesh's closed shells, which is quick but counts an overlap twice.
     pub(crate) fn summed_mass_properties(&self) -> MassProperties {
         let closed = self.faces().filter(|&face| self.solid().is_bounded_by(face));
         let faces = closed.map(|face| self.corners(face)).chain(self.span_corners());
@@ -105,14 +105,14 @@ impl<'a> Overlay<'a> {
         Self { mesh, tree: FaceTree::new(mesh), flush, is_shared, tests: AtomicUsize::new(0) }
     }
 
-    /// Counts so many more `tests`. None once there have been too many.
+    /// Adds `tests` to the count. Returns None once there have been too many.
     fn spend(&self, tests: usize) -> Option<()> {
         checkpoint();
         let most = MOST_TESTS + MOST_TESTS_A_FACE * self.mesh.face_count();
         (self.tests.fetch_add(tests, Relaxed) + tests <= most).then_some(())
     }
 
-    /// The solid's boundary, in several lists. None if it takes too many tests.
+    /// The solid's boundary, in several lists, or None if it takes too many tests.
     fn boundary(&self) -> Option<Vec<Fragments>> {
         let (mesh, solid) = (self.mesh, self.mesh.solid());
         let numbers = (0..mesh.face_count() as u32).into_par_iter().map(FaceId);
@@ -138,7 +138,8 @@ impl<'a> Overlay<'a> {
                 boundary.push(free.map(|&face| (mesh.corners(face), 1.0)).collect());
             }
         }
-        // Neighbours that nothing meets have the same on their sides, so one face speaks for all.
+        // Neighbouring faces that nothing meets have the same material on their sides, so one face is
+        // tested for all.
         for &face in &in_met_shells {
             let neighbours = mesh.links(FaceId(face)).into_iter().filter_map(|link| link.face());
             neighbours
@@ -164,8 +165,8 @@ impl<'a> Overlay<'a> {
         Cavities::with_burials(&Vec::from_iter(shells.iter().map(measure)), corners).1
     }
 
-    /// The segments along which other faces meet the inside of `face`. None if nothing meets
-    /// it but its own neighbours, along its rim.
+    /// The segments along which other faces meet the inside of `face`. Returns None if only its own
+    /// neighbours meet it, along its rim.
     fn cuts_in(&self, face: FaceId) -> Option<Vec<Segment>> {
         let (mesh, corners) = (self.mesh, self.mesh.corners(face));
         let Some(plane) = plane_of(&corners) else { return Some(Vec::new()) };
@@ -206,7 +207,8 @@ impl<'a> Overlay<'a> {
     fn fragments(&self, face: FaceId, mut cuts: Vec<Segment>) -> Option<Fragments> {
         let (corners, mut fragments) = (self.mesh.corners(face), Vec::new());
         let Some(plane) = plane_of(&corners) else { return Some(fragments) };
-        // In their order along a curve, each cut would part only itself from the rest.
+        // The cuts are scrambled. In their order along a curve, each would separate only itself from the
+        // rest.
         cuts.sort_unstable_by_key(|[p, _]| p.coords.sum().to_bits().reverse_bits());
         let mut whole = Polygons::default();
         whole.push(corners);
@@ -231,8 +233,8 @@ impl<'a> Overlay<'a> {
         plane_of(corners).map_or(Some(0.0), |plane| self.weight_at(corners, &plane))
     }
 
-    /// How much a triangle in `plane` counts: by the material behind it less that before it, shared
-    /// among the faces that lie there.
+    /// How much a triangle in `plane` counts: 1 for material behind it, less 1 for material in front,
+    /// divided among the faces that coincide there.
     fn weight_at(&self, corners: &Triangle, plane: &Plane) -> Option<f64> {
         let p = corners[0]
             + (corners[1] - corners[0]) * PROBE[0]

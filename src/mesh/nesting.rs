@@ -15,9 +15,9 @@ const NESTING_SAMPLES: usize = 9;
 
 pub(super) struct ClosedShell {
     pub faces: Vec<u32>,
-    /// By the faces as they are wound now.
+    /// The volume by the faces' present winding, which is negative if they look inward.
     pub signed_volume: f64,
-    /// Whether the input winds it to look outward. None if it does both equally.
+    /// Whether the input winds the shell to look outward, or None if it winds it both ways equally.
     is_outward: Option<bool>,
     bounds: Bounds,
     face_tree: OnceCell<BoxTree>,
@@ -38,7 +38,8 @@ impl ClosedShell {
         self.signed_volume.abs() > EMPTY_VOLUME * area * self.bounds.diagonal()
     }
 
-    /// Its box as a point, which is no less along any axis than that of a box within it.
+    /// The shell's box as a point in six dimensions. A box that encloses another is no less along any of
+    /// the six axes.
     fn extent(&self) -> nalgebra::Point<f64, 6> {
         let Bounds { min, max } = self.bounds;
         [-min.x, -min.y, -min.z, max.x, max.y, max.z].into()
@@ -58,7 +59,7 @@ impl ClosedShell {
             tree.find(|b| b.overlaps(&bounds), |item| triangle::cross_properly(&face, &own(item)))
                 .is_some()
         };
-        // Sorted, so that the order of the faces does not choose the samples.
+        // The centres are sorted, so that the order of the faces does not choose the samples.
         let mut centres: Vec<Point> =
             inner.faces.iter().map(|&face| triangle::centroid(&corners(face))).collect();
         let slant = |p: &Point| p.coords.dot(&Vector::from(super::bodies::SLANT));
@@ -90,14 +91,14 @@ pub(super) struct Cavities {
 /// What a shell passes on to those that it holds.
 #[derive(Default)]
 struct Surroundings {
-    /// The material just inside it.
+    /// The material just inside the shell.
     material: ShellSet,
     /// The shells whose boxes enclose its box, though they do not hold it.
     bystanders: Vec<u32>,
 }
 
 impl Cavities {
-    /// The largest of the `shells` comes first.
+    /// Finds the cavities among `shells`, which must be sorted from the largest down.
     pub fn find(shells: &[ClosedShell], corners: impl Fn(u32) -> Triangle + Copy) -> Self {
         let is_alike = |shell: &ClosedShell| {
             shell.is_outward.is_some() && shell.is_outward == shells[0].is_outward
@@ -108,7 +109,8 @@ impl Cavities {
         }
     }
 
-    /// The same, and for each shell whether it lies wholly in the material of the others.
+    /// Finds the cavities, and also says for each shell whether it lies wholly in the material of the
+    /// others.
     pub fn with_burials(
         shells: &[ClosedShell],
         corners: impl Fn(u32) -> Triangle + Copy,
@@ -120,7 +122,7 @@ impl Cavities {
         for (inner, id) in shells.iter().zip(0..) {
             let holds = |outer: u32| outer < id && shells[outer as usize].holds(inner, corners);
             let may_enclose = |node: &Bounds<6>| node.max >= inner.extent();
-            // The tree meets small boxes first, so this is a near one.
+            // The tree meets small boxes first, so the parent is one of the nearest shells.
             let parent = extents.find(may_enclose, holds);
             let inherited = parent.map(|parent| &judged[parent as usize]);
             let mut unknown = inherited.map_or(Vec::new(), |parent| parent.bystanders.clone());
@@ -157,7 +159,7 @@ impl Cavities {
         self.hosts[shell as usize].is_some()
     }
 
-    /// Empty for a material shell.
+    /// The material shells that `shell` hollows. There are none unless it is a cavity.
     pub fn hosts(&self, shell: u32) -> impl Iterator<Item = u32> {
         self.members(self.hosts[shell as usize])
     }
@@ -194,7 +196,7 @@ impl Cavities {
         added.into_iter().fold(set, |set, shell| self.with(set, shell, shells))
     }
 
-    /// Whether a shell is wound against some of `material`. In a double-sided export, each is.
+    /// Whether a shell is wound against some of `material`. In a double-sided export, every shell within material is.
     fn is_opposed(&self, material: ShellSet, is_outward: Option<bool>) -> bool {
         let [has_inward, has_outward, has_both] = self.windings(material);
         is_outward.map_or(

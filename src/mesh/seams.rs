@@ -16,7 +16,8 @@ const CRACK_WIDTHS: [f64; 3] = [1e-4, 1e-3, 1e-2];
 /// A crack is no wider than this share of the edge beside it. That is the gap between a circle and
 /// an octagon in it, as where two faces of a drawing were meshed apart.
 const CRACK_ASPECT: f64 = 0.1;
-/// Edges that overlap along one line could need a quadratic number of slivers. No real seam does.
+/// The limit on slivers for each open edge. Edges that overlap along one line could need a quadratic
+/// number, but no real seam does.
 const MOST_SLIVERS_AN_EDGE: usize = 4;
 
 type Edge = [u32; 2];
@@ -72,7 +73,7 @@ fn between_near_vertices(
     rounding: f64,
 ) -> Vec<[u32; 3]> {
     let at = |vertex: u32| positions[vertex as usize];
-    // The clusters depend on the order, so it must not be the file's.
+    // The clusters depend on the order, so that order must not come from the file.
     let mut vertices = ends_of(rim);
     vertices.par_sort_unstable_by_key(|&vertex| at(vertex).coords.map(f64::to_bits).data.0);
     let (_, clusters) = join_near(&Vec::from_iter(vertices.iter().map(|&v| at(v))), width);

@@ -11,12 +11,13 @@ use super::{bodies, corners_of};
 use crate::geom::polygon::sides;
 use crate::geom::{Point, triangle};
 
-/// Each round can free a sheet that the last one left tangled. Real files need two or three.
+/// The search ends after this many rounds. Each can free a sheet that the last one left tangled, and real
+/// files need two or three.
 const MAX_ROUNDS: usize = 8;
 /// Areas that differ by less than this share of their sum are equal, in whatever order they are added.
 const TIED_AREAS: f64 = 1e-9;
 
-/// How a closed set of faces is wound, against most of its area in the input.
+/// How a closed set of faces is wound, compared with most of its area in the input.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Winding {
     AsInput,
@@ -38,7 +39,7 @@ pub(super) struct ShellSearch<'a> {
     /// Faces that may yet belong to a closed shell, and their edges.
     in_play: Vec<bool>,
     edges: Edges,
-    /// For the first of equal faces, the others.
+    /// The copies of each face that is the first of several equal ones.
     copies: HashMap<u32, Vec<u32>>,
     /// Which faces to turn, so that each sheet and each closed set is wound alike.
     pub flipped: Vec<bool>,
@@ -86,7 +87,7 @@ impl<'a> ShellSearch<'a> {
         (self.flipped, self.closed)
     }
 
-    /// Moves the solids that share edges or faces out of play. Says whether there were any.
+    /// Moves the solids that share edges or faces out of play. Returns whether there were any.
     fn take_bodies(&mut self) -> bool {
         let before = self.closed.len();
         let vertex_set = |&(face, _): &(u32, bool)| {
@@ -127,12 +128,13 @@ impl<'a> ShellSearch<'a> {
         std::iter::once(face).chain(self.copies.get(&face).into_iter().flatten().copied())
     }
 
-    /// How `faces` are wound now, against them and their copies in the input.
+    /// How `faces` are wound, compared with themselves and their copies in the input.
     pub fn winding(&self, faces: &[u32]) -> Winding {
         self.vote(faces.iter().flat_map(|&face| self.equals(face).map(move |voter| (voter, face))))
     }
 
-    /// Each of `votes` is a face of the input, and the equal face whose winding it is compared with.
+    /// The winding that has the most area. Each of `votes` is a face of the input, with the equal face
+    /// whose winding it is compared with.
     fn vote(&self, votes: impl Iterator<Item = (u32, u32)>) -> Winding {
         let hand = |face: u32| edges::is_in_cyclic_order(self.triangles[face as usize]);
         let mut areas = [0.0; 2];
@@ -239,7 +241,8 @@ impl<'a> ShellSearch<'a> {
         open
     }
 
-    /// A sheet with a free edge, such as a fin, can be part of nothing closed.
+    /// Drops the sheets that have a free edge, such as fins, because nothing closed can include them.
+    /// Returns whether there were any.
     fn drop_sheets_with_a_border(&mut self, sheets: &[Vec<u32>]) -> bool {
         let mut on_border = vec![false; self.triangles.len()];
         for uses in self.edges.iter().filter(|uses| uses.len() == 1) {

@@ -25,13 +25,13 @@ pub enum ShellKind {
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Shell {
-    /// What it is to the solid.
+    /// What the shell is to the solid.
     pub kind: ShellKind,
-    /// Its lowest-numbered face.
+    /// The shell's lowest-numbered face.
     pub first_face: FaceId,
     /// How many faces it has, duplicates of a closed shell's faces aside.
     pub faces: usize,
-    /// Positive for material, negative for a cavity, 0 for a surface.
+    /// The shell's volume: positive for material, negative for a cavity, and 0 for a surface.
     pub volume: f64,
     /// The area of the holes and cracks that were spanned to close it. Seams that are no wider than
     /// the file's rounding count as 0.
@@ -49,7 +49,7 @@ impl Shell {
 /// A point is in the solid when some material shell holds it and none of that shell's cavities do.
 #[derive(Clone, Debug)]
 pub(crate) struct Solid {
-    /// The closed shells come first, from the largest down.
+    /// The shells. The closed ones come first, from the largest down.
     shells: Vec<Shell>,
     /// The closed shell of each face, and then of each span.
     shell_of: Vec<u32>,
@@ -74,7 +74,7 @@ impl Solid {
         let corners = |face: u32| corners_of(positions, &triangles[face as usize]);
         let closed = closed.into_iter().map(|set| ClosedShell::new(set, corners));
         let mut closed: Vec<_> = closed.filter(|shell| shell.has_volume(corners)).collect();
-        // Largest first, so that whatever holds a shell is judged before it.
+        // The largest come first, so that whatever holds a shell is judged before it.
         closed.sort_by(|a, b| b.signed_volume.abs().total_cmp(&a.signed_volume.abs()));
         let cavities = Cavities::find(&closed, corners);
         let (mut shells, mut spans, mut inside_out) = (Vec::new(), Vec::new(), Vec::new());
@@ -209,12 +209,12 @@ impl<I: FaceIndex> FaceIndex for WithSpans<'_, I> {
 }
 
 impl Mesh {
-    /// The triangles that close its shells' seams and holes.
+    /// The triangles that close the mesh's seams and holes.
     pub(crate) fn span_corners(&self) -> impl Iterator<Item = Triangle> {
         self.solid().spans.iter().map(|span| corners_of(self.positions(), span))
     }
 
-    /// Whether `p` is in its material. On its surface, either answer may come.
+    /// Whether `p` is in the mesh's material. For a point on the surface, either answer may come.
     pub(crate) fn encloses(
         &self,
         p: &Point,

@@ -9,11 +9,11 @@ use super::{Mesh, MeshInput, MeshWarning, weld};
 use crate::geom::Point;
 use crate::geom::tolerance::MAX_COORDINATE;
 
-/// What its solid and its links are worked out from.
+/// The data from which a mesh's solid and links are worked out.
 #[derive(Serialize, Deserialize)]
 struct StoredMesh {
     positions: Vec<[f64; 3]>,
-    /// Wound as in the input.
+    /// The triangles, wound as in the input.
     triangles: Vec<[u32; 3]>,
     sources: Vec<u32>,
     vertex_map: Vec<u32>,

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::Soup;
 use crate::geom::{Bounds, Point};
 
-/// In a vertex map: no face uses the vertex.
+/// The entry in a vertex map for a vertex that no face uses.
 pub(super) const UNUSED: u32 = u32::MAX;
 
 pub(super) struct Welded {
@@ -53,8 +53,8 @@ fn join_equal(positions: &[Point], used: &[u32]) -> Welded {
     Welded { positions: distinct, vertex_map, moved: 0 }
 }
 
-/// Moves each vertex onto the nearest earlier survivor within `reach`. Returns the survivors, and
-/// each vertex's. Joins do not chain, so no vertex moves farther than `reach`.
+/// Moves each vertex onto the nearest earlier survivor within `reach`. Returns the survivors, and the index
+/// of each vertex's survivor. Joins do not chain, so no vertex moves farther than `reach`.
 pub(super) fn join_near(positions: &[Point], reach: f64) -> (Vec<Point>, Vec<u32>) {
     let bounds = Bounds::around(positions.iter().copied());
     // Cells are twice the reach, so a ball meets eight. The floor keeps their numbers in range.
