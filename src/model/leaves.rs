@@ -1,9 +1,6 @@
 //! Where a search stops going down the hierarchy.
 
-use std::fmt;
-use std::str::FromStr;
-
-use crate::suggest;
+use crate::suggest::names;
 
 /// Which convex hulls may settle a query before it reaches the triangles. Two hulls settle it when
 /// their closest points lie on the meshes themselves, so answers are exact in each case.
@@ -21,19 +18,4 @@ pub enum Leaves {
     Triangles,
 }
 
-const NAMES: [(Leaves, &str); 3] =
-    [(Leaves::Auto, "auto"), (Leaves::Pieces, "pieces"), (Leaves::Triangles, "triangles")];
-
-impl fmt::Display for Leaves {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(NAMES[*self as usize].1)
-    }
-}
-
-impl FromStr for Leaves {
-    type Err = String;
-
-    fn from_str(typed: &str) -> Result<Self, String> {
-        suggest::choose("kind of leaf", typed, &NAMES)
-    }
-}
+names!(Leaves, "kind of leaf", { Auto => "auto", Pieces => "pieces", Triangles => "triangles" });

@@ -1,15 +1,12 @@
 //! Which SIMD instructions a search uses.
 
-use std::fmt;
-use std::str::FromStr;
-
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
 #[cfg(target_arch = "x86_64")]
 use super::kernel::{Avx512, EightLanes};
 use super::kernel::{FourLanes, Isa};
-use crate::suggest;
+use crate::suggest::names;
 
 /// The SIMD instructions that queries may use. All give the same answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,34 +20,13 @@ pub enum InstructionSet {
     Avx512,
 }
 
-const NAMES: [(InstructionSet, &str); 3] = [
-    (InstructionSet::Portable, "portable"),
-    (InstructionSet::Avx2, "avx2"),
-    (InstructionSet::Avx512, "avx512"),
-];
+names!(InstructionSet, "instruction set", { Portable => "portable", Avx2 => "avx2", Avx512 => "avx512" });
 
 impl InstructionSet {
-    /// Those that this CPU has, the fastest last.
+    /// The instruction sets that this CPU has, the fastest last.
     pub fn available() -> Vec<Self> {
-        NAMES
-            .into_iter()
-            .map(|(set, _)| set)
-            .filter(|&set| Engine::new(Some(set)).set() == set)
-            .collect()
-    }
-}
-
-impl fmt::Display for InstructionSet {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(NAMES[*self as usize].1)
-    }
-}
-
-impl FromStr for InstructionSet {
-    type Err = String;
-
-    fn from_str(typed: &str) -> Result<Self, String> {
-        suggest::choose("instruction set", typed, &NAMES)
+        let all = Self::NAMES.iter().map(|&(set, _)| set);
+        all.filter(|&set| Engine::new(Some(set)).set() == set).collect()
     }
 }
 

@@ -1,11 +1,8 @@
 //! Dividing a set of pieces, or of one piece's faces, in two.
 
-use std::fmt;
-use std::str::FromStr;
-
 use super::moments::Moments;
 use crate::geom::{Vector, span};
-use crate::suggest;
+use crate::suggest::names;
 
 /// Where a set is cut. The first four cut across the direction in which it is longest.
 #[derive(
@@ -30,28 +27,14 @@ pub enum SplitRule {
     Waterfall,
 }
 
-const NAMES: [(SplitRule, &str); 6] = [
-    (SplitRule::Median, "median"),
-    (SplitRule::Midpoint, "midpoint"),
-    (SplitRule::Mean, "mean"),
-    (SplitRule::Gap, "gap"),
-    (SplitRule::Compact, "compact"),
-    (SplitRule::Waterfall, "waterfall"),
-];
-
-impl fmt::Display for SplitRule {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(NAMES[*self as usize].1)
-    }
-}
-
-impl FromStr for SplitRule {
-    type Err = String;
-
-    fn from_str(typed: &str) -> Result<Self, String> {
-        suggest::choose("split rule", typed, &NAMES)
-    }
-}
+names!(SplitRule, "split rule", {
+    Median => "median",
+    Midpoint => "midpoint",
+    Mean => "mean",
+    Gap => "gap",
+    Compact => "compact",
+    Waterfall => "waterfall",
+});
 
 /// A piece or a face.
 #[derive(Clone, Copy, Debug)]
