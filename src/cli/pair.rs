@@ -26,9 +26,6 @@ pub(super) struct PairArgs {
     /// The SIMD instructions to use: portable, avx2 or avx512 [default: the CPU's best]
     #[arg(long, value_name = "SET", value_parser = available_instructions)]
     simd: Option<InstructionSet>,
-    /// The same as --simd portable
-    #[arg(long, conflicts_with = "simd")]
-    portable: bool,
     /// Saved pieces of A, to use instead of decomposing it
     #[arg(long, value_name = "FILE.csv")]
     pub pieces_a: Option<PathBuf>,
@@ -67,7 +64,7 @@ pub(super) enum Shape {
 
 impl PairArgs {
     pub fn options(&self) -> QueryOptions {
-        QueryOptions { surface: self.surface, portable: self.portable, simd: self.simd }
+        QueryOptions { surface: self.surface, simd: self.simd }
     }
 
     pub fn hierarchies(&self) -> Vec<ModelOptions> {

@@ -112,13 +112,11 @@ pub struct Work {
 pub struct QueryOptions {
     /// Treats meshes as surfaces with no inside. Primitives stay solid.
     pub surface: bool,
-    /// The same as setting `simd` to [`InstructionSet::Portable`].
-    pub portable: bool,
     /// The widest instructions to use. Queries take the best that the CPU has, up to these.
     pub simd: Option<InstructionSet>,
 }
 
-setters!(QueryOptions { with_surface => surface: bool, with_portable => portable: bool, with_simd => simd: Option<InstructionSet> });
+setters!(QueryOptions { with_surface => surface: bool, with_simd => simd: Option<InstructionSet> });
 
 /// The working memory for queries. Keep one for each thread: once warm, it allocates nothing.
 ///
@@ -165,9 +163,8 @@ impl Query {
 
     /// With options of your choice.
     pub fn with_options(options: &QueryOptions) -> Self {
-        let widest = options.portable.then_some(InstructionSet::Portable).or(options.simd);
         Self {
-            search: Search::new(Engine::new(widest)),
+            search: Search::new(Engine::new(options.simd)),
             windings: Windings::default(),
             near_patches: NearPatches::default(),
             depths: DepthMemory::default(),
