@@ -142,8 +142,8 @@ pub use robot::{
     RobotWarning,
 };
 pub use scene::{
-    BodyId, ItemId, Octree, Orthtree, PairFit, Playback, Quadtree, RayHit, Scene, SceneError,
-    SceneWarning, TreeOptions, UnknownBody,
+    BodyId, ItemId, Octree, Orthtree, PairFit, Playback, Quadtree, Scene, SceneError, SceneWarning,
+    TreeOptions, UnknownBody,
 };
 pub use segment::{GraphError, PartitionTree, RegionId};
 pub use solid::{

@@ -180,10 +180,10 @@ impl Scene {
         let (py, rays) = (origins.py(), Rays::new(origins, directions)?);
         let cast = |row| self.scene.cast_ray(rays.at(row).0, rays.at(row).1);
         Rows::new(py, &each_row(py, rays.extent, cast)?, rays.extent)
-            .number(|hit| hit.map_or(f64::INFINITY, |it| it.distance))
-            .point(|hit| hit.map(|it| it.point))
-            .face(|hit| hit.map(|it| it.face))
-            .text(|hit| hit.map(|it| &*self.names[&it.body]))
+            .number(|hit| hit.map_or(f64::INFINITY, |(_, it)| it.distance))
+            .point(|hit| hit.map(|(_, it)| it.point))
+            .face(|hit| hit.map(|(_, it)| it.face))
+            .text(|hit| hit.map(|(id, _)| &*self.names[&id]))
             .fields()
     }
 

@@ -212,7 +212,7 @@ impl SceneCommand {
             let found = match &self.direction {
                 Some(direction) => scene
                     .cast_ray(from, direction)
-                    .map(|hit| (hit.body, hit.distance, hit.point, hit.face)),
+                    .map(|(body, hit)| (body, hit.distance, hit.point, hit.face)),
                 None => scene
                     .nearest_to_point(from)
                     .map(|(body, near)| (body, near.distance, near.point, near.face)),

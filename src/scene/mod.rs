@@ -20,7 +20,6 @@ pub use playback::{Playback, SceneWarning, UnknownBody};
 
 use crate::geom::tolerance::MAX_COORDINATE;
 use crate::geom::{Bounds, Point, Pose, Vector, require};
-use crate::mesh::FaceId;
 use crate::model::{Model, Posed};
 use crate::query::{
     Coherence, PointProximity, Proximity, Query, QueryOptions, SurfaceHit, unit_direction,
@@ -40,20 +39,6 @@ pub enum SceneError {
     /// A pose is NaN, infinite or out of range.
     #[error("a pose needs finite numbers within ±{MAX_COORDINATE:e}")]
     BadPose,
-}
-
-/// Where a ray first meets a surface.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct RayHit {
-    /// The body.
-    pub body: BodyId,
-    /// The length of the way there.
-    pub distance: f64,
-    /// The place.
-    pub point: Point,
-    /// The face.
-    pub face: FaceId,
 }
 
 type PairCaches = Vec<([BodyId; 2], Coherence)>;
@@ -273,14 +258,12 @@ impl Scene {
     }
 
     /// The first surface along a ray. From inside a body, that may be the body's own.
-    pub fn cast_ray(&self, origin: &Point, direction: &Vector) -> Option<RayHit> {
+    pub fn cast_ray(&self, origin: &Point, direction: &Vector) -> Option<(BodyId, SurfaceHit)> {
         require::ray(&origin.coords, direction);
         let direction = unit_direction(origin, direction)?;
-        let (body, SurfaceHit { distance, point, face }) = self
-            .least(self.ranked(|bounds| bounds.ray_entry(origin, &direction)), |_, body| {
-                body.posed().first_hit(origin, &direction).map(|hit| (hit.distance, hit))
-            })?;
-        Some(RayHit { body, distance, point, face })
+        self.least(self.ranked(|bounds| bounds.ray_entry(origin, &direction)), |_, body| {
+            body.posed().first_hit(origin, &direction).map(|hit| (hit.distance, hit))
+        })
     }
 
     fn body(&self, id: BodyId) -> Result<&SceneBody, SceneError> {

@@ -90,6 +90,6 @@ fn commands_and_scenes_take_cylinders() {
         scene.add(can.clone(), Pose::translation(place[0], place[1], 0.0)).unwrap();
     }
     assert_eq!(scene.intersecting_pairs().len(), 1);
-    let hit = scene.cast_ray(&Point::new(-1.4, -9.0, 0.5), &Vector::y()).unwrap();
+    let (_, hit) = scene.cast_ray(&Point::new(-1.4, -9.0, 0.5), &Vector::y()).unwrap();
     assert_close(hit.distance, 6.6, 1e-14);
 }

@@ -173,7 +173,7 @@ fn scenes_match_brute_force() {
             let expected = brute::crossings(&bodies.concat(), &from, &way.normalize())
                 .into_iter()
                 .find(|&steps| steps > 0.0);
-            let hit = scene.cast_ray(&from, &way);
+            let hit = scene.cast_ray(&from, &way).map(|(_, hit)| hit);
             assert_eq!(hit.is_some(), expected.is_some());
             assert!(
                 hit.zip(expected).is_none_or(|(hit, steps)| (hit.distance - steps).abs() < 1e-9)
