@@ -110,7 +110,7 @@ pub use io::robots::{CoveredMesh, JointColumn, RobotOptions, UpAxis, approximate
 #[cfg(feature = "files")]
 pub use io::tables::columns::{BadColumns, find_columns, find_pose_columns};
 #[cfg(feature = "files")]
-pub use io::tables::poses::{NotAPose, load_poses, pose_from_numbers};
+pub use io::tables::poses::{load_poses, pose_from_numbers};
 #[cfg(feature = "files")]
 pub use io::{
     FileError, FileErrorKind, HeightMap, Image, MeshFormat, load_hulls, save_page, sparing,

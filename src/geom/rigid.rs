@@ -1,20 +1,35 @@
 //! A pose in the form that is quick to apply.
 
+use std::fmt;
+
 use nalgebra::Matrix3;
 
 use super::tolerance::MAX_COORDINATE;
 use super::{Point, Pose, Vector};
 
-/// A pose that is NaN, infinite or out of range, or has a zero quaternion.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "{} needs finite numbers within ±{MAX_COORDINATE:e}, and a quaternion that is not zero",
-    index.map_or("a pose".into(), |index| format!("pose {index} (from 0)"))
-)]
+/// A pose that is NaN, infinite or out of range, has a zero quaternion, or was given as numbers
+/// that make no pose.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub struct BadPose {
     /// The index of the pose, if it came in a batch.
     pub index: Option<usize>,
+    /// A message to give in place of the general one.
+    pub(crate) cause: Option<Box<str>>,
+}
+
+impl fmt::Display for BadPose {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.cause, self.index) {
+            (Some(cause), _) => return f.write_str(cause),
+            (None, Some(index)) => write!(f, "pose {index} (from 0)")?,
+            (None, None) => f.write_str("a pose")?,
+        }
+        write!(
+            f,
+            " needs finite numbers within ±{MAX_COORDINATE:e}, and a quaternion that is not zero"
+        )
+    }
 }
 
 impl BadPose {
@@ -23,7 +38,7 @@ impl BadPose {
         let usable = f64::MIN_POSITIVE..=MAX_COORDINATE * MAX_COORDINATE;
         let is_good = is_in_range(&pose.translation.vector)
             & usable.contains(&pose.rotation.coords.norm_squared());
-        if is_good { Ok(()) } else { Err(Self { index: None }) }
+        if is_good { Ok(()) } else { Err(Self { index: None, cause: None }) }
     }
 }
 

@@ -105,6 +105,6 @@ fn in_each_pose<'a, T: Send>(
     match poses.iter().position(|pose| BadPose::check(pose).is_err()) {
         None => Ok(batch(poses, options, |query, &&pose| answer(query, model.at_unchecked(pose)))
             .collect()),
-        index => Err(BadPose { index }),
+        index => Err(BadPose { index, cause: None }),
     }
 }

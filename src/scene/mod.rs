@@ -18,8 +18,7 @@ pub use orthtree::{ItemId, Octree, Orthtree, Quadtree, TreeOptions};
 pub(crate) use playback::{Frame, NamedBody, Placement};
 pub use playback::{Playback, SceneWarning, UnknownBody};
 
-use crate::geom::tolerance::MAX_COORDINATE;
-use crate::geom::{Bounds, Point, Pose, Vector, require};
+use crate::geom::{BadPose, Bounds, Point, Pose, Vector, require};
 use crate::model::{Model, Posed};
 use crate::query::{
     Coherence, PointProximity, Proximity, Query, QueryOptions, SurfaceHit, unit_direction,
@@ -30,15 +29,15 @@ use crate::query::{
 pub type BodyId = ItemId;
 
 /// Why a scene refused a change. It is then as it was.
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SceneError {
     /// The body was never added, or has been removed.
     #[error("the scene has no body {}", .0.0)]
     NoSuchBody(BodyId),
     /// A pose is NaN, infinite or out of range.
-    #[error("a pose needs finite numbers within ±{MAX_COORDINATE:e}")]
-    BadPose,
+    #[error(transparent)]
+    BadPose(#[from] BadPose),
 }
 
 type PairCaches = Vec<([BodyId; 2], Coherence)>;
@@ -102,7 +101,7 @@ impl Scene {
         pose: Pose,
         owner: Option<BodyId>,
     ) -> Result<BodyId, SceneError> {
-        let item = self.tree.insert(bounds_of(&model, &pose)?);
+        let item = self.tree.insert(model.try_at(pose)?.bounds());
         self.bodies.resize(self.bodies.len().max(item.index() + 1), (item, None));
         let (id, body) = &mut self.bodies[item.index()];
         let membership = Membership { group: None, owner: owner.unwrap_or(*id) };
@@ -144,10 +143,10 @@ impl Scene {
 
     /// Moves any of the bodies. One call for a whole frame costs least.
     pub fn set_poses(&mut self, poses: &[(BodyId, Pose)]) -> Result<(), SceneError> {
-        let moves = poses
-            .iter()
-            .map(|(id, pose)| Ok((ItemId::new(id.0), bounds_of(&self.body(*id)?.model, pose)?)));
-        self.tree.move_items(&moves.collect::<Result<Vec<_>, _>>()?);
+        let moves = poses.iter().map(|(id, pose)| {
+            Ok((ItemId::new(id.0), self.body(*id)?.model.try_at(*pose)?.bounds()))
+        });
+        self.tree.move_items(&moves.collect::<Result<Vec<_>, SceneError>>()?);
         for (id, pose) in poses {
             self.bodies[id.index()].1.iter_mut().for_each(|body| body.pose = *pose);
         }
@@ -341,8 +340,4 @@ impl Scene {
             pairs.into_par_iter().map_init(|| Query::with_options(&self.options), answer).unzip();
         (caches, found.into_iter().flatten().collect())
     }
-}
-
-fn bounds_of(model: &Model, pose: &Pose) -> Result<Bounds, SceneError> {
-    Ok(model.try_at(*pose).map_err(|_| SceneError::BadPose)?.bounds())
 }

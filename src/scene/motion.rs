@@ -17,9 +17,9 @@ impl Scene {
     ) -> Result<Vec<([BodyId; 2], FirstContact)>, SceneError> {
         let motion = |&(id, end): &(BodyId, Pose)| {
             let body = self.body(id)?;
-            Ok((id, body.model.try_moving(body.pose, end).map_err(|_| SceneError::BadPose)?))
+            Ok((id, body.model.try_moving(body.pose, end)?))
         };
-        let motions = ends.iter().map(motion).collect::<Result<_, _>>()?;
+        let motions = ends.iter().map(motion).collect::<Result<_, SceneError>>()?;
         Ok(self.sweep(motions, options, |query, _, [a, b]| query.first_contact_with(a, b, options)))
     }
 

@@ -182,10 +182,8 @@ fn scenes_match_brute_force() {
     }
     scene.remove(ids[0]).unwrap();
     assert_eq!(scene.pose(ids[0]), Err(SceneError::NoSuchBody(ids[0])));
-    assert_eq!(
-        scene.set_poses(&[(ids[1], Pose::translation(f64::NAN, 0.0, 0.0))]),
-        Err(SceneError::BadPose)
-    );
+    let refused = scene.set_poses(&[(ids[1], Pose::translation(f64::NAN, 0.0, 0.0))]);
+    assert!(matches!(refused, Err(SceneError::BadPose(_))));
 }
 
 const ARM: &str = "frame,body,model,group,ignore,tx,ty,tz,qx,qy,qz,qw

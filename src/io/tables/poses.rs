@@ -6,7 +6,7 @@ use nalgebra::{Matrix3, Matrix4, Quaternion, Rotation3, UnitQuaternion};
 
 use super::Table;
 use crate::geom::tolerance::MAX_COORDINATE;
-use crate::geom::{Pose, Vector};
+use crate::geom::{BadPose, Pose, Vector};
 use crate::io::{FileError, Problem, Remedy};
 
 pub(crate) const POSE_COLUMNS: [&str; 7] = ["tx", "ty", "tz", "qx", "qy", "qz", "qw"];
@@ -40,11 +40,6 @@ impl Case {
     }
 }
 
-/// Why some numbers are no pose.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error(transparent)]
-pub struct NotAPose(Problem);
-
 /// A pose from `tx,ty,tz`, from `tx,ty,tz,qx,qy,qz,qw`, or from the 16 entries of a rigid matrix,
 /// row by row. It is checked and normalised as one in a pose file is.
 ///
@@ -52,10 +47,11 @@ pub struct NotAPose(Problem);
 /// let pose = hullwright::pose_from_numbers(&[1.0, 2.0, 3.0, 0.0, 0.0, 0.0, 2.0])?;
 /// assert_eq!(pose, hullwright::Pose::translation(1.0, 2.0, 3.0));
 /// assert!(hullwright::pose_from_numbers(&[0.0; 16]).is_err());
-/// # Ok::<(), hullwright::NotAPose>(())
+/// # Ok::<(), hullwright::BadPose>(())
 /// ```
-pub fn pose_from_numbers(numbers: &[f64]) -> Result<Pose, NotAPose> {
-    pose_from(numbers).map_err(NotAPose)
+pub fn pose_from_numbers(numbers: &[f64]) -> Result<Pose, BadPose> {
+    pose_from(numbers)
+        .map_err(|problem| BadPose { index: None, cause: Some(problem.to_string().into()) })
 }
 
 /// The poses of a table with the columns `tx` to `qw`, or `m00` to `m33`.
