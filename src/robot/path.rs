@@ -9,12 +9,10 @@
 //! is in doubt for its last few steps, and then shows the breach. Any other doubt is the verdict, so
 //! that no verdict lies beyond a stretch that was not proven.
 
-use std::collections::BinaryHeap;
-
 use super::motion::Sweep;
-use super::query::Waiting;
 use super::{BadJoints, Clearance, MountedShape, Robot, RobotQuery};
 use crate::geom::Point;
+use crate::geom::heap::MinHeap;
 use crate::geom::tolerance::PLANE_ROUNDING;
 use crate::workers::checkpoint;
 
@@ -96,7 +94,7 @@ pub(super) struct Travel {
     lengths: Vec<f64>,
     width: usize,
     /// Each with the fraction at which to look next.
-    pending: BinaryHeap<Waiting<PairProgress>>,
+    pending: MinHeap<u32, PairProgress>,
     values: Vec<f64>,
 }
 
@@ -160,7 +158,7 @@ impl RobotQuery {
         }
         self.start(robot, [from, to], margin);
         let (mut now, mut doubt) = (0.0, None);
-        while let Some(Waiting { key: fraction, test, state }) = self.travel.pending.pop() {
+        while let Some((fraction, test, state)) = self.travel.pending.pop() {
             checkpoint();
             if fraction != now {
                 robot.kinematics.interpolate([from, to], fraction, &mut self.travel.values);
@@ -194,11 +192,7 @@ impl RobotQuery {
                     steps_left: steps_left - 1,
                     is_in_doubt,
                 };
-                self.travel.pending.push(Waiting {
-                    key: (now + cover.max(least)).min(1.0),
-                    test,
-                    state,
-                });
+                self.travel.pending.push((now + cover.max(least)).min(1.0), test, state);
             }
         }
         Ok(doubt.map_or(PathVerdict::Clear, PathVerdict::Unproven))
@@ -214,7 +208,7 @@ impl RobotQuery {
             if a.may_reach(b, margin + speed) {
                 let state =
                     PairProgress { speed, proven: 0.0, steps_left: MOST_STEPS, is_in_doubt: false };
-                self.travel.pending.push(Waiting { key: 0.0, test, state });
+                self.travel.pending.push(0.0, test, state);
             }
         }
     }

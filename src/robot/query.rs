@@ -1,14 +1,12 @@
 //! Collision and clearance of a whole robot in one configuration.
 
-use std::cmp::Ordering;
-use std::collections::BinaryHeap;
-
 use rayon::prelude::*;
 
 use super::envelope::Envelope;
 use super::gradient::couple;
 use super::path::Travel;
 use super::{BadJoints, Robot};
+use crate::geom::heap::MinHeap;
 use crate::geom::{Point, Pose, Rigid, Vector};
 use crate::model::Posed;
 use crate::query::{Depth, Proximity, Query, QueryOptions};
@@ -30,36 +28,6 @@ pub struct Clearance {
     /// Where several contacts resist the move that ends an overlap, their moment about the points.
     pub(super) couple: Vector,
 }
-
-/// A pair of pieces in a queue that gives the least `key` first, and of equal ones the first test.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Waiting<T> {
-    pub key: f64,
-    pub test: u32,
-    pub state: T,
-}
-
-impl<T> Ord for Waiting<T> {
-    #[inline]
-    fn cmp(&self, other: &Self) -> Ordering {
-        other.key.total_cmp(&self.key).then(other.test.cmp(&self.test))
-    }
-}
-
-impl<T> PartialOrd for Waiting<T> {
-    #[inline]
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl<T> PartialEq for Waiting<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
-    }
-}
-
-impl<T> Eq for Waiting<T> {}
 
 /// A robot in one configuration.
 #[derive(Clone, Debug, Default)]
@@ -114,7 +82,7 @@ pub struct RobotQuery {
     pub(super) stance: Stance,
     pub(super) travel: Travel,
     /// Each with a lower bound on its distance.
-    candidates: BinaryHeap<Waiting<()>>,
+    candidates: MinHeap<u32>,
     colliding: Vec<[usize; 2]>,
     pub(super) gradient: Vec<f64>,
 }
@@ -177,7 +145,7 @@ impl RobotQuery {
         self.stand(robot, values)?;
         self.rank(robot);
         let mut best: Option<Clearance> = None;
-        while let Some(Waiting { key, test, .. }) = self.candidates.pop() {
+        while let Some((key, test, ())) = self.candidates.pop() {
             let least = best.map_or(f64::INFINITY, |best| best.distance);
             if key >= least || least == 0.0 {
                 break;
@@ -264,19 +232,14 @@ impl RobotQuery {
 
     /// Queues the pairs that may be the nearest.
     fn rank(&mut self, robot: &Robot) {
-        let mut ranked = std::mem::take(&mut self.candidates).into_vec();
-        ranked.clear();
         // No shape leaves its ball, so the far sides of any two bound the clearance from above.
         let mut most = f64::INFINITY;
-        for (&pieces, test) in robot.tests.iter().zip(0..) {
+        self.candidates.refill(robot.tests.iter().zip(0..).filter_map(|(&pieces, test)| {
             let [a, b] = self.stance.envelopes(pieces);
-            if a.may_reach(b, most) {
-                let gap = a.ball_gap(b);
-                most = most.min(gap + 2.0 * (a.radius + b.radius));
-                ranked.push(Waiting { key: gap.max(a.box_gap(b)), test, state: () });
-            }
-        }
-        self.candidates = ranked.into();
+            let gap = a.may_reach(b, most).then(|| a.ball_gap(b))?;
+            most = most.min(gap + 2.0 * (a.radius + b.radius));
+            Some((gap.max(a.box_gap(b)), test, ()))
+        }));
     }
 }
 

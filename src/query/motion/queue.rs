@@ -1,7 +1,6 @@
 //! The pairs that a sweep has yet to look at, each with the time until which it is proven apart.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use crate::geom::heap::MinHeap;
 
 /// The pairs of the children of two nodes. Masks have a bit for each lane.
 #[derive(Clone, Copy, Debug)]
@@ -34,8 +33,8 @@ pub(super) struct EventQueue {
     vacant: Vec<u32>,
     /// Those whose time has come.
     due: Vec<u32>,
-    /// The others, by the bits of their times, which sort as the times do.
-    later: BinaryHeap<Reverse<(u64, u32)>>,
+    /// The other batches, by their earliest times.
+    later: MinHeap<u32>,
 }
 
 impl EventQueue {
@@ -75,13 +74,13 @@ impl EventQueue {
         match () {
             _ if least >= end => self.vacant.push(number),
             _ if least <= now => self.due.push(number),
-            _ => self.later.push(Reverse((least.to_bits(), number))),
+            _ => self.later.push(least, number, ()),
         }
     }
 
     /// The earliest batch, which must be filed again.
     #[inline(always)]
     pub fn next(&mut self) -> Option<u32> {
-        self.due.pop().or_else(|| self.later.pop().map(|Reverse((_, number))| number))
+        self.due.pop().or_else(|| self.later.pop().map(|(_, number, ())| number))
     }
 }

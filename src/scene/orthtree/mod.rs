@@ -9,12 +9,10 @@ mod pairs;
 mod regroup;
 mod slabs;
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use leaf::Item;
 use node::{AlignedBounds, OrthtreeNode, TreeState};
 
+use crate::geom::heap::MinHeap;
 use crate::geom::{Bounds, require};
 use crate::options::setters;
 
@@ -201,15 +199,16 @@ impl<const D: usize> Orthtree<D> {
         rank: impl Fn(&Bounds<D>) -> Option<f64>,
     ) -> impl Iterator<Item = (ItemId, f64)> {
         // Nodes sort before items, so items of equal rank come in the order of their numbers.
-        let (mut nodes, mut queue) = (vec![&self.root], BinaryHeap::from([Reverse((0, false, 0))]));
+        let (mut nodes, mut queue) = (vec![&self.root], MinHeap::default());
+        queue.push(0.0, (false, 0), ());
         std::iter::from_fn(move || {
             loop {
-                let Reverse((bits, is_item, number)) = queue.pop()?;
+                let (key, (is_item, number), ()) = queue.pop()?;
                 if is_item {
-                    return Some((ItemId::new(number as u32), f64::from_bits(bits)));
+                    return Some((ItemId::new(number as u32), key));
                 }
                 let entry = |bounds: Bounds<D>, is_item, number| {
-                    Some(Reverse((rank(&bounds)?.abs().to_bits(), is_item, number)))
+                    Some((rank(&bounds)?.abs(), (is_item, number), ()))
                 };
                 let node = nodes[number];
                 queue.extend(
