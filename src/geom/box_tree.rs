@@ -9,6 +9,9 @@ use super::Bounds;
 const LEAF_SIZE: usize = 4;
 const PARALLEL_SIZE: usize = 4096;
 
+/// A node's number, and the items below it.
+pub(crate) type Subtree<'a, const D: usize = 3> = (usize, &'a [(Bounds<D>, u32)]);
+
 /// A balanced binary tree in heap order: node `i` has the children `2i + 1` and `2i + 2`, and
 /// each takes half of its items.
 #[derive(Clone, Debug)]
@@ -20,8 +23,18 @@ pub(crate) struct BoxTree<const D: usize = 3> {
 impl<const D: usize> BoxTree<D> {
     /// Items are numbered in the order given.
     pub fn new(boxes: impl IntoIterator<Item = Bounds<D>>) -> Self {
+        Self::with_split_axis(boxes, |items| {
+            Bounds::around(items.iter().map(|(bounds, _)| bounds.centre())).size().imax()
+        })
+    }
+
+    /// A tree in which `axis_of` chooses the axis along which each set of items is halved.
+    pub fn with_split_axis(
+        boxes: impl IntoIterator<Item = Bounds<D>>,
+        axis_of: impl Fn(&[(Bounds<D>, u32)]) -> usize + Sync,
+    ) -> Self {
         let mut items: Vec<(Bounds<D>, u32)> = boxes.into_iter().zip(0..).collect();
-        sort_by_halves(&mut items);
+        sort_by_halves(&mut items, &axis_of);
         let leaves = items.len().div_ceil(LEAF_SIZE).next_power_of_two();
         let mut nodes = vec![Bounds::EMPTY; 2 * leaves - 1];
         fit(&mut nodes, 0, &items);
@@ -89,13 +102,28 @@ impl<const D: usize> BoxTree<D> {
                 }
                 continue;
             }
-            let (low, high) = items.split_at(items.len() / 2);
-            let [low, high] = [(2 * node + 1, low), (2 * node + 2, high)]
+            let [low, high] = Self::children((node, items))
                 .map(|(child, half)| (gap_sq(&self.nodes[child]), child, half));
             let is_low_nearer = usize::from(low.0 < high.0);
             (waiting[count + is_low_nearer], waiting[count + 1 - is_low_nearer]) = (low, high);
             count += 2;
         }
+    }
+
+    pub fn root(&self) -> Subtree<'_, D> {
+        (0, &self.items)
+    }
+
+    /// The two halves of a subtree that has more items than a leaf.
+    #[inline(always)]
+    pub fn children((node, items): Subtree<'_, D>) -> [Subtree<'_, D>; 2] {
+        let (low, high) = items.split_at(items.len() / 2);
+        [(2 * node + 1, low), (2 * node + 2, high)]
+    }
+
+    /// The box of each node, by its number.
+    pub fn node_boxes(&self) -> &[Bounds<D>] {
+        &self.nodes
     }
 
     pub fn heap_bytes(&self) -> usize {
@@ -114,8 +142,7 @@ impl<const D: usize> BoxTree<D> {
             let mut found = items.iter().filter(|(bounds, _)| wanted(bounds));
             return found.try_for_each(|&(_, item)| visit(item));
         }
-        let (low, high) = items.split_at(items.len() / 2);
-        for (child, half) in [(2 * node + 1, low), (2 * node + 2, high)] {
+        for (child, half) in Self::children((node, items)) {
             if wanted(&self.nodes[child]) && opens(child, half) {
                 self.descend(child, half, wanted, opens, visit)?;
             }
@@ -124,20 +151,23 @@ impl<const D: usize> BoxTree<D> {
     }
 }
 
-fn sort_by_halves<const D: usize>(items: &mut [(Bounds<D>, u32)]) {
+fn sort_by_halves<const D: usize>(
+    items: &mut [(Bounds<D>, u32)],
+    axis_of: &(impl Fn(&[(Bounds<D>, u32)]) -> usize + Sync),
+) {
     if items.len() <= LEAF_SIZE {
         return;
     }
-    let axis = Bounds::around(items.iter().map(|(bounds, _)| bounds.centre())).size().imax();
+    let axis = axis_of(items);
     let key = |(bounds, _): &(Bounds<D>, u32)| bounds.min[axis] + bounds.max[axis];
     let middle = items.len() / 2;
     items.select_nth_unstable_by(middle, |a, b| key(a).total_cmp(&key(b)));
     let (low, high) = items.split_at_mut(middle);
     if middle >= PARALLEL_SIZE {
-        rayon::join(|| sort_by_halves(low), || sort_by_halves(high));
+        rayon::join(|| sort_by_halves(low, axis_of), || sort_by_halves(high, axis_of));
     } else {
-        sort_by_halves(low);
-        sort_by_halves(high);
+        sort_by_halves(low, axis_of);
+        sort_by_halves(high, axis_of);
     }
 }
 

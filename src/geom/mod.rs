@@ -27,7 +27,7 @@ pub(crate) mod triangle;
 mod winding;
 
 pub use bounds::{BadBounds, Bounds};
-pub(crate) use box_tree::BoxTree;
+pub(crate) use box_tree::{BoxTree, Subtree};
 pub(crate) use clip::{Clipper, clip_ring};
 pub use convex_solid::ConvexSolid;
 pub(crate) use cylinder::Cylinder;

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use filter::{Membership, PairFilter};
 pub use fit::PairFit;
-use neighbours::{Neighbour, NeighbourTree};
+use neighbours::{Neighbour, Neighbours};
 pub use orthtree::{ItemId, Octree, Orthtree, Quadtree, TreeOptions};
 pub(crate) use playback::{Frame, NamedBody, Placement};
 pub use playback::{Playback, SceneWarning, UnknownBody};
@@ -224,15 +224,14 @@ impl Scene {
             Some((self.tree.get(ItemId::new(id.0))?, (id, self.body(id).ok()?.membership)))
         };
         let bodies: Vec<_> = self.bodies().filter_map(entry).collect();
-        let mut regrouped = bodies.clone();
-        let tree = NeighbourTree::new(&mut regrouped);
+        let neighbours = Neighbours::new(&bodies);
         let nearest = |shapes: &[Neighbour]| {
             let mut query = Query::with_options(&self.options);
             let mut best: Option<([BodyId; 2], Proximity)> = None;
             for &(bounds, (id, membership)) in shapes {
                 let (own, least) = (self.posed(id).ok()?, best.map(|(_, near)| near.distance));
                 let is_nearer = |distance: f64| least.is_none_or(|least| distance < least);
-                let ranked = tree.ranked(bounds, membership, &self.filter);
+                let ranked = neighbours.ranked(bounds, membership, &self.filter);
                 let found = self.least(ranked.take_while(|&(_, at)| is_nearer(at)), |_, other| {
                     let found = query.distance(own, other.posed());
                     is_nearer(found.distance).then_some((found.distance, found))

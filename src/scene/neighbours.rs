@@ -1,38 +1,31 @@
-//! A tree for finding the nearest neighbour of every body at once. Each node knows whose bodies it
-//! holds, so a search never opens one in which all are ignored.
+//! The search for the nearest neighbour of every body at once. It knows whose bodies lie below each
+//! node of a box tree, and so never opens a node in which all are ignored.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 use super::BodyId;
 use super::filter::{Membership, PairFilter};
-use crate::geom::{Bounds, Vector};
+use crate::geom::heap::MinHeap;
+use crate::geom::{Bounds, BoxTree, Subtree, Vector};
 
-const LEAF_SIZE: usize = 8;
+/// A subtree of at most this many bodies is scanned rather than opened.
+const SCANNED_BODIES: usize = 8;
 
 pub(super) type Neighbour = (Bounds, (BodyId, Membership));
 
-pub(super) struct NeighbourTree<'a> {
-    bounds: Bounds,
-    /// Ascending, and each once.
-    members: Vec<Membership>,
-    /// A leaf has these and a branch has children.
+pub(super) struct Neighbours<'a> {
     bodies: &'a [Neighbour],
-    children: Vec<Self>,
+    tree: BoxTree,
+    /// The distinct memberships below each node, in ascending order.
+    members: Vec<Vec<Membership>>,
 }
 
-impl<'a> NeighbourTree<'a> {
-    pub fn new(bodies: &'a mut [Neighbour]) -> Self {
-        let bounds = bodies.iter().fold(Bounds::EMPTY, |all, (bounds, _)| all.union(bounds));
-        let (bodies, children): (&[Neighbour], Vec<Self>) = match bodies.len() <= LEAF_SIZE {
-            true => (bodies, Vec::new()),
-            false => (&[], halve(bodies).map(Self::new).into()),
-        };
-        let below = children.iter().flat_map(|child| child.members.iter().copied());
-        let mut members: Vec<_> = bodies.iter().map(|(_, (_, own))| *own).chain(below).collect();
-        members.sort();
-        members.dedup();
-        Self { bounds, members, bodies, children }
+impl<'a> Neighbours<'a> {
+    pub fn new(bodies: &'a [Neighbour]) -> Self {
+        let tree = BoxTree::with_split_axis(bodies.iter().map(|&(bounds, _)| bounds), split_axis);
+        let mut members = vec![Vec::new(); tree.node_boxes().len()];
+        gather_members(bodies, tree.root(), &mut members);
+        Self { bodies, tree, members }
     }
 
     /// The bodies that `own` is tested against, with their boxes' distances from `from`, ascending.
@@ -44,39 +37,56 @@ impl<'a> NeighbourTree<'a> {
     ) -> impl Iterator<Item = (BodyId, f64)> {
         // Bodies sort before nodes, and later nodes before earlier: in a pile, where all are at 0,
         // the search goes straight down to one.
-        let entry = move |bounds: &Bounds, node: Option<usize>, body: Option<BodyId>| {
-            Reverse((bounds.distance(&from).to_bits(), node.map(Reverse), body))
-        };
-        let mut nodes = vec![self];
-        let mut queue = BinaryHeap::from([entry(&self.bounds, Some(0), None)]);
+        let (mut queued, mut queue) = (vec![self.tree.root()], MinHeap::default());
+        queue.push(0.0, (Some(Reverse(0)), None), ());
         std::iter::from_fn(move || {
             loop {
-                let Reverse((bits, node, body)) = queue.pop()?;
-                let Some(Reverse(node)) = node else { return Some((body?, f64::from_bits(bits))) };
-                let node = nodes[node];
-                if !filter.watches_any(own, &node.members) {
+                let (distance, (place, body), ()) = queue.pop()?;
+                let Some(Reverse(place)) = place else { return Some((body?, distance)) };
+                let subtree @ (node, items): Subtree = queued[place];
+                if !filter.watches_any(own, &self.members[node]) {
                     continue;
                 }
-                let watched = node.bodies.iter().filter(|(_, (_, b))| filter.watches(own, *b));
-                queue.extend(watched.map(|(bounds, (id, _))| entry(bounds, None, Some(*id))));
-                for child in &node.children {
-                    queue.push(entry(&child.bounds, Some(nodes.len()), None));
-                    nodes.push(child);
+                if items.len() <= SCANNED_BODIES {
+                    for (bounds, item) in items {
+                        let (id, membership) = self.bodies[*item as usize].1;
+                        if filter.watches(own, membership) {
+                            queue.push(bounds.distance(&from), (None, Some(id)), ());
+                        }
+                    }
+                    continue;
+                }
+                for child in BoxTree::children(subtree) {
+                    let distance = self.tree.node_boxes()[child.0].distance(&from);
+                    queue.push(distance, (Some(Reverse(queued.len())), None), ());
+                    queued.push(child);
                 }
             }
         })
     }
 }
 
-/// Splits along the axis on which the halves can lie farthest apart: where the centres spread most,
-/// less the bodies' own width.
-fn halve(bodies: &mut [Neighbour]) -> [&mut [Neighbour]; 2] {
+fn gather_members(bodies: &[Neighbour], subtree: Subtree, members: &mut [Vec<Membership>]) {
+    let ((node, items), mut below) = (subtree, Vec::new());
+    if items.len() <= SCANNED_BODIES {
+        below.extend(items.iter().map(|&(_, item)| bodies[item as usize].1.1));
+    } else {
+        for child in BoxTree::children(subtree) {
+            gather_members(bodies, child, members);
+            below.extend_from_slice(&members[child.0]);
+        }
+    }
+    below.sort();
+    below.dedup();
+    members[node] = below;
+}
+
+/// The axis on which two halves can lie farthest apart: where the centres spread most, less the
+/// bodies' own width.
+fn split_axis(bodies: &[(Bounds, u32)]) -> usize {
     let spread = Bounds::around(bodies.iter().map(|(bounds, _)| bounds.anchor())).size();
     let widths: Vector = bodies.iter().map(|(bounds, _)| bounds.size()).sum();
     let room = spread - widths / bodies.len() as f64;
     let axes = (0..3).filter(|&k| spread[k] > 0.0);
-    let (axis, half) =
-        (axes.max_by(|&a, &b| room[a].total_cmp(&room[b])).unwrap_or(0), bodies.len() / 2);
-    bodies.select_nth_unstable_by(half, |a, b| a.0.anchor()[axis].total_cmp(&b.0.anchor()[axis]));
-    bodies.split_at_mut(half).into()
+    axes.max_by(|&a, &b| room[a].total_cmp(&room[b])).unwrap_or(0)
 }
