@@ -1,4 +1,4 @@
-//! To and from the shapes of `parry3d-f64`.
+//! Conversions to and from the shapes of `parry3d-f64`.
 
 use parry3d_f64::math;
 use parry3d_f64::shape::{Compound, SharedShape, TriMesh};

@@ -16,22 +16,23 @@ use crate::mesh::{FaceId, Mesh, ShellKind};
 const LEAST_FULLNESS: f64 = 0.98;
 /// Shrinking a hull by this share more than it needs allows for rounding.
 const MARGIN: f64 = 1e3 * PLANE_ROUNDING;
-/// The test gives up once it has read so many points, and so many more for each face. Only a rim of
-/// many thousand corners needs that, and each step of GJK would be slow on it too.
+/// The test gives up once it has read this many points, plus `MOST_READ_A_FACE` for each face. Only
+/// a rim of many thousand corners needs so many, and each step of GJK would be slow on it too.
 const MOST_READ: usize = 400_000_000;
 const MOST_READ_A_FACE: usize = 2_000;
 
 /// A hull, shrunk until it is all material.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct InnerHull {
-    /// The point that it is shrunk about, and to what share.
+    /// The hull is shrunk about `middle`, to the share `fullness` of its size.
     pub middle: Point,
     pub fullness: f64,
-    /// No point of the outer hull is farther from it than this.
+    /// No point of the outer hull is farther from the inner hull than this.
     pub dent: f64,
 }
 
-/// The faces of each closed shell, and its hull, if they make up `mesh` and all are convex.
+/// The faces and the hull of each closed shell. The result is None unless those shells make up
+/// `mesh` and all are convex.
 pub(super) fn convex_solids(mesh: &Mesh) -> Option<(Vec<Vec<FaceId>>, Vec<Hull>)> {
     let solid = mesh.solid();
     let is_all_material = solid.spans().is_empty()
@@ -46,7 +47,8 @@ pub(super) fn convex_solids(mesh: &Mesh) -> Option<(Vec<Vec<FaceId>>, Vec<Hull>)
     Some((shells, hulls))
 }
 
-/// Spares most meshes the cost of a hull, as they have much in front of one of a few faces.
+/// A quick test that spares most meshes the cost of a hull: a shell is not convex if much of it
+/// lies in front of one of a few sampled faces.
 fn may_be_convex(mesh: &Mesh, faces: &[FaceId]) -> bool {
     let area = |face: &&FaceId| area_vector(&mesh.corners(**face)).norm_squared();
     let sample = || faces.iter().step_by(faces.len().div_ceil(64));
@@ -65,7 +67,8 @@ impl InnerHull {
         Self { middle: hull.centre, fullness: 1.0, dent: 0.0 }
     }
 
-    /// `faces` are a closed shell, and `hull` is theirs.
+    /// Shrinks `hull` until it fits in the closed shell `faces`. The result is None if the shell is
+    /// not nearly convex.
     fn within(mesh: &Mesh, faces: &[FaceId], hull: &Hull) -> Option<Self> {
         let points = hull.table.points();
         let offsets: Vector = points.iter().map(|p| p - hull.centre).sum();
@@ -113,9 +116,9 @@ struct Reaches<'a> {
     table: &'a SupportTable,
     middle: Point,
     radius: f64,
-    /// The latest direction and its reach, among those that round alike.
+    /// The latest direction and its reach, for each set of directions that round to the same key.
     known: HashMap<[i8; 3], (Vector, f64)>,
-    /// The points that the table has scanned.
+    /// The number of points that the table has scanned.
     read: usize,
 }
 
@@ -125,7 +128,7 @@ impl<'a> Reaches<'a> {
         Self { table, middle, radius, known: HashMap::new(), read: 0 }
     }
 
-    /// The reach along a unit vector, or a bound above it that `will_do`.
+    /// The reach along a unit vector, or an upper bound on it that passes `will_do`.
     fn along(&mut self, direction: &Vector, will_do: impl Fn(f64) -> bool) -> f64 {
         let unknown = (Vector::zeros(), f64::INFINITY);
         let key = direction.map(|x| (16.0 * x) as i8).into();

@@ -8,13 +8,14 @@ use crate::mesh::{Mesh, MeshError};
 use crate::shapes;
 
 pub(crate) const DEFAULT_SEGMENTS: u16 = 64;
-/// This many make a million triangles.
+/// This many segments make a million triangles.
 const MOST_SEGMENTS: usize = 1024;
 
 impl Model {
-    /// Its surface as a mesh. A round primitive gets `segments` sides around z, and half as many
-    /// from pole to pole if it is domed. They are rounded up to a multiple of 4, from 4 to 1,024, so that it keeps
-    /// its size along each axis. Every vertex is on the true surface.
+    /// The model's surface as a mesh. A round primitive gets `segments` sides around z, and half as
+    /// many from pole to pole if it is domed. The count is rounded up to a multiple of 4, from 4 to
+    /// 1,024, so that the primitive keeps its size along each axis. Every vertex is on the true
+    /// surface.
     ///
     /// ```
     /// let ball = hullwright::Model::sphere(1.0)?.faceted(64)?;

@@ -14,11 +14,11 @@ pub(crate) struct MeshCorner {
 #[derive(Clone, Debug)]
 pub(crate) struct Hull {
     pub table: SupportTable,
-    /// For each point of the table.
+    /// The mesh's corner at each point of the table.
     pub corners: Vec<MeshCorner>,
-    /// The centre of its box.
+    /// The centre of the hull's bounding box.
     pub centre: Point,
-    /// Some if the faces bound a convex solid.
+    /// The hull shrunk into the material, if the faces bound a convex solid.
     pub inner: Option<InnerHull>,
 }
 

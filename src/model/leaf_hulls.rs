@@ -5,27 +5,28 @@ use crate::geom::{Point, Vector, predicates};
 use crate::mesh::{EdgeLink, FaceId, Mesh};
 use crate::patches::Decomposition;
 
-/// How a slot of the hierarchy stands to the leaves.
+/// Where a slot of the hierarchy lies with respect to the leaves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Standing {
     Above,
-    /// With the number of its hull.
+    /// The slot is a leaf, and has the hull of this number.
     Leaf(u32),
     Within,
 }
 
-/// None of them, or one for each piece of a decomposition.
+/// A model's leaf hulls. There are either none, or one for each patch of a decomposition.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct LeafHulls {
-    /// By slot. Those past the end are within a leaf.
+    /// The level of each slot. Slots past the end are within a leaf.
     standings: Vec<Standing>,
     hulls: Vec<Hull>,
-    /// Each solid's own dual graph, where solids share edges and the mesh's stops at those.
+    /// Each solid's own dual graph. It is empty unless solids share edges, at which the mesh's
+    /// graph stops.
     links: Vec<[EdgeLink; 3]>,
 }
 
 impl LeafHulls {
-    /// `tree` has a slot for each of `pieces`, and `hulls` are theirs.
+    /// `tree` must have a slot for each of `pieces`, and `hulls` must be in their order.
     pub fn new(pieces: &Decomposition, hulls: Vec<Hull>, tree: &Hierarchy) -> Self {
         let mut leaves = Self { standings: vec![Standing::Leaf(0)], hulls, links: Vec::new() };
         if leaves.hulls.len() > 1 {
@@ -35,13 +36,14 @@ impl LeafHulls {
         leaves
     }
 
-    /// For closed `shells`, which are the pieces.
+    /// Links the faces within each of the closed `shells`, which must be the leaves.
     pub fn linked_within(self, mesh: &Mesh, shells: &[Vec<FaceId>]) -> Self {
         let is_linked = mesh.faces().flat_map(|face| mesh.links(face)).all(|l| l.face().is_some());
         Self { links: if is_linked { Vec::new() } else { mesh.links_within(shells) }, ..self }
     }
 
-    /// Takes each slot of one piece for a leaf, until its parent turns out to be of that piece too.
+    /// Marks each slot whose faces are of one patch as a leaf, until its parent turns out to be of
+    /// that patch too.
     fn mark(&mut self, slot: Slot, pieces: &Decomposition, tree: &Hierarchy) -> Standing {
         let child = tree.child(slot);
         let below = || child.node().into_iter().flat_map(|node| tree.slots_of(node));
@@ -96,8 +98,8 @@ impl LeafHulls {
         None
     }
 
-    /// Whether `p` is in a leaf below `slot`. None if it is too near a surface to tell, or the
-    /// leaves are not solids.
+    /// Whether `p` is in a leaf below `slot`. The result is None if `p` is too near a surface to
+    /// tell, or the leaves are not solids.
     pub fn hold(&self, mesh: &Mesh, tree: &Hierarchy, slot: Slot, p: &Point) -> Option<bool> {
         self.hulls.first()?.inner?;
         if tree.box_of(slot).distance_to(p) > 0.0 {
@@ -122,7 +124,7 @@ impl LeafHulls {
         let start = hull.corners[hull.table.farthest(&ray) as usize].face;
         let [a, b, c] = mesh.corners(self.face_toward(mesh, &inner.middle, p, start)?);
         let normal = predicates::normal(&a, &b, &c);
-        // How far out it is, as a share of the way to the surface.
+        // This is how far out `p` is, as a share of the way to the surface.
         let share = normal.dot(&ray) / normal.dot(&(a - inner.middle));
         let is_inside = (0.0..inner.fullness).contains(&share);
         (is_inside || share * inner.fullness > 1.0).then_some(is_inside)

@@ -9,12 +9,14 @@ use crate::suggest::names;
 )]
 #[non_exhaustive]
 pub enum Leaves {
-    /// The hull of the whole model, and of each solid if all are convex. This is the fastest.
+    /// A query may stop at the hull of the whole model, and of each solid if all are convex. This
+    /// is the fastest.
     #[default]
     Auto,
-    /// The hull of the whole model, and of every piece, as in SWIFT++. Both models must ask for it.
+    /// A query may stop at the hull of the whole model, and at every piece, as in SWIFT++. Both
+    /// models must ask for it.
     Pieces,
-    /// None.
+    /// Every query goes down to the triangles.
     Triangles,
 }
 

@@ -32,7 +32,7 @@ use crate::workers::once_in_parallel;
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct ModelOptions {
-    /// Where sets of pieces are cut.
+    /// Where sets of faces are cut.
     pub split: SplitRule,
     /// Which hulls may settle a query.
     pub leaves: Leaves,
@@ -53,12 +53,13 @@ impl ModelOptions {
 /// A cylinder is bounded by a prism of this many sides, which is 0.5% wider.
 const PRISM_SIDES: usize = 32;
 
-/// A connected part of a mesh. If no face of another model touches it, it is wholly inside that
-/// model's material or wholly outside.
+/// A connected component of a mesh. If no face of another model touches it, it is wholly inside
+/// that model's material or wholly outside.
 #[derive(Clone, Debug)]
 pub(crate) struct Island {
     pub face: FaceId,
-    /// Its outermost vertices along the axes of the model's box. The first is a corner of `face`.
+    /// A corner of `face`, and then the island's outermost vertices along the axes of the model's
+    /// box.
     pub landmarks: [u32; 7],
 }
 
@@ -67,15 +68,16 @@ pub(crate) struct Island {
 pub struct Model {
     mesh: Mesh,
     options: ModelOptions,
-    /// Whether its hierarchy was built over `pieces`.
+    /// Whether the hierarchy was built over `pieces`.
     is_over_pieces: bool,
     pieces: OnceLock<Decomposition>,
     erosion: OnceLock<Erosion>,
     without_holes: OnceLock<Arc<Model>>,
-    /// None if filling adds no face.
+    /// The model of the filled mesh, or None if filling adds no face.
     filled: OnceLock<Option<Arc<Model>>>,
     pub(crate) tree: Hierarchy,
-    /// The hull of it all, unless that is its one leaf or its leaves are triangles.
+    /// The hull of the whole model. It is None if that hull is the only leaf, or if the leaves are
+    /// triangles.
     hull: Option<Hull>,
     pub(crate) leaves: LeafHulls,
     /// What face 0 stands for, if not for itself.
@@ -96,14 +98,14 @@ pub struct Posed<'a> {
 }
 
 impl<'a> From<&'a Model> for Posed<'a> {
-    /// The model where it is.
+    /// Leaves the model where its own coordinates put it.
     fn from(model: &'a Model) -> Self {
         model.at_unchecked(Pose::identity())
     }
 }
 
 impl Posed<'_> {
-    /// An axis-aligned box around it in the world's frame, with room for all that counts as
+    /// An axis-aligned box around the model in the world's frame, with room for all that counts as
     /// touching it. It is the model's own box turned, so it need not be the least.
     pub fn bounds(&self) -> Bounds {
         let (model, place) = (self.model, Rigid::new(&self.pose));
@@ -122,8 +124,8 @@ impl Model {
         Self::with_options(mesh, &ModelOptions::default())
     }
 
-    /// The same with options of your choice. Unless its leaves are pieces, it spares the time of a
-    /// decomposition, which would hardly speed its queries.
+    /// Builds the hierarchy of `mesh` with the given options. It decomposes the mesh only if the
+    /// leaves are pieces, as a decomposition would hardly speed up other queries.
     pub fn with_options(mesh: &Mesh, options: &ModelOptions) -> Self {
         if options.leaves == Leaves::Pieces {
             let pieces = default_pieces(mesh);
@@ -190,7 +192,7 @@ impl Model {
     ///
     /// # Panics
     ///
-    /// If the pose is NaN, infinite or beyond ±1e30, or its quaternion is zero.
+    /// Panics if the pose is NaN, infinite or beyond ±1e30, or its quaternion is zero.
     /// [`try_at`](Self::try_at) returns an error instead.
     #[inline]
     #[track_caller]
@@ -212,22 +214,23 @@ impl Model {
         Posed { model: self, pose }
     }
 
-    /// The least axis-aligned box around it in its own frame, a primitive's radius included.
+    /// The least axis-aligned box around the model in its own frame, a primitive's radius included.
     pub fn bounds(&self) -> Bounds {
         self.core_bounds().grown(self.margin)
     }
 
-    /// The mesh that its face and vertex numbers refer to. A round primitive's is its axis.
+    /// The mesh that face and vertex numbers refer to. For a round primitive, it is the axis.
     pub fn mesh(&self) -> &Mesh {
         &self.mesh
     }
 
-    /// The decomposition that it was given, or else the default one, which is made when first needed.
+    /// The decomposition that the model was given, or else the default one. That is made when first
+    /// needed, as by [`Query::contacts`](crate::Query::contacts).
     pub fn pieces(&self) -> &Decomposition {
         once_in_parallel(&self.pieces, || default_pieces(&self.mesh))
     }
 
-    /// The bytes that it holds, its mesh included.
+    /// The bytes that the model holds, its mesh included.
     pub fn memory_bytes(&self) -> usize {
         let pieces = self.pieces.get().map_or(0, |p| 4 * (2 * p.face_count() + p.piece_count()));
         let hulls = self.hull.as_ref().map_or(0, Hull::heap_bytes) + self.leaves.heap_bytes();
@@ -244,13 +247,13 @@ impl Model {
             + self.erosion.get().map_or(0, Erosion::heap_bytes)
     }
 
-    /// The hull of it all, unless its leaves are triangles.
+    /// The hull of the whole model, unless its leaves are triangles.
     #[inline]
     pub(crate) fn hull(&self) -> Option<&Hull> {
         self.hull.as_ref().or(self.leaves.hulls().first())
     }
 
-    /// Whether it is one convex solid, up to its file's rounding.
+    /// Whether the model is one convex solid, up to its file's rounding.
     pub(crate) fn is_convex(&self) -> bool {
         self.is_primitive || self.hull().is_some_and(|hull| hull.inner.is_some())
     }
@@ -260,15 +263,16 @@ impl Model {
         self.erosion.get_or_init(|| Erosion::new(&self.mesh, &self.tree.box_of(Slot::ROOT).axes))
     }
 
-    /// The same solid with its spanned holes as faces, if it has any. It is built when first needed.
-    /// Nothing can enter that model's material without meeting a face.
+    /// A copy of the model that has its spanned holes as faces, if it has any holes. It is built
+    /// when first needed. Nothing can enter that model's material without meeting a face.
     #[inline]
     pub(crate) fn without_holes(&self) -> Option<&Arc<Self>> {
         let build = || Arc::new(Self::with_options(&self.mesh.without_holes(), &self.options));
         self.mesh.solid().has_holes().then(|| once_in_parallel(&self.without_holes, build))
     }
 
-    /// The model of its [filled](Mesh::filled) mesh, if that has more faces. It is built when first needed.
+    /// The model of the [filled](Mesh::filled) mesh, if that has more faces. It is built when first
+    /// needed.
     pub(crate) fn filled(&self) -> Option<&Arc<Self>> {
         if self.is_primitive || !self.mesh.solid().has_surfaces() {
             return self.without_holes();
@@ -281,7 +285,7 @@ impl Model {
         once_in_parallel(&self.filled, build).as_ref()
     }
 
-    /// Without its margin.
+    /// The model's box without its margin.
     fn core_bounds(&self) -> Bounds {
         self.cylinder.map_or(*self.mesh.bounds(), |cylinder| cylinder.bounds())
     }

@@ -1,4 +1,4 @@
-//! A model through `serde`. What it was made from is stored, and its hierarchy is built again.
+//! How `serde` stores a model. What it was made from is stored, and its hierarchy is built again.
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};

@@ -1,4 +1,4 @@
-//! Many queries on all cores.
+//! Running many queries on all cores.
 
 use rayon::prelude::*;
 
@@ -7,10 +7,10 @@ use crate::geom::{BadPose, Pose};
 use crate::model::{Model, Posed};
 use crate::workers::checkpoint;
 
-/// Inputs in one task. Each task starts with an empty cache, so the answers do not depend on how
-/// many threads there are.
+/// The number of inputs in one task. Each task starts with an empty cache, so the answers do not
+/// depend on how many threads there are.
 const TASK_SIZE: usize = 32;
-/// Tasks for each thread in one block. Two blocks are in memory at a time.
+/// The number of tasks for each thread in one block. Two blocks are in memory at a time.
 const TASKS_A_THREAD: usize = 256;
 
 /// Answers every one of `inputs` on the threads of the current `rayon` pool, and yields the
@@ -59,7 +59,7 @@ where
 }
 
 impl Query {
-    /// [`batch`] on this thread alone, with the same answers. It yields them a few at a time.
+    /// Runs [`batch`] on this thread alone, with the same answers, and yields them a few at a time.
     pub fn batch<I, T>(
         &mut self,
         inputs: &[I],

@@ -7,7 +7,8 @@ use crate::geom::{Point, Vector};
 use crate::mesh::FaceId;
 use crate::model::Hull;
 
-/// After a longer step than this share of the two radii, the last answer misleads more than it helps.
+/// After a step longer than this share of the two radii, the last answer misleads more than it
+/// helps.
 const LONGEST_STEP: f64 = 0.1;
 
 /// What one pair of models did last time. Keep one for each pair that moves smoothly, and pass it
@@ -15,7 +16,8 @@ const LONGEST_STEP: f64 = 0.1;
 /// another pair, except that a depth query may find another move.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Coherence {
-    /// From the last distance query, and from the last one that only needed a verdict.
+    /// `nearest` is from the last distance query, and `within` from the last query that only needed
+    /// a verdict.
     pub(super) nearest: Option<CachedFaces>,
     pub(super) within: Option<CachedFaces>,
     pub(super) simplex: CachedSimplex,
@@ -27,7 +29,7 @@ pub struct Coherence {
 pub(super) struct CachedSimplex {
     numbers: [[u32; 2]; 4],
     count: usize,
-    /// From A's first point to B's, as it then was.
+    /// The vector from A's first point to B's when the simplex was cached.
     link: Vector,
 }
 
@@ -44,7 +46,8 @@ impl CachedSimplex {
         }
     }
 
-    /// Puts the same points in an empty `simplex`, if `hulls` have them and have not jumped since.
+    /// Puts the cached points in an empty `simplex`, if `hulls` have them and have not jumped
+    /// since.
     #[inline]
     pub fn restore(&self, pair: &Pair, [a, b]: [&Hull; 2], simplex: &mut Simplex) -> Option<()> {
         for &numbers @ [i, j] in &self.numbers[..self.count] {
@@ -68,7 +71,7 @@ fn is_short(pair: &Pair, step: &Vector) -> bool {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct CachedFaces {
     faces: [FaceId; 2],
-    /// Where a corner of B's face then was, in A's frame.
+    /// Where a corner of B's face was when it was cached, in A's frame.
     place: Point,
 }
 
@@ -77,7 +80,7 @@ impl CachedFaces {
         Self { faces, place: pair.b_in_a.apply(&pair.b.mesh().corners(faces[1])[0]) }
     }
 
-    /// The faces, if `pair` has them and has not jumped since.
+    /// The cached faces, if `pair` has them and has not jumped since.
     pub fn faces_to_try(self, pair: &Pair) -> Option<[FaceId; 2]> {
         let [a, b] = self.faces;
         let is_fresh = a.index() < pair.a.mesh().face_count()

@@ -25,16 +25,16 @@ pub struct Contact {
     pub normal: Vector,
     /// Whether the points coincide, so that the normal comes from the faces around them.
     pub normal_is_from_face: bool,
-    /// The smallest part of A's mesh that holds its point.
+    /// The vertex, edge or face of A's mesh that `point_a` is on.
     pub feature_a: Feature,
-    /// The same for B.
+    /// The vertex, edge or face of B's mesh that `point_b` is on.
     pub feature_b: Feature,
     /// A face of A that has the feature. Its patch is the first of those that share the contact.
     pub face_a: FaceId,
-    /// The same for B.
+    /// A face of B that has the feature, chosen as `face_a` is.
     pub face_b: FaceId,
-    /// How far B must move along the normal for the two patches to part. Where they are apart, it is
-    /// minus their distance.
+    /// How far B must move along the normal for the two patches to separate. Where they are apart,
+    /// it is minus their distance.
     pub depth: f64,
 }
 
@@ -89,7 +89,7 @@ fn pieces_of(pair: &Pair, [face_a, face_b]: [FaceId; 2]) -> [usize; 2] {
 }
 
 impl NearPatches {
-    /// What was collected, nearest first, with each pair of features once.
+    /// The contacts that were collected, nearest first, with each pair of features once.
     pub fn take_contacts(&mut self, pair: &Pair, is_solid: [bool; 2]) -> &[Contact] {
         self.contacts.clear();
         self.contacts.extend(self.nearest.drain().map(|(_, witness)| {

@@ -1,4 +1,4 @@
-//! Two faces that cross, of convex solids that overlap.
+//! Finding two faces that cross, in convex solids that overlap.
 //!
 //! GJK only knows a point in both solids. Newton's method moves it to the curve on which their
 //! surfaces meet: each step goes to the line that the planes of the two faces over it share.
@@ -8,12 +8,15 @@ use crate::geom::{Point, Vector, triangle};
 use crate::mesh::FaceId;
 use crate::model::{Hull, Model};
 
-/// About one overlap in a hundred has not settled by then, and the trees are searched for it.
+/// About one overlap in a hundred has not settled after this many steps, and the trees are searched
+/// for it.
 const MOST_STEPS: usize = 12;
-/// As a share of the smaller radius. Planes that are nearly parallel meet far from either solid.
+/// The longest step, as a share of the smaller radius. Planes that are nearly parallel meet far
+/// from either solid.
 const LONGEST_STEP: f64 = 0.25;
 
-/// None if the steps from `p` do not settle, as when one solid is inside the other.
+/// Two faces that cross, found by steps from `p`. The result is None if the steps do not settle, as
+/// when one solid is inside the other.
 pub(super) fn crossing_faces(pair: &Pair, [a, b]: [&Hull; 2], mut p: Point) -> Option<Witness> {
     let longest = LONGEST_STEP * pair.a.tree.radius.min(pair.b.tree.radius);
     let mut last: Option<[FaceId; 2]> = None;

@@ -5,7 +5,8 @@ use crate::geom::{Point, Triangle, triangle};
 use crate::mesh::FaceId;
 use crate::model::Model;
 
-/// A part of a mesh. Vertices are indices into [`Mesh::positions`](crate::Mesh::positions).
+/// A vertex, an edge or a face of a mesh. Vertices are indices into
+/// [`Mesh::positions`](crate::Mesh::positions).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Feature {
     /// A vertex.
@@ -17,7 +18,7 @@ pub enum Feature {
 }
 
 impl Feature {
-    /// The smallest part of `face` that is within `reach` of `p`.
+    /// The smallest feature of `face` that is within `reach` of `p`.
     fn at(p: &Point, reach: f64, face: FaceId, vertices: [u32; 3], corners: &Triangle) -> Self {
         let is_near = |q: Point| (q - p).norm_squared() <= reach * reach;
         let is_on_edge = |&(i, j): &(usize, usize)| {
@@ -32,7 +33,7 @@ impl Feature {
         }
     }
 
-    /// As a triangle, which may be degenerate.
+    /// The feature as a triangle, which may be degenerate.
     #[inline]
     fn corners(self, model: &Model) -> Triangle {
         let vertices = match self {

@@ -7,7 +7,7 @@ use super::search::Goal;
 use crate::geom::{Vector, triangle};
 use crate::mesh::FaceId;
 
-/// Finds the nearest faces, or some that are near enough to being so.
+/// Finds the nearest faces, or faces that are within the allowed error of being the nearest.
 pub(super) struct Nearest {
     pub best: Option<Witness>,
     heading: Option<Vector>,
@@ -35,7 +35,7 @@ impl Nearest {
         Self { reach, ..Self::new(0.0, 0.0) }
     }
 
-    /// What the search has proved the true gap to be at least, if the best one found is `gap`.
+    /// The lower bound on the true gap that the search has proved, if the best gap found is `gap`.
     pub fn lower_bound(&self, pair: &Pair, gap: f64) -> f64 {
         let skipped = self.least_skipped - pair.reach_for(0.0);
         if skipped < gap { skipped } else { gap }.max(self.least_allowed(gap))
@@ -99,7 +99,7 @@ impl Goal for Nearest {
     }
 }
 
-/// Finds any faces within reach, or any solids.
+/// Finds any two faces, or any two solids, that are within reach.
 pub(super) struct AnyWithin {
     reach: f64,
     are_solids: bool,

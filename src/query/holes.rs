@@ -1,7 +1,8 @@
 //! Solids with spanned holes, whose material can be entered without meeting a face.
 //!
-//! A distance is measured to a mesh's own faces. Whether two models meet is also asked of their
-//! copies that have the spans as faces, and depths and motions are asked of those alone.
+//! A distance is measured to a mesh's own faces. Each such model also has a closed copy, in which
+//! the spans are faces. Whether two models meet is asked of the copies too, and depths and motions
+//! are asked of the copies alone.
 
 use super::Query;
 use super::goals::Nearest;
@@ -11,7 +12,8 @@ use crate::mesh::FaceId;
 use crate::model::Model;
 
 impl Query {
-    /// `model`, or its copy with no holes if it has some and counts as solid.
+    /// The closed copy of `model` if it has holes and counts as solid, and otherwise `model`
+    /// itself.
     #[inline]
     pub(super) fn closed<'a>(&self, model: &'a Model) -> &'a Model {
         self.is_solid(model).then(|| model.without_holes()).flatten().map_or(model, |it| it)
@@ -39,7 +41,7 @@ impl Query {
 }
 
 impl Model {
-    /// A face of its copy with no holes as one of its own. For a span, that is the nearest one.
+    /// The model's own face for a face of its closed copy. For a span, that is the nearest face.
     pub(super) fn own_face(&self, face: FaceId) -> FaceId {
         match (face.index() >= self.mesh().face_count()).then(|| self.without_holes()).flatten() {
             Some(closed) => self.nearest_to(&triangle::centroid(&closed.mesh().corners(face))).1,

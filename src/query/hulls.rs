@@ -29,14 +29,14 @@ pub(super) enum HullOutcome {
     Finished,
     /// The hulls are apart, and their faces have nothing more for the goal.
     Settled,
-    /// They are apart, but their faces must be searched.
+    /// The hulls are apart, but their faces must be searched.
     Apart,
-    /// They may meet.
+    /// The hulls may meet.
     Open,
 }
 
 /// Whether two models' whole hulls are likely to settle a query that has no simplex to start from.
-/// Near each other, those of models that are not convex seldom do.
+/// They seldom do when the models are near each other and not convex.
 #[inline]
 pub(super) fn are_worth_comparing(pair: &Pair, [a, b]: [&Hull; 2], goal: &impl Goal) -> bool {
     let are_far =
@@ -44,7 +44,8 @@ pub(super) fn are_worth_comparing(pair: &Pair, [a, b]: [&Hull; 2], goal: &impl G
     (a.inner.is_some() && b.inner.is_some()) || (goal.seeks_nearest() && are_far())
 }
 
-/// Starts from `simplex`, which may be empty, and leaves the last one there.
+/// Compares two hulls by GJK. It starts from `simplex`, which may be empty, and leaves its last
+/// simplex there.
 #[inline]
 pub(super) fn compare(
     pair: &Pair,
@@ -155,7 +156,8 @@ fn feature_of(model: &Model, corners: [MeshCorner; 3]) -> Option<(FaceId, Featur
     None
 }
 
-/// The face at `p`, which is on the hull, where a flat side is cut up otherwise than the simplex.
+/// The face under the hull's point `p`. It is needed where the mesh and the simplex cut a flat side
+/// into different triangles.
 fn face_under(model: &Model, hull: &Hull, corners: [MeshCorner; 3], p: &Point) -> Option<FaceId> {
     match hull.inner {
         Some(inner) => model.leaves.face_toward(model.mesh(), &inner.middle, p, corners[0].face),

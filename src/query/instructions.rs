@@ -8,7 +8,9 @@ use super::kernel::{Avx512, EightLanes};
 use super::kernel::{FourLanes, Isa};
 use crate::suggest::names;
 
-/// The SIMD instructions that queries may use. All give the same answers.
+/// The SIMD instructions that queries may use. All give the same distances and verdicts. Where
+/// closest pairs tie, they may choose different ones, and a time of first contact may differ within
+/// its tolerance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum InstructionSet {
@@ -32,7 +34,8 @@ impl InstructionSet {
 
 /// Code that is compiled once for each instruction set.
 pub(super) trait Vectorized {
-    /// It must be inlined by force. `simd` serves for whole batches, and `isa` for the kernels.
+    /// An implementation must be `#[inline(always)]`. `simd` serves for whole batches, and `isa`
+    /// for the kernels.
     fn run(self, simd: impl Simd, isa: impl Isa);
 }
 
@@ -47,7 +50,7 @@ pub(super) enum Engine {
 }
 
 impl Engine {
-    /// The fastest that is no wider than `widest`.
+    /// The fastest engine that is no wider than `widest`.
     #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
     pub fn new(widest: Option<InstructionSet>) -> Self {
         #[cfg(target_arch = "x86_64")]

@@ -49,17 +49,17 @@ use crate::options::setters;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Relation {
-    /// They share no point.
+    /// The models share no point.
     Apart,
     /// Their surfaces touch or cross.
     Intersecting,
-    /// A, or a separate part of it, is wholly inside B's material.
+    /// A, or a connected component of it, is wholly inside B's material.
     AInsideB,
-    /// B, or a separate part of it, is wholly inside A's material.
+    /// B, or a connected component of it, is wholly inside A's material.
     BInsideA,
 }
 
-/// By which of the two is the inner one.
+/// The relation of nested models, indexed by the side of the inner one.
 const NESTED: [Relation; 2] = [Relation::AInsideB, Relation::BInsideA];
 
 /// The answer to a distance query. Points are in the world's frame.
@@ -70,7 +70,7 @@ pub struct Proximity {
     pub relation: Relation,
     /// The distance between the two points: 0 unless the models are apart.
     pub distance: f64,
-    /// What the search proved the true distance to be at least. It equals `distance` unless an error was allowed.
+    /// A proven lower bound on the true distance. It equals `distance` unless an error was allowed.
     pub lower_bound: f64,
     /// A's closest point. Unless the models are apart, it is a point that both share.
     pub point_a: Point,
@@ -78,7 +78,7 @@ pub struct Proximity {
     pub point_b: Point,
     /// The face that `point_a` is on or, inside A's material, nearest to.
     pub face_a: FaceId,
-    /// The same for `point_b`.
+    /// The face that `point_b` is on or, inside B's material, nearest to.
     pub face_b: FaceId,
 }
 
@@ -88,7 +88,7 @@ pub struct Proximity {
 pub struct PointProximity {
     /// The distance to the model: 0 in its material.
     pub distance: f64,
-    /// The nearest point of its surface, also from inside.
+    /// The nearest point of the model's surface, also from inside.
     pub point: Point,
     /// The face that `point` is on.
     pub face: FaceId,
@@ -98,11 +98,11 @@ pub struct PointProximity {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Work {
-    /// Pairs of nodes opened. Each bounds up to sixteen pairs of children.
+    /// The number of pairs of nodes opened. Each bounds up to sixteen pairs of children.
     pub node_pairs: u64,
-    /// Pairs of faces looked at in full precision.
+    /// The number of pairs of faces looked at in full precision.
     pub face_pairs: u64,
-    /// Steps of GJK between convex hulls. Each finds a farthest point of both.
+    /// The number of steps of GJK between convex hulls. Each finds a farthest point of both.
     pub hull_steps: u64,
 }
 
@@ -156,12 +156,12 @@ impl Default for Query {
 }
 
 impl Query {
-    /// With the default options.
+    /// A query with the default options.
     pub fn new() -> Self {
         Self::with_options(&QueryOptions::default())
     }
 
-    /// With options of your choice.
+    /// A query with the given options.
     pub fn with_options(options: &QueryOptions) -> Self {
         Self {
             search: Search::new(Engine::new(options.simd)),
@@ -231,9 +231,10 @@ impl Query {
             && self.is_within(&pair, distance)
     }
 
-    /// For each pair of patches at most `distance` apart, the closest features of their own
-    /// triangles, nearest first. A contact that neighbouring patches share appears once. Contacts
-    /// are between surfaces, so a model deep inside another has none.
+    /// The closest features of each pair of patches that are at most `distance` apart, nearest
+    /// first. A contact that neighbouring patches share appears once. Contacts are between
+    /// surfaces, so a model deep inside another has none. A model that has no
+    /// [decomposition](Model::pieces) yet gets the default one, which takes time on the first call.
     #[track_caller]
     pub fn contacts<'a>(
         &mut self,
@@ -299,7 +300,7 @@ impl Query {
         }
     }
 
-    /// The work done by all of its queries between two models so far.
+    /// The work done by all queries between two models so far.
     pub fn work(&self) -> Work {
         self.search.work
     }
@@ -313,8 +314,9 @@ impl Query {
         pair.find_nested(is_solid, &mut self.windings)
     }
 
-    /// Tries the models' hulls, then the remembered faces, and then searches, until one settles it.
-    /// True unless the hulls are apart, and so neither model can be inside the other.
+    /// Tries the models' hulls, then the remembered faces, and then the search, until one of them
+    /// satisfies `goal`. Returns false if the hulls show that neither model can be inside the
+    /// other.
     #[inline]
     fn pursue(&mut self, pair: &Pair, cached: Option<CachedFaces>, goal: &mut impl Goal) -> bool {
         let outcome = self.compare_hulls(pair, goal);

@@ -14,8 +14,8 @@ pub(super) struct Nested {
 }
 
 impl Pair<'_> {
-    /// Only valid once the surfaces are known to be apart. `is_solid` says which models have an
-    /// inside.
+    /// A vertex of one model in the other's material. The surfaces must be known to be apart.
+    /// `is_solid` says which models have an inside.
     #[inline]
     pub fn find_nested(&self, is_solid: [bool; 2], windings: &mut Windings) -> Option<Nested> {
         if !self.may_be_within(0.0) {
@@ -65,8 +65,8 @@ fn island_within(
 }
 
 impl Pair<'_> {
-    /// Where the two meet: which, if either, is inside a round primitive without reaching its
-    /// surface. 0 is A.
+    /// The side (0 for A) of a model that is inside a round primitive without reaching its surface.
+    /// The two models must be known to meet.
     pub fn inside_round(&self, witness: &Witness) -> Option<usize> {
         (0..2).find(|&inner| self.is_inside_round(inner, witness))
     }
@@ -83,7 +83,7 @@ impl Pair<'_> {
             let outside = outer.cylinder.map(|cylinder| cylinder.signed_distance(&p));
             outside.unwrap_or_else(|| from_axis() - outer.margin) + model.margin + self.rounding
         };
-        // How far the inner model stands out of the outer, at a point of its own mesh.
+        // This is how far the inner model stands out of the outer, at a point of its own mesh.
         let height = |p: &Point| height_in_a(&if inner == 0 { *p } else { self.b_in_a.apply(p) });
         if height_in_a(&witness.points[inner]) >= 0.0 {
             return false;

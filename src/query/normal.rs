@@ -1,9 +1,9 @@
 //! The way in which B leaves A at a contact, in A's frame.
 //!
-//! Between points that are apart, it is the line between them. Where faces touch or cross, the two
-//! alone cannot say: the sides of two stacked boxes cross too. So a small convex patch is grown
-//! about the contact on each model, and the normal is the separating axis along which the patches
-//! overlap least. For a shallow overlap, that is the normal just before contact.
+//! Between points that are apart, the normal is the line between them. Where faces touch or cross,
+//! the two alone cannot say: the sides of two stacked boxes cross too. So a small convex patch is
+//! grown about the contact on each model, and the normal is the separating axis along which the
+//! patches overlap least. For a shallow overlap, that is the normal just before contact.
 
 use nalgebra::Matrix3;
 
@@ -18,14 +18,16 @@ use crate::model::Model;
 
 /// The line between two points means little unless they are this many roundings apart.
 const SURE_ROUNDINGS: f64 = 1024.0;
-/// The faces in a patch: enough to reach round a corner, or some way along a row of slivers.
+/// The number of faces in a patch, which is enough to reach round a corner, or some way along a row
+/// of slivers.
 const PATCH_FACES: usize = 24;
-/// The edges of this many of the nearest give axes, as each pair of edges costs a scan.
+/// Only the edges of this many of the nearest faces give axes, as each pair of edges costs a scan.
 const EDGE_FACES: usize = 4;
-/// Faces that all look along a direction by more than this cosine are no front against it.
+/// A patch cannot be met from a direction if all its faces look away from it by more than this
+/// cosine.
 const LEAST_COSINE: f64 = 1e-3;
 
-/// Working memory.
+/// The buffers that finding a normal reuses.
 #[derive(Clone, Debug, Default)]
 pub(super) struct NormalFinder {
     patches: [LocalPatch; 2],
@@ -33,7 +35,7 @@ pub(super) struct NormalFinder {
 }
 
 impl NormalFinder {
-    /// `is_solid` says which models have an inside.
+    /// The unit normal at `witness`. `is_solid` says which models have an inside.
     pub fn normal(&mut self, pair: &Pair, witness: &Witness, is_solid: [bool; 2]) -> Vector {
         match witness.heading().filter(|heading| is_sure(pair, witness, heading)) {
             None => self.least_overlap(pair, witness),
@@ -45,7 +47,8 @@ impl NormalFinder {
         }
     }
 
-    /// Where a sphere's centre or a capsule's axis is in the other's material: B's shortest way out.
+    /// B's shortest way out, if a sphere's centre or a capsule's axis is in the other model's
+    /// material.
     fn way_out(&mut self, pair: &Pair, witness: &Witness, is_solid: [bool; 2]) -> Option<Vector> {
         let (host, core, is_a) = match () {
             _ if pair.b.margin > 0.0 && is_solid[0] => (pair.a, witness.points[1], true),
@@ -73,7 +76,7 @@ impl NormalFinder {
         let of_faces = a.normals().chain(b.normals().map(|normal| -normal));
         let across =
             a.edges().flat_map(|u| b.edges().filter_map(move |v| u.cross(&v).try_normalize(1e-9)));
-        // Spheres and parallel capsules have neither.
+        // Spheres and parallel capsules have no faces and no crossing edges to give an axis.
         let last_resort = tangents(&a.edges().chain(b.edges()).next().unwrap_or(Vector::z()))[0];
 
         let (mut best, mut least) = (a.normals().next().unwrap_or(last_resort), f64::INFINITY);
@@ -92,7 +95,8 @@ impl NormalFinder {
     }
 }
 
-/// False where rounding gives the line between the points, or has pushed flush faces past each other.
+/// Whether the line between the points can be trusted. It cannot where it is mostly rounding, or
+/// where rounding has pushed flush faces past each other.
 fn is_sure(pair: &Pair, witness: &Witness, heading: &Vector) -> bool {
     let outward = |model: &Model, face| area_vector(&model.mesh().corners(face));
     let have_passed = || {
@@ -107,7 +111,7 @@ fn is_sure(pair: &Pair, witness: &Witness, heading: &Vector) -> bool {
 #[derive(Clone, Copy, Debug)]
 struct LocalFace {
     id: FaceId,
-    /// About the contact.
+    /// The corners, with the contact as their origin.
     corners: Triangle,
     plane: Option<Plane>,
     distance: f64,
@@ -118,9 +122,9 @@ struct LocalFace {
 struct LocalPatch {
     faces: Vec<LocalFace>,
     frontier: Vec<LocalFace>,
-    /// Whether it bounds material, and so has a back that nothing can touch.
+    /// Whether the patch bounds material, and so has a back that nothing can touch.
     is_one_sided: bool,
-    /// What the faces stand for, if not for themselves, and its place about the contact.
+    /// The cylinder that the faces stand for, if any, and its pose with the contact as the origin.
     cylinder: Option<(Cylinder, Rigid)>,
 }
 
@@ -168,7 +172,7 @@ impl LocalPatch {
         ends.filter_map(|(from, to)| (to - from).try_normalize(0.0)).chain(rim)
     }
 
-    /// On a cylinder: the ways out from its axis, around it and along it.
+    /// The radial, tangential and axial directions at the contact, if the model is a cylinder.
     fn round_frame(&self) -> Option<[Vector; 3]> {
         let (_, place) = self.cylinder?;
         let out = place.undo(&Point::origin()).coords.xy().push(0.0);
@@ -176,7 +180,7 @@ impl LocalPatch {
         Some([out, Vector::z().cross(&out), Vector::z()].map(|way| place.rotation * way))
     }
 
-    /// False if the other model could be met along `direction` only from inside the material.
+    /// Whether the other model can be met along `direction` from outside the material.
     fn may_face(&self, direction: &Vector) -> bool {
         !self.is_one_sided || self.normals().any(|normal| normal.dot(direction) > -LEAST_COSINE)
     }

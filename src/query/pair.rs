@@ -22,7 +22,7 @@ pub(super) struct Witness {
     pub faces: [FaceId; 2],
     pub points: [Point; 2],
     pub distance: f64,
-    /// Whether it was measured between just the features that the points are on.
+    /// Whether the distance was measured between just the features that the points are on.
     pub is_settled: bool,
 }
 
@@ -31,7 +31,7 @@ impl Witness {
         Self { faces, points, distance: (points[1] - points[0]).norm(), is_settled: false }
     }
 
-    /// The unit vector from A to B, unless they meet.
+    /// The unit vector from A to B, unless the points coincide.
     pub fn heading(&self) -> Option<Vector> {
         (self.distance > 0.0).then(|| (self.points[1] - self.points[0]) / self.distance)
     }
@@ -100,8 +100,8 @@ impl<'a> Pair<'a> {
         }
     }
 
-    /// Corners come in the order of their vertex numbers, so that faces which share a corner or an
-    /// edge compute the same digits for it.
+    /// The corners of two faces, in A's frame. They come in the order of their vertex numbers, so
+    /// that faces which share a corner or an edge compute the same digits for it.
     #[inline]
     pub fn face_corners(&self, [face_a, face_b]: [FaceId; 2]) -> [Triangle; 2] {
         let of = |model: &Model, face| {

@@ -17,7 +17,8 @@ use crate::model::Slot;
 
 /// With this many batches waiting, the search goes depth first, so its memory is bounded.
 const SORTED_BATCHES: usize = 1024;
-/// Room for a dive through two trees, each of which is far shallower than this.
+/// This many batches are room for a dive through two trees, each of which is far shallower than
+/// this.
 const DIVE_BATCHES: usize = 256;
 
 /// An integer that sorts as a bound does, with the bound's lane in its lowest four bits.
@@ -66,7 +67,8 @@ pub(super) struct PairQueue {
     sorted: Vec<QueuedBatch>,
     /// The places in `sorted` of batches that are used up.
     vacant: Vec<u32>,
-    /// Each sorted batch's least key above its number.
+    /// An entry for each sorted batch, with its least key in the high half and its number in the
+    /// low half.
     order: BinaryHeap<Reverse<i64>>,
     always_dives: bool,
     /// The least key that was beyond the cutoff when its turn came.
@@ -158,7 +160,8 @@ impl PairQueue {
         Some(pair)
     }
 
-    /// Once it has run out: a bound on every pair that it was given and did not return.
+    /// A lower bound on every pair that the queue was given and did not return. The queue must have
+    /// run out.
     pub fn least_dropped(&self) -> f32 {
         let key = self.dropped & !LANE_BITS;
         if self.dropped == TAKEN {

@@ -9,11 +9,11 @@ use crate::model::{Model, Posed, Slot};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SurfaceHit {
-    /// The length of the way there, whatever the length of the ray's direction.
+    /// The distance from the ray's origin, whatever the length of the ray's direction.
     pub distance: f64,
-    /// The place, in the world's frame.
+    /// The point that is hit, in the world's frame.
     pub point: Point,
-    /// The face.
+    /// The face that `point` is on.
     pub face: FaceId,
 }
 
@@ -32,14 +32,14 @@ impl Query {
     }
 }
 
-/// None unless these make a ray.
+/// The ray's unit direction. The result is None if the direction is zero or a number is not finite.
 pub(crate) fn unit_direction(origin: &Point, direction: &Vector) -> Option<Vector> {
     let direction = (direction / direction.amax()).normalize();
     origin.iter().chain(&direction).all(|x| x.is_finite()).then_some(direction)
 }
 
 impl Posed<'_> {
-    /// `direction` is a unit vector.
+    /// The first hit along the unit vector `direction`, in the world's frame.
     pub(crate) fn first_hit(&self, origin: &Point, direction: &Vector) -> Option<SurfaceHit> {
         let place = Rigid::new(&self.pose);
         let (distance, face) =
@@ -70,7 +70,8 @@ impl Model {
     }
 }
 
-/// A capsule is convex, so the ray is in it from the first entry into one of its parts to the last exit.
+/// A capsule is convex, so the ray is in it from its first entry into a cap or the tube to its last
+/// exit.
 fn capsule_hit(radius: f64, half_length: f64, origin: &Point, direction: &Vector) -> Option<f64> {
     let within_radius = |offset: Vector, direction: Vector| {
         let middle = -offset.dot(&direction) / direction.norm_squared();
@@ -83,7 +84,7 @@ fn capsule_hit(radius: f64, half_length: f64, origin: &Point, direction: &Vector
     let on_tube = tube
         .into_iter()
         .filter(|distance| (origin.z + distance * direction.z).abs() <= half_length);
-    // A part that the ray misses gives NaN, which `span` passes over.
+    // A cap or a tube that the ray misses gives NaN, which `span` passes over.
     let (enters, leaves) = crate::geom::span(caps.into_iter().flatten().chain(on_tube));
     [enters, leaves].into_iter().find(|distance| (0.0..f64::INFINITY).contains(distance))
 }

@@ -16,8 +16,8 @@ use crate::geom::tolerance::BOUND_ROUNDING;
 use crate::mesh::FaceId;
 use crate::model::{Hierarchy, Slot, Standing};
 
-/// Beyond this many radii, `f32` cannot tell a model's parts apart by their distances. Bounds are
-/// then measured along one direction, from which the common part is taken in `f64`.
+/// Beyond this many radii, `f32` cannot tell a model's subtrees apart by their distances. Bounds
+/// are then measured along one direction, from which the common part is taken in `f64`.
 const REMOTE_RADII: f64 = 32.0;
 
 /// Of two subtrees, only the longer is opened if it is this many times the other. Opening one costs
@@ -26,7 +26,7 @@ pub(super) const SIZE_RATIO: f32 = 6.0;
 
 /// What a search is for.
 pub(super) trait Goal {
-    /// Faces farther apart than this are of no interest. It never grows.
+    /// Faces farther apart than this are of no interest. The reach never grows.
     fn reach(&self) -> f64;
 
     /// Looks at two faces that may be within reach.
@@ -40,28 +40,30 @@ pub(super) trait Goal {
     /// Looks at the closest points of two faces.
     fn take(&mut self, pair: &Pair, witness: &Witness) -> ControlFlow<()>;
 
-    /// Whether, of some faces, it has no use for any but the nearest.
+    /// Whether the goal needs only the nearest pair of any set of faces.
     fn seeks_nearest(&self) -> bool {
         false
     }
 
-    /// Whether it is enough that two solids are within reach, with no faces to show for it.
+    /// Whether it is enough that two solids are within reach, without knowing which faces are.
     fn accepts_solids(&self) -> bool {
         false
     }
 
-    /// Hears that two are.
+    /// Records that two solids are within reach.
     fn accept_solids(&mut self) {}
 
-    /// Whether a pair that is merely good lets it skip most others, so that one is worth diving for.
+    /// Whether any good pair of faces lets the goal skip most others, so that the search should go
+    /// depth first to find one.
     fn prefers_depth_first(&self) -> bool;
 
-    /// Whether it may pass over faces that are nearer than its best, and so must hear how near.
+    /// Whether the goal may pass over faces that are nearer than its best, and so must be told how
+    /// near they may be.
     fn is_approximate(&self) -> bool {
         false
     }
 
-    /// Hears that faces no nearer than `bound` were passed over.
+    /// Records that faces no nearer than `bound` were passed over.
     fn note_skipped(&mut self, _bound: f64) {}
 
     /// The direction from A to B between the nearest faces so far.
@@ -70,7 +72,8 @@ pub(super) trait Goal {
     }
 }
 
-/// Which kernels bound a batch. Each has a loop of its own, as one loop for all spills registers.
+/// Which kernels bound a batch. Each mode has a loop of its own, as one loop for all spills
+/// registers.
 type Mode = u8;
 /// Only contact matters.
 const TOUCH: Mode = 0;
@@ -84,12 +87,12 @@ struct KernelSetup {
     mode: Mode,
     frame: RelativePose,
     unit: f64,
-    /// From A's centre to B's.
+    /// The vector from A's centre to B's.
     between: Vector,
     /// The length that a bound of 0 stands for.
     baseline: f64,
     cutoff: f32,
-    /// Zero until it is known.
+    /// The goal's heading, or zero until that is known.
     heading: [f32; 3],
     /// Whether `heading` was known from the start, and so is worth a second bound on subtrees.
     is_guided: bool,
@@ -141,7 +144,7 @@ impl KernelSetup {
         if self.mode == REMOTE {
             let heading = goal.heading().unwrap_or(self.between / self.baseline);
             self.heading = heading.cast::<f32>().into();
-            // What the heading loses against the line of centres, without the cancellation.
+            // This is what the heading loses against the line of centres, without the cancellation.
             let swerve = (heading - self.between / self.baseline).norm_squared();
             self.offset = (-0.5 * swerve * self.baseline * self.unit) as f32;
         } else if let Some(heading) = goal.heading() {
@@ -172,8 +175,8 @@ impl Search {
         }
     }
 
-    /// The same for a goal whose reach is a hair, so that bounds need only tell apart from touching.
-    /// The models' bounding spheres must be near each other.
+    /// Runs the search for a goal whose reach is almost zero, so that bounds need only tell apart
+    /// from touching. The models' bounding spheres must be near each other.
     pub fn run_touching(&mut self, pair: &Pair, goal: &mut dyn Goal) {
         let (setup, engine, search) = (KernelSetup::new(pair, goal), self.engine, self);
         engine.run(Traversal::<TOUCH> { search, pair, goal, setup });

@@ -21,7 +21,7 @@ const MAX_HULL_VERTICES: usize = 160;
 /// Larger sets are not reduced to their hulls, which would rarely bring them under that limit and
 /// would make the build of a smooth model O(n log² n).
 const MAX_SIFTED: usize = 8 * MAX_HULL_VERTICES;
-/// Most of so few points are on their hull, so they stand for it as they are.
+/// A set of fewer points is not reduced to its hull, as most of them are on it anyway.
 const UNSIFTED: usize = 24;
 /// The faces of a flat piece look, on average, along its normal to within this cosine.
 const FLAT_COSINE: f64 = 0.9999;
@@ -31,9 +31,9 @@ const PARALLEL_FACES: u32 = 256;
 /// A subtree before it is laid out in memory.
 struct Subtree {
     bounds: OrientedBox,
-    /// Vertices whose hull is the subtree's.
+    /// Vertices that have the same convex hull as the subtree.
     hull: Vec<u32>,
-    /// The sum of its faces' normals, weighted by area.
+    /// The sum of the subtree's face normals, weighted by area.
     facing: Vector,
     content: Content,
 }
@@ -47,7 +47,7 @@ struct Builder<'a> {
     mesh: &'a Mesh,
     pieces: &'a Decomposition,
     rule: SplitRule,
-    /// For the waterfall rule.
+    /// The mesh's natural regions, which only the waterfall rule needs.
     parts: Option<PartitionTree>,
     /// Whether each piece must have a slot of its own.
     keeps_pieces: bool,
@@ -57,8 +57,9 @@ struct Builder<'a> {
 }
 
 impl Hierarchy {
-    /// Also gives vertices whose hull is the mesh's. Without `pieces`, each face is one. With
-    /// `keeps_pieces`, each has a slot of its own.
+    /// Builds the hierarchy, and also returns vertices that have the same convex hull as the mesh.
+    /// Without `pieces`, each face is a patch by itself. With `keeps_pieces`, each patch gets a
+    /// slot of its own.
     pub fn build(
         mesh: &Mesh,
         pieces: Option<&Decomposition>,
@@ -80,7 +81,7 @@ impl Hierarchy {
         (Self::of_root(mesh.positions(), root), outermost)
     }
 
-    /// One leaf, which stands for face 0 and is bounded by the hull of `points`.
+    /// A hierarchy of one leaf, which stands for face 0 and is bounded by the hull of `points`.
     pub fn around(points: &[Point]) -> Self {
         let root = Subtree {
             bounds: OrientedBox::along([Vector::x(), Vector::y(), Vector::z()], points),
@@ -163,7 +164,7 @@ impl Hierarchy {
 /// Items that will be one child of a node.
 enum Subset<'a> {
     Borrowed(&'a mut [SplitItem]),
-    /// Faces of a piece that was opened.
+    /// The faces of a patch that was opened.
     Owned(Vec<SplitItem>),
 }
 
@@ -185,7 +186,7 @@ impl Builder<'_> {
         SplitItem::new(Moments::of(&self.mesh.corners(face), &self.origin, self.unit), face.0)
     }
 
-    /// A large flat piece bounds no better than its faces do, and its ragged outline overlaps its
+    /// A large flat patch bounds no better than its faces do, and its ragged outline overlaps its
     /// neighbours, so the compact rule takes its faces singly.
     fn items_of(&self, piece: usize) -> impl Iterator<Item = SplitItem> {
         let faces = self.pieces.patch(piece);
@@ -249,7 +250,8 @@ impl Builder<'_> {
         self.wrap(children, scratch)
     }
 
-    /// Cuts the largest part in two until there are four. Pieces are parted before any is opened.
+    /// Cuts the largest subset in two until there are four. Patches are separated from each other
+    /// before any is opened.
     fn quarter<'a>(&self, items: &'a mut [SplitItem]) -> Vec<Subset<'a>> {
         let may_open_piece = !self.keeps_pieces
             || items.iter().all(|item| self.piece_of(item) == self.piece_of(&items[0]));

@@ -52,7 +52,7 @@ pub(crate) struct Node {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Hulls {
     first: u32,
-    /// 0 if a hull has too many vertices to be worth scanning.
+    /// The number of rows of vertices. It is 0 if a hull has too many to be worth scanning.
     rows: u16,
     /// A bit for each lane in use.
     pub lanes: u8,
@@ -146,8 +146,8 @@ impl Hierarchy {
         }
     }
 
-    /// For each level from the root down to the last above the faces, the group that each face
-    /// is in. It stops before a level of more than `most` groups.
+    /// The group that each face is in, at each level from the root down to the last above the
+    /// faces. The list ends before a level of more than `most` groups.
     pub fn levels(&self, face_count: usize, most: usize) -> Vec<Vec<u64>> {
         let (mut levels, mut slots) = (Vec::new(), vec![Slot::ROOT]);
         while slots.len() <= most && slots.len() < face_count.max(2) && levels.len() < face_count {

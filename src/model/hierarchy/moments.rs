@@ -12,13 +12,14 @@ use crate::geom::{Point, Triangle, Vector, frame};
 pub(super) struct Moments {
     pub faces: f64,
     first: Vector,
-    /// xx, yy, zz, then yz, zx, xy.
+    /// `squares` sums xx, yy and zz, and `products` sums yz, zx and xy.
     squares: Vector,
     products: Vector,
 }
 
 impl Moments {
-    /// All that are added together must share their `origin` and `unit`.
+    /// The moments of one face. Moments that are added together must share their `origin` and
+    /// `unit`.
     pub fn of(corners: &Triangle, origin: &Point, unit: f64) -> Self {
         let third = |p: &Point| {
             let v = (p - origin) * unit;
@@ -47,7 +48,7 @@ impl Moments {
         ]
     }
 
-    /// Roughly the principal axes, the longest first.
+    /// The approximate principal axes, the longest first.
     pub fn axes(&self) -> [Vector; 3] {
         let [v, c] = self.covariance();
         let matrix = Matrix3::new(v.x, c.z, c.y, c.z, v.y, c.x, c.y, c.x, v.z);

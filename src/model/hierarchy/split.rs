@@ -1,29 +1,30 @@
-//! Dividing a set of pieces, or of one piece's faces, in two.
+//! Dividing a set of patches, or of one patch's faces, in two.
 
 use super::moments::Moments;
 use crate::geom::{Vector, span};
 use crate::suggest::names;
 
-/// Where a set is cut. The first four cut across the direction in which it is longest.
+/// Where the hierarchy cuts a set of faces. The first four rules cut across the direction in which
+/// the set is longest.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize,
 )]
 #[non_exhaustive]
 pub enum SplitRule {
-    /// So that both sides have as many triangles.
+    /// Cuts so that both sides have as many triangles.
     Median,
-    /// Halfway between the two outermost centres.
+    /// Cuts halfway between the two outermost centres.
     Midpoint,
-    /// At the mean of the centres.
+    /// Cuts at the mean of the centres.
     Mean,
-    /// At the widest gap between centres, within the middle half of them.
+    /// Cuts at the widest gap between centres, within the middle half of them.
     Gap,
-    /// Along any principal direction, wherever the two sides come out smallest and flattest. It
-    /// alone may cut through a large flat piece before parting it from the others.
+    /// Cuts across any principal direction, wherever the two sides come out smallest and flattest.
+    /// Only this rule may cut through a large flat patch before separating it from the others.
     #[default]
     Compact,
-    /// Between the mesh's [natural parts](crate::PartitionTree::of_mesh), the coarsest first. The
-    /// compact rule shares them out, and cuts within the finest.
+    /// Cuts between the mesh's [natural regions](crate::PartitionTree::of_mesh), the coarsest
+    /// first. The compact rule shares them out, and cuts within the finest.
     Waterfall,
 }
 
@@ -36,13 +37,13 @@ names!(SplitRule, "split rule", {
     Waterfall => "waterfall",
 });
 
-/// A piece or a face.
+/// A patch or a face.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct SplitItem {
     pub moments: Moments,
-    /// Its centre's place along the direction of the current cut.
+    /// The place of the item's centre along the direction of the current cut.
     place: f64,
-    /// A piece's number if it has several faces, and otherwise the face's.
+    /// The patch's number if the item has several faces, and otherwise the face's.
     pub id: u32,
 }
 

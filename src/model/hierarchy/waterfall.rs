@@ -1,4 +1,4 @@
-//! Cutting a set between the natural parts of its mesh.
+//! Cutting a set between the natural regions of its mesh.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,8 +7,9 @@ use super::split::{SplitItem, SplitRule, is_balanced};
 use crate::mesh::FaceId;
 use crate::segment::{PartitionTree, RegionId};
 
-/// Does as [`SplitRule::cut`], with whole parts on each side. They are of the coarsest layer in which
-/// the compact rule finds a balanced cut, if any. An item goes with the part of its one `face`.
+/// Cuts as [`SplitRule::cut`] does, but keeps regions whole. It uses the coarsest layer of regions
+/// in which the compact rule finds a balanced cut, if there is one. An item belongs to the region
+/// of its `face`.
 pub(super) fn cut_between_parts(
     parts: &PartitionTree,
     items: &mut [SplitItem],

@@ -9,7 +9,7 @@ use fearless_simd::Avx2;
 use super::isa::Isa;
 use crate::model::Quad;
 
-/// Only [`Avx512::detect`] makes one.
+/// Proof that the CPU has AVX-512. Only [`Avx512::detect`] makes one.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::query) struct Avx512(Avx2);
 

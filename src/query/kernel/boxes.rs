@@ -11,7 +11,7 @@ pub(super) struct BoxPairs<S: Isa> {
     pub half_a: Vectors<S>,
     pub half_b: Vectors<S>,
     pub centre: Vectors<S>,
-    /// The same offset, in the coordinates of B's box.
+    /// The offset between the centres, in the coordinates of B's box.
     pub centre_in_b: Vectors<S>,
 }
 
@@ -119,7 +119,7 @@ impl Batch<'_> {
     }
 
     /// Also measures the hulls along `heading`. If that is the way between the nearest points, it
-    /// parts all that curves away behind them.
+    /// separates all that curves away behind them.
     #[inline(always)]
     pub fn tighten<S: Isa>(
         &self,
@@ -144,8 +144,8 @@ impl Batch<'_> {
         if survivors.lanes == 0 {
             return survivors;
         }
-        // The nine directions across an edge of each. They are shorter than 1, which only weakens
-        // a positive gap, and makes a negative one useless for ordering.
+        // The nine directions across an edge of each box are shorter than 1, which only weakens a
+        // positive gap, and makes a negative one useless for ordering.
         let (t, half_a, half_b) = (boxes.centre.0, boxes.half_a.0, boxes.half_b.0);
         let (turn, spread) = (boxes.axes_b.0, boxes.axes_b.abs().0);
         let mut widest = bounds;

@@ -10,14 +10,14 @@ use crate::model::Quad;
 pub(in crate::query) trait Isa: Copy {
     type Floats: Copy;
     type Mask: Copy;
-    /// How many of A's children it pairs with B's four.
+    /// How many of A's children one register pairs with B's four.
     const CHILDREN: usize;
 
-    /// The same for the next so many of A's children.
+    /// The instruction set, working on the register whose lanes start at A's child number `child`.
     fn starting_at(self, child: usize) -> Self;
-    /// Writes its own lanes.
+    /// Writes this register's lanes to their places among the sixteen.
     fn store(self, a: Self::Floats, lanes: &mut [f32; 16]);
-    /// In the places of its own lanes.
+    /// The mask as bits, in the places of this register's lanes among the sixteen.
     fn bits(self, mask: Self::Mask) -> u32;
 
     fn splat(self, value: f32) -> Self::Floats;
@@ -59,7 +59,7 @@ macro_rules! operations {
     )*};
 }
 
-/// Those that read the same at any width.
+/// Implements the methods of [`Isa`] that read the same at any width.
 macro_rules! arithmetic {
     ($floats:ty) => {
         operations! {
@@ -90,7 +90,7 @@ macro_rules! arithmetic {
     };
 }
 
-/// For SSE2 and NEON.
+/// Registers of four lanes, for SSE2 and NEON.
 #[derive(Clone, Copy)]
 pub(in crate::query) struct FourLanes<S> {
     simd: S,
@@ -117,7 +117,7 @@ impl<S: Simd> Isa for FourLanes<S> {
     }
 }
 
-/// For AVX2.
+/// Registers of eight lanes, for AVX2.
 #[derive(Clone, Copy)]
 pub(in crate::query) struct EightLanes<S> {
     simd: S,

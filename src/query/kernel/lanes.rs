@@ -29,7 +29,7 @@ impl<S: Isa> Operand<S> for Lanes<S> {
     }
 }
 
-/// Methods that pass their operands to the [`Isa`]'s of the same name.
+/// Methods that pass their operands to the [`Isa`] method of the same name.
 macro_rules! forward {
     ($($name:ident($($operand:ident),*)),*) => {$(
         #[inline(always)]

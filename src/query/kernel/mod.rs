@@ -78,7 +78,7 @@ pub(super) struct Survivors<Bounds> {
     pub bounds: Bounds,
 }
 
-/// Those of the lanes that `S` works on.
+/// The survivors among the lanes of one register.
 pub(super) type LaneSurvivors<S> = Survivors<Lanes<S>>;
 
 impl Survivors<[f32; 16]> {
@@ -151,7 +151,8 @@ impl Batch<'_> {
     }
 }
 
-/// How far each hull reaches along `direction`. For A's, the lanes are in order of B's children.
+/// How far each hull reaches along `direction`. For A's hulls, the lanes are in order of B's
+/// children.
 #[inline(always)]
 fn support<S: Isa, const IS_A: bool>(
     simd: S,

@@ -8,7 +8,7 @@ use super::lanes::Lanes;
 use super::vectors::Vectors;
 use super::{Batch, Isa, LaneSurvivors, Survivors};
 
-/// Keeps quotients finite where the line is square to an axis.
+/// This least rate keeps quotients finite where the line is square to an axis.
 const SLOWEST: f32 = 1e-18;
 
 struct SlideInterval<S: Isa> {
@@ -22,7 +22,7 @@ impl<S: Isa> SlideInterval<S> {
         Self { start: Lanes::splat(simd, 0.0), end: Lanes::splat(simd, end) }
     }
 
-    /// Keeps the part in which `apart`, which changes at `rate`, is within `reach` of zero.
+    /// Keeps the stretch in which `apart`, which changes at `rate`, is within `reach` of zero.
     #[inline(always)]
     fn clip(&mut self, apart: Lanes<S>, rate: Lanes<S>, reach: Lanes<S>) {
         let slowness = rate.abs().max(SLOWEST).recip();
@@ -37,7 +37,8 @@ impl<S: Isa> SlideInterval<S> {
 }
 
 impl Batch<'_> {
-    /// B slides along the unit vector `way`, and sets meet once they are `pad` apart.
+    /// Bounds how far B can slide along the unit vector `way` before two subtrees come within
+    /// `pad`.
     #[inline(always)]
     pub fn slide_subtrees<S: Isa>(&self, simd: S, way: &[f32; 3], pad: f32) -> LaneSurvivors<S> {
         let (mut boxes, world_way) = (BoxPairs::load(simd, self), Vectors::splat(simd, way));
@@ -73,7 +74,8 @@ impl Batch<'_> {
         if survivors.lanes == 0 || !self.has_hulls() {
             return survivors;
         }
-        // The hulls, along the axis that best parts the boxes where they first meet.
+        // The hulls are measured along the axis that best separates the boxes where they first
+        // meet.
         boxes.centre = boxes.centre.advanced(way, stretch.start);
         boxes.centre_in_b = boxes.centre_in_b.advanced(way_in_b, stretch.start);
         let axis = boxes.axes_a.compose(boxes.best_of_axes(boxes.axis_gaps()).1);
@@ -85,7 +87,7 @@ impl Batch<'_> {
         stretch.among(survivors.lanes)
     }
 
-    /// The same for faces.
+    /// Bounds how far B can slide along the unit vector `way` before two faces come within `pad`.
     #[inline(always)]
     pub fn slide_faces<S: Isa>(&self, simd: S, way: &[f32; 3], pad: f32) -> LaneSurvivors<S> {
         let ([a, b], way) = (self.triangles(simd), Vectors::splat(simd, way));

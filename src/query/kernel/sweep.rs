@@ -1,4 +1,4 @@
-//! How long sixteen moving pairs surely stay apart, by the bound of `motion::course`.
+//! How long sixteen moving pairs surely stay apart, by the bound of `motion::pair_motion`.
 //!
 //! In place of a distance, each lane gives that time. It is negated where the pair is so close that
 //! it is better opened than bounded again.
@@ -14,14 +14,14 @@ use crate::model::Quad;
 /// B's motion as seen from A, in a unit of time that keeps speeds and accelerations within about 1.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::query) struct RelativeMotion {
-    /// Of B's point at A's centre.
+    /// The velocity of B's point at A's centre.
     pub velocity: [f32; 3],
     pub spin: [f32; 3],
     /// The length of `spin`.
     pub turn_rate: f32,
-    /// The kernel's units of time are not the motion's, so this is that length times all of them.
+    /// The angle turned in the whole motion, which lasts many of the kernel's units of time.
     pub turn_in_all: f32,
-    /// For a plane that is fixed to A, and for one fixed to B.
+    /// The bounds for a plane that is fixed to A, and for one fixed to B.
     pub bendings: [Bending; 2],
     /// Later times are of no interest.
     pub horizon: f32,
@@ -105,7 +105,8 @@ impl<S: Isa> Trend<S> {
 }
 
 impl Batch<'_> {
-    /// `opening_gaps` say, for each child of A and of B, when it counts as close.
+    /// Bounds how long subtrees stay apart. `opening_gaps` has, for each child of A and of B, the
+    /// gap below which it counts as close.
     #[inline(always)]
     pub fn sweep_subtrees<S: Isa>(
         &self,
@@ -133,7 +134,8 @@ impl Batch<'_> {
         self.keep_soon(motion, times, gaps - Lanes::new(simd, of_a).max(Lanes::new(simd, of_b)))
     }
 
-    /// Faces are measured along the best of their normals and the line between their nearest edges.
+    /// Bounds how long faces stay apart. They are measured along the best of their normals and the
+    /// line between their nearest edges.
     #[inline(always)]
     pub fn sweep_faces<S: Isa>(&self, simd: S, motion: &RelativeMotion) -> LaneSurvivors<S> {
         let [a, b] = self.triangles(simd);

@@ -4,13 +4,13 @@ use super::lanes::Lanes;
 use super::vectors::Vectors;
 use super::{Batch, Isa, LaneSurvivors};
 
-/// Keeps quotients finite where a face has no area.
+/// This least divisor keeps quotients finite where a face has no area.
 const TINY: f32 = 1e-36;
 
 #[derive(Clone, Copy)]
 pub(super) struct Triangles<S: Isa> {
     corners: [Vectors<S>; 3],
-    /// From each corner to the next.
+    /// The vector from each corner to the next.
     pub edges: [Vectors<S>; 3],
 }
 
@@ -50,7 +50,7 @@ fn within_unit<S: Isa>(value: Lanes<S>) -> Lanes<S> {
     value.max(0.0).min(1.0)
 }
 
-/// From A to B, between their nearest edges.
+/// The vector from A to B between their nearest edges.
 #[inline(always)]
 pub(super) fn shortest_link<S: Isa>(a: &Triangles<S>, b: &Triangles<S>) -> Vectors<S> {
     let mut link = b.corners[0] - a.corners[0];
@@ -94,8 +94,8 @@ impl Batch<'_> {
         ]
     }
 
-    /// The distances themselves, up to rounding. Two triangles are nearest along a normal, or
-    /// along the line between their nearest edges. `heading`, if not zero, is a cheap first try.
+    /// The distances between the faces, up to rounding. Two triangles are nearest along a normal,
+    /// or along the line between their nearest edges. `heading`, if not zero, is a cheap first try.
     #[inline(always)]
     pub fn bound_faces<S: Isa>(&self, simd: S, heading: &[f32; 3]) -> LaneSurvivors<S> {
         let [a, b] = self.triangles(simd);

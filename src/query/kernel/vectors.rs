@@ -67,7 +67,8 @@ impl<S: Isa> Vectors<S> {
         Self([x.min(u).max(-u), y.min(v).max(-v), z.min(w).max(-w)])
     }
 
-    /// One over its length. The floor keeps a vanishing vector short rather than making it NaN.
+    /// One over the vector's length. The floor keeps a vanishing vector short rather than making it
+    /// NaN.
     #[inline(always)]
     pub fn inverse_length(self) -> Lanes<S> {
         (self.dot(self) + 1e-30).sqrt().recip()

@@ -9,13 +9,13 @@ use crate::mesh::FaceId;
 use crate::query::Work;
 use crate::query::pair::Witness;
 
-/// The steps that a gap may stay below the coarse one before it counts as a hit.
+/// The number of steps for which a gap may stay below the coarse one before it counts as a hit.
 const LINGERING_STEPS: u32 = 8;
-/// A direction is sharpened if it loses more than this share of the gap.
+/// A direction is refined if it loses more than this share of the gap.
 const BLUNT_SHARE: f64 = 0.01;
 /// Directions with a greater cosine than this give the same planes.
 const SAME_COSINE: f64 = 1.0 - f64::EPSILON;
-/// Faces wait their turn again after this many steps, as others may meet first.
+/// Two faces go back in the queue after this many steps, as others may meet first.
 const FACE_ADVANCES: usize = 64;
 /// Hulls only serve to skip ahead, so they are not followed for long.
 const HULL_ADVANCES: usize = 8;
@@ -24,13 +24,14 @@ const HULL_ADVANCES: usize = 8;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Stop {
     pub time: f64,
-    /// The closest points and the normal, in A's frame. None if it gave up short of a contact.
+    /// The closest points and the normal, in A's frame. It is None if the advance gave up short of
+    /// a contact.
     pub contact: Option<(Witness, Vector)>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum AdvanceState {
-    /// They are apart until this time.
+    /// The faces are apart until this time.
     Until(f64),
     Stopped(Stop),
 }
@@ -85,8 +86,8 @@ impl Course<'_> {
         AdvanceState::Until(time)
     }
 
-    /// A time, from `time` on, until which the models' hulls are apart. It parts flat sides that
-    /// slide too closely for `f32`, however many faces they have.
+    /// A time, from `time` on, until which the models' hulls are apart. It separates flat sides
+    /// that slide too closely for `f32`, however many faces they have.
     #[inline(never)]
     pub fn advance_hulls(&self, [mut time, end]: [f64; 2], work: &mut Work) -> f64 {
         let [Some(a), Some(b)] = self.models.map(|moving| moving.model.hull()) else { return time };

@@ -5,10 +5,10 @@
 //! time `t` later, where `k` bounds its acceleration along the normal. With the host's spin `α`,
 //! the mover's `β` and `ω = β - α`, a normal `n` and an arm `r` from the mover's pivot,
 //!
-//! `k = |α × n| (sway + max |ω × r|) + |β × r| max |ω × n|`,
+//! `k = |α × n| (pivot_term + max |ω × r|) + |β × r| max |ω × n|`,
 //!
-//! where `sway` is the part that is due to the pivot. So `k` is 0 for a slide along the plane, and
-//! for a spin about its normal.
+//! where `pivot_term` is the term that is due to the pivot. So `k` is 0 for a slide along the
+//! plane, and for a spin about its normal.
 
 use super::Moving;
 use crate::geom::tolerance::{CONTACT_ROUNDING, MOTION_GAP};
@@ -24,13 +24,14 @@ const FINE_SHARE: f64 = 1e-3;
 /// Two moving models. Arrays have A's entry first.
 pub(super) struct Course<'a> {
     pub models: [Moving<'a>; 2],
-    /// The point that each turns about, in its own frame.
+    /// The point that each model turns about, in its own frame.
     pub pivots: [Point; 2],
-    /// From A's pivot to B's at the start, in the world's frame.
+    /// The vector from A's pivot to B's at the start, in the world's frame.
     pub between: Vector,
-    /// Of each as the host.
+    /// The bound's `pivot_term` with each model as the host.
     sways: [f64; 2],
-    /// Of each as the mover: bounds on `|β × r|` and `|ω × r|` for all its points and all time.
+    /// Bounds on `|β × r|` and `|ω × r|` with each model as the mover. They hold for all its
+    /// points, at all times.
     pub top_speeds: [[f64; 2]; 2],
     /// How far apart the meshes are when the shapes are as near as was asked.
     pub reach: f64,
@@ -38,18 +39,18 @@ pub(super) struct Course<'a> {
     pub noise: f64,
     /// A gap that is closing is a hit once it is this narrow.
     pub fine_gap: f64,
-    /// So is one that lingers below this.
+    /// A gap that stays below this for several steps is a hit, even if it is not closing.
     pub coarse_gap: f64,
 }
 
-/// The two models at one time. All is in A's frame.
+/// The two models at one time. Everything is in A's frame.
 pub(super) struct Instant<'a> {
     pub pair: Pair<'a>,
-    /// With A as the host, and with B.
+    /// The mover's velocity with A as the host, and with B as the host.
     pub flows: [Flow; 2],
 }
 
-/// How the mover goes, as seen from the host.
+/// The mover's velocity, as seen from the host.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Flow {
     pub host_spin: Vector,
@@ -64,8 +65,8 @@ pub(super) struct Flow {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Ball {
     pub centre: Point,
-    /// From the centre to where its height is measured. It is long for the flat end of a cylinder,
-    /// and would cost the height its digits.
+    /// The vector from `centre` to the ball's true centre. It is kept separate because it is long
+    /// for the flat end of a cylinder, and adding it in would cost the height its digits.
     pub offset: Vector,
     pub reach: f64,
 }
@@ -75,7 +76,7 @@ impl Ball {
         Self { centre, offset: Vector::zeros(), reach: 0.0 }
     }
 
-    /// How far it reaches past `origin` along the unit vector that it was made for.
+    /// How far the ball reaches past `origin` along the unit vector that it was made for.
     pub fn extent(&self, origin: &Point, direction: &Vector) -> f64 {
         (self.centre - origin).dot(direction) + self.reach
     }
@@ -157,7 +158,8 @@ impl<'a> Course<'a> {
     }
 }
 
-/// `spins` are its own and the relative one, in its frame at the start.
+/// Bounds on the speeds that two spins about `pivot` give to the model's points. `spins` are the
+/// model's own and the relative one, in its frame at the start.
 fn top_speeds(moving: &Moving, pivot: &Point, spins @ [_, relative]: [Vector; 2]) -> [f64; 2] {
     let tree = &moving.model.tree;
     let bounds = tree.box_of(Slot::ROOT);
@@ -175,7 +177,7 @@ impl Flow {
         self.spin - self.host_spin
     }
 
-    /// That of the mover's point at `p`.
+    /// The velocity of the mover's point at `p`.
     pub fn velocity_at(&self, p: &Point) -> Vector {
         self.drift + self.relative_spin().cross(&(p - self.pivot))
     }
@@ -215,7 +217,7 @@ impl Flow {
     }
 }
 
-/// When `height + rise t - bend t² / 2` first comes down to 0. It is never NaN.
+/// The time at which `height + rise t - bend t² / 2` first comes down to 0. It is never NaN.
 pub(super) fn time_to_fall(height: f64, rise: f64, bend: f64) -> f64 {
     let root = (rise * rise + 2.0 * bend * height).sqrt();
     let time = if rise > 0.0 { (rise + root) / bend } else { 2.0 * height / (root + rise.abs()) };

@@ -1,4 +1,4 @@
-//! A leaf of a tree as a convex shape, and the planes that part two of them.
+//! A leaf of a tree as a convex shape, and the planes that separate two of them.
 
 use super::course::{Ball, Instant, time_to_fall};
 use crate::geom::tolerance::CONTACT_ROUNDING;
@@ -20,7 +20,8 @@ impl Leaf {
         }
     }
 
-    /// Balls whose hull holds it, and reaches at most `slack` farther along the unit `direction`.
+    /// Balls whose hull holds the leaf, and reaches at most `slack` farther along the unit
+    /// `direction`.
     fn balls(&self, direction: &Vector, slack: f64) -> [Ball; 3] {
         match *self {
             Self::Triangle(corners) => corners.map(Ball::point),
@@ -40,13 +41,13 @@ impl Leaf {
         }
     }
 
-    /// How far it reaches past `origin` along the unit vector `direction`.
+    /// How far the leaf reaches past `origin` along the unit vector `direction`.
     fn extent(&self, origin: &Point, direction: &Vector) -> f64 {
         let [a, b, c] = self.balls(direction, 0.0).map(|ball| ball.extent(origin, direction));
         a.max(b).max(c)
     }
 
-    /// The directions of the straight lines on it. Some may be zero.
+    /// The directions of the straight lines on the leaf. Some may be zero.
     fn edges(&self) -> [Vector; 3] {
         match *self {
             Self::Triangle([a, b, c]) => [b - a, c - b, a - c],
@@ -54,7 +55,7 @@ impl Leaf {
         }
     }
 
-    /// Across its flat side.
+    /// The normal of the leaf's flat side, of any length.
     fn normal(&self) -> Vector {
         match self {
             Self::Triangle(corners) => polygon::area_vector(corners),
@@ -62,7 +63,7 @@ impl Leaf {
         }
     }
 
-    /// Of its edges, the one whose nearer end is farthest along `direction`.
+    /// The edge whose nearer end is farthest along `direction`.
     fn leading_edge(&self, direction: &Vector) -> Vector {
         let Self::Triangle(corners) = self else { return self.edges()[0] };
         let lead = |(p, q): &(Point, Point)| direction.dot(&p.coords).min(direction.dot(&q.coords));
@@ -98,8 +99,9 @@ impl<'a> LeafPair<'a> {
         -b.extent(&origin, &-direction) - a.extent(&origin, direction)
     }
 
-    /// The direction with the widest gap, of `rough` and those that the leaves' own sides give. The
-    /// line between two points that all but touch is mostly rounding, and these are not.
+    /// The direction with the widest gap, among `rough` and the directions that the leaves' own
+    /// sides give. The line between two points that all but touch is mostly rounding, but the
+    /// sides' directions are not.
     pub fn sharpened(&self, rough: Vector) -> Vector {
         let [edges_a, edges_b] = self.leaves.map(|leaf| leaf.edges());
         let across = edges_a.iter().flat_map(|u| edges_b.map(|v| u.cross(&v)));
@@ -115,8 +117,8 @@ impl<'a> LeafPair<'a> {
         best
     }
 
-    /// How long they surely stay over `level` apart, by planes across `direction`. It stops looking
-    /// at `enough`.
+    /// How long the leaves surely stay over `level` apart, by planes across `direction`. It stops
+    /// looking at `enough`.
     pub fn time_apart(&self, direction: &Vector, level: f64, enough: f64) -> f64 {
         let slack = (self.gap_along(direction) - level) / 2.0;
         let (mut time, mut planes) = (0.0f64, 0..3);
@@ -129,12 +131,12 @@ impl<'a> LeafPair<'a> {
         time
     }
 
-    /// The normals of their flat sides, turned the same way as `rough`.
+    /// The normals of the leaves' flat sides, turned the same way as `rough`.
     pub fn flat_normals(&self, rough: Vector) -> impl Iterator<Item = Vector> {
         self.leaves.iter().filter_map(move |leaf| unit_toward(leaf.normal(), &rough))
     }
 
-    /// By a plane that is fixed to the leaf `host`.
+    /// The time apart that is proven by a plane that is fixed to the leaf `host`.
     fn time_by_fixed_plane(&self, host: usize, direction: &Vector, level: f64, slack: f64) -> f64 {
         let normal = if host == 0 { *direction } else { -direction };
         let (origin, balls) =
@@ -143,13 +145,13 @@ impl<'a> LeafPair<'a> {
         self.instant.flows[host].time_in_front(&normal, (&origin, level), balls)
     }
 
-    /// By a plane that turns so as to stay along an edge of each. Where two edges cross, a
-    /// plane that is fixed to either soon meets an end of the other.
+    /// The time apart that is proven by a plane that turns so as to stay along an edge of each
+    /// leaf. Where two edges cross, a plane that is fixed to either soon meets an end of the other.
     fn time_by_rolling_plane(&self, direction: &Vector, level: f64, slack: f64) -> f64 {
         let ([a, b], [of_b, of_a]) = (&self.leaves, &self.instant.flows);
         let (edge_a, edge_b) = (a.leading_edge(direction), b.leading_edge(&-direction));
         let relative = of_b.relative_spin();
-        // How fast the normal changes, as A sees it and then as the world does.
+        // This is how fast the normal changes, as A sees it and then as the world does.
         let veer = direction.cross(&edge_a) * direction.dot(&relative.cross(&edge_b))
             / direction.dot(&edge_b.cross(&edge_a));
         let turning = (veer + of_a.spin.cross(direction)).norm();
@@ -178,7 +180,8 @@ impl<'a> LeafPair<'a> {
     }
 }
 
-/// The unit vector along `line` that does not oppose `rough`. None if its square could underflow.
+/// The unit vector along `line` that does not oppose `rough`. The result is None if the line's
+/// square could underflow.
 fn unit_toward(line: Vector, rough: &Vector) -> Option<Vector> {
     (line * line.dot(rough).signum()).try_normalize(1e-140)
 }

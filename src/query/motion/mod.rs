@@ -23,16 +23,19 @@ use crate::geom::{Point, Vector, require};
 use crate::mesh::FaceId;
 use crate::options::setters;
 
-/// Two ways round that hit within this share of the motion hit together, as those of a ball do.
+/// The two ways round a half turn hit together, as a ball's do, if their times differ by less than
+/// this.
 const SAME_TIME: f64 = 1e-9;
 
 /// What a motion is searched for, and for how long.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct MotionOptions {
-    /// The gap that counts as a hit. The default is 0, and so is anything less. A query panics if it is NaN.
+    /// The gap that counts as a hit. The default is 0, and so is anything less. A query panics if
+    /// the gap is NaN.
     pub within: f64,
-    /// It gives up after looking at about this many pairs of nodes and of faces. The default of ten million takes seconds.
+    /// The search gives up after looking at about this many pairs of nodes and of faces. The
+    /// default of ten million takes seconds.
     pub max_steps: u64,
 }
 
@@ -57,17 +60,17 @@ setters!(MotionOptions { with_within => within: f64, with_max_steps => max_steps
 pub enum FirstContact {
     /// The models stay apart all the way.
     Clear,
-    /// They meet.
+    /// The models meet.
     Hit(MotionHit),
     /// The search gave up, or a half turn would hit sooner the other way round. Treat it as a hit, or go on from there.
     Undecided {
-        /// They are proven not to meet before this time.
+        /// The models are proven not to meet before this time.
         safe_until: f64,
     },
 }
 
 impl FirstContact {
-    /// The time to stop at, from 0 to 1. None only if the whole motion is proven clear.
+    /// The time to stop at, from 0 to 1. It is None only if the whole motion is proven clear.
     pub fn time(&self) -> Option<f64> {
         match *self {
             Self::Clear => None,
@@ -80,7 +83,7 @@ impl FirstContact {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MotionHit {
-    /// From 0 to 1. They do not meet before it.
+    /// The time, from 0 to 1. The models do not meet before it.
     pub time: f64,
     /// The point on A at that time.
     pub point_a: Point,
@@ -90,11 +93,11 @@ pub struct MotionHit {
     pub normal: Vector,
     /// The face that `point_a` is on or, inside A's material, nearest to.
     pub face_a: FaceId,
-    /// The same for `point_b`.
+    /// The face that `point_b` is on or, inside B's material, nearest to.
     pub face_b: FaceId,
 }
 
-/// Working memory.
+/// The buffers that motion queries reuse.
 #[derive(Clone, Debug, Default)]
 pub(super) struct MotionMemory {
     queue: EventQueue,
@@ -105,8 +108,9 @@ pub(super) struct MotionMemory {
 impl Query {
     /// When two models first meet, as either or both move.
     ///
-    /// It is never late and misses nothing: they do not meet before a hit's time, and are then at
-    /// most 1e-7 of their two diagonals apart. Models that meet at the start give time 0.
+    /// The answer is never late and misses nothing: the models do not meet before a hit's time, and
+    /// are then at most 1e-7 of their two diagonals apart. Models that meet at the start give time
+    /// 0.
     ///
     /// ```
     /// use hullwright::{Model, Pose, Query, Vector};
@@ -125,7 +129,7 @@ impl Query {
         self.first_contact_with(a, b, &MotionOptions::default())
     }
 
-    /// The same with options of your choice, such as a gap to keep.
+    /// [`first_contact`](Self::first_contact) with the given options, such as a gap to keep.
     pub fn first_contact_with<'a>(
         &mut self,
         a: impl Into<Moving<'a>>,
@@ -157,7 +161,7 @@ impl Query {
         if self.within(start_a, start_b, within) {
             return FirstContact::Hit(self.hit_at_start(&Pair::new(start_a, start_b)));
         }
-        // Neither is in the other, so their surfaces meet first.
+        // Neither model is in the other, so their surfaces meet first.
         let (course, mut stop) = (Course::new(a, b, within), None);
         self.search.engine.run(Sweep {
             course: &course,

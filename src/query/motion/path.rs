@@ -20,9 +20,9 @@ pub struct Moving<'a> {
     pub(super) model: &'a Model,
     pub(super) start: Pose,
     pub(super) end: Pose,
-    /// The point that it turns about, in its own frame.
+    /// The point that the model turns about, in its own frame.
     pub(super) pivot: Point,
-    /// In the world's frame: where the pivot starts, its velocity, and the angular velocity.
+    /// Where the pivot starts, its velocity, and the angular velocity, all in the world's frame.
     pub(super) departure: Point,
     pub(super) velocity: Vector,
     pub(super) spin: Vector,
@@ -36,8 +36,8 @@ impl Model {
     ///
     /// # Panics
     ///
-    /// If [`at`](Self::at) would for either pose. [`try_moving`](Self::try_moving) returns an error
-    /// instead.
+    /// Panics if [`at`](Self::at) would for either pose. [`try_moving`](Self::try_moving) returns
+    /// an error instead.
     #[track_caller]
     pub fn moving(&self, start: Pose, end: Pose) -> Moving<'_> {
         require::pose(&start);
@@ -78,12 +78,13 @@ impl<'a> From<&'a Model> for Moving<'a> {
 }
 
 impl<'a> Moving<'a> {
-    /// The same two poses, but it is `pivot` that moves in a straight line and is turned about. That
-    /// is a point in the model's own frame, such as its centre of mass.
+    /// The motion between the same two poses in which `pivot` moves in a straight line, and the
+    /// model turns about it. The pivot is a point in the model's own frame, such as its centre of
+    /// mass.
     ///
     /// # Panics
     ///
-    /// If the pivot is NaN or beyond ±1e30.
+    /// Panics if the pivot is NaN or beyond ±1e30.
     #[must_use]
     #[track_caller]
     pub fn about(self, pivot: Point) -> Self {
@@ -95,7 +96,7 @@ impl<'a> Moving<'a> {
         Self { pivot, departure: from, velocity: to - from, ..self }
     }
 
-    /// Its pose at `time`, from 0 to 1.
+    /// The model's pose at `time`, from 0 to 1.
     #[inline]
     pub fn pose_at(&self, time: f64) -> Pose {
         let mut rotation = self.start.rotation;
@@ -114,7 +115,7 @@ impl<'a> Moving<'a> {
     ///
     /// # Panics
     ///
-    /// If the time is not finite.
+    /// Panics if the time is not finite.
     #[inline]
     #[track_caller]
     pub fn at(&self, time: f64) -> Posed<'a> {
@@ -136,7 +137,7 @@ impl<'a> Moving<'a> {
         })
     }
 
-    /// An axis-aligned box around all that it passes through.
+    /// An axis-aligned box around all that the model passes through.
     pub(crate) fn bounds(&self) -> Bounds {
         let (tree, angle) = (&self.model.tree, 2.0 * self.half_angle);
         // No point leaves the chord between its two ends by more than its acceleration over 8.

@@ -7,12 +7,12 @@ use crate::geom::heap::MinHeap;
 pub(super) struct WaitingPairs {
     pub nodes: [u32; 2],
     pub lanes: u32,
-    /// Those to open when their time comes. The rest are bounded again.
+    /// The lanes to open when their time comes. The rest are bounded again.
     pub close: u32,
-    /// How often it has been bounded.
+    /// How often the batch has been bounded.
     pub passes: u32,
     pub times: [f64; 16],
-    /// The lane with the least time, once it is filed.
+    /// The lane with the least time, once the batch is queued.
     pub first: usize,
 }
 
@@ -31,7 +31,7 @@ pub(super) struct EventQueue {
     batches: Vec<WaitingPairs>,
     /// The places in `batches` that are used up.
     vacant: Vec<u32>,
-    /// Those whose time has come.
+    /// The batches whose time has come.
     due: Vec<u32>,
     /// The other batches, by their earliest times.
     later: MinHeap<u32>,
@@ -45,7 +45,7 @@ impl EventQueue {
         self.later.clear();
     }
 
-    /// Makes room for a batch, which must then be filed.
+    /// Makes room for a batch, which must then be queued.
     #[inline(always)]
     pub fn add(&mut self, nodes: [u32; 2], lanes: u32) -> u32 {
         let batch = WaitingPairs { nodes, lanes, close: 0, passes: 0, times: [0.0; 16], first: 0 };
@@ -78,7 +78,7 @@ impl EventQueue {
         }
     }
 
-    /// The earliest batch, which must be filed again.
+    /// The earliest batch, which must be queued again.
     #[inline(always)]
     pub fn next(&mut self) -> Option<u32> {
         self.due.pop().or_else(|| self.later.pop().map(|(_, number, ())| number))

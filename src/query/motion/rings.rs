@@ -1,8 +1,8 @@
 //! Bounds for a peg that spins in a bore, or a ball in a socket.
 //!
-//! There every face passes close to many others, and planes must part each such pair. But a turn
-//! keeps a point's distance from its axis and from its pivot. So two subtrees whose ranges of either
-//! distance do not overlap stay apart until the pivots drift, however far they turn.
+//! There every face passes close to many others, and planes must separate each such pair. But a
+//! turn keeps a point's distance from its axis and from its pivot. So two subtrees whose ranges of
+//! either distance do not overlap stay apart until the pivots drift, however far they turn.
 
 use super::course::Course;
 use crate::geom::{Point, Rigid, Vector, triangle};
@@ -14,14 +14,15 @@ type Ranges = [[f64; 2]; 2];
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Rings {
-    /// For each model, by slot.
+    /// The ranges of each model's slots.
     ranges: [Vec<Ranges>; 2],
-    /// For each kind of distance: the room that two ranges need at first, and how fast that grows.
+    /// The gap that two ranges need at the start, and how fast that need grows, for each kind of
+    /// distance.
     needs: [[f64; 2]; 2],
 }
 
 impl Rings {
-    /// Measures every face. False if neither model turns.
+    /// Measures every face's ranges. Returns false if neither model turns.
     #[inline(never)]
     pub fn measure(&mut self, course: &Course) -> bool {
         let [a, b] = &course.models;

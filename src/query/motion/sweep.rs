@@ -27,7 +27,8 @@ const OPENING_GAP: f32 = 0.25;
 const MOST_FACE_PASSES: u32 = 6;
 /// The whole hulls are tried after this many steps, and again whenever the count has doubled.
 const STEPS_BEFORE_HULLS: u64 = 512;
-/// Measuring the rings of this many slots costs about one step. It waits until it would double the cost.
+/// Measuring the radial ranges of this many slots costs about one step. They are measured once the
+/// search has cost as much as they will.
 const SLOTS_A_STEP: u64 = 8;
 
 /// One run of the search.
@@ -37,7 +38,7 @@ pub(super) struct Sweep<'a> {
     pub rings: &'a mut Rings,
     pub work: &'a mut Work,
     pub budget: u64,
-    /// The earliest so far.
+    /// The earliest stop found so far.
     pub stop: &'a mut Option<Stop>,
 }
 
@@ -47,7 +48,7 @@ struct KernelInstant {
     frame: RelativePose,
     motion: RelativeMotion,
     cutoff: f32,
-    /// The kernels' units of time in the whole motion.
+    /// The number of the kernels' units of time in the whole motion.
     rate: f64,
 }
 
