@@ -62,7 +62,7 @@ impl Envelope {
         (other.centre - self.centre).norm() - self.radius - other.radius
     }
 
-    /// The same by the boxes, from the gaps along the axes of each.
+    /// A lower bound on the shapes' distance by their boxes, from the gaps along the axes of each.
     #[inline]
     pub fn box_gap(&self, other: &Self) -> f64 {
         let Rigid { rotation, translation } = self.place.view_of(&other.place);

@@ -16,8 +16,9 @@ const BALANCED: f64 = 1e-6;
 const MOST_ROUNDS: usize = 16;
 
 impl RobotQuery {
-    /// The derivative of a clearance that was found at `values`, by each of them. Where two pairs or
-    /// two places tie, the clearance has a kink, and this is the slope of the side that was found.
+    /// The derivative of a clearance that was found at `values`, by each of those values. Where two
+    /// pairs or two places tie, the clearance has a kink, and this is the slope of the side that
+    /// was found.
     ///
     /// A quaternion gets the derivative by each of its four numbers. Its length does not matter,
     /// so those four are at right angles to it.
@@ -37,7 +38,8 @@ impl RobotQuery {
                 robot.kinematics.chain(frame).take_while(|(_, motion)| motion.depth >= shared);
             for (frame, motion) in own {
                 let Rigid { rotation, translation } = &self.stance.places[frame];
-                // The gain in clearance for a shift, and for a turn, in the motion's own frame.
+                // These are the gains in clearance for a shift, and for a turn, in the motion's own
+                // frame.
                 let by_shift = rotation.tr_mul(&clearance.normal) * sign;
                 let lever = (point.coords - translation).cross(&clearance.normal);
                 let by_turn = rotation.tr_mul(&(lever + clearance.couple)) * sign;

@@ -13,7 +13,7 @@ use crate::geom::{BadPose, Pose};
 
 /// The frame of the obstacles.
 pub(super) const WORLD: usize = 0;
-/// The frame that the robot stands in. Those after it each have a [`Motion`].
+/// The frame that the robot stands in. The frames after it each have a [`Motion`].
 pub(super) const BASE: usize = 1;
 
 /// Which joints move, where that differs from what the URDF says.
@@ -21,7 +21,7 @@ pub(super) const BASE: usize = 1;
 pub(super) struct Mobility {
     /// The joint between the base's frame and the root link.
     pub virtual_joint: Option<Joint>,
-    /// Whether that joint counts.
+    /// Whether the virtual joint moves the robot.
     pub is_base_free: bool,
     /// The values of each joint that is held still, by its name.
     pub locks: BTreeMap<String, Vec<f64>>,
@@ -40,7 +40,7 @@ pub(super) struct Kinematics {
     pub base: Pose,
     /// Parents come before their children.
     pub motions: Vec<Motion>,
-    /// For each link.
+    /// The mount of each link.
     pub mounts: Vec<Mount>,
     /// The joints that take values, and those values, in order.
     pub independent: Vec<Joint>,
@@ -49,15 +49,16 @@ pub(super) struct Kinematics {
 
 /// Where a joint's values come from.
 struct Drive<'a> {
-    /// They are these if it is locked or follows a locked joint, and otherwise a query's.
+    /// The joint's fixed values, if it is locked or follows a locked joint. Otherwise a query gives
+    /// them.
     locked: Option<&'a [f64]>,
-    /// The place of the first among them.
+    /// The place of the joint's first value among a query's values.
     first: usize,
     multiplier: f64,
     offset: f64,
 }
 
-/// What it takes to find each joint's [`Drive`].
+/// The tables that it takes to find each joint's [`Drive`].
 struct Drives<'a> {
     moving: HashMap<&'a str, &'a Joint>,
     /// The place of each independent joint's first value.
@@ -196,7 +197,7 @@ impl Kinematics {
         }
     }
 
-    /// Fills `frames` with the pose of each in the world, for values that were checked.
+    /// Fills `frames` with the pose of each frame in the world, for values that were checked.
     pub fn place(&self, values: &[f64], frames: &mut Vec<Pose>) {
         frames.clear();
         frames.extend([Pose::identity(), self.base]);

@@ -37,10 +37,10 @@ use crate::suggest;
 /// A shape in the frame that carries its link.
 #[derive(Clone, Debug)]
 struct MountedShape {
-    /// As it was given.
+    /// The model as it was given.
     surface: Arc<Model>,
-    /// The same with its holes as faces, so that no step of a path can pass through one. One of the
-    /// robot's own links is filled, however open it is.
+    /// The model with its holes as faces, so that no step of a path can pass through one. For one
+    /// of the robot's own links it is filled, however open it is.
     solid: Arc<Model>,
     link: usize,
     frame: usize,
@@ -84,23 +84,24 @@ pub struct Robot {
     numbers: HashMap<String, usize>,
     joints: Vec<Joint>,
     tree: LinkTree,
-    /// For each link after the robot's own.
+    /// The anchor of each link after the robot's own.
     anchors: Vec<Anchor>,
     mobility: Mobility,
     kinematics: Kinematics,
     pieces: Vec<MountedShape>,
-    /// For each link.
+    /// Each link's range of `shapes`.
     pieces_of: Vec<Range<usize>>,
     rules: PairRules,
     pairs: Vec<[usize; 2]>,
-    /// The pairs of pieces that `pairs` come to, in the same order.
+    /// The pairs of shapes that `pairs` come to, in the same order.
     tests: Vec<[u32; 2]>,
     warnings: Vec<RobotWarning>,
 }
 
 impl Robot {
-    /// It tests every pair of links with shapes, but those that are rigidly joined, or parent and child.
-    /// A link is solid however open its mesh is, as if that were [filled](crate::Mesh::filled).
+    /// A robot that tests every pair of links with shapes, except those that are rigidly joined, or
+    /// parent and child. A link is solid however open its mesh is, as if that were
+    /// [filled](crate::Mesh::filled).
     pub fn new(
         name: &str,
         mut links: Vec<Link>,
@@ -141,12 +142,13 @@ impl Robot {
         Ok(robot)
     }
 
-    /// What its file or its maker called it.
+    /// The name that the robot was given.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Its own links as they were given, then the held parts and the obstacles as they were added.
+    /// The robot's own links as they were given, then the held parts and the obstacles as they were
+    /// added.
     pub fn links(&self) -> &[Link] {
         &self.links
     }
@@ -159,7 +161,7 @@ impl Robot {
         })
     }
 
-    /// All of its joints, as they were given.
+    /// All of the robot's joints, as they were given.
     pub fn joints(&self) -> &[Joint] {
         &self.joints
     }
@@ -169,7 +171,7 @@ impl Robot {
         self.kinematics.independent.iter()
     }
 
-    /// What each of its joint values is. A planar, floating or spherical joint has several.
+    /// A description of each joint value. A planar, floating or spherical joint has several.
     pub fn variables(&self) -> &[JointVariable] {
         &self.kinematics.variables
     }
@@ -192,7 +194,8 @@ impl Robot {
         self.kinematics.check(&values).map(|()| values)
     }
 
-    /// What was passed over in its files. Each mesh has [warnings](crate::Mesh::warnings) of its own.
+    /// What was passed over in the robot's files. Each mesh has [warnings](crate::Mesh::warnings)
+    /// of its own.
     pub fn warnings(&self) -> &[RobotWarning] {
         &self.warnings
     }
@@ -258,8 +261,9 @@ impl Robot {
         self.add(obstacles.into_iter().collect(), LinkRole::Obstacle, world)
     }
 
-    /// Fixes a `part` to the link called `holder`, in that link's frame. It is tested against all but
-    /// the holder, what is rigidly joined to the holder, and the links below it, such as a hand's fingers.
+    /// Fixes a `part` to the link called `holder`, in that link's frame. It is tested against
+    /// everything except the holder, what is rigidly joined to the holder, and the links below it,
+    /// such as a hand's fingers.
     pub fn attach(&mut self, holder: &str, part: Link) -> Result<(), RobotError> {
         let anchor = self.anchor_of(self.link(holder)?);
         self.add(vec![part], LinkRole::Held, anchor)
@@ -317,12 +321,12 @@ impl Robot {
         link.checked_sub(self.tree.link_count()).map_or(own, |added| self.anchors[added])
     }
 
-    /// The one of the robot's own links that a body is or is held by. None if it stands in the world.
+    /// The robot's own link that is this body or holds it. The result is None for an obstacle.
     fn carrier(&self, link: usize) -> Option<usize> {
         self.anchor_of(link).holder
     }
 
-    /// Leaves the robot as it was if that fails.
+    /// Changes which joints move. On an error, the robot stays as it was.
     fn set_mobility(&mut self, mobility: Mobility) -> Result<(), RobotError> {
         let kinematics = Kinematics::new(&self.tree, &self.joints, &mobility)?;
         self.kinematics = Kinematics { base: self.kinematics.base, ..kinematics };
@@ -355,7 +359,7 @@ impl Robot {
         self.mount_links();
     }
 
-    /// Gives a mount and pieces to the links that have none yet.
+    /// Mounts the links that have no mount yet, with their shapes.
     fn mount_links(&mut self) {
         for link in self.pieces_of.len()..self.links.len() {
             let is_own = link < self.tree.link_count();

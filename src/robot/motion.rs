@@ -10,7 +10,7 @@ use crate::geom::tolerance::MAX_COORDINATE;
 use crate::geom::{Point, Pose, Vector};
 use crate::query::unit_direction;
 
-/// Axes are of unit length.
+/// One slide or rotation. Its axis is of unit length.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Movement {
     Slide(Vector),
@@ -59,11 +59,11 @@ pub(super) struct Motion {
 
 /// What a motion does between two sets of joint values, at a steady rate.
 pub(super) struct Sweep {
-    /// The axis that it turns about, in its own frame, or None if it slides.
+    /// The axis that the motion turns about, in its own frame, or None if it slides.
     pub axis: Option<Vector>,
-    /// The angle or the length that it covers.
+    /// The angle or the length that the motion covers.
     pub extent: f64,
-    /// Its frame in its parent's, half way.
+    /// The motion's frame in its parent's, half way between the two sets of values.
     pub middle: Pose,
 }
 
@@ -78,7 +78,7 @@ impl Motion {
         Vector4::from_column_slice(&values[self.variable..][..4]).into()
     }
 
-    /// Whether `values` put it somewhere.
+    /// Whether `values` give the motion a pose that is finite and in range.
     #[inline]
     pub fn accepts(&self, values: &[f64]) -> bool {
         let is_in_range = |value: &f64| value.abs() <= MAX_COORDINATE;
@@ -87,7 +87,7 @@ impl Motion {
         quaternion.coords.iter().all(is_in_range) && quaternion.norm_squared().is_normal()
     }
 
-    /// Its frame in its parent's.
+    /// The motion's frame in its parent's.
     #[inline]
     pub fn pose(&self, values: &[f64]) -> Pose {
         match self.movement {

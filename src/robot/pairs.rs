@@ -9,7 +9,7 @@ use super::{LinkRole, Robot, RobotError};
 pub(super) struct PairRules {
     /// These links are tested only in the pairs that are enabled.
     off_by_default: BTreeSet<usize>,
-    /// For each name, those that it is tested against whatever else holds.
+    /// The bodies that each named body is tested against, whatever other rules say.
     enabled: BTreeMap<String, BTreeSet<String>>,
 }
 
@@ -72,7 +72,7 @@ impl Robot {
         pair.iter().all(|&link| link < self.tree.link_count()) && self.tree.are_adjacent(pair)
     }
 
-    /// Whether the way that two bodies are joined leaves them out, unless they are asked for.
+    /// Whether the way that two bodies are joined leaves them out, unless the pair is asked for.
     pub(crate) fn is_exempt(&self, pair: [usize; 2]) -> bool {
         let [first, last] = in_order(pair);
         let [body_a, body_b] = pair.map(|link| Some(self.tree.body(self.carrier(link)?)));

@@ -11,11 +11,11 @@ use crate::options::setters;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct LinkShape {
-    /// Links may share one.
+    /// The shape's model, which several links may share.
     pub model: Arc<Model>,
-    /// Its place in the link's frame.
+    /// The shape's pose in the link's frame.
     pub pose: Pose,
-    /// What a file called it: a mesh's path, or a primitive such as `sphere:0.1`.
+    /// What a file called the shape: a mesh's path, or a primitive such as `sphere:0.1`.
     pub source: String,
 }
 
@@ -23,9 +23,9 @@ pub struct LinkShape {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum LinkRole {
-    /// A part of the robot.
+    /// One of the robot's own links.
     Own,
-    /// A part that one of its links holds.
+    /// A part that one of the robot's links holds.
     Held,
     /// A body that stands still in the world.
     Obstacle,
@@ -35,11 +35,11 @@ pub enum LinkRole {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Link {
-    /// No two in a robot have the same.
+    /// The link's name, which is unique in its robot.
     pub name: String,
-    /// With none, it is only a frame.
+    /// The link's collision shapes. A link with none is only a frame.
     pub shapes: Vec<LinkShape>,
-    /// The robot sets it, by how the link was added.
+    /// What the link stands for. The robot sets this by how the link was added.
     pub role: LinkRole,
 }
 
@@ -61,25 +61,27 @@ impl Link {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum JointKind {
-    /// Not at all.
+    /// The joint does not move.
     Fixed,
-    /// It turns about its axis, in radians.
+    /// The joint turns about its axis, in radians.
     Revolute,
-    /// The same, without end.
+    /// The joint turns about its axis, without limits.
     Continuous,
-    /// It slides along its axis.
+    /// The joint slides along its axis.
     Prismatic,
-    /// It slides in the plane across its axis, and then turns about the axis. Its values are `x`, `y`
-    /// and `theta`. For an axis along z they slide along x and y; for x, y and z; and for y, z and x.
+    /// The joint slides in the plane across its axis, and then turns about the axis. Its values are
+    /// `x`, `y` and `theta`. With the axis z, the first two slide along x and y. With the axis x
+    /// they slide along y and z, and with the axis y along z and x.
     Planar,
-    /// It moves freely. Its values are a pose: `tx`, `ty`, `tz`, `qx`, `qy`, `qz` and `qw`.
+    /// The joint moves freely. Its values are a pose: `tx`, `ty`, `tz`, `qx`, `qy`, `qz` and `qw`.
     Floating,
-    /// It turns freely about its origin. Its values are a quaternion: `qx`, `qy`, `qz` and `qw`.
+    /// The joint turns freely about its origin. Its values are a quaternion: `qx`, `qy`, `qz` and
+    /// `qw`.
     Spherical,
 }
 
 impl JointKind {
-    /// Whether it has one value, which is an angle.
+    /// Whether the joint has one value, which is an angle.
     pub fn turns(self) -> bool {
         matches!(self, Self::Revolute | Self::Continuous)
     }
@@ -101,11 +103,12 @@ pub enum Quantity {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct JointVariable {
-    /// The name of its column: the joint's, with an ending such as `_x` if that has several values.
+    /// The name of the value's column. It is the joint's name, with an ending such as `_x` if the
+    /// joint has several values.
     pub name: String,
-    /// The kind of its joint.
+    /// The kind of the value's joint.
     pub kind: JointKind,
-    /// What it measures.
+    /// What the value measures.
     pub quantity: Quantity,
     /// The least and the greatest value. Only a joint of one value has any.
     pub limits: Option<[f64; 2]>,
@@ -118,7 +121,7 @@ pub struct JointVariable {
 pub struct Mimic {
     /// The name of a moving joint, which may follow another in turn.
     pub leader: String,
-    /// 1 to move alike, and -1 to mirror.
+    /// The factor on the leader's value: 1 to move alike, and -1 to mirror.
     pub multiplier: f64,
     /// The value when the leader's is 0.
     pub offset: f64,
@@ -128,24 +131,25 @@ pub struct Mimic {
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Joint {
-    /// No two in a robot have the same.
+    /// The joint's name, which is unique in its robot.
     pub name: String,
-    /// How it moves.
+    /// How the joint moves.
     pub kind: JointKind,
     /// The name of the link nearer the root.
     pub parent: String,
-    /// The name of the link that it moves.
+    /// The name of the link that the joint moves.
     pub child: String,
     /// The child's frame in the parent's, at a value of 0.
     #[serde(with = "crate::geom::stored")]
     pub origin: Pose,
-    /// In the child's frame, of any length but 0. The default is x, or z for a planar joint.
+    /// The joint's axis in the child's frame, of any length but 0. The default is x, or z for a
+    /// planar joint.
     #[serde(with = "crate::geom::stored")]
     pub axis: Vector,
     /// The least and the greatest value. Queries answer for values past them too. A robot takes
     /// limits that run backwards or are infinite as none.
     pub limits: Option<[f64; 2]>,
-    /// The joint that it follows, if it has no value of its own.
+    /// The joint that this one follows, if it has no value of its own.
     pub mimic: Option<Mimic>,
 }
 
@@ -165,7 +169,7 @@ impl Joint {
         Self { name, kind, parent, child, origin, axis, limits: None, mimic: None }
     }
 
-    /// The numbers that say where it is, in order.
+    /// The numbers that say where the joint is, in order.
     pub fn variables(&self) -> Vec<JointVariable> {
         use Quantity::{Angle, Length, Quaternion};
         let shift = ["_tx", "_ty", "_tz"].map(|ending| (ending, Length));
@@ -196,20 +200,20 @@ pub enum RobotError {
     /// There are no links.
     #[error("the robot has no links")]
     Empty,
-    /// A name is no link's.
+    /// No link has the given name.
     #[error("the robot has no link '{name}'.{hint}")]
     #[non_exhaustive]
     UnknownLink {
-        /// As it was given.
+        /// The name as it was given.
         name: String,
         /// A sentence that offers a similar name, or nothing.
         hint: String,
     },
-    /// A name is no joint's.
+    /// No joint has the given name.
     #[error("the robot has no joint '{name}'.{hint}")]
     #[non_exhaustive]
     UnknownJoint {
-        /// As it was given.
+        /// The name as it was given.
         name: String,
         /// A sentence that offers a similar name, or nothing.
         hint: String,
@@ -221,7 +225,7 @@ pub enum RobotError {
     #[error("link '{name}' {fault}")]
     #[non_exhaustive]
     BadLink {
-        /// The link's.
+        /// The link's name.
         name: String,
         /// What is wrong, in words.
         fault: String,
@@ -230,7 +234,7 @@ pub enum RobotError {
     #[error("joint '{name}' {fault}")]
     #[non_exhaustive]
     BadJoint {
-        /// The joint's.
+        /// The joint's name.
         name: String,
         /// What is wrong, in words.
         fault: String,
@@ -257,7 +261,7 @@ pub enum BadJoints {
     Count {
         /// How many variables there are.
         expected: usize,
-        /// How many values.
+        /// How many values were given.
         given: usize,
     },
     /// The value at this place is NaN, infinite or out of range.

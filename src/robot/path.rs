@@ -5,9 +5,9 @@
 //! by that while instead of bisecting, and the pair that is furthest behind goes first, so the first
 //! breach found is the earliest.
 //!
-//! A step that is longer than what was proven leaves a *doubt*. A pair that closes in on its margin
-//! is in doubt for its last few steps, and then shows the breach. Any other doubt is the verdict, so
-//! that no verdict lies beyond a stretch that was not proven.
+//! A step that is longer than what was proven leaves an *unproven* stretch. A pair that closes in
+//! on its margin is unproven for its last few steps, and then shows the breach. Any other unproven
+//! stretch is the verdict, so that no verdict lies beyond one.
 
 use super::motion::Sweep;
 use super::{BadJoints, Clearance, MountedShape, Robot, RobotQuery};
@@ -19,13 +19,14 @@ use crate::workers::checkpoint;
 /// No step moves a pair less than this share of the smaller shape's radius. Without a least step,
 /// a pair would close in on its margin for ever.
 const RESOLUTION: f64 = 1e-6;
-/// Nor is any step shorter than this share of the motion.
+/// No step is shorter than this share of the motion.
 const SHORTEST_STEP: f64 = 1e-12;
 /// A pair that slides along just outside its margin is given up after this many steps.
 const MOST_STEPS: u32 = 1_000_000;
-/// Once it cannot be proven, it has this many left to show a breach.
+/// Once a pair cannot be proven, it has this many steps left to show a breach.
 const STEPS_IN_DOUBT: u32 = 10_000;
-/// A pair in doubt has moved away again once its room covers this many of its least steps.
+/// An unproven pair has moved away again once its spare distance covers this many of its least
+/// steps.
 const RECOVERED: f64 = 4.0;
 /// A step by the boxes alone is taken if it covers this share of the motion.
 const LONG_STEP: f64 = 1.0 / 64.0;
@@ -34,7 +35,7 @@ const LONG_STEP: f64 = 1.0 / 64.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Breach {
-    /// How far along, from 0 to 1.
+    /// How far along the motion the place is, from 0 to 1.
     pub fraction: f64,
     /// The pair at fault, and its distance there.
     pub clearance: Clearance,
@@ -46,14 +47,15 @@ pub struct Breach {
 pub enum PathVerdict {
     /// It is proven that no pair ever touches or comes nearer than the margin.
     Clear,
-    /// A pair does, here. Before this none does, unless by less than a millionth of a shape's radius.
+    /// A pair touches or comes nearer than the margin here. Before this none does, unless by less
+    /// than a millionth of a shape's radius.
     Breached(Breach),
-    /// It is proven up to here, where a pair runs too near the margin to rule a breach out.
+    /// The motion is proven up to here, where a pair runs too near the margin to rule a breach out.
     Unproven(Breach),
 }
 
 impl PathVerdict {
-    /// What tables call it: `clear`, `breached` or `unproven`.
+    /// What tables call the verdict: `clear`, `breached` or `unproven`.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Clear => "clear",
@@ -62,7 +64,7 @@ impl PathVerdict {
         }
     }
 
-    /// Where it is first not proven clear.
+    /// Where the motion is first not proven clear.
     pub fn breach(&self) -> Option<Breach> {
         match *self {
             Self::Clear => None,
@@ -79,21 +81,22 @@ impl PathVerdict {
 /// How far one pair has come.
 #[derive(Clone, Copy, Debug)]
 struct PairProgress {
-    /// The most that its distance can change over the whole motion.
+    /// The most that the pair's distance can change over the whole motion.
     speed: f64,
-    /// It is clear from its last step up to here.
+    /// The pair is clear from its last step up to this fraction of the motion.
     proven: f64,
     steps_left: u32,
     is_in_doubt: bool,
 }
 
-/// The working memory for a motion.
+/// The buffers that proving a path reuses.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Travel {
-    /// A row for each piece: the most that a point of it travels by the joints from each depth on.
+    /// A row for each shape, with an entry for each depth in its chain of joints. The entry is the
+    /// farthest that the joints from that depth on can move a point of the shape.
     lengths: Vec<f64>,
     width: usize,
-    /// Each with the fraction at which to look next.
+    /// The tests that are not finished, by the fraction at which to look at each next.
     pending: MinHeap<u32, PairProgress>,
     values: Vec<f64>,
 }
@@ -109,7 +112,7 @@ impl Travel {
         }
     }
 
-    /// Joints that carry both pieces do not change their distance.
+    /// Joints that carry both shapes do not change their distance.
     fn speed(&self, robot: &Robot, pieces: [u32; 2]) -> f64 {
         let shared =
             robot.kinematics.shared_depth(pieces.map(|at| robot.pieces[at as usize].frame));
@@ -118,7 +121,7 @@ impl Travel {
     }
 }
 
-/// Goes up the chain with a ball that holds the piece wherever the joints below can put it. A turn
+/// Goes up the chain with a ball that holds the shape wherever the joints below can put it. A turn
 /// moves no point faster than the ball's far side.
 fn measure_piece(robot: &Robot, piece: &MountedShape, ends: [&[f64]; 2], lengths: &mut [f64]) {
     let (mut centre, mut radius, mut length) = (piece.envelope.centre, piece.envelope.radius, 0.0);
@@ -174,7 +177,7 @@ impl RobotQuery {
             if speed == 0.0 {
                 continue;
             }
-            // The room covers the time before this step as well as that after it.
+            // The spare distance covers the time before this step as well as that after it.
             let cover = room / speed;
             let [a, b] = self.stance.envelopes(pieces);
             let least = (RESOLUTION * a.radius.min(b.radius) / speed).max(SHORTEST_STEP);
@@ -213,11 +216,12 @@ impl RobotQuery {
         }
     }
 
-    /// A lower bound on how far a pair is outside its margin, or None in a breach. It looks no closer
-    /// than it must to find `enough`, or else most of what there is.
+    /// A lower bound on how far a pair is outside its margin, or None in a breach. The envelopes
+    /// answer if they show more than `enough`. Otherwise a query finds at least half of the true
+    /// amount.
     fn room(&mut self, robot: &Robot, pieces: [u32; 2], margin: f64, enough: f64) -> Option<f64> {
         let [one, other] = self.stance.envelopes(pieces);
-        // Of the kinematics, which puts each shape a little off its true path.
+        // Rounding in the kinematics puts each shape a little off its true path.
         let rounding = PLANE_ROUNDING
             * (one.centre.coords.amax() + other.centre.coords.amax() + one.radius + other.radius);
         let by_envelopes = one.ball_gap(other).max(one.box_gap(other)) - margin - rounding;

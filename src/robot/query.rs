@@ -16,16 +16,17 @@ use crate::workers::cancellable;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Clearance {
-    /// Their distance, which is 0 in a collision or, if it is signed, below 0.
+    /// The two links' distance, which is 0 in a collision or, if it is signed, below 0.
     pub distance: f64,
     /// The two links.
     pub links: [usize; 2],
-    /// The closest point of each. At a distance of 0 it is one that they share.
+    /// The closest point of each link. At a distance of 0 it is one that they share.
     pub points: [Point; 2],
     /// The unit vector along which the second link would gain clearance fastest, or zero if
     /// no small move gains any.
     pub normal: Vector,
-    /// Where several contacts resist the move that ends an overlap, their moment about the points.
+    /// The moment about `points` of the contacts that resist the move that ends an overlap, if
+    /// there are several.
     pub(super) couple: Vector,
 }
 
@@ -34,14 +35,14 @@ pub struct Clearance {
 pub(super) struct Stance {
     frames: Vec<Pose>,
     pub places: Vec<Rigid>,
-    /// For each piece, in the world.
+    /// The envelope of each shape, in the world's frame.
     envelopes: Vec<Envelope>,
     /// Whether meshes are taken as surfaces, with nothing in their holes.
     is_surface: bool,
 }
 
 impl Stance {
-    /// For values that were checked.
+    /// Places the robot at `values`, which must have been checked.
     pub fn take(&mut self, robot: &Robot, values: &[f64]) {
         robot.kinematics.place(values, &mut self.frames);
         self.places.clear();
@@ -81,19 +82,19 @@ pub struct RobotQuery {
     pub(super) query: Query,
     pub(super) stance: Stance,
     pub(super) travel: Travel,
-    /// Each with a lower bound on its distance.
+    /// The tests that may give the clearance, by a lower bound on their distance.
     candidates: MinHeap<u32>,
     colliding: Vec<[usize; 2]>,
     pub(super) gradient: Vec<f64>,
 }
 
 impl RobotQuery {
-    /// With the default options.
+    /// A query with the default options.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// With options of your choice.
+    /// A query with the given options.
     pub fn with_options(options: &QueryOptions) -> Self {
         let stance = Stance { is_surface: options.surface, ..Stance::default() };
         Self { query: Query::with_options(options), stance, ..Self::default() }
@@ -119,7 +120,7 @@ impl RobotQuery {
         Ok(found.map(|&pieces| robot.links_of(pieces)))
     }
 
-    /// All of its pairs that touch or overlap.
+    /// All of the robot's pairs that touch or overlap.
     pub fn collisions(
         &mut self,
         robot: &Robot,
@@ -159,8 +160,9 @@ impl RobotQuery {
         Ok(best)
     }
 
-    /// The same, but in a collision it is minus the [depth](Query::depth) of the two shapes that
-    /// overlap most. The points are then those that would touch once the second link was moved free.
+    /// The [clearance](Self::clearance), except that in a collision it is minus the
+    /// [depth](Query::depth) of the two shapes that overlap most. The points are then those that
+    /// would touch once the second link was moved free.
     pub fn signed_clearance(
         &mut self,
         robot: &Robot,

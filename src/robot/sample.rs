@@ -18,14 +18,15 @@ const NEARLY_ALWAYS: f64 = 0.95;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PairClass {
-    /// It collided in at least 95% of the configurations.
+    /// The pair collided in at least 95% of the configurations.
     Always,
-    /// It collided less often, but it does with the robot at rest: with each joint at 0, or in the
-    /// middle of limits that leave 0 out.
+    /// The pair collided less often, but it does collide with the robot at rest: with each joint at
+    /// 0, or in the middle of limits that leave 0 out.
     AtRest,
-    /// It collided in none.
+    /// The pair collided in none of the configurations.
     Never,
-    /// It must be tested: it collided in some, or no sample covers the joints between its links.
+    /// The pair must be tested: it collided in some configurations, or no sample covers the joints
+    /// between its links.
     Sometimes,
 }
 
@@ -35,11 +36,11 @@ pub enum PairClass {
 pub struct PairSample {
     /// How many configurations were drawn.
     pub configurations: usize,
-    /// What they were drawn from.
+    /// The seed that they were drawn from.
     pub seed: u64,
-    /// For each of the robot's [pairs](Robot::pairs), in how many it collided.
+    /// The number of configurations in which each of the robot's [pairs](Robot::pairs) collided.
     pub collisions: Vec<usize>,
-    /// For each of them, what follows from that.
+    /// The class of each of those pairs.
     pub classes: Vec<PairClass>,
 }
 
@@ -63,7 +64,7 @@ impl Robot {
         values
     }
 
-    /// Tests every pair in so many [random](Self::random_values) configurations, on all cores.
+    /// Tests every pair in this many [random](Self::random_values) configurations, on all cores.
     pub fn sample_pairs(
         &self,
         configurations: usize,
@@ -107,7 +108,7 @@ impl Robot {
     }
 
     /// Whether random values reach all that the joints between two links can do. They do not for a
-    /// slide with no limits, or for a mimic that is geared to a joint with none.
+    /// slide with no limits, or for a mimic that is geared to a joint with no limits.
     fn sample_covers(&self, pair: [usize; 2]) -> bool {
         let (kinematics, frames) = (&self.kinematics, self.frames_of(pair));
         let shared = kinematics.shared_depth(frames);

@@ -1,4 +1,5 @@
-//! A robot through `serde`, with its held parts, its obstacles and its pairs. It needs no file again.
+//! How `serde` stores a robot, with its held parts, its obstacles and its pairs. Loading it needs
+//! none of the robot's files.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -15,7 +16,7 @@ use crate::model::Model;
 #[derive(Serialize, Deserialize)]
 struct StoredRobot<M> {
     name: String,
-    /// Each once, however many shapes share it.
+    /// Each model once, however many shapes share it.
     models: Vec<M>,
     links: Vec<StoredLink>,
     joints: Vec<Joint>,
@@ -26,8 +27,9 @@ struct StoredRobot<M> {
     notes: Vec<Note>,
 }
 
-/// A warning, or the setup. Robots were first stored with a list of warnings in this place, and a
-/// list can take new kinds of entry where a struct cannot take new fields. The order must stay.
+/// A warning, or the setup. A stored robot has either one setup or, in the older form, a list of
+/// warnings. Both are lists of notes, because a list can take new kinds of entry where a struct
+/// cannot take new fields. The order of the variants must stay.
 #[derive(Serialize, Deserialize)]
 enum Note {
     OnlyVisual(Vec<String>),
@@ -169,7 +171,8 @@ fn setup_from(notes: Vec<Note>, links: &[StoredLink]) -> Option<Setup> {
 }
 
 /// A robot that was stored with no setup left out every pair with one moving joint between its
-/// links. This gives those that must be tested, unless its `pairs` show that they were chosen by hand.
+/// links. This gives those of the pairs that must be tested, unless its `pairs` show that they were
+/// chosen by hand.
 fn pairs_left_out(robot: &Robot, pairs: &[[usize; 2]]) -> Vec<[usize; 2]> {
     let was_left_out = |pair: [usize; 2]| {
         let [a, b] = in_order(robot.frames_of(pair));

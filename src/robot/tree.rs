@@ -17,9 +17,10 @@ pub(super) struct Edge {
 #[derive(Clone, Copy, Debug)]
 struct Ancestry {
     parent: Option<usize>,
-    /// The highest link that it is rigidly joined to.
+    /// The highest link that this one is rigidly joined to.
     body: usize,
-    /// The nearest link above it that has a shape, and the number of moving joints in between.
+    /// The nearest link above this one that has a shape, and the number of moving joints in
+    /// between.
     shaped: Option<(usize, usize)>,
 }
 

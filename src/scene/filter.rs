@@ -4,15 +4,16 @@ use std::collections::HashSet;
 
 use super::BodyId;
 
-/// All that decides whether a body is tested against another. Those of one group sort together.
+/// All that decides whether a body is tested against another. The memberships of one group sort
+/// together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Membership {
     pub group: Option<u32>,
-    /// The body itself or, where several are the shapes of one, the first of them.
+    /// The body itself or, where several bodies are the shapes of one, the first of them.
     pub owner: BodyId,
 }
 
-/// Bodies go by their owners here.
+/// The pairs that are ignored. It knows a body by its owner.
 #[derive(Clone, Debug, Default)]
 pub(super) struct PairFilter {
     pairs: HashSet<[BodyId; 2]>,

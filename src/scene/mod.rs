@@ -24,11 +24,11 @@ use crate::query::{
     Coherence, PointProximity, Proximity, Query, QueryOptions, SurfaceHit, unit_direction,
 };
 
-/// A body of a scene. Its [`index`](ItemId::index) counts up from 0, and that of a removed body is
-/// used again. The id itself never is, so a stale one is refused.
+/// A body of a scene. Its [`index`](ItemId::index) counts up from 0, and a removed body's index is
+/// used again. The id itself is never used again, so a stale one is refused.
 pub type BodyId = ItemId;
 
-/// Why a scene refused a change. It is then as it was.
+/// Why a scene refused a change. The scene then stays as it was.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SceneError {
@@ -74,17 +74,17 @@ impl SceneBody {
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
-    /// By index: the id that its body has, or that its next body will have.
+    /// An entry for each index, with the id that its body has, or that its next body will have.
     bodies: Vec<(BodyId, Option<SceneBody>)>,
     tree: Octree,
     options: QueryOptions,
     filter: PairFilter,
-    /// For each pair that was close last time, in ascending order.
+    /// The cache of each pair that was close last time, in ascending order.
     caches: PairCaches,
 }
 
 impl Scene {
-    /// An empty scene with options of your choice.
+    /// An empty scene with the given options.
     pub fn with_options(queries: &QueryOptions, tree: &TreeOptions) -> Self {
         Self { options: *queries, tree: Octree::new(tree), ..Self::default() }
     }
@@ -121,7 +121,7 @@ impl Scene {
         Ok(())
     }
 
-    /// Its bodies, ascending.
+    /// The scene's bodies, in ascending order.
     pub fn bodies(&self) -> impl Iterator<Item = BodyId> + Clone {
         self.bodies.iter().filter(|(_, body)| body.is_some()).map(|&(id, _)| id)
     }
@@ -188,8 +188,8 @@ impl Scene {
         found
     }
 
-    /// The pairs at most `distance` apart, with their closest points. It too uses all cores and
-    /// remembers.
+    /// The pairs at most `distance` apart, with their closest points. It uses all cores, and
+    /// remembers each close pair's faces for the next frame.
     pub fn pairs_within(&mut self, distance: f64) -> Vec<([BodyId; 2], Proximity)> {
         let found;
         (self.caches, found) = self.ask_within(distance);
@@ -255,7 +255,8 @@ impl Scene {
         })
     }
 
-    /// The first surface along a ray. From inside a body, that may be the body's own.
+    /// The first body along a ray, and the point on it. A ray that starts inside a body may hit
+    /// that body.
     pub fn cast_ray(&self, origin: &Point, direction: &Vector) -> Option<(BodyId, SurfaceHit)> {
         require::ray(&origin.coords, direction);
         let direction = unit_direction(origin, direction)?;
@@ -286,7 +287,8 @@ impl Scene {
         self.tree.ranked(bound).map(|(item, bound)| (self.id_of(item), bound))
     }
 
-    /// The body of least `measure`, which is never below the bound that it is `ranked` by.
+    /// The body with the least `measure`. No body's measure may be below the bound that it is
+    /// `ranked` by.
     fn least<T>(
         &self,
         ranked: impl Iterator<Item = (BodyId, f64)>,

@@ -23,7 +23,8 @@ impl Scene {
         Ok(self.sweep(motions, options, |query, _, [a, b]| query.first_contact_with(a, b, options)))
     }
 
-    /// Asks about each watched pair whose ways come close. Bodies with no motion stay where they are.
+    /// Asks about each tested pair whose paths come close. Bodies with no motion stay where they
+    /// are.
     pub(super) fn sweep<'a>(
         &'a self,
         motions: Vec<(BodyId, Moving<'a>)>,

@@ -29,18 +29,18 @@ pub enum SceneWarning {
 #[derive(Clone, Debug)]
 pub(crate) struct NamedBody {
     pub name: String,
-    /// Empty for none.
+    /// The name of the body's group, or empty if it is in none.
     pub group: String,
-    /// One or more.
+    /// The body's shapes, of which there is at least one.
     pub shapes: Vec<Arc<Model>>,
 }
 
 /// Where a body goes.
 #[derive(Clone, Debug)]
 pub(crate) enum Placement {
-    /// The pose of its first shape. The others keep their places beside that.
+    /// The pose of the body's first shape. The others keep their places relative to that one.
     Whole(Pose),
-    /// A pose for each shape. A body of several starts with this.
+    /// A pose for each shape. A body of several shapes is first placed this way.
     Shapes(Vec<Pose>),
 }
 
@@ -60,11 +60,11 @@ enum Party {
 
 #[derive(Clone, Debug, Default)]
 struct BodyState {
-    /// One for each shape, once it has joined.
+    /// The id of each shape, once the body has joined the scene.
     ids: Vec<BodyId>,
-    /// The poses of the shapes after the first, in its frame.
+    /// The poses of the shapes after the first, in the first shape's frame.
     offsets: Vec<Pose>,
-    /// What it is to ignore when it joins.
+    /// What the body is to ignore when it joins.
     ignored: Vec<Party>,
 }
 
@@ -78,9 +78,9 @@ pub struct Playback {
     scene: Scene,
     bodies: Vec<NamedBody>,
     frames: std::vec::IntoIter<Frame>,
-    /// For each of `bodies`.
+    /// The state of each of `bodies`.
     states: Vec<BodyState>,
-    /// For each body of the scene, its place in `bodies`.
+    /// The place in `bodies` of each body of the scene.
     numbers: Vec<usize>,
     numbers_by_name: HashMap<String, usize>,
     groups: HashMap<String, u32>,
@@ -113,7 +113,7 @@ impl Playback {
         }
     }
 
-    /// One frame, in which each of `parts` joins an empty `scene` where it lies.
+    /// A playback of one frame, in which each of `parts` joins an empty `scene` where it lies.
     pub(crate) fn of_parts(scene: Scene, parts: Vec<(String, Model)>) -> Self {
         let moves =
             (0..parts.len()).map(|part| (part, Placement::Whole(Pose::identity()))).collect();
@@ -151,7 +151,7 @@ impl Playback {
         Ok(())
     }
 
-    /// Plays the next frame and returns its number. None after the last.
+    /// Plays the next frame and returns its number, or None after the last frame.
     pub fn advance(&mut self) -> Option<f64> {
         let (frame, mut moves) = (self.frames.next()?, Vec::new());
         self.departures.clear();
@@ -259,7 +259,8 @@ impl Playback {
         pair.map(|body| self.name(body).unwrap_or_default())
     }
 
-    /// The shapes of a body join one after another, so these are in the order of the pair.
+    /// The first shape of each body. The shapes of a body join one after another, so these are in
+    /// the order of the pair.
     fn first_shapes(&self, pair: [BodyId; 2]) -> [BodyId; 2] {
         pair.map(|shape| self.states[self.numbers[shape.index()]].ids[0])
     }
@@ -278,7 +279,8 @@ impl Playback {
         Ok(())
     }
 
-    /// A rule waits with a body that has yet to join.
+    /// Leaves out the pairs between `a` and `b`. If a body has yet to join, the rule is kept until
+    /// it does.
     fn separate(&mut self, a: Party, b: Party) {
         let (number, other) = match (a, b) {
             (Party::Group(a), Party::Group(b)) => return self.scene.ignore_groups(a, b),
@@ -296,7 +298,7 @@ impl Playback {
         }
     }
 
-    /// The body of that name and then the group, of which there is at least one.
+    /// The body of this name and then the group of this name. It is an error if there is neither.
     fn parties(&self, name: &str) -> Result<Vec<Party>, UnknownBody> {
         let body = self.numbers_by_name.get(name).copied().map(Party::Body);
         let group = self.groups.get(name).copied().map(Party::Group);

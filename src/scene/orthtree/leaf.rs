@@ -87,7 +87,7 @@ impl<const D: usize> LeafItems<D> {
         self.set(self.len - 1, (bounds, id));
     }
 
-    /// The last item takes its place.
+    /// Removes an item. The last item takes its place.
     pub fn swap_remove(&mut self, place: usize) {
         self.len -= 1;
         self.set(place, self.get(self.len));
@@ -99,7 +99,7 @@ impl<const D: usize> LeafItems<D> {
         self.blocks[place / LANES].ids[place % LANES] = id.0;
     }
 
-    /// Replaces `spans` with the items', each stretched by `gap`.
+    /// Replaces `spans` with the items' slab ranges, each stretched by `gap`.
     #[inline(always)]
     pub fn measure(&self, grid: &SlabGrid<D>, gap: f64, spans: &mut Vec<SlabRange<D>>) {
         spans.resize(self.len.next_multiple_of(LANES), [[0; D]; 2]);
@@ -122,7 +122,8 @@ impl<const D: usize> LeafItems<D> {
     }
 }
 
-/// Closures would be compiled without the instructions of `S`, so this is a type of its own.
+/// An iterator over the items near a box. Closures would be compiled without the instructions of
+/// `S`, so this is a type of its own.
 pub(super) struct Hits<'a, S, const D: usize> {
     simd: S,
     reach: Bounds<D>,

@@ -23,7 +23,7 @@ const BULK_SHARE: usize = 16;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ItemId(
     pub(crate) u32,
-    /// How many bodies of a scene had the number before. In a tree it is 0.
+    /// How many bodies of a scene have had the number before. It is 0 outside a scene.
     pub(super) u32,
 );
 
@@ -32,7 +32,7 @@ impl ItemId {
         Self(number, 0)
     }
 
-    /// Its place in per-item arrays.
+    /// The item's place in per-item arrays.
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -42,8 +42,8 @@ impl ItemId {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct TreeOptions {
-    /// A leaf with more items splits, unless their centres coincide. The default, 256, suits
-    /// the search for pairs. Less suits single moves and searches.
+    /// A leaf with more items splits, unless their centres coincide. The default, 256, suits the
+    /// search for pairs. A smaller capacity suits single moves and searches.
     pub capacity: usize,
     /// No cell is made narrower than this. The default is 0.
     pub min_cell_size: f64,
@@ -103,7 +103,7 @@ impl<const D: usize> Orthtree<D> {
         self.root.count
     }
 
-    /// Whether it has none.
+    /// Whether the tree has no items.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -139,12 +139,13 @@ impl<const D: usize> Orthtree<D> {
     /// Gives an item a new box, and returns its old one if it was there.
     pub fn move_item(&mut self, id: ItemId, bounds: Bounds<D>) -> Option<Bounds<D>> {
         let old = self.remove(id)?;
-        // The number just freed is the one that it gets.
+        // The number just freed is the one that the item gets.
         self.insert(bounds);
         Some(old)
     }
 
-    /// Moves many items at less cost than one by one. Those not in the tree are passed over.
+    /// Moves many items at less cost than one by one. Items that are not in the tree are passed
+    /// over.
     pub fn move_items(&mut self, moves: &[(ItemId, Bounds<D>)]) {
         if moves.len() * BULK_SHARE < self.len() {
             return moves.iter().for_each(|&(id, bounds)| _ = self.move_item(id, bounds));
@@ -192,8 +193,8 @@ impl<const D: usize> Orthtree<D> {
         pairs::find(regroup::regrouped(&self.root).as_ref().unwrap_or(&self.root), gap)
     }
 
-    /// The items that have a `rank`, the lowest first. It is from 0 up, and no box may rank below
-    /// one around it.
+    /// The items that have a `rank`, the lowest first. A rank is from 0 up, and no box may rank
+    /// below one around it.
     pub(crate) fn ranked(
         &self,
         rank: impl Fn(&Bounds<D>) -> Option<f64>,

@@ -23,7 +23,7 @@ pub(super) struct TreeState {
 /// A leaf has items and a branch has children.
 #[derive(Clone, Debug)]
 pub(super) struct OrthtreeNode<const D: usize> {
-    /// Around all the items below, which may reach far out of the cell.
+    /// A box around all the items below, which may reach far out of the cell.
     pub bounds: Bounds<D>,
     pub count: usize,
     pub items: LeafItems<D>,
@@ -45,7 +45,7 @@ impl<const D: usize> OrthtreeNode<D> {
         }
     }
 
-    /// The cell must own the item's anchor.
+    /// Adds an item. The cell must own the item's anchor.
     pub fn insert(&mut self, item: Item<D>, state: &mut TreeState) {
         let (mut node, anchor) = (self, item.0.anchor());
         loop {
@@ -70,7 +70,7 @@ impl<const D: usize> OrthtreeNode<D> {
         if self.items.len() > state.options.capacity { self.count -= 1 } else { self.refit(state) }
     }
 
-    /// Gives every item its bounds from `current`. Those that have left their cell go to `strays`.
+    /// Gives every item its bounds from `current`. Items that have left their cell go to `strays`.
     pub fn update(
         &mut self,
         current: &[AlignedBounds<D>],
@@ -80,7 +80,7 @@ impl<const D: usize> OrthtreeNode<D> {
         if !self.children.is_empty() {
             let first = strays.len();
             self.children.iter_mut().for_each(|child| child.update(current, strays, state));
-            // Most have gone to a sibling, which is still in the cache.
+            // Most of them have gone to a sibling, which is still in the cache.
             let cell = self.cell;
             for item in strays.extract_if(first.., |(bounds, _)| cell.owns(&bounds.anchor())) {
                 self.child_at(&item.0.anchor()).insert(item, state);
@@ -105,7 +105,7 @@ impl<const D: usize> OrthtreeNode<D> {
         (self.bounds, self.count) = (around, self.items.len());
     }
 
-    /// Its bounds, less what a few huge items add to them.
+    /// The node's bounds, less what a few huge items add to them.
     pub fn crowded_part(&self) -> Bounds<D> {
         let near = self.cell.grown((self.cell.max[0] - self.cell.min[0]) / 4.0);
         Bounds::between(
@@ -150,7 +150,8 @@ impl<const D: usize> OrthtreeNode<D> {
         }
     }
 
-    /// A branch becomes a leaf well below the capacity, so that it does not flicker.
+    /// A branch becomes a leaf well below the capacity, so that it does not split and join by
+    /// turns.
     fn refit(&mut self, state: &mut TreeState) {
         self.count =
             self.items.len() + self.children.iter().map(|child| child.count).sum::<usize>();

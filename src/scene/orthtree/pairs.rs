@@ -25,7 +25,7 @@ pub(super) fn find<const D: usize>(root: &OrthtreeNode<D>, gap: f64) -> Vec<[Ite
     finders.map(|finder| finder.pairs).collect::<Vec<_>>().concat()
 }
 
-/// Finding the pairs within a node, and between it and those before it.
+/// The task of finding the pairs within a node, and between it and the nodes before it.
 type PairTask<'a, const D: usize> = (&'a OrthtreeNode<D>, Vec<&'a OrthtreeNode<D>>);
 
 fn divide<'a, const D: usize>(
@@ -42,7 +42,8 @@ fn divide<'a, const D: usize>(
     }
 }
 
-/// The nodes that come before a child and are close to it. Those from `earlier` are opened a level.
+/// The nodes that come before a child and are close to it. The nodes from `earlier` are opened a
+/// level.
 fn earlier_neighbours<'a, const D: usize>(
     parent: &'a OrthtreeNode<D>,
     child: usize,
@@ -64,7 +65,7 @@ fn are_close<const D: usize>(a: &Bounds<D>, b: &Bounds<D>, gap: f64) -> bool {
     a.stretched(gap).overlaps(&b.stretched(gap))
 }
 
-/// A word of a set of candidates that is not empty.
+/// One nonzero 64-bit word of a set of candidates.
 #[derive(Clone, Copy, Default)]
 struct Candidates {
     bits: u64,
@@ -145,7 +146,8 @@ impl<const D: usize> PairFinder<D> {
     }
 }
 
-/// Most words are empty, and which is unpredictable. So each is written, and kept without a branch.
+/// The candidates for each of `probes`. Most words are empty, and a branch cannot predict which. So
+/// each is written, and kept without a branch.
 #[inline(always)]
 fn overlapping<'a, const D: usize>(
     index: &SlabIndex<D>,

@@ -1,4 +1,4 @@
-//! Groups items by where they can be told apart, for those that cubic cells group badly.
+//! Regrouping items that cubic cells group badly, along the axes that tell them apart.
 //!
 //! Thin plates in a stack have centres that scatter sideways by more than their spacing. Cells then
 //! divide them sideways, and the bounds of every leaf overlap those of every other.
@@ -8,9 +8,9 @@ use super::leaf::Item;
 use super::node::OrthtreeNode;
 use super::slabs::INDEX_SIZE;
 
-/// How many items judge an axis.
+/// The number of items that are sampled to choose an axis.
 const SAMPLE_SIZE: usize = 64;
-/// A leaf is swollen if its bounds are this many times as wide as its cell.
+/// A leaf is oversized if its bounds are this many times as wide as its cell.
 const SWOLLEN_RATIO: f64 = 4.0;
 /// About how many pairs of boxes are tested in the time that one item is regrouped.
 const TESTS_AN_ITEM: f64 = 2048.0;
@@ -24,7 +24,7 @@ fn halve<const D: usize>(items: &mut [Item<D>]) -> [&mut [Item<D>]; 2] {
         centres.sort_unstable_by(f64::total_cmp);
         let middle = centres[centres.len() / 2];
         let across = sample().filter(|b| (b.min[k]..=b.max[k]).contains(&middle)).count();
-        // In eighths, so that the widest axis wins among those that are about as good.
+        // The share is in eighths, so that the widest axis wins among those that are about as good.
         (k, 8 * across / centres.len(), centres[centres.len() - 1] - centres[0])
     };
     let best = (0..D).map(judge).min_by(|a, b| a.1.cmp(&b.1).then(b.2.total_cmp(&a.2)));
@@ -33,7 +33,7 @@ fn halve<const D: usize>(items: &mut [Item<D>]) -> [&mut [Item<D>]; 2] {
     items.split_at_mut(half).into()
 }
 
-/// A better tree for finding pairs, if so many leaves are swollen that making one pays.
+/// A better tree for finding pairs, if so many leaves are oversized that making one pays.
 pub(super) fn regrouped<const D: usize>(root: &OrthtreeNode<D>) -> Option<OrthtreeNode<D>> {
     let swollen: usize = leaves(root).filter(|leaf| is_swollen(leaf)).map(|leaf| leaf.count).sum();
     ((swollen as f64).powi(2) > TESTS_AN_ITEM * root.count as f64)

@@ -35,7 +35,7 @@ impl<const D: usize> SlabGrid<D> {
         const ROUNDER: f64 = (1u64 << 52) as f64;
         const LAST: f64 = (SLABS - 1) as f64;
         let along = (x - self.start[axis]) * self.scale[axis];
-        // Written so that the NaN of an empty or infinite range becomes 0.
+        // The test is written so that the NaN of an empty or infinite range becomes 0.
         let along = if along > 0.0 { along } else { 0.0 };
         (if along < LAST { along } else { LAST } + ROUNDER).to_bits() as u8
     }
@@ -43,9 +43,9 @@ impl<const D: usize> SlabGrid<D> {
 
 #[repr(align(64))]
 pub(super) struct SlabIndex<const D: usize> {
-    /// For each axis and slab, the boxes that start in it or before.
+    /// The boxes that start in each slab or before it, for each axis.
     started: [[Set; SLABS]; D],
-    /// Those that end in it or after.
+    /// The boxes that end in each slab or after it, for each axis.
     unfinished: [[Set; SLABS]; D],
 }
 
@@ -55,7 +55,7 @@ impl<const D: usize> SlabIndex<D> {
         Self { started: empty, unfinished: empty }
     }
 
-    /// Replaces its boxes.
+    /// Replaces the boxes in the index.
     #[inline(always)]
     pub fn fill(&mut self, spans: &[SlabRange<D>]) {
         self.started.as_flattened_mut().fill([0; WORDS]);
