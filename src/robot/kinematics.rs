@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use nalgebra::UnitQuaternion;
 
+use super::description::{BadJoints, Joint, JointKind, JointVariable, Mimic, RobotError};
 use super::motion::{Motion, Movement};
-use super::parts::{BadJoints, Joint, JointKind, JointVariable, Mimic, RobotError};
 use super::tree::{Edge, LinkTree};
 use crate::geom::{BadPose, Pose};
 

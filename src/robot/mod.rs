@@ -1,11 +1,11 @@
 //! Jointed robots: where their links are, and whether those keep clear of each other and the world.
 
+mod description;
 mod envelope;
 mod gradient;
 mod kinematics;
 mod motion;
 mod pairs;
-mod parts;
 mod path;
 mod query;
 mod sample;
@@ -16,14 +16,14 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use envelope::Envelope;
-use kinematics::{Kinematics, Mobility, Mount, WORLD, normalised};
-use pairs::PairRules;
-pub(crate) use parts::some_of;
-pub use parts::{
+pub(crate) use description::some_of;
+pub use description::{
     BadJoints, Joint, JointKind, JointVariable, Link, LinkRole, LinkShape, Mimic, Quantity,
     RobotError, RobotWarning,
 };
+use envelope::Envelope;
+use kinematics::{Kinematics, Mobility, Mount, WORLD, normalised};
+use pairs::PairRules;
 pub use path::{Breach, PathVerdict};
 pub use query::{Clearance, RobotQuery};
 pub use sample::{PairClass, PairSample};

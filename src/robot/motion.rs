@@ -5,7 +5,7 @@
 
 use nalgebra::{Quaternion, UnitQuaternion, Vector4};
 
-use super::parts::{Joint, JointKind, RobotError};
+use super::description::{Joint, JointKind, RobotError};
 use crate::geom::tolerance::MAX_COORDINATE;
 use crate::geom::{Point, Pose, Vector};
 use crate::query::unit_direction;

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::parts::{Joint, JointKind, Link, RobotError};
+use super::description::{Joint, JointKind, Link, RobotError};
 use crate::suggest;
 
 /// A joint and the two links that it joins, by their numbers.

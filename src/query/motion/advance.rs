@@ -1,7 +1,7 @@
 //! Conservative advancement in `f64`, of two faces or of two whole hulls.
 
-use super::course::{Ball, Course};
 use super::leaf::LeafPair;
+use super::pair_motion::{Ball, Course};
 use crate::geom::gjk::{self, Limits};
 use crate::geom::simplex::Simplex;
 use crate::geom::{Point, Support, Vector};

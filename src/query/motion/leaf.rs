@@ -1,6 +1,6 @@
 //! A leaf of a tree as a convex shape, and the planes that separate two of them.
 
-use super::course::{Ball, Instant, time_to_fall};
+use super::pair_motion::{Ball, Instant, time_to_fall};
 use crate::geom::tolerance::CONTACT_ROUNDING;
 use crate::geom::{Cylinder, Point, Triangle, Vector, polygon};
 use crate::mesh::FaceId;

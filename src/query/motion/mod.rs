@@ -1,18 +1,18 @@
 //! The first contact between two moving models.
 
 mod advance;
-mod course;
 mod leaf;
+mod pair_motion;
 mod path;
 mod queue;
-mod rings;
+mod radial;
 mod sweep;
 
 use advance::Stop;
-use course::Course;
+use pair_motion::Course;
 pub use path::Moving;
 use queue::EventQueue;
-use rings::Rings;
+use radial::Rings;
 use sweep::Sweep;
 
 use super::goals::Nearest;

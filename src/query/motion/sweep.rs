@@ -10,9 +10,9 @@
 use fearless_simd::prelude::*;
 
 use super::advance::{AdvanceState, Stop};
-use super::course::{Course, Instant};
+use super::pair_motion::{Course, Instant};
 use super::queue::{EventQueue, each_lane};
-use super::rings::Rings;
+use super::radial::Rings;
 use crate::geom::Vector;
 use crate::geom::tolerance::BOUND_ROUNDING;
 use crate::model::{Hierarchy, Quad, Slot};

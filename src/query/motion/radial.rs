@@ -4,7 +4,7 @@
 //! turn keeps a point's distance from its axis and from its pivot. So two subtrees whose ranges of
 //! either distance do not overlap stay apart until the pivots drift, however far they turn.
 
-use super::course::Course;
+use super::pair_motion::Course;
 use crate::geom::{Point, Rigid, Vector, triangle};
 use crate::mesh::FaceId;
 use crate::model::{Model, Slot};
