@@ -7,7 +7,7 @@ use crate::patches::Decomposition;
 
 /// Where a slot of the hierarchy lies with respect to the leaves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Standing {
+pub(crate) enum LeafLevel {
     Above,
     /// The slot is a leaf, and has the hull of this number.
     Leaf(u32),
@@ -18,7 +18,7 @@ pub(crate) enum Standing {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct LeafHulls {
     /// The level of each slot. Slots past the end are within a leaf.
-    standings: Vec<Standing>,
+    levels: Vec<LeafLevel>,
     hulls: Vec<Hull>,
     /// Each solid's own dual graph. It is empty unless solids share edges, at which the mesh's
     /// graph stops.
@@ -28,9 +28,9 @@ pub(crate) struct LeafHulls {
 impl LeafHulls {
     /// `tree` must have a slot for each of `pieces`, and `hulls` must be in their order.
     pub fn new(pieces: &Decomposition, hulls: Vec<Hull>, tree: &Hierarchy) -> Self {
-        let mut leaves = Self { standings: vec![Standing::Leaf(0)], hulls, links: Vec::new() };
+        let mut leaves = Self { levels: vec![LeafLevel::Leaf(0)], hulls, links: Vec::new() };
         if leaves.hulls.len() > 1 {
-            leaves.standings.resize(tree.slot_count(), Standing::Within);
+            leaves.levels.resize(tree.slot_count(), LeafLevel::Within);
             leaves.mark(Slot::ROOT, pieces, tree);
         }
         leaves
@@ -44,23 +44,23 @@ impl LeafHulls {
 
     /// Marks each slot whose faces are of one patch as a leaf, until its parent turns out to be of
     /// that patch too.
-    fn mark(&mut self, slot: Slot, pieces: &Decomposition, tree: &Hierarchy) -> Standing {
+    fn mark(&mut self, slot: Slot, pieces: &Decomposition, tree: &Hierarchy) -> LeafLevel {
         let child = tree.child(slot);
         let below = || child.node().into_iter().flat_map(|node| tree.slots_of(node));
-        let own = child.face().map(|face| Standing::Leaf(pieces.piece_of(face) as u32));
-        let standings = below().map(|slot| self.mark(slot, pieces, tree)).chain(own);
-        let standing = standings.reduce(|a, b| if a == b { a } else { Standing::Above });
-        let standing = standing.unwrap_or(Standing::Above);
-        if standing != Standing::Above {
-            below().for_each(|slot| self.standings[slot.0 as usize] = Standing::Within);
+        let own = child.face().map(|face| LeafLevel::Leaf(pieces.piece_of(face) as u32));
+        let levels = below().map(|slot| self.mark(slot, pieces, tree)).chain(own);
+        let level = levels.reduce(|a, b| if a == b { a } else { LeafLevel::Above });
+        let level = level.unwrap_or(LeafLevel::Above);
+        if level != LeafLevel::Above {
+            below().for_each(|slot| self.levels[slot.0 as usize] = LeafLevel::Within);
         }
-        self.standings[slot.0 as usize] = standing;
-        standing
+        self.levels[slot.0 as usize] = level;
+        level
     }
 
     #[inline]
-    pub fn standing(&self, slot: Slot) -> Standing {
-        self.standings.get(slot.0 as usize).copied().unwrap_or(Standing::Within)
+    pub fn level(&self, slot: Slot) -> LeafLevel {
+        self.levels.get(slot.0 as usize).copied().unwrap_or(LeafLevel::Within)
     }
 
     #[inline]
@@ -105,7 +105,7 @@ impl LeafHulls {
         if tree.box_of(slot).distance_to(p) > 0.0 {
             return Some(false);
         }
-        if let Standing::Leaf(number) = self.standing(slot) {
+        if let LeafLevel::Leaf(number) = self.level(slot) {
             return self.solid_holds(mesh, &self.hulls[number as usize], p);
         }
         let mut verdict = Some(false);
@@ -132,7 +132,7 @@ impl LeafHulls {
 
     pub fn heap_bytes(&self) -> usize {
         self.hulls.iter().map(|hull| size_of::<Hull>() + hull.heap_bytes()).sum::<usize>()
-            + size_of_val(&self.standings[..])
+            + size_of_val(&self.levels[..])
             + size_of_val(&self.links[..])
     }
 }

@@ -17,7 +17,7 @@ pub(crate) use faceted::DEFAULT_SEGMENTS;
 pub use hierarchy::SplitRule;
 pub(crate) use hierarchy::{Hierarchy, Node, Quad, Slot};
 pub(crate) use hull::{Hull, MeshCorner};
-pub(crate) use leaf_hulls::{LeafHulls, Standing};
+pub(crate) use leaf_hulls::{LeafHulls, LeafLevel};
 pub use leaves::Leaves;
 
 use crate::geom::tolerance::{CONTACT_ROUNDING, MAX_COORDINATE};

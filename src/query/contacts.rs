@@ -62,9 +62,9 @@ impl Goal for NearPatches {
     }
 
     fn take(&mut self, pair: &Pair, found: &Witness) -> ControlFlow<()> {
-        let pieces = pieces_of(pair, found.faces);
-        if found.distance <= self.nearest.get(&pieces).map_or(self.reach, |best| best.distance) {
-            self.nearest.insert(pieces, *found);
+        let patches = patches_of(pair, found.faces);
+        if found.distance <= self.nearest.get(&patches).map_or(self.reach, |best| best.distance) {
+            self.nearest.insert(patches, *found);
         }
         ControlFlow::Continue(())
     }
@@ -77,14 +77,14 @@ impl Goal for NearPatches {
             };
             best.heading().is_none_or(no_nearer)
         };
-        if self.nearest.get(&pieces_of(pair, faces)).is_some_and(cannot_improve) {
+        if self.nearest.get(&patches_of(pair, faces)).is_some_and(cannot_improve) {
             return ControlFlow::Continue(());
         }
         self.take(pair, &pair.measure(faces, &corners))
     }
 }
 
-fn pieces_of(pair: &Pair, [face_a, face_b]: [FaceId; 2]) -> [usize; 2] {
+fn patches_of(pair: &Pair, [face_a, face_b]: [FaceId; 2]) -> [usize; 2] {
     [pair.a.pieces().piece_of(face_a), pair.b.pieces().piece_of(face_b)]
 }
 
@@ -99,8 +99,8 @@ impl NearPatches {
             })
         }));
         let features = |contact: &Contact| (contact.feature_a, contact.feature_b);
-        let pieces = |contact: &Contact| pieces_of(pair, [contact.face_a, contact.face_b]);
-        self.contacts.sort_unstable_by_key(|contact| (features(contact), pieces(contact)));
+        let patches = |contact: &Contact| patches_of(pair, [contact.face_a, contact.face_b]);
+        self.contacts.sort_unstable_by_key(|contact| (features(contact), patches(contact)));
         self.contacts.dedup_by_key(|contact| features(contact));
         self.contacts.sort_unstable_by(|a, b| {
             a.distance.total_cmp(&b.distance).then(features(a).cmp(&features(b)))

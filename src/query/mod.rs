@@ -318,7 +318,7 @@ impl Query {
     /// satisfies `goal`. Returns false if the hulls show that neither model can be inside the
     /// other.
     #[inline]
-    fn pursue(&mut self, pair: &Pair, cached: Option<CachedFaces>, goal: &mut impl Goal) -> bool {
+    fn run_goal(&mut self, pair: &Pair, cached: Option<CachedFaces>, goal: &mut impl Goal) -> bool {
         let outcome = self.compare_hulls(pair, goal);
         if matches!(outcome, HullOutcome::Apart | HullOutcome::Open) {
             let remembered = cached.and_then(|cached| cached.faces_to_try(pair));
@@ -350,7 +350,7 @@ impl Query {
         let are_solids = self.is_solid(pair.a) && self.is_solid(pair.b);
         let mut goal = AnyWithin::new(pair.reach_for(distance), are_solids);
         let cached = self.hint.as_ref().and_then(|hint| hint.within.or(hint.nearest));
-        let may_nest = self.pursue(pair, cached, &mut goal);
+        let may_nest = self.run_goal(pair, cached, &mut goal);
         if let Some(hint) = &mut self.hint {
             hint.within = goal.faces.map(|faces| CachedFaces::new(pair, faces));
         }
@@ -361,7 +361,7 @@ impl Query {
 
     fn nearest(&mut self, pair: &Pair, mut goal: Nearest) -> Proximity {
         let may_nest =
-            self.pursue(pair, self.hint.as_ref().and_then(|hint| hint.nearest), &mut goal);
+            self.run_goal(pair, self.hint.as_ref().and_then(|hint| hint.nearest), &mut goal);
         if let Some(hint) = &mut self.hint {
             hint.nearest = goal.best.map(|best| CachedFaces::new(pair, best.faces));
             hint.within = None;

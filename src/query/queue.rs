@@ -125,10 +125,10 @@ impl PairQueue {
         // The best pair of faces is taken at once, as it lowers the cutoff for every later batch.
         if are_faces || self.always_dives || self.is_urgent(least) {
             let (pair, next) = batch.take(simd, least);
-            self.file(batch, next, cutoff);
+            self.enqueue(batch, next, cutoff);
             return Some(pair);
         }
-        self.file(batch, least, cutoff);
+        self.enqueue(batch, least, cutoff);
         self.next(simd, cutoff)
     }
 
@@ -138,7 +138,7 @@ impl PairQueue {
         while let Some((least, mut batch)) = self.dive.pop() {
             if least <= limit {
                 let (pair, next) = batch.take(simd, least);
-                self.file(batch, next, cutoff);
+                self.enqueue(batch, next, cutoff);
                 return Some(pair);
             }
             self.dropped = self.dropped.min(least);
@@ -177,7 +177,7 @@ impl PairQueue {
     }
 
     #[inline(always)]
-    fn file(&mut self, batch: QueuedBatch, least: Key, cutoff: f32) {
+    fn enqueue(&mut self, batch: QueuedBatch, least: Key, cutoff: f32) {
         if least > limit_for(cutoff) {
             self.dropped = self.dropped.min(least);
             return;
@@ -212,7 +212,7 @@ mod tests {
             for (node, bound) in [(1, 0.25f32), (2, 0.5)] {
                 let mut keys = [TAKEN; 16];
                 keys[0] = bound.to_bits() as Key;
-                queue.file(QueuedBatch { keys, nodes: [node; 2] }, keys[0], 1.0);
+                queue.enqueue(QueuedBatch { keys, nodes: [node; 2] }, keys[0], 1.0);
             }
             let mut next = || {
                 dispatch!(Level::baseline(), simd => queue.next(simd, 1.0)).map(|[a, _]| a.node())

@@ -14,7 +14,7 @@ use crate::geom::Vector;
 use crate::geom::simplex::Simplex;
 use crate::geom::tolerance::BOUND_ROUNDING;
 use crate::mesh::FaceId;
-use crate::model::{Hierarchy, Slot, Standing};
+use crate::model::{Hierarchy, LeafLevel, Slot};
 
 /// Beyond this many radii, `f32` cannot tell a model's subtrees apart by their distances. Bounds
 /// are then measured along one direction, from which the common part is taken in `f64`.
@@ -236,8 +236,8 @@ impl<const MODE: Mode> Vectorized for Traversal<'_, MODE> {
             let mut size_a = length(a, slot_a) * setup.frame.scale_a;
             let mut size_b = length(b, slot_b) * setup.frame.scale_b;
             if stops_at_hulls {
-                match (leaves_a.standing(slot_a), leaves_b.standing(slot_b)) {
-                    (Standing::Leaf(i), Standing::Leaf(j)) => {
+                match (leaves_a.level(slot_a), leaves_b.level(slot_b)) {
+                    (LeafLevel::Leaf(i), LeafLevel::Leaf(j)) => {
                         match search.compare_leaves(pair, [i, j], goal) {
                             HullOutcome::Finished => return,
                             HullOutcome::Settled => {
@@ -249,8 +249,8 @@ impl<const MODE: Mode> Vectorized for Traversal<'_, MODE> {
                         }
                     }
                     // A leaf waits, unopened, for the other side to come down to its own.
-                    (Standing::Leaf(_), Standing::Above) => size_a = -1.0,
-                    (Standing::Above, Standing::Leaf(_)) => size_b = -1.0,
+                    (LeafLevel::Leaf(_), LeafLevel::Above) => size_a = -1.0,
+                    (LeafLevel::Above, LeafLevel::Leaf(_)) => size_b = -1.0,
                     _ => {}
                 }
             }
@@ -275,7 +275,7 @@ impl<const MODE: Mode> Vectorized for Traversal<'_, MODE> {
             search.work.node_pairs += 1;
             let are_faces = hulls_a.is_all_faces & hulls_b.is_all_faces;
             batch.prefetch_hulls();
-            let survivors = batch.in_parts(
+            let survivors = batch.by_register(
                 isa,
                 #[inline(always)]
                 |batch, isa| match (MODE, are_faces) {

@@ -174,7 +174,7 @@ impl Joint {
         use Quantity::{Angle, Length, Quaternion};
         let shift = ["_tx", "_ty", "_tz"].map(|ending| (ending, Length));
         let rotation = ["_qx", "_qy", "_qz", "_qw"].map(|ending| (ending, Quaternion));
-        let parts: &[(&str, Quantity)] = match self.kind {
+        let quantities: &[(&str, Quantity)] = match self.kind {
             JointKind::Fixed => &[],
             JointKind::Revolute | JointKind::Continuous => &[("", Angle)],
             JointKind::Prismatic => &[("", Length)],
@@ -186,10 +186,10 @@ impl Joint {
             name: format!("{}{ending}", self.name),
             kind: self.kind,
             quantity,
-            limits: self.limits.filter(|_| parts.len() == 1),
+            limits: self.limits.filter(|_| quantities.len() == 1),
             neutral: f64::from(ending == "_qw"),
         };
-        parts.iter().map(variable).collect()
+        quantities.iter().map(variable).collect()
     }
 }
 

@@ -28,7 +28,7 @@ impl RobotQuery {
         values: &[f64],
         clearance: &Clearance,
     ) -> Result<&[f64], BadJoints> {
-        self.stand(robot, values)?;
+        self.configure(robot, values)?;
         self.gradient.clear();
         self.gradient.resize(values.len(), 0.0);
         let frames = robot.frames_of(clearance.links);
@@ -37,7 +37,7 @@ impl RobotQuery {
             let own =
                 robot.kinematics.chain(frame).take_while(|(_, motion)| motion.depth >= shared);
             for (frame, motion) in own {
-                let Rigid { rotation, translation } = &self.stance.places[frame];
+                let Rigid { rotation, translation } = &self.configuration.places[frame];
                 // These are the gains in clearance for a shift, and for a turn, in the motion's own
                 // frame.
                 let by_shift = rotation.tr_mul(&clearance.normal) * sign;

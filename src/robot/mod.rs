@@ -88,9 +88,9 @@ pub struct Robot {
     anchors: Vec<Anchor>,
     mobility: Mobility,
     kinematics: Kinematics,
-    pieces: Vec<MountedShape>,
+    shapes: Vec<MountedShape>,
     /// Each link's range of `shapes`.
-    pieces_of: Vec<Range<usize>>,
+    shapes_of: Vec<Range<usize>>,
     rules: PairRules,
     pairs: Vec<[usize; 2]>,
     /// The pairs of shapes that `pairs` come to, in the same order.
@@ -124,8 +124,8 @@ impl Robot {
             tree,
             anchors: Vec::new(),
             mobility,
-            pieces: Vec::new(),
-            pieces_of: Vec::new(),
+            shapes: Vec::new(),
+            shapes_of: Vec::new(),
             rules: PairRules::default(),
             pairs: Vec::new(),
             tests: Vec::new(),
@@ -135,7 +135,7 @@ impl Robot {
         robot.pair_up(0);
         let closed_shells = |model: &Model| model.mesh().solid().closed_count();
         let is_filled = |it: &&MountedShape| closed_shells(&it.solid) > closed_shells(&it.surface);
-        let filled = robot.pieces.iter().filter(is_filled).map(|it| &robot.links[it.link].name);
+        let filled = robot.shapes.iter().filter(is_filled).map(|it| &robot.links[it.link].name);
         let mut names: Vec<String> = filled.cloned().collect();
         names.dedup();
         robot.warn(RobotWarning::Filled, names);
@@ -331,8 +331,8 @@ impl Robot {
         let kinematics = Kinematics::new(&self.tree, &self.joints, &mobility)?;
         self.kinematics = Kinematics { base: self.kinematics.base, ..kinematics };
         self.mobility = mobility;
-        self.pieces.clear();
-        self.pieces_of.clear();
+        self.shapes.clear();
+        self.shapes_of.clear();
         self.mount_links();
         Ok(())
     }
@@ -361,7 +361,7 @@ impl Robot {
 
     /// Mounts the links that have no mount yet, with their shapes.
     fn mount_links(&mut self) {
-        for link in self.pieces_of.len()..self.links.len() {
+        for link in self.shapes_of.len()..self.links.len() {
             let is_own = link < self.tree.link_count();
             if !is_own {
                 let Anchor { holder, pose } = self.anchor_of(link);
@@ -369,8 +369,8 @@ impl Robot {
                 let base = holder.map_or(world, |holder| self.kinematics.mounts[holder]);
                 self.kinematics.mounts.push(Mount { pose: base.pose * pose, ..base });
             }
-            let (mount, first) = (self.kinematics.mounts[link], self.pieces.len());
-            self.pieces.extend(self.links[link].shapes.iter().map(|shape| {
+            let (mount, first) = (self.kinematics.mounts[link], self.shapes.len());
+            self.shapes.extend(self.links[link].shapes.iter().map(|shape| {
                 let pose = mount.pose * normalised(shape.pose);
                 let envelope = Envelope::around(&shape.model).moved(&Rigid::new(&pose));
                 let closed =
@@ -384,7 +384,7 @@ impl Robot {
                     envelope,
                 }
             }));
-            self.pieces_of.push(first..self.pieces.len());
+            self.shapes_of.push(first..self.shapes.len());
         }
     }
 }

@@ -152,9 +152,9 @@ impl Robot {
     fn list_tests(&mut self) {
         self.tests.clear();
         for &[a, b] in &self.pairs {
-            for one in self.pieces_of[a].clone() {
+            for one in self.shapes_of[a].clone() {
                 self.tests
-                    .extend(self.pieces_of[b].clone().map(|other| [one as u32, other as u32]));
+                    .extend(self.shapes_of[b].clone().map(|other| [one as u32, other as u32]));
             }
         }
     }

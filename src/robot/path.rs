@@ -24,7 +24,7 @@ const SHORTEST_STEP: f64 = 1e-12;
 /// A pair that slides along just outside its margin is given up after this many steps.
 const MOST_STEPS: u32 = 1_000_000;
 /// Once a pair cannot be proven, it has this many steps left to show a breach.
-const STEPS_IN_DOUBT: u32 = 10_000;
+const UNPROVEN_STEPS: u32 = 10_000;
 /// An unproven pair has moved away again once its spare distance covers this many of its least
 /// steps.
 const RECOVERED: f64 = 4.0;
@@ -86,12 +86,12 @@ struct PairProgress {
     /// The pair is clear from its last step up to this fraction of the motion.
     proven: f64,
     steps_left: u32,
-    is_in_doubt: bool,
+    is_unproven: bool,
 }
 
 /// The buffers that proving a path reuses.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Travel {
+pub(super) struct PathMemory {
     /// A row for each shape, with an entry for each depth in its chain of joints. The entry is the
     /// farthest that the joints from that depth on can move a point of the shape.
     lengths: Vec<f64>,
@@ -101,31 +101,31 @@ pub(super) struct Travel {
     values: Vec<f64>,
 }
 
-impl Travel {
+impl PathMemory {
     fn measure(&mut self, robot: &Robot, ends: [&[f64]; 2]) {
         let depths = robot.kinematics.motions.iter().map(|motion| motion.depth + 1);
         self.width = depths.max().unwrap_or(0) + 1;
         self.lengths.clear();
-        self.lengths.resize(self.width * robot.pieces.len(), 0.0);
-        for (piece, row) in robot.pieces.iter().zip(self.lengths.chunks_mut(self.width)) {
-            measure_piece(robot, piece, ends, row);
+        self.lengths.resize(self.width * robot.shapes.len(), 0.0);
+        for (shape, row) in robot.shapes.iter().zip(self.lengths.chunks_mut(self.width)) {
+            measure_shape(robot, shape, ends, row);
         }
     }
 
     /// Joints that carry both shapes do not change their distance.
-    fn speed(&self, robot: &Robot, pieces: [u32; 2]) -> f64 {
+    fn speed(&self, robot: &Robot, shapes: [u32; 2]) -> f64 {
         let shared =
-            robot.kinematics.shared_depth(pieces.map(|at| robot.pieces[at as usize].frame));
-        let [a, b] = pieces.map(|piece| self.lengths[piece as usize * self.width + shared]);
+            robot.kinematics.shared_depth(shapes.map(|at| robot.shapes[at as usize].frame));
+        let [a, b] = shapes.map(|shape| self.lengths[shape as usize * self.width + shared]);
         (a + b) * (1.0 + PLANE_ROUNDING)
     }
 }
 
 /// Goes up the chain with a ball that holds the shape wherever the joints below can put it. A turn
 /// moves no point faster than the ball's far side.
-fn measure_piece(robot: &Robot, piece: &MountedShape, ends: [&[f64]; 2], lengths: &mut [f64]) {
-    let (mut centre, mut radius, mut length) = (piece.envelope.centre, piece.envelope.radius, 0.0);
-    for (_, motion) in robot.kinematics.chain(piece.frame) {
+fn measure_shape(robot: &Robot, shape: &MountedShape, ends: [&[f64]; 2], lengths: &mut [f64]) {
+    let (mut centre, mut radius, mut length) = (shape.envelope.centre, shape.envelope.radius, 0.0);
+    for (_, motion) in robot.kinematics.chain(shape.frame) {
         let Sweep { axis, extent: change, middle } = motion.sweep(ends);
         if let Some(axis) = axis {
             let on_axis = axis * axis.dot(&centre.coords);
@@ -160,32 +160,33 @@ impl RobotQuery {
             return Err(BadJoints::Margin);
         }
         self.start(robot, [from, to], margin);
-        let (mut now, mut doubt) = (0.0, None);
-        while let Some((fraction, test, state)) = self.travel.pending.pop() {
+        let (mut now, mut unproven) = (0.0, None);
+        while let Some((fraction, test, state)) = self.path_memory.pending.pop() {
             checkpoint();
             if fraction != now {
-                robot.kinematics.interpolate([from, to], fraction, &mut self.travel.values);
-                self.stance.take(robot, &self.travel.values);
+                robot.kinematics.interpolate([from, to], fraction, &mut self.path_memory.values);
+                self.configuration.set(robot, &self.path_memory.values);
                 now = fraction;
             }
-            let (pieces, PairProgress { speed, proven, mut steps_left, mut is_in_doubt }) =
+            let (shapes, PairProgress { speed, proven, mut steps_left, mut is_unproven }) =
                 (robot.tests[test as usize], state);
-            let Some(room) = self.room(robot, pieces, margin, speed * LONG_STEP.min(1.0 - now))
+            let Some(spare_distance) =
+                self.spare_distance(robot, shapes, margin, speed * LONG_STEP.min(1.0 - now))
             else {
-                return Ok(PathVerdict::Breached(self.breach(robot, pieces, now)));
+                return Ok(PathVerdict::Breached(self.breach(robot, shapes, now)));
             };
             if speed == 0.0 {
                 continue;
             }
             // The spare distance covers the time before this step as well as that after it.
-            let cover = room / speed;
-            let [a, b] = self.stance.envelopes(pieces);
+            let cover = spare_distance / speed;
+            let [a, b] = self.configuration.envelopes(shapes);
             let least = (RESOLUTION * a.radius.min(b.radius) / speed).max(SHORTEST_STEP);
             if now - cover > proven || steps_left == 0 {
-                doubt = doubt.or_else(|| Some(self.breach(robot, pieces, proven.min(now))));
-                (steps_left, is_in_doubt) = (steps_left.min(STEPS_IN_DOUBT), true);
+                unproven = unproven.or_else(|| Some(self.breach(robot, shapes, proven.min(now))));
+                (steps_left, is_unproven) = (steps_left.min(UNPROVEN_STEPS), true);
             }
-            if is_in_doubt && (steps_left == 0 || cover > RECOVERED * least) {
+            if is_unproven && (steps_left == 0 || cover > RECOVERED * least) {
                 break;
             }
             if now < 1.0 && now + cover <= 1.0 {
@@ -193,25 +194,26 @@ impl RobotQuery {
                     speed,
                     proven: now + cover,
                     steps_left: steps_left - 1,
-                    is_in_doubt,
+                    is_unproven,
                 };
-                self.travel.pending.push((now + cover.max(least)).min(1.0), test, state);
+                self.path_memory.pending.push((now + cover.max(least)).min(1.0), test, state);
             }
         }
-        Ok(doubt.map_or(PathVerdict::Clear, PathVerdict::Unproven))
+        Ok(unproven.map_or(PathVerdict::Clear, PathVerdict::Unproven))
     }
 
     /// Queues the pairs whose balls could come within the margin.
     fn start(&mut self, robot: &Robot, ends: [&[f64]; 2], margin: f64) {
-        self.travel.measure(robot, ends);
-        self.travel.pending.clear();
-        self.stance.take(robot, ends[0]);
-        for (&pieces, test) in robot.tests.iter().zip(0..) {
-            let ([a, b], speed) = (self.stance.envelopes(pieces), self.travel.speed(robot, pieces));
+        self.path_memory.measure(robot, ends);
+        self.path_memory.pending.clear();
+        self.configuration.set(robot, ends[0]);
+        for (&shapes, test) in robot.tests.iter().zip(0..) {
+            let ([a, b], speed) =
+                (self.configuration.envelopes(shapes), self.path_memory.speed(robot, shapes));
             if a.may_reach(b, margin + speed) {
                 let state =
-                    PairProgress { speed, proven: 0.0, steps_left: MOST_STEPS, is_in_doubt: false };
-                self.travel.pending.push(0.0, test, state);
+                    PairProgress { speed, proven: 0.0, steps_left: MOST_STEPS, is_unproven: false };
+                self.path_memory.pending.push(0.0, test, state);
             }
         }
     }
@@ -219,8 +221,14 @@ impl RobotQuery {
     /// A lower bound on how far a pair is outside its margin, or None in a breach. The envelopes
     /// answer if they show more than `enough`. Otherwise a query finds at least half of the true
     /// amount.
-    fn room(&mut self, robot: &Robot, pieces: [u32; 2], margin: f64, enough: f64) -> Option<f64> {
-        let [one, other] = self.stance.envelopes(pieces);
+    fn spare_distance(
+        &mut self,
+        robot: &Robot,
+        shapes: [u32; 2],
+        margin: f64,
+        enough: f64,
+    ) -> Option<f64> {
+        let [one, other] = self.configuration.envelopes(shapes);
         // Rounding in the kinematics puts each shape a little off its true path.
         let rounding = PLANE_ROUNDING
             * (one.centre.coords.amax() + other.centre.coords.amax() + one.radius + other.radius);
@@ -228,7 +236,7 @@ impl RobotQuery {
         if by_envelopes > enough {
             return Some(by_envelopes);
         }
-        let [a, b] = self.stance.posed(robot, pieces);
+        let [a, b] = self.configuration.posed(robot, shapes);
         let mut near = self.query.approximate_distance(a, b, 0.0, 0.25);
         if near.lower_bound - margin < 0.5 * (near.distance - margin) || near.lower_bound < margin {
             near = self.query.distance(a, b);
@@ -237,8 +245,8 @@ impl RobotQuery {
             .then(|| (near.lower_bound - margin - rounding).max(0.0))
     }
 
-    fn breach(&mut self, robot: &Robot, pieces: [u32; 2], fraction: f64) -> Breach {
-        let [a, b] = self.stance.posed(robot, pieces);
-        Breach { fraction, clearance: robot.clearance_of(pieces, &self.query.distance(a, b)) }
+    fn breach(&mut self, robot: &Robot, shapes: [u32; 2], fraction: f64) -> Breach {
+        let [a, b] = self.configuration.posed(robot, shapes);
+        Breach { fraction, clearance: robot.clearance_of(shapes, &self.query.distance(a, b)) }
     }
 }

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::envelope::Envelope;
 use super::gradient::couple;
-use super::path::Travel;
+use super::path::PathMemory;
 use super::{BadJoints, Robot};
 use crate::geom::heap::MinHeap;
 use crate::geom::{Point, Pose, Rigid, Vector};
@@ -32,7 +32,7 @@ pub struct Clearance {
 
 /// A robot in one configuration.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Stance {
+pub(super) struct Configuration {
     frames: Vec<Pose>,
     pub places: Vec<Rigid>,
     /// The envelope of each shape, in the world's frame.
@@ -41,34 +41,34 @@ pub(super) struct Stance {
     is_surface: bool,
 }
 
-impl Stance {
+impl Configuration {
     /// Places the robot at `values`, which must have been checked.
-    pub fn take(&mut self, robot: &Robot, values: &[f64]) {
+    pub fn set(&mut self, robot: &Robot, values: &[f64]) {
         robot.kinematics.place(values, &mut self.frames);
         self.places.clear();
         self.places.extend(self.frames.iter().map(Rigid::new));
         self.envelopes.clear();
-        let pieces = robot.pieces.iter();
-        self.envelopes.extend(pieces.map(|piece| piece.envelope.moved(&self.places[piece.frame])));
+        let shapes = robot.shapes.iter();
+        self.envelopes.extend(shapes.map(|shape| shape.envelope.moved(&self.places[shape.frame])));
     }
 
     #[inline]
-    pub fn envelopes(&self, pieces: [u32; 2]) -> [&Envelope; 2] {
-        pieces.map(|piece| &self.envelopes[piece as usize])
+    pub fn envelopes(&self, shapes: [u32; 2]) -> [&Envelope; 2] {
+        shapes.map(|shape| &self.envelopes[shape as usize])
     }
 
     #[inline]
-    pub fn posed<'a>(&self, robot: &'a Robot, pieces: [u32; 2]) -> [Posed<'a>; 2] {
-        let pieces = pieces.map(|piece| &robot.pieces[piece as usize]);
-        pieces.map(|piece| {
-            let model = if self.is_surface { &piece.surface } else { &piece.solid };
-            model.at_unchecked(self.frames[piece.frame] * piece.pose)
+    pub fn posed<'a>(&self, robot: &'a Robot, shapes: [u32; 2]) -> [Posed<'a>; 2] {
+        let shapes = shapes.map(|shape| &robot.shapes[shape as usize]);
+        shapes.map(|shape| {
+            let model = if self.is_surface { &shape.surface } else { &shape.solid };
+            model.at_unchecked(self.frames[shape.frame] * shape.pose)
         })
     }
 
     #[inline]
-    fn may_touch(&self, pieces: [u32; 2]) -> bool {
-        let [a, b] = self.envelopes(pieces);
+    fn may_touch(&self, shapes: [u32; 2]) -> bool {
+        let [a, b] = self.envelopes(shapes);
         a.may_reach(b, 0.0) && a.box_gap(b) <= 0.0
     }
 }
@@ -80,8 +80,8 @@ impl Stance {
 #[derive(Clone, Debug, Default)]
 pub struct RobotQuery {
     pub(super) query: Query,
-    pub(super) stance: Stance,
-    pub(super) travel: Travel,
+    pub(super) configuration: Configuration,
+    pub(super) path_memory: PathMemory,
     /// The tests that may give the clearance, by a lower bound on their distance.
     candidates: MinHeap<u32>,
     colliding: Vec<[usize; 2]>,
@@ -96,8 +96,9 @@ impl RobotQuery {
 
     /// A query with the given options.
     pub fn with_options(options: &QueryOptions) -> Self {
-        let stance = Stance { is_surface: options.surface, ..Stance::default() };
-        Self { query: Query::with_options(options), stance, ..Self::default() }
+        let configuration =
+            Configuration { is_surface: options.surface, ..Configuration::default() };
+        Self { query: Query::with_options(options), configuration, ..Self::default() }
     }
 
     /// Answers every one of `inputs` on the threads of the current `rayon` pool, in order.
@@ -115,9 +116,9 @@ impl RobotQuery {
         robot: &Robot,
         values: &[f64],
     ) -> Result<Option<[usize; 2]>, BadJoints> {
-        self.stand(robot, values)?;
-        let found = robot.tests.iter().find(|&&pieces| self.touch(robot, pieces));
-        Ok(found.map(|&pieces| robot.links_of(pieces)))
+        self.configure(robot, values)?;
+        let found = robot.tests.iter().find(|&&shapes| self.touch(robot, shapes));
+        Ok(found.map(|&shapes| robot.links_of(shapes)))
     }
 
     /// All of the robot's pairs that touch or overlap.
@@ -126,11 +127,11 @@ impl RobotQuery {
         robot: &Robot,
         values: &[f64],
     ) -> Result<&[[usize; 2]], BadJoints> {
-        self.stand(robot, values)?;
+        self.configure(robot, values)?;
         self.colliding.clear();
-        for &pieces in &robot.tests {
-            let links = robot.links_of(pieces);
-            if self.colliding.last() != Some(&links) && self.touch(robot, pieces) {
+        for &shapes in &robot.tests {
+            let links = robot.links_of(shapes);
+            if self.colliding.last() != Some(&links) && self.touch(robot, shapes) {
                 self.colliding.push(links);
             }
         }
@@ -143,7 +144,7 @@ impl RobotQuery {
         robot: &Robot,
         values: &[f64],
     ) -> Result<Option<Clearance>, BadJoints> {
-        self.stand(robot, values)?;
+        self.configure(robot, values)?;
         self.rank(robot);
         let mut best: Option<Clearance> = None;
         while let Some((key, test, ())) = self.candidates.pop() {
@@ -151,11 +152,11 @@ impl RobotQuery {
             if key >= least || least == 0.0 {
                 break;
             }
-            let pieces = robot.tests[test as usize];
-            let [a, b] = self.stance.posed(robot, pieces);
+            let shapes = robot.tests[test as usize];
+            let [a, b] = self.configuration.posed(robot, shapes);
             let found =
                 self.query.distance_within(a, b, least).filter(|found| found.distance < least);
-            best = found.map(|found| robot.clearance_of(pieces, &found)).or(best);
+            best = found.map(|found| robot.clearance_of(shapes, &found)).or(best);
         }
         Ok(best)
     }
@@ -173,24 +174,26 @@ impl RobotQuery {
             return Ok(nearest);
         }
         let mut deepest: Option<([u32; 2], Depth)> = None;
-        for &pieces in &robot.tests {
-            if !self.touch(robot, pieces) {
+        for &shapes in &robot.tests {
+            if !self.touch(robot, shapes) {
                 continue;
             }
-            let [a, b] = self.stance.posed(robot, pieces);
+            let [a, b] = self.configuration.posed(robot, shapes);
             let found = self.query.depth(a, b);
             if deepest.is_none_or(|(_, deepest)| found.depth >= deepest.depth) {
-                deepest = Some((pieces, found));
+                deepest = Some((shapes, found));
             }
         }
-        let Some((pieces, found)) = deepest else { return Ok(nearest) };
+        let Some((shapes, found)) = deepest else { return Ok(nearest) };
         let (normal, couple) = match found.translation.try_normalize(0.0) {
-            Some(way) => (way, couple(&mut self.query, self.stance.posed(robot, pieces), &found)),
+            Some(way) => {
+                (way, couple(&mut self.query, self.configuration.posed(robot, shapes), &found))
+            }
             None => (found.normal, Vector::zeros()),
         };
         Ok(Some(Clearance {
             distance: 0.0 - found.depth,
-            links: robot.links_of(pieces),
+            links: robot.links_of(shapes),
             points: [found.point_a, found.point_b - found.translation],
             normal,
             couple,
@@ -209,25 +212,25 @@ impl RobotQuery {
             if pairs.is_empty() {
                 break;
             }
-            self.stand(robot, values)?;
+            self.configure(robot, values)?;
             pairs.retain(|pair| {
-                let [ones, others] = pair.map(|link| robot.pieces_of[link].clone());
+                let [ones, others] = pair.map(|link| robot.shapes_of[link].clone());
                 let mut tests =
                     ones.flat_map(|a| others.clone().map(move |b| [a as u32, b as u32]));
-                tests.any(|pieces| self.touch(robot, pieces))
+                tests.any(|shapes| self.touch(robot, shapes))
             });
         }
         Ok(pairs)
     }
 
-    pub(super) fn stand(&mut self, robot: &Robot, values: &[f64]) -> Result<(), BadJoints> {
-        robot.check_question(values).map(|()| self.stance.take(robot, values))
+    pub(super) fn configure(&mut self, robot: &Robot, values: &[f64]) -> Result<(), BadJoints> {
+        robot.check_question(values).map(|()| self.configuration.set(robot, values))
     }
 
     #[inline]
-    fn touch(&mut self, robot: &Robot, pieces: [u32; 2]) -> bool {
-        self.stance.may_touch(pieces) && {
-            let [a, b] = self.stance.posed(robot, pieces);
+    fn touch(&mut self, robot: &Robot, shapes: [u32; 2]) -> bool {
+        self.configuration.may_touch(shapes) && {
+            let [a, b] = self.configuration.posed(robot, shapes);
             self.query.intersects(a, b)
         }
     }
@@ -236,8 +239,8 @@ impl RobotQuery {
     fn rank(&mut self, robot: &Robot) {
         // No shape leaves its ball, so the far sides of any two bound the clearance from above.
         let mut most = f64::INFINITY;
-        self.candidates.refill(robot.tests.iter().zip(0..).filter_map(|(&pieces, test)| {
-            let [a, b] = self.stance.envelopes(pieces);
+        self.candidates.refill(robot.tests.iter().zip(0..).filter_map(|(&shapes, test)| {
+            let [a, b] = self.configuration.envelopes(shapes);
             let gap = a.may_reach(b, most).then(|| a.ball_gap(b))?;
             most = most.min(gap + 2.0 * (a.radius + b.radius));
             Some((gap.max(a.box_gap(b)), test, ()))
@@ -253,14 +256,14 @@ impl Robot {
     }
 
     #[inline]
-    fn links_of(&self, pieces: [u32; 2]) -> [usize; 2] {
-        pieces.map(|piece| self.pieces[piece as usize].link)
+    fn links_of(&self, shapes: [u32; 2]) -> [usize; 2] {
+        shapes.map(|shape| self.shapes[shape as usize].link)
     }
 
-    pub(super) fn clearance_of(&self, pieces: [u32; 2], near: &Proximity) -> Clearance {
+    pub(super) fn clearance_of(&self, shapes: [u32; 2], near: &Proximity) -> Clearance {
         Clearance {
             distance: near.distance,
-            links: self.links_of(pieces),
+            links: self.links_of(shapes),
             points: [near.point_a, near.point_b],
             normal: (near.point_b - near.point_a).try_normalize(0.0).unwrap_or_default(),
             couple: Vector::zeros(),

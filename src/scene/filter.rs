@@ -39,7 +39,7 @@ impl PairFilter {
         self.bodies_and_groups.retain(|&(other, _)| other != body);
     }
 
-    pub fn watches(&self, a: Membership, b: Membership) -> bool {
+    pub fn tests(&self, a: Membership, b: Membership) -> bool {
         a.owner != b.owner
             && !self.ignores_group(a, b.group)
             && !a.group.is_some_and(|group| self.bodies_and_groups.contains(&(b.owner, group)))
@@ -48,9 +48,9 @@ impl PairFilter {
 
     /// Whether `own` is tested against any of `others`, which ascend. A group that it ignores costs
     /// one search, however large.
-    pub fn watches_any(&self, own: Membership, mut others: &[Membership]) -> bool {
+    pub fn tests_any(&self, own: Membership, mut others: &[Membership]) -> bool {
         while let Some(&first) = others.first() {
-            if self.watches(own, first) {
+            if self.tests(own, first) {
                 return true;
             }
             let passed = match self.ignores_group(own, first.group) {

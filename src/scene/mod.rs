@@ -177,7 +177,7 @@ impl Scene {
         let mut members: Vec<Membership> = bodies.map(|body| body.membership).collect();
         members.sort_unstable();
         members.dedup();
-        members.iter().any(|&own| self.filter.watches_any(own, &members))
+        members.iter().any(|&own| self.filter.tests_any(own, &members))
     }
 
     /// The pairs that share a point. It uses all cores, and remembers each close pair's faces,
@@ -212,7 +212,7 @@ impl Scene {
         let bounds = own.bounds();
         let mut query = Query::with_options(&self.options);
         Ok(self.least(self.ranked(|other| Some(other.distance(&bounds))), |id, other| {
-            let found = self.is_watched([body, id]).then(|| query.distance(own, other.posed()))?;
+            let found = self.is_tested([body, id]).then(|| query.distance(own, other.posed()))?;
             Some((found.distance, found))
         }))
     }
@@ -275,9 +275,9 @@ impl Scene {
         self.bodies[item.index()].0
     }
 
-    fn is_watched(&self, [a, b]: [BodyId; 2]) -> bool {
+    fn is_tested(&self, [a, b]: [BodyId; 2]) -> bool {
         let [a, b] = [a, b].map(|id| self.body(id).map(|body| body.membership));
-        matches!((a, b), (Ok(a), Ok(b)) if self.filter.watches(a, b))
+        matches!((a, b), (Ok(a), Ok(b)) if self.filter.tests(a, b))
     }
 
     fn ranked(
@@ -327,7 +327,7 @@ impl Scene {
         let mut pairs = self.tree.pairs_within(gap.clamp(0.0, f64::MAX));
         pairs.retain_mut(|pair| {
             *pair = pair.map(|item| self.id_of(item));
-            self.is_watched(*pair)
+            self.is_tested(*pair)
         });
         pairs.par_sort_unstable();
         let answer = |query: &mut Query, pair: [BodyId; 2]| {

@@ -44,8 +44,7 @@ impl Scene {
         pairs.par_sort_unstable();
         let answer = |query: &mut Query, items: [BodyId; 2]| {
             let [(a, moving_a), (b, moving_b)] = items.map(|item| ways[item.index()]);
-            let found =
-                self.is_watched([a, b]).then(|| ask(query, [a, b], [moving_a, moving_b]))?;
+            let found = self.is_tested([a, b]).then(|| ask(query, [a, b], [moving_a, moving_b]))?;
             (found != FirstContact::Clear).then_some(([a, b], found))
         };
         pairs

@@ -44,13 +44,13 @@ impl<'a> Neighbours<'a> {
                 let (distance, (place, body), ()) = queue.pop()?;
                 let Some(Reverse(place)) = place else { return Some((body?, distance)) };
                 let subtree @ (node, items): Subtree = queued[place];
-                if !filter.watches_any(own, &self.members[node]) {
+                if !filter.tests_any(own, &self.members[node]) {
                     continue;
                 }
                 if items.len() <= SCANNED_BODIES {
                     for (bounds, item) in items {
                         let (id, membership) = self.bodies[*item as usize].1;
-                        if filter.watches(own, membership) {
+                        if filter.tests(own, membership) {
                             queue.push(bounds.distance(&from), (None, Some(id)), ());
                         }
                     }

@@ -53,7 +53,7 @@ pub(crate) struct Frame {
 
 /// A body by its place in the file, or a group.
 #[derive(Clone, Copy, Debug)]
-enum Party {
+enum BodyOrGroup {
     Body(usize),
     Group(u32),
 }
@@ -65,7 +65,7 @@ struct BodyState {
     /// The poses of the shapes after the first, in the first shape's frame.
     offsets: Vec<Pose>,
     /// What the body is to ignore when it joins.
-    ignored: Vec<Party>,
+    ignored: Vec<BodyOrGroup>,
 }
 
 /// A scene file, played a frame at a time. A body joins the scene in its first frame, and stays
@@ -86,7 +86,7 @@ pub struct Playback {
     groups: HashMap<String, u32>,
     warnings: Vec<SceneWarning>,
     /// The shapes that the last frame moved, each with its pose before and the point that it turns about.
-    departures: Vec<(BodyId, Pose, Point)>,
+    starts: Vec<(BodyId, Pose, Point)>,
     /// How many shapes there were before the last frame.
     earlier_shapes: usize,
 }
@@ -104,7 +104,7 @@ impl Playback {
             numbers_by_name: bodies.iter().map(|body| body.name.clone()).zip(0..).collect(),
             states: vec![BodyState::default(); bodies.len()],
             numbers: Vec::new(),
-            departures: Vec::new(),
+            starts: Vec::new(),
             earlier_shapes: 0,
             frames: frames.into_iter(),
             scene,
@@ -138,7 +138,7 @@ impl Playback {
             self.scene.ignore_groups(a, b);
             return Ok(());
         }
-        let (ones, others) = (self.parties(a)?, self.parties(b)?);
+        let (ones, others) = (self.named(a)?, self.named(b)?);
         for one in ones {
             others.iter().for_each(|&other| self.separate(one, other));
         }
@@ -147,14 +147,14 @@ impl Playback {
 
     /// Leaves out the pairs between one body and the body of this `name`, or else the group.
     pub(crate) fn ignore_for(&mut self, body: usize, name: &str) -> Result<(), UnknownBody> {
-        self.separate(Party::Body(body), self.parties(name)?[0]);
+        self.separate(BodyOrGroup::Body(body), self.named(name)?[0]);
         Ok(())
     }
 
     /// Plays the next frame and returns its number, or None after the last frame.
     pub fn advance(&mut self) -> Option<f64> {
         let (frame, mut moves) = (self.frames.next()?, Vec::new());
-        self.departures.clear();
+        self.starts.clear();
         self.earlier_shapes = self.numbers.len();
         for (number, placement) in frame.moves {
             let state = &mut self.states[number];
@@ -164,7 +164,7 @@ impl Playback {
             for (shape, &id) in state.ids.iter().enumerate() {
                 let offset = shape.checked_sub(1).and_then(|k| offsets.get(k)).copied();
                 let pivot = offset.unwrap_or_default().inverse_transform_point(&Point::origin());
-                self.departures.push((id, self.scene.pose(id).expect(CHECKED), pivot));
+                self.starts.push((id, self.scene.pose(id).expect(CHECKED), pivot));
             }
             let poses = match placement {
                 Placement::Whole(first) => {
@@ -221,7 +221,7 @@ impl Playback {
             let body = self.scene.body(id).expect(CHECKED);
             (id, body.model.moving(start, body.pose).about(pivot))
         };
-        let motions = self.departures.iter().map(motion).collect();
+        let motions = self.starts.iter().map(motion).collect();
         let mut pairs = self.scene.sweep(motions, options, |query, pair, [a, b]| {
             if pair.iter().all(|shape| shape.index() < self.earlier_shapes) {
                 return query.first_contact_with(a, b, options);
@@ -274,34 +274,38 @@ impl Playback {
             self.numbers.push(number);
         }
         for other in std::mem::take(&mut self.states[number].ignored) {
-            self.separate(Party::Body(number), other);
+            self.separate(BodyOrGroup::Body(number), other);
         }
         Ok(())
     }
 
     /// Leaves out the pairs between `a` and `b`. If a body has yet to join, the rule is kept until
     /// it does.
-    fn separate(&mut self, a: Party, b: Party) {
+    fn separate(&mut self, a: BodyOrGroup, b: BodyOrGroup) {
         let (number, other) = match (a, b) {
-            (Party::Group(a), Party::Group(b)) => return self.scene.ignore_groups(a, b),
-            (Party::Body(number), other) | (other, Party::Body(number)) => (number, other),
+            (BodyOrGroup::Group(a), BodyOrGroup::Group(b)) => {
+                return self.scene.ignore_groups(a, b);
+            }
+            (BodyOrGroup::Body(number), other) | (other, BodyOrGroup::Body(number)) => {
+                (number, other)
+            }
         };
         let Some(&id) = self.states[number].ids.first() else {
             return self.states[number].ignored.push(other);
         };
         match other {
-            Party::Group(group) => self.scene.filter.ignore_body_and_group(id, group),
-            Party::Body(other) => match self.states[other].ids.first() {
+            BodyOrGroup::Group(group) => self.scene.filter.ignore_body_and_group(id, group),
+            BodyOrGroup::Body(other) => match self.states[other].ids.first() {
                 Some(&other) => self.scene.filter.ignore_pair(id, other),
-                None => self.states[other].ignored.push(Party::Body(number)),
+                None => self.states[other].ignored.push(BodyOrGroup::Body(number)),
             },
         }
     }
 
     /// The body of this name and then the group of this name. It is an error if there is neither.
-    fn parties(&self, name: &str) -> Result<Vec<Party>, UnknownBody> {
-        let body = self.numbers_by_name.get(name).copied().map(Party::Body);
-        let group = self.groups.get(name).copied().map(Party::Group);
+    fn named(&self, name: &str) -> Result<Vec<BodyOrGroup>, UnknownBody> {
+        let body = self.numbers_by_name.get(name).copied().map(BodyOrGroup::Body);
+        let group = self.groups.get(name).copied().map(BodyOrGroup::Group);
         if body.or(group).is_some() {
             return Ok(body.into_iter().chain(group).collect());
         }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::moments::Moments;
 use super::split::SplitItem;
-use super::waterfall::cut_between_parts;
+use super::waterfall::cut_between_regions;
 use super::{Child, Hierarchy, Hulls, Node, Slot, SplitRule};
 use crate::geom::hull::{ConvexHull, Polytope};
 use crate::geom::polygon::area_vector;
@@ -20,9 +20,9 @@ use crate::workers::checkpoint;
 const MAX_HULL_VERTICES: usize = 160;
 /// Larger sets are not reduced to their hulls, which would rarely bring them under that limit and
 /// would make the build of a smooth model O(n log² n).
-const MAX_SIFTED: usize = 8 * MAX_HULL_VERTICES;
+const MOST_REDUCED: usize = 8 * MAX_HULL_VERTICES;
 /// A set of fewer points is not reduced to its hull, as most of them are on it anyway.
-const UNSIFTED: usize = 24;
+const LEAST_REDUCED: usize = 24;
 /// The faces of a flat piece look, on average, along its normal to within this cosine.
 const FLAT_COSINE: f64 = 0.9999;
 /// Smaller sets are not worth a task of their own.
@@ -48,7 +48,7 @@ struct Builder<'a> {
     pieces: &'a Decomposition,
     rule: SplitRule,
     /// The mesh's natural regions, which only the waterfall rule needs.
-    parts: Option<PartitionTree>,
+    regions: Option<PartitionTree>,
     /// Whether each piece must have a slot of its own.
     keeps_pieces: bool,
     /// Moments are taken about the middle of the mesh, in units of its size.
@@ -70,8 +70,8 @@ impl Hierarchy {
         let pieces = &*pieces.map_or_else(|| Cow::Owned(singly()), Cow::Borrowed);
         let (origin, unit) =
             (mesh.bounds().centre(), mesh.diagonal().max(f64::MIN_POSITIVE).recip());
-        let parts = (rule == SplitRule::Waterfall).then(|| PartitionTree::of_mesh(mesh));
-        let builder = Builder { mesh, pieces, rule, parts, keeps_pieces, origin, unit };
+        let regions = (rule == SplitRule::Waterfall).then(|| PartitionTree::of_mesh(mesh));
+        let builder = Builder { mesh, pieces, rule, regions, keeps_pieces, origin, unit };
         let mut items: Vec<SplitItem> = (0..pieces.piece_count())
             .into_par_iter()
             .flat_map_iter(|piece| builder.items_of(piece))
@@ -239,12 +239,12 @@ impl Builder<'_> {
             5..PARALLEL_FACES => self
                 .quarter(items)
                 .iter_mut()
-                .map(|part| self.subtree(part.items(), scratch))
+                .map(|subset| self.subtree(subset.items(), scratch))
                 .collect(),
             _ => self
                 .quarter(items)
                 .par_iter_mut()
-                .map(|part| self.subtree(part.items(), &mut Polytope::default()))
+                .map(|subset| self.subtree(subset.items(), &mut Polytope::default()))
                 .collect(),
         };
         self.wrap(children, scratch)
@@ -255,33 +255,34 @@ impl Builder<'_> {
     fn quarter<'a>(&self, items: &'a mut [SplitItem]) -> Vec<Subset<'a>> {
         let may_open_piece = !self.keeps_pieces
             || items.iter().all(|item| self.piece_of(item) == self.piece_of(&items[0]));
-        let mut parts = vec![(face_count(items), Subset::Borrowed(items))];
-        while parts.len() < 4 {
+        let mut subsets = vec![(face_count(items), Subset::Borrowed(items))];
+        while subsets.len() < 4 {
             // Four faces fill a node of their own.
-            let open = parts.iter_mut().enumerate().filter_map(|(at, (faces, part))| {
-                (*faces > 4 && (may_open_piece || part.items().len() > 1)).then_some((*faces, at))
+            let open = subsets.iter_mut().enumerate().filter_map(|(at, (faces, subset))| {
+                (*faces > 4 && (may_open_piece || subset.items().len() > 1)).then_some((*faces, at))
             });
             let Some((_, largest)) = open.max() else { break };
-            let mut part = parts.swap_remove(largest).1;
-            if let [piece] = part.items() {
-                part =
+            let mut subset = subsets.swap_remove(largest).1;
+            if let [piece] = subset.items() {
+                subset =
                     Subset::Owned(self.faces_of(piece).map(|face| self.face_item(face)).collect());
             }
-            let first_side = self.cut(part.items());
-            let halves = match part {
+            let first_side = self.cut(subset.items());
+            let halves = match subset {
                 Subset::Borrowed(items) => {
                     <[_; 2]>::from(items.split_at_mut(first_side)).map(Subset::Borrowed)
                 }
                 Subset::Owned(mut items) => [items.split_off(first_side), items].map(Subset::Owned),
             };
-            parts.extend(halves.map(|mut half| (face_count(half.items()), half)));
+            subsets.extend(halves.map(|mut half| (face_count(half.items()), half)));
         }
-        parts.into_iter().map(|(_, part)| part).collect()
+        subsets.into_iter().map(|(_, subset)| subset).collect()
     }
 
     fn cut(&self, items: &mut [SplitItem]) -> usize {
         let face = |item: &SplitItem| self.faces_of(item).next().expect("an item has a face");
-        let natural = self.parts.as_ref().and_then(|parts| cut_between_parts(parts, items, face));
+        let natural =
+            self.regions.as_ref().and_then(|regions| cut_between_regions(regions, items, face));
         natural.unwrap_or_else(|| self.rule.cut(items))
     }
 
@@ -299,7 +300,7 @@ impl Builder<'_> {
         let mut hull: Vec<u32> = children.iter().flat_map(|child| &child.hull).copied().collect();
         hull.sort_unstable();
         hull.dedup();
-        if (UNSIFTED..=MAX_SIFTED).contains(&hull.len()) {
+        if (LEAST_REDUCED..=MOST_REDUCED).contains(&hull.len()) {
             hull = ConvexHull::of(self.mesh.positions(), &hull, scratch).vertices().to_vec();
         }
         let points: Vec<Point> =

@@ -60,7 +60,7 @@ impl Moments {
     /// How likely a search is to open the set, up to a factor: the area of its ellipsoid, with
     /// more for being long or thick.
     #[inline]
-    pub fn bulk(&self) -> f64 {
+    pub fn opening_cost(&self) -> f64 {
         let [v, c] = self.covariance();
         let length_sq = v.sum();
         let area_sq = v.y * v.z + v.z * v.x + v.x * v.y - c.norm_squared();

@@ -137,7 +137,7 @@ fn cheapest_cut(items: &mut [SplitItem], axis: &Vector, whole: &Moments) -> Opti
         *bin = *bin + item.moments;
     }
     // Faces are tested four at a time, so a fifth costs as much as the first.
-    let cost = |side: Moments| side.bulk() * f64::from((side.faces as u32).div_ceil(4));
+    let cost = |side: Moments| side.opening_cost() * f64::from((side.faces as u32).div_ceil(4));
     let mut below = Moments::default();
     let cuts = (1..BINS).filter(|&bin| bins[bin - 1].faces > 0.0).filter_map(|bin| {
         below = below + bins[bin - 1];

@@ -20,7 +20,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16};
 pub(super) use isa::{EightLanes, FourLanes, Isa};
 use lanes::Lanes;
-pub(super) use sweep::{Bending, RelativeMotion};
+pub(super) use sweep::{AccelerationBound, RelativeMotion};
 use vectors::{Basis, Vectors};
 
 use crate::model::{Node, Quad};
@@ -94,7 +94,7 @@ impl Survivors<[f32; 16]> {
 impl Batch<'_> {
     /// Runs `kernel`, which must be inlined by force, on each register's worth of lanes in use.
     #[inline(always)]
-    pub fn in_parts<S: Isa>(
+    pub fn by_register<S: Isa>(
         &self,
         isa: S,
         kernel: impl Fn(&Self, S) -> LaneSurvivors<S>,
@@ -103,9 +103,9 @@ impl Batch<'_> {
         loop {
             let first = (waiting.trailing_zeros() as usize / 4) & (4 - S::CHILDREN);
             let lanes = waiting & ((1 << (4 * S::CHILDREN)) - 1) << (4 * first);
-            let part = kernel(&Self { lanes, ..*self }, isa.starting_at(first));
-            all.lanes |= part.lanes;
-            part.bounds.store(&mut all.bounds);
+            let found = kernel(&Self { lanes, ..*self }, isa.starting_at(first));
+            all.lanes |= found.lanes;
+            found.bounds.store(&mut all.bounds);
             waiting ^= lanes;
             if S::CHILDREN == 4 || waiting == 0 {
                 return all;

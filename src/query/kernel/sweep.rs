@@ -22,14 +22,14 @@ pub(in crate::query) struct RelativeMotion {
     /// The angle turned in the whole motion, which lasts many of the kernel's units of time.
     pub turn_in_all: f32,
     /// The bounds for a plane that is fixed to A, and for one fixed to B.
-    pub bendings: [Bending; 2],
+    pub accelerations: [AccelerationBound; 2],
     /// Later times are of no interest.
     pub horizon: f32,
 }
 
 /// What bounds the acceleration toward a plane.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::query) struct Bending {
+pub(in crate::query) struct AccelerationBound {
     pub host_spin: [f32; 3],
     /// The factors of how fast the normal swings, and of how fast the mover tilts against it.
     pub by_swing: f32,
@@ -65,7 +65,7 @@ impl RelativeMotion {
         direction: Vectors<S>,
         tilt: Lanes<S>,
     ) -> Lanes<S> {
-        let Bending { host_spin, by_swing, by_tilt } = &self.bendings[host];
+        let AccelerationBound { host_spin, by_swing, by_tilt } = &self.accelerations[host];
         let swing = length(direction.cross(Vectors::splat(simd, host_spin)));
         let top_tilt = swing.mul_add(self.turn_in_all, tilt).min(self.turn_rate);
         swing.mul_add(*by_swing, top_tilt.mul_add(*by_tilt, BOUND_ROUNDING))
@@ -139,9 +139,9 @@ impl Batch<'_> {
     #[inline(always)]
     pub fn sweep_faces<S: Isa>(&self, simd: S, motion: &RelativeMotion) -> LaneSurvivors<S> {
         let [a, b] = self.triangles(simd);
-        let (mut gaps, mut direction) = parting(&a, &b, shortest_link(&a, &b));
+        let (mut gaps, mut direction) = separation_along(&a, &b, shortest_link(&a, &b));
         for normal in [a.normal(), b.normal()] {
-            let (gap, way) = parting(&a, &b, normal);
+            let (gap, way) = separation_along(&a, &b, normal);
             direction = Vectors::select(gap.exceeds(gaps), way, direction);
             gaps = gaps.max(gap);
         }
@@ -167,7 +167,11 @@ impl Batch<'_> {
 
 /// The gap along `line`, and the unit vector from A to B that gives it.
 #[inline(always)]
-fn parting<S: Isa>(a: &Triangles<S>, b: &Triangles<S>, line: Vectors<S>) -> (Lanes<S>, Vectors<S>) {
+fn separation_along<S: Isa>(
+    a: &Triangles<S>,
+    b: &Triangles<S>,
+    line: Vectors<S>,
+) -> (Lanes<S>, Vectors<S>) {
     let ([low_a, high_a], [low_b, high_b]) = (a.span(line), b.span(line));
     let (ahead, behind, scale) = (low_b - high_a, low_a - high_b, line.inverse_length());
     (ahead.max(behind) * scale, line * scale.copysign(ahead - behind))

@@ -1,7 +1,7 @@
 //! Conservative advancement in `f64`, of two faces or of two whole hulls.
 
 use super::leaf::LeafPair;
-use super::pair_motion::{Ball, Course};
+use super::pair_motion::{Ball, PairMotion};
 use crate::geom::gjk::{self, Limits};
 use crate::geom::simplex::Simplex;
 use crate::geom::{Point, Support, Vector};
@@ -10,9 +10,9 @@ use crate::query::Work;
 use crate::query::pair::Witness;
 
 /// The number of steps for which a gap may stay below the coarse one before it counts as a hit.
-const LINGERING_STEPS: u32 = 8;
+const MOST_NEAR_STEPS: u32 = 8;
 /// A direction is refined if it loses more than this share of the gap.
-const BLUNT_SHARE: f64 = 0.01;
+const REFINED_LOSS: f64 = 0.01;
 /// Directions with a greater cosine than this give the same planes.
 const SAME_COSINE: f64 = 1.0 - f64::EPSILON;
 /// Two faces go back in the queue after this many steps, as others may meet first.
@@ -36,7 +36,7 @@ pub(super) enum AdvanceState {
     Stopped(Stop),
 }
 
-impl Course<'_> {
+impl PairMotion<'_> {
     /// Follows two faces from `time` toward `end`.
     #[inline(never)]
     pub fn advance_faces(
@@ -45,19 +45,19 @@ impl Course<'_> {
         [mut time, end]: [f64; 2],
         work: &mut Work,
     ) -> AdvanceState {
-        let mut lingered = 0;
+        let mut near_steps = 0;
         for _ in 0..FACE_ADVANCES {
             work.face_pairs += 1;
             let instant = self.at(time);
             let witness = instant.pair.measure(faces, &instant.pair.corners(faces));
             let (leaves, gap) = (LeafPair::new(&instant, faces), witness.distance - self.reach);
-            let velocity = instant.flows[0].velocity_at(&witness.points[1]);
+            let velocity = instant.velocities[0].velocity_at(&witness.points[1]);
             let oncoming = || -velocity.try_normalize(0.0).unwrap_or(Vector::x());
             let mut normal = witness.heading().unwrap_or_else(oncoming);
             if gap <= self.coarse_gap
-                || witness.distance - leaves.gap_along(&normal) > BLUNT_SHARE * gap
+                || witness.distance - leaves.gap_along(&normal) > REFINED_LOSS * gap
             {
-                normal = leaves.sharpened(normal);
+                normal = leaves.refined(normal);
             }
             let level = self.reach + self.noise.max(gap.min(self.fine_gap) / 2.0);
             let left = end - time;
@@ -72,9 +72,9 @@ impl Course<'_> {
                 return AdvanceState::Until(end);
             }
             let is_stuck = time + step == time;
-            lingered += u32::from(gap <= self.coarse_gap);
+            near_steps += u32::from(gap <= self.coarse_gap);
             let is_hit = (gap <= self.fine_gap && normal.dot(&velocity) < 0.0)
-                || (gap <= self.coarse_gap && (is_stuck || lingered > LINGERING_STEPS));
+                || (gap <= self.coarse_gap && (is_stuck || near_steps > MOST_NEAR_STEPS));
             if is_hit || is_stuck {
                 return AdvanceState::Stopped(Stop {
                     time,
@@ -104,7 +104,7 @@ impl Course<'_> {
             let top_b = place.apply(&b.table.support(&-place.rotation.tr_mul(&normal)).0);
             let of_a = a.table.points().iter().copied().map(Ball::point);
             let of_b = b.table.points().iter().map(|p: &Point| Ball::point(place.apply(p)));
-            let [on_a, on_b] = &instant.flows;
+            let [on_a, on_b] = &instant.velocities;
             time += (on_a.time_in_front(&normal, (&top_a, level), of_b)).max(on_b.time_in_front(
                 &-normal,
                 (&top_b, level),

@@ -102,7 +102,7 @@ impl<'a> LeafPair<'a> {
     /// The direction with the widest gap, among `rough` and the directions that the leaves' own
     /// sides give. The line between two points that all but touch is mostly rounding, but the
     /// sides' directions are not.
-    pub fn sharpened(&self, rough: Vector) -> Vector {
+    pub fn refined(&self, rough: Vector) -> Vector {
         let [edges_a, edges_b] = self.leaves.map(|leaf| leaf.edges());
         let across = edges_a.iter().flat_map(|u| edges_b.map(|v| u.cross(&v)));
         let squared_up = edges_a.iter().chain(&edges_b).map(|edge| edge.cross(&rough).cross(edge));
@@ -142,13 +142,13 @@ impl<'a> LeafPair<'a> {
         let (origin, balls) =
             (self.leaves[host].point(), self.leaves[1 - host].balls(&-normal, slack));
         let level = level + self.leaves[host].extent(&origin, &normal);
-        self.instant.flows[host].time_in_front(&normal, (&origin, level), balls)
+        self.instant.velocities[host].time_in_front(&normal, (&origin, level), balls)
     }
 
     /// The time apart that is proven by a plane that turns so as to stay along an edge of each
     /// leaf. Where two edges cross, a plane that is fixed to either soon meets an end of the other.
     fn time_by_rolling_plane(&self, direction: &Vector, level: f64, slack: f64) -> f64 {
-        let ([a, b], [of_b, of_a]) = (&self.leaves, &self.instant.flows);
+        let ([a, b], [of_b, of_a]) = (&self.leaves, &self.instant.velocities);
         let (edge_a, edge_b) = (a.leading_edge(direction), b.leading_edge(&-direction));
         let relative = of_b.relative_spin();
         // This is how fast the normal changes, as A sees it and then as the world does.

@@ -9,10 +9,10 @@ mod radial;
 mod sweep;
 
 use advance::Stop;
-use pair_motion::Course;
+use pair_motion::PairMotion;
 pub use path::Moving;
 use queue::EventQueue;
-use radial::Rings;
+use radial::RadialRanges;
 use sweep::Sweep;
 
 use super::goals::Nearest;
@@ -101,7 +101,7 @@ pub struct MotionHit {
 #[derive(Clone, Debug, Default)]
 pub(super) struct MotionMemory {
     queue: EventQueue,
-    rings: Rings,
+    radial: RadialRanges,
     normals: NormalFinder,
 }
 
@@ -162,11 +162,11 @@ impl Query {
             return FirstContact::Hit(self.hit_at_start(&Pair::new(start_a, start_b)));
         }
         // Neither model is in the other, so their surfaces meet first.
-        let (course, mut stop) = (Course::new(a, b, within), None);
+        let (pair_motion, mut stop) = (PairMotion::new(a, b, within), None);
         self.search.engine.run(Sweep {
-            course: &course,
+            pair_motion: &pair_motion,
             queue: &mut self.motion.queue,
-            rings: &mut self.motion.rings,
+            radial: &mut self.motion.radial,
             work: &mut self.search.work,
             budget: options.max_steps,
             stop: &mut stop,
@@ -175,7 +175,7 @@ impl Query {
             None => FirstContact::Clear,
             Some(Stop { time, contact: None }) => FirstContact::Undecided { safe_until: time },
             Some(Stop { time, contact: Some((witness, normal)) }) => {
-                let pair = course.at(time).pair;
+                let pair = pair_motion.at(time).pair;
                 let ([point_a, point_b], [face_a, face_b]) =
                     (pair.surface_points(&witness), witness.faces);
                 let normal = (pair.a_in_world.rotation * normal).add_scalar(0.0);

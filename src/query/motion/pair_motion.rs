@@ -22,14 +22,14 @@ const ROUNDINGS: f64 = 4.0;
 const FINE_SHARE: f64 = 1e-3;
 
 /// Two moving models. Arrays have A's entry first.
-pub(super) struct Course<'a> {
+pub(super) struct PairMotion<'a> {
     pub models: [Moving<'a>; 2],
     /// The point that each model turns about, in its own frame.
     pub pivots: [Point; 2],
     /// The vector from A's pivot to B's at the start, in the world's frame.
     pub between: Vector,
     /// The bound's `pivot_term` with each model as the host.
-    sways: [f64; 2],
+    pivot_terms: [f64; 2],
     /// Bounds on `|β × r|` and `|ω × r|` with each model as the mover. They hold for all its
     /// points, at all times.
     pub top_speeds: [[f64; 2]; 2],
@@ -47,18 +47,18 @@ pub(super) struct Course<'a> {
 pub(super) struct Instant<'a> {
     pub pair: Pair<'a>,
     /// The mover's velocity with A as the host, and with B as the host.
-    pub flows: [Flow; 2],
+    pub velocities: [RelativeVelocity; 2],
 }
 
 /// The mover's velocity, as seen from the host.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Flow {
+pub(super) struct RelativeVelocity {
     pub host_spin: Vector,
     pub spin: Vector,
     /// The mover's pivot, and its velocity.
     pub pivot: Point,
-    drift: Vector,
-    pub sway: f64,
+    pivot_velocity: Vector,
+    pub pivot_term: f64,
 }
 
 /// A point of a model, and how far the model may reach beyond it.
@@ -86,15 +86,15 @@ impl Ball {
     }
 }
 
-impl<'a> Course<'a> {
+impl<'a> PairMotion<'a> {
     pub fn new(a: Moving<'a>, b: Moving<'a>, within: f64) -> Self {
         let models = [a, b];
         let starts = models.map(|moving| Rigid::new(&moving.start));
         // A model that does not turn may pivot anywhere, and the bounds are best at the other's pivot.
         let places = [0, 1]
-            .map(|k| models[if models[k].spin == Vector::zeros() { 1 - k } else { k }].departure);
+            .map(|k| models[if models[k].spin == Vector::zeros() { 1 - k } else { k }].pivot_start);
         let (between, velocity) = (places[1] - places[0], b.velocity - a.velocity);
-        let sway = |Moving { spin, .. }: Moving| {
+        let pivot_term = |Moving { spin, .. }: Moving| {
             let axis = spin.try_normalize(0.0).unwrap_or_default();
             spin.cross(&between).norm().max(spin.cross(&(between + velocity)).norm())
                 + 2.0 * axis.cross(&velocity).norm()
@@ -120,7 +120,7 @@ impl<'a> Course<'a> {
             models,
             pivots,
             between,
-            sways: models.map(sway),
+            pivot_terms: models.map(pivot_term),
             top_speeds,
             reach: within + a.model.margin + b.model.margin,
             noise,
@@ -138,23 +138,23 @@ impl<'a> Course<'a> {
             (seen(&a.spin), seen(&b.spin), seen(&(b.velocity - a.velocity)));
         let (pivot_a, pivot_b) = (self.pivots[0], pair.b_in_a.apply(&self.pivots[1]));
         let between = pivot_b - pivot_a;
-        let flows = [
-            Flow {
+        let velocities = [
+            RelativeVelocity {
                 host_spin: spin_a,
                 spin: spin_b,
                 pivot: pivot_b,
-                drift: velocity - spin_a.cross(&between),
-                sway: self.sways[0],
+                pivot_velocity: velocity - spin_a.cross(&between),
+                pivot_term: self.pivot_terms[0],
             },
-            Flow {
+            RelativeVelocity {
                 host_spin: spin_b,
                 spin: spin_a,
                 pivot: pivot_a,
-                drift: spin_b.cross(&between) - velocity,
-                sway: self.sways[1],
+                pivot_velocity: spin_b.cross(&between) - velocity,
+                pivot_term: self.pivot_terms[1],
             },
         ];
-        Instant { pair, flows }
+        Instant { pair, velocities }
     }
 }
 
@@ -172,14 +172,14 @@ fn top_speeds(moving: &Moving, pivot: &Point, spins @ [_, relative]: [Vector; 2]
     [own, (at_first + relative.norm() * own).min(relative.norm() * longest_arm)]
 }
 
-impl Flow {
+impl RelativeVelocity {
     pub fn relative_spin(&self) -> Vector {
         self.spin - self.host_spin
     }
 
     /// The velocity of the mover's point at `p`.
     pub fn velocity_at(&self, p: &Point) -> Vector {
-        self.drift + self.relative_spin().cross(&(p - self.pivot))
+        self.pivot_velocity + self.relative_spin().cross(&(p - self.pivot))
     }
 
     /// How long all of `balls` surely stay in front of the plane with the unit vector `normal` that
@@ -193,7 +193,7 @@ impl Flow {
         let relative = self.relative_spin();
         let (rate, lever) = (relative.norm(), normal.cross(&relative));
         let (swing, tilt) = (self.host_spin.cross(normal).norm(), lever.norm());
-        let (rise, top_tilt) = (normal.dot(&self.drift), rate.min(tilt + rate * swing));
+        let (rise, top_tilt) = (normal.dot(&self.pivot_velocity), rate.min(tilt + rate * swing));
         let axis = relative / (rate + f64::MIN_POSITIVE);
         let wobble = 2.0 * self.spin.cross(&axis).norm();
         let time_of = |ball: Ball| {
@@ -202,7 +202,8 @@ impl Flow {
             let (length, circling) = (arm.norm(), axis.cross(&arm).norm());
             let speed = self.spin.cross(&arm).norm();
             let doubt = CONTACT_ROUNDING * rate * length;
-            let bend = swing * (self.sway + rate * length.min(circling + speed)) + speed * top_tilt;
+            let bend =
+                swing * (self.pivot_term + rate * length.min(circling + speed)) + speed * top_tilt;
             let by_parabola = time_to_fall(height, rise + arm.dot(&lever) - doubt, bend);
             if rate == 0.0 {
                 return by_parabola;
@@ -211,7 +212,11 @@ impl Flow {
             let drop = normal.dot(&arm) - normal.dot(&axis) * arm.dot(&axis)
                 + circling * tilt / rate
                 + CONTACT_ROUNDING * length;
-            by_parabola.max(time_to_fall(height - drop, rise - wobble * length, swing * self.sway))
+            by_parabola.max(time_to_fall(
+                height - drop,
+                rise - wobble * length,
+                swing * self.pivot_term,
+            ))
         };
         balls.into_iter().map(time_of).fold(f64::INFINITY, f64::min)
     }

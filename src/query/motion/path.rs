@@ -23,7 +23,7 @@ pub struct Moving<'a> {
     /// The point that the model turns about, in its own frame.
     pub(super) pivot: Point,
     /// Where the pivot starts, its velocity, and the angular velocity, all in the world's frame.
-    pub(super) departure: Point,
+    pub(super) pivot_start: Point,
     pub(super) velocity: Vector,
     pub(super) spin: Vector,
     half_angle: f64,
@@ -54,9 +54,9 @@ impl Model {
         let axis = turn.imag().try_normalize(0.0).unwrap_or_default();
         let half_angle = turn.imag().norm().atan2(turn.w);
         let (spin, reversed) = (axis * (2.0 * half_angle), Quaternion::from_imag(axis) * from);
-        let (pivot, departure) = (Point::origin(), start.translation.vector.into());
+        let (pivot, pivot_start) = (Point::origin(), start.translation.vector.into());
         let velocity = end.translation.vector - start.translation.vector;
-        Moving { model: self, start, end, pivot, departure, velocity, spin, half_angle, reversed }
+        Moving { model: self, start, end, pivot, pivot_start, velocity, spin, half_angle, reversed }
     }
 
     /// The model going from `start` to `end`, or an error where [`moving`](Self::moving) would panic.
@@ -93,7 +93,7 @@ impl<'a> Moving<'a> {
             return self;
         }
         let [from, to] = [self.start, self.end].map(|pose| Rigid::new(&pose).apply(&pivot));
-        Self { pivot, departure: from, velocity: to - from, ..self }
+        Self { pivot, pivot_start: from, velocity: to - from, ..self }
     }
 
     /// The model's pose at `time`, from 0 to 1.
@@ -104,7 +104,7 @@ impl<'a> Moving<'a> {
             let (sine, cosine) = (self.half_angle * time).sin_cos();
             rotation = UnitQuaternion::new_unchecked(*rotation * cosine + self.reversed * sine);
         }
-        let mut pose = Pose::from_parts((self.departure + self.velocity * time).into(), rotation);
+        let mut pose = Pose::from_parts((self.pivot_start + self.velocity * time).into(), rotation);
         if self.pivot != Point::origin() {
             pose.translation.vector -= Rigid::new(&pose).rotation * self.pivot.coords;
         }

@@ -64,7 +64,7 @@ impl EventQueue {
 
     /// Queues a batch by its earliest lane, unless that is no earlier than `end`.
     #[inline(always)]
-    pub fn file(&mut self, number: u32, [now, end]: [f64; 2]) {
+    pub fn enqueue(&mut self, number: u32, [now, end]: [f64; 2]) {
         let (batch, mut least) = (self.batch(number), end);
         for lane in each_lane(batch.lanes) {
             let time = batch.times[lane];

@@ -4,7 +4,7 @@
 //! turn keeps a point's distance from its axis and from its pivot. So two subtrees whose ranges of
 //! either distance do not overlap stay apart until the pivots drift, however far they turn.
 
-use super::pair_motion::Course;
+use super::pair_motion::PairMotion;
 use crate::geom::{Point, Rigid, Vector, triangle};
 use crate::mesh::FaceId;
 use crate::model::{Model, Slot};
@@ -13,7 +13,7 @@ use crate::model::{Model, Slot};
 type Ranges = [[f64; 2]; 2];
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Rings {
+pub(super) struct RadialRanges {
     /// The ranges of each model's slots.
     ranges: [Vec<Ranges>; 2],
     /// The gap that two ranges need at the start, and how fast that need grows, for each kind of
@@ -21,25 +21,25 @@ pub(super) struct Rings {
     needs: [[f64; 2]; 2],
 }
 
-impl Rings {
+impl RadialRanges {
     /// Measures every face's ranges. Returns false if neither model turns.
     #[inline(never)]
-    pub fn measure(&mut self, course: &Course) -> bool {
-        let [a, b] = &course.models;
+    pub fn measure(&mut self, pair_motion: &PairMotion) -> bool {
+        let [a, b] = &pair_motion.models;
         let faster = if a.spin.norm() > b.spin.norm() { a.spin } else { b.spin };
         let Some(axis) = faster.try_normalize(1e-100) else { return false };
         let mut wobble = 0.0;
         for ((moving, pivot), ranges) in
-            course.models.iter().zip(&course.pivots).zip(&mut self.ranges)
+            pair_motion.models.iter().zip(&pair_motion.pivots).zip(&mut self.ranges)
         {
             let own_axis = Rigid::new(&moving.start).rotation.tr_mul(&axis);
             fill(ranges, moving.model, pivot, &own_axis);
             wobble += moving.spin.cross(&axis).norm() * ranges[Slot::ROOT.0 as usize][1][1];
         }
-        let (room, velocity) = (course.reach + course.fine_gap, b.velocity - a.velocity);
+        let (room, velocity) = (pair_motion.reach + pair_motion.fine_gap, b.velocity - a.velocity);
         self.needs = [
-            [room + axis.cross(&course.between).norm(), axis.cross(&velocity).norm() + wobble],
-            [room + course.between.norm(), velocity.norm()],
+            [room + axis.cross(&pair_motion.between).norm(), axis.cross(&velocity).norm() + wobble],
+            [room + pair_motion.between.norm(), velocity.norm()],
         ];
         true
     }

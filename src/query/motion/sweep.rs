@@ -10,15 +10,15 @@
 use fearless_simd::prelude::*;
 
 use super::advance::{AdvanceState, Stop};
-use super::pair_motion::{Course, Instant};
+use super::pair_motion::{Instant, PairMotion};
 use super::queue::{EventQueue, each_lane};
-use super::radial::Rings;
+use super::radial::RadialRanges;
 use crate::geom::Vector;
 use crate::geom::tolerance::BOUND_ROUNDING;
 use crate::model::{Hierarchy, Quad, Slot};
 use crate::query::Work;
 use crate::query::instructions::Vectorized;
-use crate::query::kernel::{Batch, Bending, Isa, NodeView, RelativeMotion, RelativePose};
+use crate::query::kernel::{AccelerationBound, Batch, Isa, NodeView, RelativeMotion, RelativePose};
 use crate::query::search::{SIZE_RATIO, length, spread};
 
 /// A pair of subtrees is opened once its gap is below this share of the longer's half length.
@@ -33,9 +33,9 @@ const SLOTS_A_STEP: u64 = 8;
 
 /// One run of the search.
 pub(super) struct Sweep<'a> {
-    pub course: &'a Course<'a>,
+    pub pair_motion: &'a PairMotion<'a>,
     pub queue: &'a mut EventQueue,
-    pub rings: &'a mut Rings,
+    pub radial: &'a mut RadialRanges,
     pub work: &'a mut Work,
     pub budget: u64,
     /// The earliest stop found so far.
@@ -54,24 +54,25 @@ struct KernelInstant {
 
 impl KernelInstant {
     #[inline(never)]
-    fn new(course: &Course, time: f64) -> Self {
-        let Instant { pair, flows, .. } = course.at(time);
+    fn new(pair_motion: &PairMotion, time: f64) -> Self {
+        let Instant { pair, velocities, .. } = pair_motion.at(time);
         let (a, b, between) = (&pair.a.tree, &pair.b.tree, pair.between_centres());
-        let unit = 1.0 / (a.radius + b.radius + between.norm() + course.noise + 1e-100);
-        let (velocity, spin) = (flows[0].velocity_at(&a.centre) * unit, flows[0].relative_spin());
+        let unit = 1.0 / (a.radius + b.radius + between.norm() + pair_motion.noise + 1e-100);
+        let (velocity, spin) =
+            (velocities[0].velocity_at(&a.centre) * unit, velocities[0].relative_spin());
         let turn_rate = spin.norm();
         let bends = [0, 1].map(|host| {
-            let [own, relative] = course.top_speeds[1 - host];
-            [(flows[host].sway + relative) * unit, own * unit]
+            let [own, relative] = pair_motion.top_speeds[1 - host];
+            [(velocities[host].pivot_term + relative) * unit, own * unit]
         });
-        let [spin_a, spin_b] = flows.map(|flow| flow.host_spin.norm());
+        let [spin_a, spin_b] = velocities.map(|seen| seen.host_spin.norm());
         let top_bend =
             spin_a * bends[0][0] + spin_b * bends[1][0] + turn_rate * (bends[0][1] + bends[1][1]);
         let rate = velocity.norm() + spin_a + spin_b + top_bend.sqrt() + 1e-100;
         let tick = rate.recip();
         let scaled = |vector: Vector| (vector * tick).cast::<f32>().into();
-        let bending = |host: usize| Bending {
-            host_spin: scaled(flows[host].host_spin),
+        let acceleration = |host: usize| AccelerationBound {
+            host_spin: scaled(velocities[host].host_spin),
             by_swing: (bends[host][0] * tick) as f32,
             by_tilt: (bends[host][1] * tick) as f32,
         };
@@ -88,10 +89,10 @@ impl KernelInstant {
                 spin: scaled(spin),
                 turn_rate: (turn_rate * tick) as f32,
                 turn_in_all: turn_rate as f32,
-                bendings: [bending(0), bending(1)],
+                accelerations: [acceleration(0), acceleration(1)],
                 horizon: 0.0,
             },
-            cutoff: ((course.reach + course.fine_gap) * unit) as f32 + BOUND_ROUNDING,
+            cutoff: ((pair_motion.reach + pair_motion.fine_gap) * unit) as f32 + BOUND_ROUNDING,
             rate,
         }
     }
@@ -100,27 +101,27 @@ impl KernelInstant {
 impl Vectorized for Sweep<'_> {
     #[inline(always)]
     fn run(self, _: impl Simd, isa: impl Isa) {
-        let Self { course, queue, rings, work, budget, stop } = self;
-        let [a, b] = course.models.map(|moving| &moving.model.tree);
+        let Self { pair_motion, queue, radial, work, budget, stop } = self;
+        let [a, b] = pair_motion.models.map(|moving| &moving.model.tree);
         let steps_before = work.node_pairs + work.face_pairs;
         let (mut now, mut end, mut hulls_due) = (0.0, 1.0, STEPS_BEFORE_HULLS);
-        let mut instant = KernelInstant::new(course, now);
-        let mut rings_due =
+        let mut instant = KernelInstant::new(pair_motion, now);
+        let mut radial_due =
             STEPS_BEFORE_HULLS.max((a.slot_count() + b.slot_count()) as u64 / SLOTS_A_STEP);
-        let mut has_rings = false;
+        let mut has_radial = false;
         queue.clear();
         let root = queue.add([Slot::ROOT.node(); 2], 1);
-        queue.file(root, [now, end]);
+        queue.enqueue(root, [now, end]);
         while let Some(mut number) = queue.next() {
             let waiting = queue.batch(number);
             let lane = waiting.first;
             now = waiting.times[lane].max(now);
             let steps = work.node_pairs + work.face_pairs - steps_before;
             if steps >= hulls_due {
-                (now, hulls_due) = (course.advance_hulls([now, end], work), 2 * steps);
+                (now, hulls_due) = (pair_motion.advance_hulls([now, end], work), 2 * steps);
             }
-            if steps >= rings_due {
-                (has_rings, rings_due) = (rings.measure(course), u64::MAX);
+            if steps >= radial_due {
+                (has_radial, radial_due) = (radial.measure(pair_motion), u64::MAX);
             }
             if now >= end {
                 return;
@@ -131,11 +132,11 @@ impl Vectorized for Sweep<'_> {
             if waiting.close >> lane & 1 == 1 {
                 let slots =
                     [Slot::new(waiting.nodes[0], lane / 4), Slot::new(waiting.nodes[1], lane % 4)];
-                let mut until = if has_rings { rings.time_apart(slots) } else { now };
+                let mut until = if has_radial { radial.time_apart(slots) } else { now };
                 let faces = a.child(slots[0]).face().zip(b.child(slots[1]).face());
                 let is_opened = until <= now && faces.is_none();
                 if let Some(faces) = faces.filter(|_| until <= now) {
-                    until = match course.advance_faces(faces.into(), [now, end], work) {
+                    until = match pair_motion.advance_faces(faces.into(), [now, end], work) {
                         AdvanceState::Until(time) => time,
                         AdvanceState::Stopped(found) => {
                             (end, *stop) = (found.time, Some(found));
@@ -145,7 +146,7 @@ impl Vectorized for Sweep<'_> {
                 }
                 waiting.times[lane] = until;
                 waiting.lanes ^= u32::from(is_opened || until >= end) << lane;
-                queue.file(number, [now, end]);
+                queue.enqueue(number, [now, end]);
                 if !is_opened {
                     continue;
                 }
@@ -154,7 +155,7 @@ impl Vectorized for Sweep<'_> {
             }
 
             if instant.time != now {
-                instant = KernelInstant::new(course, now);
+                instant = KernelInstant::new(pair_motion, now);
             }
             instant.motion.horizon = ((end - now) * instant.rate) as f32;
             let waiting = queue.batch(number);
@@ -172,7 +173,7 @@ impl Vectorized for Sweep<'_> {
             let are_faces = hulls_a.is_all_faces & hulls_b.is_all_faces;
             let (gaps_a, faces_a) = opening_gaps(batch.a, instant.frame.scale_a);
             let (gaps_b, faces_b) = opening_gaps(batch.b, instant.frame.scale_b);
-            let found = batch.in_parts(
+            let found = batch.by_register(
                 isa,
                 #[inline(always)]
                 |batch, isa| match are_faces {
@@ -192,7 +193,7 @@ impl Vectorized for Sweep<'_> {
             if !are_faces || waiting.passes >= MOST_FACE_PASSES {
                 waiting.close |= spread(faces_a) * u32::from(faces_b);
             }
-            queue.file(number, [now, end]);
+            queue.enqueue(number, [now, end]);
         }
     }
 }

@@ -106,7 +106,7 @@ impl<const D: usize> OrthtreeNode<D> {
     }
 
     /// The node's bounds, less what a few huge items add to them.
-    pub fn crowded_part(&self) -> Bounds<D> {
+    pub fn crowded_bounds(&self) -> Bounds<D> {
         let near = self.cell.grown((self.cell.max[0] - self.cell.min[0]) / 4.0);
         Bounds::between(
             from_fn(|k| self.bounds.min[k].max(near.min[k])),
@@ -155,12 +155,12 @@ impl<const D: usize> OrthtreeNode<D> {
     fn refit(&mut self, state: &mut TreeState) {
         self.count =
             self.items.len() + self.children.iter().map(|child| child.count).sum::<usize>();
-        let parts = self
+        let boxes = self
             .items
             .iter()
             .map(|item| item.0)
             .chain(self.children.iter().map(|child| child.bounds));
-        self.bounds = parts.fold(Bounds::EMPTY, |all, part| all.union(&part));
+        self.bounds = boxes.fold(Bounds::EMPTY, |all, bounds| all.union(&bounds));
         if 2 * self.count <= state.options.capacity {
             // Each child is no fuller, and so is a leaf already.
             std::mem::take(&mut self.children)

@@ -132,7 +132,7 @@ impl<const D: usize> PairFinder<D> {
     #[inline(always)]
     fn search_leaf(&mut self, leaf: &OrthtreeNode<D>) {
         let Self { gap, pairs, outsiders, spans, outsider_spans, candidates, index, .. } = self;
-        let grid = SlabGrid::across(&leaf.crowded_part().stretched(*gap));
+        let grid = SlabGrid::across(&leaf.crowded_bounds().stretched(*gap));
         leaf.items.measure(&grid, *gap, spans);
         outsiders.measure(&grid, *gap, outsider_spans);
         for first in (0..spans.len()).step_by(INDEX_SIZE) {

@@ -11,7 +11,7 @@ use super::slabs::INDEX_SIZE;
 /// The number of items that are sampled to choose an axis.
 const SAMPLE_SIZE: usize = 64;
 /// A leaf is oversized if its bounds are this many times as wide as its cell.
-const SWOLLEN_RATIO: f64 = 4.0;
+const OVERSIZE_RATIO: f64 = 4.0;
 /// About how many pairs of boxes are tested in the time that one item is regrouped.
 const TESTS_AN_ITEM: f64 = 2048.0;
 
@@ -35,8 +35,9 @@ fn halve<const D: usize>(items: &mut [Item<D>]) -> [&mut [Item<D>]; 2] {
 
 /// A better tree for finding pairs, if so many leaves are oversized that making one pays.
 pub(super) fn regrouped<const D: usize>(root: &OrthtreeNode<D>) -> Option<OrthtreeNode<D>> {
-    let swollen: usize = leaves(root).filter(|leaf| is_swollen(leaf)).map(|leaf| leaf.count).sum();
-    ((swollen as f64).powi(2) > TESTS_AN_ITEM * root.count as f64)
+    let oversized: usize =
+        leaves(root).filter(|leaf| is_oversized(leaf)).map(|leaf| leaf.count).sum();
+    ((oversized as f64).powi(2) > TESTS_AN_ITEM * root.count as f64)
         .then(|| build(&mut Vec::from_iter(leaves(root).flat_map(|leaf| leaf.items.iter()))))
 }
 
@@ -46,9 +47,9 @@ fn leaves<const D: usize>(root: &OrthtreeNode<D>) -> impl Iterator<Item = &Ortht
     nodes.filter(|node| node.children.is_empty())
 }
 
-fn is_swollen<const D: usize>(leaf: &OrthtreeNode<D>) -> bool {
+fn is_oversized<const D: usize>(leaf: &OrthtreeNode<D>) -> bool {
     let (bounds, cell) = (leaf.bounds.size(), leaf.cell.size());
-    (0..D).any(|k| bounds[k] > SWOLLEN_RATIO * cell[k])
+    (0..D).any(|k| bounds[k] > OVERSIZE_RATIO * cell[k])
 }
 
 fn build<const D: usize>(items: &mut [Item<D>]) -> OrthtreeNode<D> {
