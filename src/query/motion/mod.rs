@@ -7,6 +7,8 @@ mod path;
 mod queue;
 mod radial;
 mod sweep;
+#[cfg(test)]
+mod tests;
 
 use advance::Stop;
 use pair_motion::PairMotion;
