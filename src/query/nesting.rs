@@ -1,7 +1,7 @@
 //! One model inside another's material, where their surfaces do not meet.
 
 use super::pair::{Pair, Witness};
-use crate::geom::{Bounds, Point, Windings, triangle};
+use crate::geom::{Bounds, BoxTree, OrientedBox, Point, Windings, triangle};
 use crate::mesh::FaceId;
 use crate::model::{Model, Slot};
 
@@ -39,6 +39,40 @@ impl Pair<'_> {
     }
 }
 
+/// The box of a solid that may hold islands of another model. Points are in that inner model's frame.
+pub(super) struct OuterBox<F> {
+    bounds: OrientedBox,
+    to_outer: F,
+    /// A point this near the box counts as in it.
+    slack: f64,
+}
+
+impl<F: Fn(&Point) -> Point> OuterBox<F> {
+    pub fn new(outer: &Model, to_outer: F, slack: f64) -> Self {
+        Self { bounds: outer.tree.box_of(Slot::ROOT), to_outer, slack }
+    }
+
+    /// Whether the ball of `radius` about `p` reaches the box.
+    pub fn meets(&self, p: &Point, radius: f64) -> bool {
+        self.bounds.distance_to(&(self.to_outer)(p)) <= radius + self.slack
+    }
+
+    /// The first island that `is_inside` the solid. `anchors` has each island's first landmark.
+    /// That test casts a ray, which costs as much as a whole query, so an island is spared it if
+    /// any of its `landmarks` is outside the box.
+    pub fn find_island<L: Iterator<Item = Point>>(
+        &self,
+        anchors: &BoxTree,
+        landmarks: impl Fn(u32) -> L,
+        mut is_inside: impl FnMut(u32) -> bool,
+    ) -> Option<u32> {
+        anchors.find(
+            |near: &Bounds| self.meets(&near.centre(), near.diagonal() / 2.0),
+            |island| landmarks(island).all(|p| self.meets(&p, 0.0)) && is_inside(island),
+        )
+    }
+}
+
 /// A vertex of `inner`, and its face, that `to_outer` takes into the material of `outer`.
 fn island_within(
     inner: &Model,
@@ -50,17 +84,13 @@ fn island_within(
         return None;
     }
     let at = |vertex: u32| inner.mesh().positions()[vertex as usize];
-    let (outer_box, slack) = (outer.tree.box_of(Slot::ROOT), outer.rounding_at(&Point::origin()));
-    let is_near = |anchors: &Bounds| {
-        outer_box.distance_to(&to_outer(&anchors.centre())) <= anchors.diagonal() / 2.0 + slack
-    };
+    let outer_box = OuterBox::new(outer, &to_outer, outer.rounding_at(&Point::origin()));
+    let landmarks = |island: u32| inner.islands[island as usize].landmarks.into_iter().map(at);
     let is_inside = |island: u32| {
-        // Casting a ray costs as much as a whole query, and one landmark outside the box spares it.
-        let landmarks = inner.islands[island as usize].landmarks;
-        landmarks.iter().all(|&vertex| outer_box.distance_to(&to_outer(&at(vertex))) <= slack)
-            && outer.encloses(&to_outer(&at(landmarks[0])), windings)
+        outer.encloses(&to_outer(&at(inner.islands[island as usize].landmarks[0])), windings)
     };
-    let island = &inner.islands[inner.island_tree.find(is_near, is_inside)? as usize];
+    let found = outer_box.find_island(&inner.island_tree, landmarks, is_inside)?;
+    let island = &inner.islands[found as usize];
     Some((at(island.landmarks[0]), island.face))
 }
 

@@ -5,9 +5,10 @@
 
 use super::region::BlockedRegion;
 use crate::geom::half_space::HalfSpace;
-use crate::geom::{Bounds, Cylinder, Point, Rigid, Triangle, Vector, Windings, triangle};
+use crate::geom::{Cylinder, Point, Rigid, Triangle, Vector, Windings, triangle};
 use crate::mesh::FaceId;
-use crate::model::{Erosion, LONGEST_INWARD, Model, Slot};
+use crate::model::{Erosion, LONGEST_INWARD, Model};
+use crate::query::nesting::OuterBox;
 use crate::query::pair::Pair;
 
 /// Faces meet within this many roundings, and a move that frees them leaves twice that.
@@ -204,11 +205,10 @@ impl<'a> ErodedPair<'a> {
     ) -> Option<Point> {
         let (inner, outer) = (self.model(side), self.model(1 - side));
         self.erosions[1 - side]?;
-        let (outer_box, reach) = (outer.tree.box_of(Slot::ROOT), self.reach() - self.pair.margins);
-        let is_in_box = |p: &Point| outer_box.distance_to(&to_outer(p)) <= reach;
+        let outer_box = OuterBox::new(outer, &to_outer, self.reach() - self.pair.margins);
         if inner.margin > 0.0 || inner.cylinder.is_some() {
             let centre = to_outer(&Point::origin());
-            return (is_in_box(&Point::origin()) && outer.encloses(&centre, windings))
+            return (outer_box.meets(&Point::origin(), 0.0) && outer.encloses(&centre, windings))
                 .then_some(centre);
         }
         let Erosion { components, component_tree, .. } = inner.erosion();
@@ -219,17 +219,13 @@ impl<'a> ErodedPair<'a> {
         let probe = |number: u32| {
             to_outer(&(components[number as usize].landmarks[0] + inward(number) * self.thickness))
         };
-        let is_near = |probes: &Bounds| {
-            outer_box.distance_to(&to_outer(&probes.centre())) <= probes.diagonal() / 2.0 + reach
-        };
+        let landmarks = |number: u32| components[number as usize].landmarks.iter().copied();
         let is_inside = |number: u32| {
-            let landmarks = &components[number as usize].landmarks;
             // An open sheet has no layer to lose, so it must lie deeper than the outer one's.
             let is_deep = |p: Point| (outer.nearest_to(&p).0 - p).norm() > self.layers[1 - side];
-            landmarks.iter().all(is_in_box)
-                && outer.encloses(&probe(number), windings)
+            outer.encloses(&probe(number), windings)
                 && (inward(number) != Vector::zeros() || is_deep(probe(number)))
         };
-        component_tree.find(is_near, is_inside).map(probe)
+        outer_box.find_island(component_tree, landmarks, is_inside).map(probe)
     }
 }
