@@ -28,7 +28,7 @@ names!(Workload, "workload", { Far => "far", Near => "near", Mixed => "mixed", P
 impl Workload {
     /// Generates `count` poses of `b`, while `a` stays where it is.
     pub fn poses(self, a: &Model, b: &Model, count: usize, seed: u64) -> Vec<Pose> {
-        let radii = a.tree.radius + a.margin + b.tree.radius + b.margin;
+        let radii = a.tree.radius + a.shape.margin() + b.tree.radius + b.shape.margin();
         let mut sampler = PoseSampler {
             a,
             b,

@@ -25,13 +25,14 @@ impl Model {
     pub fn faceted(&self, segments: usize) -> Result<Mesh, MeshError> {
         let (steps, top) =
             (segments.clamp(1, MOST_SEGMENTS).div_ceil(4), self.mesh().bounds().max.z);
-        if let Some(Cylinder { radius, .. }) = self.cylinder {
+        if let Some(Cylinder { radius, .. }) = self.shape.cylinder() {
             let profile = [[0.0, -top], [radius, -top], [radius, top], [0.0, top]];
             return shapes::lathe(&profile, 4 * steps).into_mesh();
-        } else if self.margin == 0.0 {
+        } else if !self.shape.has_margin() {
             return Ok(self.mesh().clone());
         }
-        let sine = |step: usize| self.margin * (FRAC_PI_2 * step as f64 / steps as f64).sin();
+        let sine =
+            |step: usize| self.shape.margin() * (FRAC_PI_2 * step as f64 / steps as f64).sin();
         let dome = (0..=steps).map(|step| [sine(step), top + sine(steps - step)]);
         let mut profile: Vec<_> = dome.clone().map(|[r, z]| [r, -z]).chain(dome.rev()).collect();
         profile.dedup();

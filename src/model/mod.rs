@@ -7,6 +7,7 @@ mod hierarchy;
 mod hull;
 mod leaf_hulls;
 mod leaves;
+mod shape;
 mod stored;
 
 use std::sync::{Arc, OnceLock};
@@ -19,6 +20,7 @@ pub(crate) use hierarchy::{Hierarchy, Node, Quad, Slot};
 pub(crate) use hull::{Hull, MeshCorner};
 pub(crate) use leaf_hulls::{LeafHulls, LeafLevel};
 pub use leaves::Leaves;
+pub(crate) use shape::Shape;
 
 use crate::geom::tolerance::{CONTACT_ROUNDING, MAX_COORDINATE};
 use crate::geom::{BadPose, Bounds, BoxTree, Cylinder, Point, Pose, Rigid, Vector, require};
@@ -66,6 +68,7 @@ pub(crate) struct Island {
 /// A shape with its hierarchy. It is immutable, so any number of threads may query it at once.
 #[derive(Clone, Debug)]
 pub struct Model {
+    pub(crate) shape: Shape,
     mesh: Mesh,
     options: ModelOptions,
     /// Whether the hierarchy was built over `pieces`.
@@ -80,11 +83,6 @@ pub struct Model {
     /// triangles.
     hull: Option<Hull>,
     pub(crate) leaves: LeafHulls,
-    /// What face 0 stands for, if not for itself.
-    pub(crate) cylinder: Option<Cylinder>,
-    /// The shape is every point within this distance of the mesh.
-    pub(crate) margin: f64,
-    pub(crate) is_primitive: bool,
     pub(crate) largest_coordinate: f64,
     pub(crate) islands: Vec<Island>,
     pub(crate) island_tree: BoxTree,
@@ -112,7 +110,8 @@ impl Posed<'_> {
         let own = model.core_bounds();
         let rounding =
             8.0 * CONTACT_ROUNDING * (model.largest_coordinate + place.translation.amax());
-        let half = (place.rotation.abs() * own.size() / 2.0).add_scalar(model.margin + rounding);
+        let half =
+            (place.rotation.abs() * own.size() / 2.0).add_scalar(model.shape.margin() + rounding);
         let centre = place.apply(&own.centre());
         Bounds { min: centre - half, max: centre + half }
     }
@@ -154,13 +153,18 @@ impl Model {
     /// centred on the origin and runs along z.
     pub fn capsule(radius: f64, length: f64) -> Result<Self, MeshError> {
         check_sizes(&[radius, length])?;
-        Self::around_segment(length * Vector::z(), radius)
+        let shape = if length == 0.0 {
+            Shape::Sphere { radius }
+        } else {
+            Shape::Capsule { radius, length }
+        };
+        Self::around_segment(length * Vector::z(), shape)
     }
 
-    /// All points within `radius` of a segment that is centred on the origin.
-    fn around_segment(segment: Vector, radius: f64) -> Result<Self, MeshError> {
+    /// A primitive whose mesh is a segment that is centred on the origin.
+    fn around_segment(segment: Vector, shape: Shape) -> Result<Self, MeshError> {
         let ends = [-0.5, 0.5].map(|side| Point::from(side * segment));
-        let model = Self::primitive(&Mesh::new(&ends, &[[0, 1, 1]])?, radius);
+        let model = Self::primitive(&Mesh::new(&ends, &[[0, 1, 1]])?, shape);
         let axis = Hull::of_faces(&model.mesh, &[FaceId(0)]);
         let hulls = vec![Hull { inner: Some(InnerHull::whole(&axis)), ..axis }];
         Ok(Self { leaves: LeafHulls::new(model.pieces(), hulls, &model.tree), hull: None, ..model })
@@ -169,13 +173,13 @@ impl Model {
     /// An exact, solid cylinder of this `length`, which is centred on the origin and runs along z.
     pub fn cylinder(radius: f64, length: f64) -> Result<Self, MeshError> {
         let cylinder = Cylinder { radius, half_length: length / 2.0 };
-        let capsule = Self::capsule(radius, length)?;
+        check_sizes(&[radius, length])?;
+        let model = Self::around_segment(length * Vector::z(), Shape::Cylinder(cylinder))?;
         Ok(Self {
             tree: Hierarchy::around(&cylinder.prism(PRISM_SIDES)),
             leaves: LeafHulls::default(),
-            cylinder: Some(cylinder),
-            margin: 0.0,
-            ..capsule
+            largest_coordinate: model.largest_coordinate + radius,
+            ..model
         })
     }
 
@@ -183,9 +187,9 @@ impl Model {
     pub fn cuboid(size: Vector) -> Result<Self, MeshError> {
         check_sizes(size.as_slice())?;
         if size.iter().filter(|&&side| side > 0.0).count() < 2 {
-            return Self::around_segment(size, 0.0);
+            return Self::around_segment(size, Shape::Box);
         }
-        Ok(Self::primitive(&shapes::cuboid(size, 1).into_mesh()?, 0.0))
+        Ok(Self::primitive(&shapes::cuboid(size, 1).into_mesh()?, Shape::Box))
     }
 
     /// The model moved by `pose`.
@@ -216,7 +220,7 @@ impl Model {
 
     /// The least axis-aligned box around the model in its own frame, a primitive's radius included.
     pub fn bounds(&self) -> Bounds {
-        self.core_bounds().grown(self.margin)
+        self.core_bounds().grown(self.shape.margin())
     }
 
     /// The mesh that face and vertex numbers refer to. For a round primitive, it is the axis.
@@ -255,7 +259,7 @@ impl Model {
 
     /// Whether the model is one convex solid, up to its file's rounding.
     pub(crate) fn is_convex(&self) -> bool {
-        self.is_primitive || self.hull().is_some_and(|hull| hull.inner.is_some())
+        self.shape.is_primitive() || self.hull().is_some_and(|hull| hull.inner.is_some())
     }
 
     /// How its faces move as its solid is eroded. That is worked out when first needed.
@@ -274,7 +278,7 @@ impl Model {
     /// The model of the [filled](Mesh::filled) mesh, if that has more faces. It is built when first
     /// needed.
     pub(crate) fn filled(&self) -> Option<&Arc<Self>> {
-        if self.is_primitive || !self.mesh.solid().has_surfaces() {
+        if self.shape.is_primitive() || !self.mesh.solid().has_surfaces() {
             return self.without_holes();
         }
         let build = || {
@@ -287,17 +291,12 @@ impl Model {
 
     /// The model's box without its margin.
     fn core_bounds(&self) -> Bounds {
-        self.cylinder.map_or(*self.mesh.bounds(), |cylinder| cylinder.bounds())
+        self.shape.cylinder().map_or(*self.mesh.bounds(), |cylinder| cylinder.bounds())
     }
 
-    fn primitive(core: &Mesh, margin: f64) -> Self {
+    fn primitive(core: &Mesh, shape: Shape) -> Self {
         let model = Self::new(core);
-        Self {
-            margin,
-            is_primitive: true,
-            largest_coordinate: model.largest_coordinate + margin,
-            ..model
-        }
+        Self { shape, largest_coordinate: model.largest_coordinate + shape.margin(), ..model }
     }
 
     /// Without `pieces`, the hierarchy is over convex solids if there are any, or else over faces.
@@ -335,6 +334,7 @@ impl Model {
         let anchor =
             |island: &Island| Bounds::around([mesh.positions()[island.landmarks[0] as usize]]);
         Self {
+            shape: Shape::Mesh,
             mesh: mesh.clone(),
             options: *options,
             is_over_pieces: pieces.is_some(),
@@ -345,9 +345,6 @@ impl Model {
             hull,
             leaves,
             tree,
-            cylinder: None,
-            margin: 0.0,
-            is_primitive: false,
             largest_coordinate: mesh.bounds().largest_coordinate(),
             island_tree: BoxTree::new(islands.iter().map(anchor)),
             islands,

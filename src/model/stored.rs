@@ -3,7 +3,7 @@
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Leaves, Model, ModelOptions, SplitRule};
+use super::{Leaves, Model, ModelOptions, Shape, SplitRule};
 use crate::geom::Vector;
 use crate::mesh::Mesh;
 use crate::patches::Decomposition;
@@ -18,16 +18,19 @@ enum StoredModel {
 
 impl Serialize for Model {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (size, ModelOptions { split, leaves }) = (self.mesh.bounds().size(), self.options);
+        let ModelOptions { split, leaves } = self.options;
         let labels = || self.mesh.faces().map(|face| self.pieces().piece_of(face) as u64).collect();
-        let recipe = match self.cylinder {
-            Some(it) => StoredModel::Cylinder { radius: it.radius, length: 2.0 * it.half_length },
-            None if !self.is_primitive => {
+        let recipe = match self.shape {
+            Shape::Mesh => {
                 let pieces = self.is_over_pieces.then(labels);
                 StoredModel::Mesh { mesh: self.mesh.clone(), pieces, split, leaves }
             }
-            None if self.mesh.face_count() > 1 => StoredModel::Cuboid(size.into()),
-            None => StoredModel::Capsule { radius: self.margin, length: size.z },
+            Shape::Box => StoredModel::Cuboid(self.mesh.bounds().size().into()),
+            Shape::Sphere { radius } => StoredModel::Capsule { radius, length: 0.0 },
+            Shape::Capsule { radius, length } => StoredModel::Capsule { radius, length },
+            Shape::Cylinder(it) => {
+                StoredModel::Cylinder { radius: it.radius, length: 2.0 * it.half_length }
+            }
         };
         recipe.serialize(serializer)
     }

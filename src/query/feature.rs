@@ -52,7 +52,7 @@ impl Pair<'_> {
         let corners = self.face_corners(witness.faces);
         let features = [(0, self.a), (1, self.b)].map(|(side, model)| {
             let (p, face) = (&witness.points[side], witness.faces[side]);
-            match model.cylinder {
+            match model.shape.cylinder() {
                 Some(_) => Feature::Face(face),
                 None => Feature::at(
                     p,

@@ -289,13 +289,13 @@ impl Query {
         let place = Rigid::new(&pose);
         let local = place.undo(point);
         let (nearest, face) = model.nearest_to(&local);
-        let gap = (local - nearest).norm() - model.margin;
+        let gap = (local - nearest).norm() - model.shape.margin();
         let is_inside = gap <= model.rounding_at(point)
             || (self.is_solid(model) && model.encloses(&local, &mut self.windings));
         let outward = (local - nearest).try_normalize(0.0).unwrap_or(Vector::x());
         PointProximity {
             distance: if is_inside { 0.0 } else { gap },
-            point: place.apply(&(nearest + outward * model.margin)),
+            point: place.apply(&(nearest + outward * model.shape.margin())),
             face,
         }
     }
@@ -306,7 +306,7 @@ impl Query {
     }
 
     fn is_solid(&self, model: &Model) -> bool {
-        !self.surface || model.is_primitive
+        !self.surface || model.shape.is_primitive()
     }
 
     fn find_nested(&mut self, pair: &Pair) -> Option<nesting::Nested> {

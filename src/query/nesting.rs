@@ -103,27 +103,30 @@ impl Pair<'_> {
 
     fn is_inside_round(&self, inner: usize, witness: &Witness) -> bool {
         let (model, outer) = if inner == 0 { (self.a, self.b) } else { (self.b, self.a) };
-        if outer.margin == 0.0 && outer.cylinder.is_none() {
+        if !outer.shape.is_round() {
             return false;
         }
         let [from, to, _] = outer.mesh().corners(FaceId(0));
         let height_in_a = |p: &Point| {
             let p = if inner == 0 { self.b_in_a.undo(p) } else { *p };
             let from_axis = || (p - triangle::closest_on_segment(&p, &from, &to)).norm();
-            let outside = outer.cylinder.map(|cylinder| cylinder.signed_distance(&p));
-            outside.unwrap_or_else(|| from_axis() - outer.margin) + model.margin + self.rounding
+            let outside = outer.shape.cylinder().map(|cylinder| cylinder.signed_distance(&p));
+            outside.unwrap_or_else(|| from_axis() - outer.shape.margin())
+                + model.shape.margin()
+                + self.rounding
         };
         // This is how far the inner model stands out of the outer, at a point of its own mesh.
         let height = |p: &Point| height_in_a(&if inner == 0 { *p } else { self.b_in_a.apply(p) });
         if height_in_a(&witness.points[inner]) >= 0.0 {
             return false;
-        } else if let Some(cylinder) = &model.cylinder {
+        } else if let Some(cylinder) = model.shape.cylinder() {
             return cylinder.greatest(height) < 0.0;
         }
         let may_meet_surface = |slot| {
             let bounds = model.tree.box_of(slot);
             let (centre, radius) = (height(&bounds.centre), bounds.half.norm() + self.rounding);
-            (centre + radius >= 0.0 && centre - radius <= 2.0 * (model.margin + self.rounding))
+            (centre + radius >= 0.0
+                && centre - radius <= 2.0 * (model.shape.margin() + self.rounding))
                 .then_some(0.0)
         };
         let meets_surface = |face| {

@@ -51,8 +51,8 @@ impl NormalFinder {
     /// material.
     fn way_out(&mut self, pair: &Pair, witness: &Witness, is_solid: [bool; 2]) -> Option<Vector> {
         let (host, core, is_a) = match () {
-            _ if pair.b.margin > 0.0 && is_solid[0] => (pair.a, witness.points[1], true),
-            _ if pair.a.margin > 0.0 && is_solid[1] => {
+            _ if pair.b.shape.has_margin() && is_solid[0] => (pair.a, witness.points[1], true),
+            _ if pair.a.shape.has_margin() && is_solid[1] => {
                 (pair.b, pair.b_in_a.undo(&witness.points[0]), false)
             }
             _ => return None,
@@ -70,8 +70,10 @@ impl NormalFinder {
         b.grow(pair.b.mesh(), witness.faces[1], pair.rounding, |p| {
             Point::from(pair.b_in_a.apply(p) - at)
         });
-        (a.cylinder, b.cylinder) =
-            (pair.a.cylinder.zip(Some(place_a)), pair.b.cylinder.zip(Some(place_b)));
+        (a.cylinder, b.cylinder) = (
+            pair.a.shape.cylinder().zip(Some(place_a)),
+            pair.b.shape.cylinder().zip(Some(place_b)),
+        );
         let (a, b) = (&*a, &*b);
         let of_faces = a.normals().chain(b.normals().map(|normal| -normal));
         let across =

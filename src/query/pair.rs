@@ -44,7 +44,8 @@ impl<'a> Pair<'a> {
         let b_in_a = a_in_world.view_of(&b_in_world);
         let moved = a_in_world.translation.amax().max(b_in_world.translation.amax());
         let largest = a.model.largest_coordinate.max(b.model.largest_coordinate).max(moved);
-        let (rounding, margins) = (CONTACT_ROUNDING * largest, a.model.margin + b.model.margin);
+        let (rounding, margins) =
+            (CONTACT_ROUNDING * largest, a.model.shape.margin() + b.model.shape.margin());
         Self { a: a.model, b: b.model, a_in_world, b_in_a, rounding, margins }
     }
 
@@ -74,7 +75,7 @@ impl<'a> Pair<'a> {
 
     #[inline]
     pub fn has_cylinder(&self) -> bool {
-        self.a.cylinder.is_some() || self.b.cylinder.is_some()
+        self.a.shape.cylinder().is_some() || self.b.shape.cylinder().is_some()
     }
 
     /// Two triangles that are as far apart as `faces`. A cylinder has no corners, so with one they
@@ -89,8 +90,8 @@ impl<'a> Pair<'a> {
 
     fn closest_to_cylinder(&self, faces: [FaceId; 2]) -> [Point; 2] {
         let [a, b] = self.face_corners(faces);
-        match (&self.a.cylinder, &self.b.cylinder) {
-            (Some(a), Some(b)) => a.closest_to_other(b, &self.b_in_a, self.rounding),
+        match (self.a.shape.cylinder(), self.b.shape.cylinder()) {
+            (Some(a), Some(b)) => a.closest_to_other(&b, &self.b_in_a, self.rounding),
             (Some(a), None) => a.closest_points(&b),
             (None, Some(b)) => {
                 let [on_b, on_a] = b.closest_points(&a.map(|p| self.b_in_a.undo(&p)));
@@ -122,9 +123,9 @@ impl<'a> Pair<'a> {
     pub fn surface_points(&self, witness: &Witness) -> [Point; 2] {
         let ([on_a, on_b], heading) = (witness.points, witness.heading().unwrap_or_default());
         let points = if self.gap_at(witness.distance) > 0.0 {
-            [on_a + heading * self.a.margin, on_b - heading * self.b.margin]
+            [on_a + heading * self.a.shape.margin(), on_b - heading * self.b.shape.margin()]
         } else if self.margins > 0.0 {
-            [on_a + (on_b - on_a) * (self.a.margin / self.margins); 2]
+            [on_a + (on_b - on_a) * (self.a.shape.margin() / self.margins); 2]
         } else {
             [on_a; 2]
         };

@@ -18,7 +18,7 @@ impl FaceIndex for Model {
 impl Model {
     /// The point of the mesh nearest to `p`, and its face.
     pub(super) fn nearest_to(&self, p: &Point) -> (Point, FaceId) {
-        if let Some(cylinder) = &self.cylinder {
+        if let Some(cylinder) = self.shape.cylinder() {
             return (cylinder.nearest_on_surface(p), FaceId(0));
         }
         let rounding = self.rounding_at(p);
@@ -48,11 +48,11 @@ impl Model {
 
     /// Whether `p`, which is not on the mesh, is in its material.
     pub(super) fn encloses(&self, p: &Point, windings: &mut Windings) -> bool {
-        if let Some(cylinder) = &self.cylinder {
+        if let Some(cylinder) = self.shape.cylinder() {
             return cylinder.signed_distance(p) < 0.0;
         }
-        let is_held =
-            (self.margin == 0.0).then(|| self.leaves.hold(self.mesh(), &self.tree, Slot::ROOT, p));
+        let is_held = (!self.shape.has_margin())
+            .then(|| self.leaves.hold(self.mesh(), &self.tree, Slot::ROOT, p));
         is_held.flatten().unwrap_or_else(|| self.mesh().encloses(p, self, windings))
     }
 

@@ -51,11 +51,11 @@ impl Posed<'_> {
 impl Model {
     /// The distance along the unit vector `direction`, and the face there.
     fn first_hit(&self, origin: &Point, direction: &Vector) -> Option<(f64, FaceId)> {
-        if let Some(cylinder) = &self.cylinder {
+        if let Some(cylinder) = self.shape.cylinder() {
             return cylinder.ray_hit(origin, direction).map(|distance| (distance, FaceId(0)));
-        } else if self.margin > 0.0 {
+        } else if self.shape.has_margin() {
             let half_length = self.mesh().bounds().max.z;
-            return capsule_hit(self.margin, half_length, origin, direction)
+            return capsule_hit(self.shape.margin(), half_length, origin, direction)
                 .map(|distance| (distance, FaceId(0)));
         }
         let rounding = 4.0 * self.rounding_at(origin);

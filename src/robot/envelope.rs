@@ -23,8 +23,9 @@ pub(super) struct Envelope {
 impl Envelope {
     pub fn around(model: &Model) -> Self {
         let root = model.tree.box_of(Slot::ROOT);
-        let size = model.tree.radius + model.margin;
-        let margin = model.margin + SKEW * size + 8.0 * CONTACT_ROUNDING * model.largest_coordinate;
+        let size = model.tree.radius + model.shape.margin();
+        let margin =
+            model.shape.margin() + SKEW * size + 8.0 * CONTACT_ROUNDING * model.largest_coordinate;
         Self {
             centre: model.tree.centre,
             radius: model.tree.radius + margin,

@@ -122,7 +122,7 @@ impl Scene {
             let body = self
                 .posed(id)
                 .ok()
-                .filter(|body| !self.options.surface || body.model.is_primitive)?;
+                .filter(|body| !self.options.surface || body.model.shape.is_primitive())?;
             Bsp::new(&body.model.faceted(DEFAULT_SEGMENTS.into()).ok()?.moved(&body.pose).ok()?)
                 .ok()
         };

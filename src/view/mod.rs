@@ -51,7 +51,8 @@ pub struct View {
 
 /// A round primitive has no faces of its own to show.
 fn with_faces(model: &Model) -> Model {
-    let faceted = model.is_primitive.then(|| model.faceted(Player::SEGMENTS).ok()).flatten();
+    let faceted =
+        model.shape.is_primitive().then(|| model.faceted(Player::SEGMENTS).ok()).flatten();
     faceted.map_or_else(|| model.clone(), |mesh| Model::new(&mesh))
 }
 

@@ -43,7 +43,7 @@ fn lower_case(variant: impl std::fmt::Debug) -> String {
 }
 
 fn faces(shape: &LinkShape) -> Option<usize> {
-    (!shape.model.is_primitive).then(|| shape.model.mesh().face_count())
+    (!shape.model.shape.is_primitive()).then(|| shape.model.mesh().face_count())
 }
 
 fn joint_json(Joint { name, kind, parent, child, limits, mimic, .. }: &Joint) -> Value {

@@ -200,7 +200,7 @@ fn still_bodies(
 fn report_on_meshes(robot: &Robot, options: &QueryOptions, console: &Console) {
     let (mut seen, mut open) = (HashSet::new(), Vec::new());
     for link in robot.links() {
-        let meshes = link.shapes.iter().filter(|shape| !shape.model.is_primitive);
+        let meshes = link.shapes.iter().filter(|shape| !shape.model.shape.is_primitive());
         for shape in meshes.filter(|shape| seen.insert(Arc::as_ptr(&shape.model))) {
             let (mesh, name) = (
                 shape.model.mesh(),

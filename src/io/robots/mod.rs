@@ -166,7 +166,7 @@ impl Playback {
 /// A link of one shape, named after its file or its kind of primitive, and numbered if `robot` has that name.
 pub(crate) fn lone_link(robot: &Robot, source: &Path, model: Model, pose: Pose) -> Link {
     let source = source.to_string_lossy().into_owned();
-    let stem = match source.split_once(':').filter(|_| model.is_primitive) {
+    let stem = match source.split_once(':').filter(|_| model.shape.is_primitive()) {
         Some((kind, _)) => kind.into(),
         None => crate::io::stem(&source),
     };

@@ -53,6 +53,9 @@ impl ConfigurationSpace<'_> {
         let away = point - model.nearest_to(point).0;
         let is_inside = self.eroded.is_solid[side] && model.encloses(point, self.windings);
         let sign = if is_inside { 1.0 } else { -1.0 };
-        (sign * away.norm() + model.margin, away.try_normalize(0.0).unwrap_or_default() * sign)
+        (
+            sign * away.norm() + model.shape.margin(),
+            away.try_normalize(0.0).unwrap_or_default() * sign,
+        )
     }
 }

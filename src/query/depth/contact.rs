@@ -73,8 +73,8 @@ impl ContactDepths {
 /// How far two faces overlap along `normal`, where one stands for a whole round shape.
 fn overlap_along(pair: &Pair, faces: [FaceId; 2], normal: &Vector) -> f64 {
     let (place, corners) = (&pair.b_in_a, pair.face_corners(faces));
-    let a = pair.a.cylinder.map_or(corners[0], |cylinder| [cylinder.support(normal).0; 3]);
-    let b = pair.b.cylinder.map_or(corners[1], |cylinder| {
+    let a = pair.a.shape.cylinder().map_or(corners[0], |cylinder| [cylinder.support(normal).0; 3]);
+    let b = pair.b.shape.cylinder().map_or(corners[1], |cylinder| {
         [place.apply(&cylinder.support(&-place.rotation.tr_mul(normal)).0); 3]
     });
     pair.margins - gap_along(normal, &a, &b)

@@ -16,7 +16,7 @@ struct Core<'a>(&'a Model);
 impl Support for Core<'_> {
     #[inline]
     fn support(&self, direction: &Vector) -> (Point, Option<u32>) {
-        match (&self.0.cylinder, self.0.hull()) {
+        match (self.0.shape.cylinder(), self.0.hull()) {
             (Some(cylinder), _) => cylinder.support(direction),
             (None, Some(hull)) => hull.table.support(direction),
             (None, None) => unreachable!("only models with a hull are taken as convex"),
@@ -26,8 +26,8 @@ impl Support for Core<'_> {
 
 /// How far the model's surface can be inside its hull, if it is one convex solid.
 pub(super) fn dent_of(model: &Model) -> Option<f64> {
-    if model.is_primitive {
-        return (model.cylinder.is_some() || model.hull().is_some()).then_some(0.0);
+    if model.shape.is_primitive() {
+        return (model.shape.cylinder().is_some() || model.hull().is_some()).then_some(0.0);
     }
     Some(model.hull()?.inner?.dent)
 }

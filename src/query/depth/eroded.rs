@@ -53,14 +53,14 @@ impl<'a> ErodedPair<'a> {
     /// Erodes the models by `thickness` between them. A model with no inside loses nothing.
     pub fn new(pair: &'a Pair<'a>, is_solid: [bool; 2], thickness: f64) -> Self {
         let (models, skin) = ([pair.a, pair.b], SKIN_ROUNDINGS * pair.rounding);
-        let is_round = models.map(|model| model.margin > 0.0 || model.cylinder.is_some());
+        let is_round = models.map(|model| model.shape.is_round());
         let has_inside = |side: usize| is_solid[side] && !models[side].mesh().solid().is_empty();
         let is_thick = [0, 1].map(|side| is_round[side] || has_inside(side));
         let shares = if is_thick == [true; 2] { LAYER_SHARES } else { is_thick.map(f64::from) };
         let layers = shares.map(|share| share * thickness);
         let erosions = [0, 1].map(|side| has_inside(side).then(|| models[side].erosion()));
         let layer = layers[usize::from(is_round[1])];
-        let cylinder = pair.a.cylinder.or(pair.b.cylinder);
+        let cylinder = pair.a.shape.cylinder().or(pair.b.shape.cylinder());
         let rim = cylinder
             .map_or(0.0, |c| (RIM_RADIUS * c.radius.max(c.half_length)).max(1e3 * skin) + layer);
         let margin = is_round.contains(&true).then(|| (pair.margins + rim - layer).max(skin));
@@ -100,7 +100,7 @@ impl<'a> ErodedPair<'a> {
             half_length: (cylinder.half_length - self.rim).max(0.0),
         };
         let b = b.map(|p| p + shift);
-        match (self.pair.a.cylinder, self.pair.b.cylinder) {
+        match (self.pair.a.shape.cylinder(), self.pair.b.shape.cylinder()) {
             (Some(cylinder), _) => core(cylinder).closest_points(&b),
             (_, Some(cylinder)) => {
                 let place = self.place_of_b(shift);
@@ -206,7 +206,7 @@ impl<'a> ErodedPair<'a> {
         let (inner, outer) = (self.model(side), self.model(1 - side));
         self.erosions[1 - side]?;
         let outer_box = OuterBox::new(outer, &to_outer, self.reach() - self.pair.margins);
-        if inner.margin > 0.0 || inner.cylinder.is_some() {
+        if inner.shape.is_round() {
             let centre = to_outer(&Point::origin());
             return (outer_box.meets(&Point::origin(), 0.0) && outer.encloses(&centre, windings))
                 .then_some(centre);

@@ -135,18 +135,21 @@ struct Tolerances {
 
 impl Tolerances {
     fn new(pair: &Pair, options: &DepthOptions) -> Self {
-        let size = |model: &Model| 2.0 * (model.tree.radius + model.margin);
+        let size = |model: &Model| 2.0 * (model.tree.radius + model.shape.margin());
         let step = |model: &Model| {
             let coarsest = (COARSEST_ROUNDING * size(model))
                 .max(f64::from(f32::EPSILON) * model.largest_coordinate);
-            if model.is_primitive { 0.0 } else { model.mesh().rounding_step().min(coarsest) }
+            if model.shape.is_primitive() {
+                0.0
+            } else {
+                model.mesh().rounding_step().min(coarsest)
+            }
         };
         let least = LEAST_LAYER * pair.rounding;
         let width = |model: &Model| {
-            let is_thick =
-                model.margin > 0.0 || model.cylinder.is_some() || !model.mesh().solid().is_empty();
+            let is_thick = model.shape.is_round() || !model.mesh().solid().is_empty();
             let half = model.tree.box_of(Slot::ROOT).half;
-            2.0 * (model.margin + if is_thick { half.min() } else { f64::INFINITY })
+            2.0 * (model.shape.margin() + if is_thick { half.min() } else { f64::INFINITY })
         };
         let of_files = (TOUCH_ROUNDINGS * (step(pair.a) + step(pair.b)))
             .min(WIDEST_TOUCH * width(pair.a).min(width(pair.b)));

@@ -86,9 +86,10 @@ impl<'a> LeafPair<'a> {
             move |shape| Leaf::Cylinder { shape, centre: centre.into(), axis }
         };
         let leaves = [
-            pair.a.cylinder.map_or(a, round(Vector::zeros(), Vector::z())),
+            pair.a.shape.cylinder().map_or(a, round(Vector::zeros(), Vector::z())),
             pair.b
-                .cylinder
+                .shape
+                .cylinder()
                 .map_or(b, round(pair.b_in_a.translation, pair.b_in_a.rotation * Vector::z())),
         ];
         Self { instant, leaves }

@@ -122,7 +122,7 @@ impl<'a> PairMotion<'a> {
             between,
             pivot_terms: models.map(pivot_term),
             top_speeds,
-            reach: within + a.model.margin + b.model.margin,
+            reach: within + a.model.shape.margin() + b.model.shape.margin(),
             noise,
             fine_gap,
             coarse_gap: fine_gap.max(promised / 2.0),

@@ -77,7 +77,7 @@ fn fill(ranges: &mut Vec<Ranges>, model: &Model, pivot: &Point, axis: &Vector) {
 fn ranges_of(model: &Model, face: FaceId, pivot: &Point, axis: &Vector) -> Ranges {
     let arms = model.mesh().corners(face).map(|corner| corner - pivot);
     // A cylinder's face is its axis.
-    let radius = model.cylinder.map_or(0.0, |cylinder| cylinder.radius);
+    let radius = model.shape.cylinder().map_or(0.0, |cylinder| cylinder.radius);
     [arms.map(|arm| arm - axis * arm.dot(axis)), arms].map(|arms| {
         let nearest = triangle::closest_to_point(&arms.map(Point::from), &Point::origin());
         let farthest_sq = arms.iter().map(Vector::norm_squared).fold(0.0, f64::max);
