@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Failure;
 use super::console::Console;
 use super::meshes::MeshArgs;
-use super::pair::Shape;
+use super::pair::ModelSource;
 use super::typed::from_zero_up;
 use crate::io::stem;
 use crate::{Depth, DepthOptions, Mesh, MeshFormat, PairFit};
@@ -67,7 +67,7 @@ pub(super) fn load_parts(
     files: &[PathBuf],
     reading: MeshArgs,
     console: &Console,
-) -> Result<Vec<(String, Shape)>, Failure> {
+) -> Result<Vec<(String, ModelSource)>, Failure> {
     // Nothing is decomposed, so no rounding is too coarse.
     let tolerance = f64::INFINITY;
     let [file] = files else {
@@ -75,7 +75,7 @@ pub(super) fn load_parts(
             if files[..place].contains(file) {
                 return Err(Failure::Refused(format!("{} is given twice", file.display())));
             }
-            let shape = Shape::load(file, None, reading, tolerance, console)?;
+            let shape = ModelSource::load(file, None, reading, tolerance, console)?;
             let is_clear = file.is_file()
                 && files.iter().filter(|other| stem(other) == stem(file)).count() == 1;
             Ok((if is_clear { stem(file) } else { file.display().to_string() }, shape))
@@ -92,7 +92,7 @@ pub(super) fn load_parts(
     let reported = |(name, mesh): (String, Mesh)| {
         let label = format!("{}, part {name:?}", file.display());
         let mesh = reading.finish(mesh, label, tolerance, console);
-        (name, Shape::Mesh(mesh, None))
+        (name, ModelSource::Mesh(mesh, None))
     };
     Ok(parts.into_iter().map(reported).collect())
 }

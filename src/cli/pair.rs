@@ -57,7 +57,7 @@ fn available_instructions(typed: &str) -> Result<InstructionSet, String> {
 }
 
 /// A model before it is built.
-pub(super) enum Shape {
+pub(super) enum ModelSource {
     Primitive(Box<Model>),
     Mesh(Mesh, Option<Decomposition>),
 }
@@ -79,18 +79,18 @@ impl PairArgs {
             .collect()
     }
 
-    pub fn load(&self, console: &Console) -> Result<[Shape; 2], Failure> {
+    pub fn load(&self, console: &Console) -> Result<[ModelSource; 2], Failure> {
         let reading_b =
             MeshArgs { scale: self.scale_b.unwrap_or(self.reading.scale), ..self.reading };
         let load = |name, pieces: &Option<PathBuf>, reading| {
-            Shape::load(name, pieces.as_deref(), reading, self.decomposing.tolerance, console)
+            ModelSource::load(name, pieces.as_deref(), reading, self.decomposing.tolerance, console)
         };
         let shapes = [
             load(&self.a, &self.pieces_a, self.reading)?,
             load(&self.b, &self.pieces_b, reading_b)?,
         ];
         if self.scale_b.is_some_and(|scale| scale != 1.0)
-            && matches!(shapes[1], Shape::Primitive(_))
+            && matches!(shapes[1], ModelSource::Primitive(_))
         {
             let cause = "--scale-b does not scale a primitive; type the sizes that it should have";
             return Err(Failure::Refused(cause.into()));
@@ -102,7 +102,7 @@ impl PairArgs {
     }
 }
 
-impl Shape {
+impl ModelSource {
     pub fn load(
         name: &Path,
         pieces: Option<&Path>,

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::console::{Console, Destination};
 use super::depth::{self, DepthArgs};
 use super::motion::MotionArgs;
-use super::pair::{PairArgs, Shape};
+use super::pair::{ModelSource, PairArgs};
 use super::typed::{from_zero_up, parse_pose};
 use super::{Done, Failure};
 use crate::io::tables::poses::{Case, PoseFile};
@@ -173,7 +173,7 @@ impl QueryArgs {
             ));
         };
         let shapes = self.pair.load(console)?;
-        let is_decomposed = |shape: &Shape| matches!(shape, Shape::Mesh(_, None));
+        let is_decomposed = |shape: &ModelSource| matches!(shape, ModelSource::Mesh(_, None));
         if !self.pair.decomposing.algorithms.is_empty() && !shapes.iter().any(is_decomposed) {
             console.warn("-a has no effect here: each model is a primitive or has saved pieces");
         }

@@ -10,7 +10,7 @@ use super::console::{Console, Destination};
 use super::decomposing::DecomposeArgs;
 use super::depth::{self, DepthArgs};
 use super::meshes::MeshArgs;
-use super::pair::Shape;
+use super::pair::ModelSource;
 use super::typed::{from_zero_up, parse_direction, parse_point};
 use super::{Done, Failure, motion};
 use crate::digits::significant;
@@ -183,7 +183,7 @@ impl SceneCommand {
 
     fn load(&self, console: &Console) -> Result<Playback, Failure> {
         let variant = self.decomposing.only_variant(console)?;
-        let build = |name: &Path, shape: Shape| {
+        let build = |name: &Path, shape: ModelSource| {
             if !self.surface {
                 shape.note_surfaces(name, console);
             }
@@ -202,7 +202,7 @@ impl SceneCommand {
         }
         Ok(Playback::load_with(&self.files[0], scene, |name, scale| {
             let reading = MeshArgs { scale: scale * self.reading.scale, ..self.reading };
-            build(name, Shape::load(name, None, reading, variant.tolerance, console)?)
+            build(name, ModelSource::load(name, None, reading, variant.tolerance, console)?)
         })?)
     }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::console::{Console, Destination};
-use super::pair::{PairArgs, Shape};
+use super::pair::{ModelSource, PairArgs};
 use super::query::ErrorArgs;
 use super::typed::from_zero_up;
 use super::{Done, Failure};
@@ -84,7 +84,9 @@ impl Time {
         }
         let (variants, shapes) =
             (self.pair.decomposing.variants(console)?, self.pair.load(console)?);
-        if self.parry.is_some() && shapes.iter().any(|shape| matches!(shape, Shape::Primitive(_))) {
+        if self.parry.is_some()
+            && shapes.iter().any(|shape| matches!(shape, ModelSource::Primitive(_)))
+        {
             return Err(Failure::Refused("--parry compares meshes, not primitives".into()));
         }
         let file =
@@ -104,8 +106,8 @@ impl Time {
         // Saved pieces of A are a contender of their own, beside any algorithms that are named.
         let has_saved = self.pair.pieces_a.is_some();
         let unsaved = shapes.each_ref().map(|shape| match shape {
-            Shape::Mesh(mesh, _) => Shape::Mesh(mesh.clone(), None),
-            Shape::Primitive(model) => Shape::Primitive(model.clone()),
+            ModelSource::Mesh(mesh, _) => ModelSource::Mesh(mesh.clone(), None),
+            ModelSource::Primitive(model) => ModelSource::Primitive(model.clone()),
         });
         let saved = variants.first().filter(|_| has_saved).map(|variant| (variant, &shapes, true));
         let decomposed = variants
