@@ -183,7 +183,7 @@ impl Model {
         })
     }
 
-    /// A solid box centred on the origin, with these full lengths of side. Any may be 0.
+    /// A solid box centred on the origin, with these full lengths of side. Any side may be 0.
     pub fn cuboid(size: Vector) -> Result<Self, MeshError> {
         check_sizes(size.as_slice())?;
         if size.iter().filter(|&&side| side > 0.0).count() < 2 {
@@ -262,7 +262,7 @@ impl Model {
         self.shape.is_primitive() || self.hull().is_some_and(|hull| hull.inner.is_some())
     }
 
-    /// How its faces move as its solid is eroded. That is worked out when first needed.
+    /// How the model's faces move as its solid is eroded. That is worked out when first needed.
     pub(crate) fn erosion(&self) -> &Erosion {
         self.erosion.get_or_init(|| Erosion::new(&self.mesh, &self.tree.box_of(Slot::ROOT).axes))
     }

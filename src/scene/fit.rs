@@ -17,10 +17,10 @@ const CLOSE_SHARE: f64 = 0.01;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PairFit {
-    /// Their relation and signed distance, and the move that frees the second.
+    /// The bodies' relation and signed distance, and the move that frees the second.
     pub depth: Depth,
-    /// The volume that they share, with a round primitive taken as 64-sided. None if they overlap and
-    /// one has no inside.
+    /// The volume that they share, with a round primitive taken as 64-sided. It is None if they
+    /// overlap and one has no inside.
     pub overlap_volume: Option<f64>,
 }
 
@@ -30,13 +30,13 @@ impl Scene {
     ///
     /// # Panics
     ///
-    /// If `within` is NaN, or an option is NaN or negative.
+    /// Panics if `within` is NaN, or an option is NaN or negative.
     pub fn fits(&self, within: Option<f64>, options: &DepthOptions) -> Vec<([BodyId; 2], PairFit)> {
         self.fits_of_shapes(within, options, |body| vec![body])
     }
 
-    /// The same where several of the scene's bodies are the shapes of one. `shapes_of` lists a
-    /// shape and its fellows, and each pair in the answer is named by the first of them.
+    /// [`fits`](Self::fits) where several of the scene's bodies are the shapes of one. `shapes_of`
+    /// lists all the shapes of a shape's body, and the answer names each body by its first shape.
     pub(super) fn fits_of_shapes(
         &self,
         within: Option<f64>,
@@ -116,7 +116,7 @@ impl Scene {
         Query::with_options(&self.options).depth_of_bodies([&a, &b], worst, options)
     }
 
-    /// The union of `shapes` in the world's frame. None if one of them has no inside.
+    /// The union of `shapes` in the world's frame. The result is None if one of them has no inside.
     fn solid_of(&self, shapes: &BTreeSet<BodyId>) -> Option<Bsp> {
         let solid = |&id: &BodyId| {
             let body = self
