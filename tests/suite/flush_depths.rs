@@ -198,6 +198,11 @@ fn unions_of_boxes_have_their_exact_relations() {
 }
 
 #[test]
+fn a_buried_cell_of_a_jammed_part_is_found_at_map_coordinates() {
+    assert_no_fault(2375..2376);
+}
+
+#[test]
 #[ignore = "slow"]
 fn thousands_of_unions_of_boxes_have_their_exact_relations() {
     assert_no_fault(300..6000);

@@ -11,16 +11,27 @@ const CLIMBING_STEPS: usize = 8;
 
 impl ConfigurationSpace<'_> {
     /// The radius of a ball about `shift` that has no free move. The search for it starts with steps of `step`.
-    pub fn blocked_radius(&mut self, shift: &Vector, collision: Collision, mut step: f64) -> f64 {
-        let (mut point, mut uphill) = match collision {
-            Collision::Nested(point) => (point, Vector::zeros()),
-            Collision::Faces(faces) => {
-                let corners = self.eroded.corners(faces);
-                let [a, b] =
-                    corners.map(|face| area_vector(&face).try_normalize(0.0).unwrap_or_default());
-                (self.eroded.closest(&corners, shift)[0], -a - b)
-            }
+    pub fn blocked_radius(&mut self, shift: &Vector, collision: Collision, step: f64) -> f64 {
+        let corners = match collision {
+            Collision::Nested(point) => return self.climb(point, Vector::zeros(), shift, step),
+            Collision::Faces(faces) => self.eroded.corners(faces),
         };
+        let [a, b] = corners.map(|face| area_vector(&face).try_normalize(0.0).unwrap_or_default());
+        let radius = self.climb(self.eroded.closest(&corners, shift)[0], -a - b, shift, step);
+        // Flush faces may meet by a hair in one place, while a whole component is buried in another.
+        let is_small = radius <= self.eroded.thickness;
+        let buried = is_small.then(|| self.eroded.nested_point(shift, self.windings)).flatten();
+        buried.map_or(radius, |point| self.climb(point, Vector::zeros(), shift, step).max(radius))
+    }
+
+    /// The radius that an ascent from `point` reaches. With no `uphill` to go by, it takes the gradient.
+    fn climb(
+        &mut self,
+        mut point: Point,
+        mut uphill: Vector,
+        shift: &Vector,
+        mut step: f64,
+    ) -> f64 {
         let mut radius = 0.0;
         if uphill == Vector::zeros() {
             (radius, uphill) = self.summed_depth(&point, shift);

@@ -31,6 +31,8 @@ pub(super) struct LowerBound {
     open: BinaryHeap<Reverse<(u64, u32)>>,
     /// The least bound of the cells that were closed without being ruled out.
     floor: f64,
+    /// The radius of the largest ball about the centre that has no free move. It overrules `floor`.
+    cleared: f64,
     /// The half-spaces of the cell that is being tried.
     constraints: Vec<HalfSpace>,
 }
@@ -54,7 +56,7 @@ pub(super) enum Effort {
 
 impl LowerBound {
     pub fn restart(&mut self, centre: Vector) {
-        (self.centre, self.floor) = (centre, f64::INFINITY);
+        (self.centre, self.floor, self.cleared) = (centre, f64::INFINITY, 0.0);
         self.cells.clear();
         self.open.clear();
         self.open.push(Reverse((0, EVERYWHERE)));
@@ -62,7 +64,8 @@ impl LowerBound {
 
     /// No free move is nearer to the centre than this.
     pub fn length(&self) -> f64 {
-        self.open.peek().map_or(self.floor, |next| f64::from_bits(next.0.0).min(self.floor))
+        let open = self.open.peek().map_or(f64::INFINITY, |next| f64::from_bits(next.0.0));
+        open.min(self.floor).max(self.cleared)
     }
 
     /// Tries the nearest move that is left, if it is nearer than `limit`.
@@ -85,6 +88,7 @@ impl LowerBound {
         } else {
             0.0
         };
+        self.cleared = self.cleared.max(radius - (shift - self.centre).norm());
         if radius > (BALL_ADVANTAGE * depth.unwrap_or(0.0)).max(4.0 * skin) {
             space.region.set_to_ball(&shift, radius, &shift);
         } else if depth.is_none() {
