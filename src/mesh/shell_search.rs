@@ -4,10 +4,11 @@
 //! faces run along each of its edges equally often in both directions, for then every point off it
 //! has a winding number.
 
-use std::collections::{BTreeSet, BinaryHeap, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
 use super::edges::{self, EdgeUse, Edges};
 use super::{bodies, corners_of};
+use crate::geom::heap::MinHeap;
 use crate::geom::polygon::sides;
 use crate::geom::{Point, triangle};
 
@@ -178,12 +179,12 @@ impl<'a> ShellSearch<'a> {
             }
         }
         let (mut unvisited, mut sheets) = (self.in_play.clone(), Vec::new());
-        let (mut next, mut by_slivers) = (VecDeque::new(), BinaryHeap::new());
+        let (mut next, mut by_slivers) = (VecDeque::new(), MinHeap::default());
         for start in 0..self.triangles.len() as u32 {
             let (mut sheet, mut area_by_flip) = (Vec::new(), [0.0; 2]);
             next.push_back((start, false));
             while let Some((face, flip)) =
-                next.pop_front().or_else(|| by_slivers.pop().map(|(_, it)| it))
+                next.pop_front().or_else(|| by_slivers.pop().map(|(.., it)| it))
             {
                 if !std::mem::take(&mut unvisited[face as usize]) {
                     continue;
@@ -197,10 +198,12 @@ impl<'a> ShellSearch<'a> {
                 {
                     let Some((other, disagree)) = neighbour else { continue };
                     if (face.max(other) as usize) >= self.face_count {
-                        by_slivers.push((
-                            (to - from).norm_squared().to_bits(),
+                        // A sliver's longest edge comes first, as it says most about its winding.
+                        by_slivers.push(
+                            -(to - from).norm_squared(),
+                            other,
                             (other, flip != disagree),
-                        ));
+                        );
                     } else if unvisited[other as usize] {
                         next.push_back((other, flip != disagree));
                     }

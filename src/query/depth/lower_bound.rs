@@ -4,12 +4,10 @@
 //! is free, it is the answer. If not, it is in some blocked region, and the rest of the cell is cut
 //! into new cells along that region's facets. A cell needs no volume, so an exact fit is found too.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use super::configuration_space::{Collision, ConfigurationSpace};
 use crate::geom::Vector;
 use crate::geom::half_space::{HalfSpace, nearest_in_all};
+use crate::geom::heap::MinHeap;
 
 /// The cell of all moves.
 const EVERYWHERE: u32 = u32::MAX;
@@ -27,8 +25,8 @@ pub(super) struct LowerBound {
     centre: Vector,
     /// Each cell is the part of an earlier cell that is in a half-space.
     cells: Vec<(u32, HalfSpace)>,
-    /// The cells that are yet to be tried, each after the bits of its lower bound, which sort as it does.
-    open: BinaryHeap<Reverse<(u64, u32)>>,
+    /// The cells that are yet to be tried, keyed by their lower bounds.
+    open: MinHeap<u32>,
     /// The least bound of the cells that were closed without being ruled out.
     floor: f64,
     /// The radius of the largest ball about the centre that has no free move. It overrules `floor`.
@@ -59,13 +57,16 @@ impl LowerBound {
         (self.centre, self.floor, self.cleared) = (centre, f64::INFINITY, 0.0);
         self.cells.clear();
         self.open.clear();
-        self.open.push(Reverse((0, EVERYWHERE)));
+        self.open.push(0.0, EVERYWHERE, ());
     }
 
     /// No free move is nearer to the centre than this.
     pub fn length(&self) -> f64 {
-        let open = self.open.peek().map_or(f64::INFINITY, |next| f64::from_bits(next.0.0));
-        open.min(self.floor).max(self.cleared)
+        self.next_bound().min(self.floor).max(self.cleared)
+    }
+
+    fn next_bound(&self) -> f64 {
+        self.open.least_key().unwrap_or(f64::INFINITY)
     }
 
     /// Tries the nearest move that is left, if it is nearer than `limit`.
@@ -100,7 +101,7 @@ impl LowerBound {
         let mut rest = cell;
         for way in facets.iter().map(|way| way.raised(2.0 * skin)) {
             let bound = length.max(-way.height(&self.centre));
-            self.open.push(Reverse((bound.to_bits(), self.cells.len() as u32)));
+            self.open.push(bound, self.cells.len() as u32, ());
             self.cells.extend([(rest, way), (rest, way.opposite())]);
             rest = self.cells.len() as u32 - 1;
         }
@@ -110,11 +111,8 @@ impl LowerBound {
     /// The open cell with the nearest move, that move, and its length. A cell is queued with a rough
     /// bound, and is queued again at most once, with its exact one, so the loop ends.
     fn take_nearest(&mut self, limit: f64, slack: f64) -> Option<(u32, Vector, f64)> {
-        let next_bound = |open: &BinaryHeap<Reverse<(u64, u32)>>| {
-            open.peek().map_or(f64::INFINITY, |next| f64::from_bits(next.0.0))
-        };
-        while next_bound(&self.open) < limit {
-            let Reverse((bound, cell)) = self.open.pop()?;
+        while self.next_bound() < limit {
+            let (bound, cell, ()) = self.open.pop()?;
             self.constraints.clear();
             let mut link = cell;
             while let Some(&(parent, constraint)) = self.cells.get(link as usize) {
@@ -124,11 +122,11 @@ impl LowerBound {
             let Some(shift) = nearest_in_all(&self.constraints, &self.centre, slack) else {
                 continue;
             };
-            let length = (shift - self.centre).norm().max(f64::from_bits(bound));
-            if length < limit && length <= next_bound(&self.open) {
+            let length = (shift - self.centre).norm().max(bound);
+            if length < limit && length <= self.next_bound() {
                 return Some((cell, shift, length));
             }
-            self.open.push(Reverse((length.to_bits(), cell)));
+            self.open.push(length, cell, ());
         }
         None
     }
