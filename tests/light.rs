@@ -150,7 +150,7 @@ fn a_stale_id_never_reaches_the_body_that_took_its_place() {
     assert_eq!(scene.set_poses(&[(stale, Pose::translation(9.0, 0.0, 0.0))]), refused);
     assert_eq!(
         [scene.set_group(stale, None), scene.ignore_pair(stale, other), scene.remove(stale)],
-        [refused; 3]
+        [refused.clone(), refused.clone(), refused]
     );
 
     assert_eq!(Vec::from_iter(scene.bodies()), [new, other]);
