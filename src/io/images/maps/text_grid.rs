@@ -91,10 +91,12 @@ impl Sheet {
     /// numbers. A cell that ends in a comma shows that the tab or the space after it is only padding.
     fn has_values(self, row: &Row) -> bool {
         let is_numbers = |cell: &str| cell.split(' ').all(|word| !self.is_text(word));
+        let is_padded = || row.cells().any(|cell| cell.ends_with(','));
+        let starts_with_numbers = || self.is_text(row.cell(0)) && is_numbers(row.cell(0));
         row.len() > 1
-            && !(self.is_text(row.cell(0)) && is_numbers(row.cell(0)))
-            && !row.cells().any(|cell| cell.ends_with(','))
-            && !row.cells().skip(1).any(|cell| self.is_text(cell))
+            && !starts_with_numbers()
+            && !is_padded()
+            && row.cells().skip(1).all(|cell| !self.is_text(cell))
     }
 
     /// A blank line or a comment is skipped only if it cannot be a row.
