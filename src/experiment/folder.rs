@@ -3,16 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use super::analysis::Analysis;
-use super::checksums::Checksums;
 use super::compatibility::{self, fresh_manifest};
 use super::journal::{Finished, Journal};
-use super::manifest::{MANIFEST, Manifest, ManifestEntry, Measure};
+use super::known_files::result_checksums;
+use super::manifest::{Manifest, ManifestEntry, Measure};
 use super::piece_counts::PieceSettings;
 use super::rows::Picture;
 use super::shard::{Shard, journals};
 use super::study::Study;
 use crate::io::tables::records::{self, Row};
 use crate::io::writing::Staged;
+use crate::io::writing::checksums::MANIFEST;
 use crate::io::{FileError, Problem, read_bytes, writing};
 use crate::stats::grouped;
 use crate::workers::checkpoint;
@@ -180,7 +181,7 @@ impl StudyResults {
         let (mut files, mut outdated) = (self.files(), file_names(&self.manifest));
         files.extend(pages);
         outdated.retain(|name| files.iter().all(|(written, _)| written != name));
-        Checksums::read(folder)?.replace(&files, &outdated)
+        result_checksums(folder)?.replace(&files, &outdated)
     }
 
     /// The name and contents of each file that records the results.
@@ -327,7 +328,7 @@ fn write_manifest(
     let stored = Manifest::read_any(folder)?;
     stored.iter().try_for_each(|stored| compatibility::check_part_of(&manifest, stored, folder))?;
     if shard.is_none() {
-        Checksums::read(folder)?.check(file_names(&manifest))?;
+        result_checksums(folder)?.check(file_names(&manifest))?;
     }
     let manifest = match stored {
         Some(stored) if stored.bytes() == manifest.bytes() => return Ok(stored),
@@ -360,7 +361,7 @@ impl Study {
             let cause = "it holds the results of `run`; choose another folder";
             return Err(Problem::malformed(cause).in_file(folder));
         }
-        Checksums::read(folder)?.check(names)?;
+        result_checksums(folder)?.check(names)?;
         Staged::open(&folder.join(MANIFEST)).map(drop)
     }
 }

@@ -9,10 +9,9 @@ use serde_json::{Value, json};
 use super::design::{Design, Kind, is_name};
 use super::keys::FORMAT;
 use super::revisions::{Revisions, TIMING};
+use crate::io::writing::checksums::MANIFEST;
 use crate::io::writing::sha256;
 use crate::io::{FileError, Problem, decode, read_own};
-
-pub(super) const MANIFEST: &str = "manifest.json";
 
 /// A SHA-256 of what each of a researcher's own methods is made of, by the method's name.
 pub(super) type OwnDigests = BTreeMap<String, String>;

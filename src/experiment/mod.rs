@@ -10,7 +10,7 @@
 //! | `keys`, `design` | The keys of an experiment file, the kind that they select, and what all kinds share |
 //! | `trials`, `timing`, `workload`, `baseline`, `moving_boxes` | Measuring one decomposition or one query |
 //! | `rows`, `variant`, `models` | What a row of measurements says was measured, and on what |
-//! | `revisions`, `manifest`, `journal`, `shard`, `checksums` | What was run, what is done and what was written |
+//! | `revisions`, `manifest`, `journal`, `shard`, `known_files` | What was run, what is done and what was written |
 //! | `command`, `method`, `job` | The ways to get patches, and the units of work |
 //! | `piece_counts`, `hull_counts`, `map_sizes`, `query_times`, `bsp_times`, `partition_times`, `scene_times`, `broad_phase_times` | One kind of study each: its settings, its jobs and the row that it writes |
 //! | `study`, `builder` | The typed study, and setting one up from a file or a program |
@@ -22,7 +22,6 @@ pub(crate) mod baseline;
 mod broad_phase_times;
 mod bsp_times;
 mod builder;
-pub(crate) mod checksums;
 mod command;
 mod compatibility;
 pub(crate) mod design;
@@ -31,6 +30,7 @@ pub(crate) mod hull_counts;
 mod job;
 mod journal;
 mod keys;
+pub(crate) mod known_files;
 pub(crate) mod manifest;
 pub(crate) mod map_sizes;
 mod method;

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::page::{files, report_html};
 use super::sheet::Sheet;
 use super::tables::sheets;
-use crate::experiment::checksums::Checksums;
 use crate::experiment::folder::{Outcome, PAGES, Progress};
+use crate::experiment::known_files::result_checksums;
 use crate::experiment::{Shard, Study, StudyBuilder, StudyResults};
 use crate::io::FileError;
 
@@ -125,7 +125,7 @@ impl StudyResults {
     /// Writes the report of the measurements that `folder` holds.
     pub fn remake(folder: &Path) -> Result<Self, FileError> {
         let results = Self::read(folder)?;
-        Checksums::read(folder)?.replace(&files(&results), &[])?;
+        result_checksums(folder)?.replace(&files(&results), &[])?;
         Ok(results)
     }
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::image_page::image_page;
 use super::viewer::Viewer;
-use crate::experiment::checksums::Checksums;
+use crate::io::writing::checksums::Checksums;
 use crate::io::writing::{create_folder, failure};
 use crate::io::{FileError, Image};
 use crate::maps::Grid;

@@ -1,5 +1,6 @@
 //! Writing files so that a failure leaves the earlier ones whole.
 
+pub(crate) mod checksums;
 pub(crate) mod draft;
 pub(crate) mod ledger;
 pub(crate) mod place;

@@ -4,18 +4,19 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::manifest::{MANIFEST, Manifest};
-use crate::io::writing::{Occupant, Staged, commit_together, sha256};
+use super::{Occupant, Staged, commit_together, sha256};
 use crate::io::{FileError, read_own};
 
 const CHECKSUMS: &str = "hullwright.sha256";
+/// A result folder's manifest is never listed, because shards write it side by side with no list.
+pub(crate) const MANIFEST: &str = "manifest.json";
 
 pub(crate) struct Checksums {
     folder: PathBuf,
     /// Names with their checksums. While a file is being replaced it has two.
     listed: BTreeSet<(String, String)>,
-    /// A manifest is known by its contents, since shards write it side by side with no list.
-    has_manifest: bool,
+    /// Recognises a file that is not listed as Hullwright's, from its name and its text.
+    pub is_ours_unlisted: fn(&str, &str) -> bool,
 }
 
 impl Checksums {
@@ -29,7 +30,7 @@ impl Checksums {
             text.lines().map(entry).collect::<Option<_>>().map(|all| listed = all).is_some()
         });
         list.give_way(&path)?;
-        Ok(Self { folder: folder.into(), listed, has_manifest: Manifest::read(folder).is_ok() })
+        Ok(Self { folder: folder.into(), listed, is_ours_unlisted: |_, _| false })
     }
 
     fn occupant(&self, name: &str) -> Occupant {
@@ -40,10 +41,7 @@ impl Checksums {
         if has_sum && path.is_file() && std::fs::read(&path).is_ok_and(is_listed) {
             return Occupant::Ours;
         }
-        Occupant::of(&path, |text| {
-            let is_known = || name == MANIFEST || has_first_releases_form(name, text);
-            !has_sum && self.has_manifest && is_known()
-        })
+        Occupant::of(&path, |text| !has_sum && (self.is_ours_unlisted)(name, text))
     }
 
     /// Fails if any of the files called `names` may not be written.
@@ -104,56 +102,4 @@ impl Checksums {
 fn entry_of(name: &str, bytes: &[u8]) -> Option<(String, String)> {
     let text = str::from_utf8(bytes).ok().map(|text| text.replace("\r\n", "\n"));
     (name != MANIFEST).then(|| (name.into(), sha256(text.as_ref().map_or(bytes, String::as_bytes))))
-}
-
-/// The first release kept no list, so its files are known by their form, beside its manifest.
-/// These forms are history, and do not follow changes to the report.
-fn has_first_releases_form(name: &str, text: &str) -> bool {
-    let header = text.lines().next().unwrap_or_default();
-    let all_lines = |fits: fn(&str) -> bool| text.lines().all(|line| line.is_empty() || fits(line));
-    match name.rsplit('.').next() {
-        Some("html") => {
-            text.starts_with("<!doctype html>\n")
-                && text.contains("\n<title>Hullwright report</title>\n")
-                && text.ends_with("</script>\n</body>\n</html>")
-        }
-        Some("md") => {
-            let fits =
-                |line: &str| line.starts_with("### ") || line.starts_with('|') || is_note(line);
-            header.starts_with("### ")
-                && text.lines().last().is_some_and(is_note)
-                && all_lines(fits)
-        }
-        Some("tex") => {
-            let fits = |line: &str| match line.strip_prefix("\\caption{") {
-                Some(caption) => NOTE_OPENINGS.iter().any(|note| caption.contains(note)),
-                None => {
-                    let commands = ["\\begin{tab", "\\end{tab", "\\hline", "\\centering"];
-                    line.ends_with(" \\\\") || commands.iter().any(|it| line.starts_with(it))
-                }
-            };
-            text.starts_with("\\begin{table}\n\\centering\\footnotesize\n\\caption{")
-                && all_lines(fits)
-        }
-        Some("json") => {
-            text == "[]" || text.starts_with("[{\"") && text.contains("\"picture\":\"<svg")
-        }
-        Some("csv") => {
-            let has = |column| header.split(',').any(|other| other == column);
-            has("model")
-                && has("variant")
-                && ["trial", "pieces_ci95", "low_us"].into_iter().any(has)
-                || header.ends_with(",hedges_g,p,p_holm")
-                || header.ends_with(",spearman_mean,spearman_ci95")
-        }
-        _ => false,
-    }
-}
-
-/// How the notes under the first release's tables begin.
-const NOTE_OPENINGS: [&str; 3] =
-    ["Means with 95", "Geometric means over", "Spearman's correlation"];
-
-fn is_note(line: &str) -> bool {
-    NOTE_OPENINGS.iter().any(|note| line.starts_with(note))
 }
