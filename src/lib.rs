@@ -92,6 +92,8 @@ pub use cover::{
     ApproximateError, ApproximateOptions, Approximation, ErrorLimit, HullCertificate, Simulator,
     approximate, certify_hulls, certify_hulls_within,
 };
+#[cfg(feature = "files")]
+pub use cover::{BadMass, BodyOptions, LostCells, MassWarning, RigidBody};
 #[cfg(feature = "experiments")]
 pub use experiment::{
     BadKey, KeyValue, Study, StudyBuilder, StudyError, StudyResults, Trial, trials,
@@ -104,7 +106,7 @@ pub use geom::hull::ConvexHull;
 pub use geom::tolerance::DEFAULT_TOLERANCE;
 pub use geom::{BadBounds, BadPose, Bounds, Point, Pose, Vector};
 #[cfg(feature = "files")]
-pub use io::exports::{BadMass, BodyOptions, LostCells, MassWarning, Parts, RigidBody, save_hulls};
+pub use io::exports::save_hulls;
 #[cfg(feature = "files")]
 pub use io::robots::{CoveredMesh, JointColumn, RobotOptions, UpAxis, approximate_urdf};
 #[cfg(feature = "files")]
@@ -124,6 +126,8 @@ pub use mesh::{
     ShellKind,
 };
 pub use model::{Leaves, Model, ModelOptions, Posed, SplitRule};
+#[cfg(feature = "files")]
+pub use patches::Parts;
 pub use patches::{
     Algorithm, Cutoff, DecomposeError, Decomposer, Decomposition, EdgeKind, Fault, Growth, Patch,
     Plan, Rule, Strategy, Surface, decompose, validate,

@@ -12,9 +12,10 @@ use super::meshes::{MESH_HELP, MeshArgs, note_surfaces};
 use super::solids::SolidArgs;
 use super::{Done, Failure};
 use crate::experiment::Variant;
-use crate::io::exports::{ExportFormat, Parts};
+use crate::io::exports::ExportFormat;
 use crate::io::tables::pieces;
 use crate::io::{is_part_of_a_mesh, stem};
+use crate::patches::Parts;
 use crate::{
     DEFAULT_TOLERANCE, Decomposition, Fault, Mesh, SolidCells, Surface, decompose, validate,
 };

@@ -12,9 +12,9 @@ use super::typed::parse_pose;
 use super::visibility::LevelArgs;
 use super::{Done, Failure};
 use crate::experiment::solid_name;
-use crate::io::exports::Parts;
 use crate::io::stem;
 use crate::io::tables::poses::PoseFile;
+use crate::patches::Parts;
 use crate::view::Viewer;
 use crate::{
     ApproximateOptions, Mesh, Model, ModelOptions, PartitionTree, Pose, QueryOptions, Surface,

@@ -15,8 +15,8 @@ use super::timing::timed;
 use super::trials::{Trial, trial_seed};
 use super::variant::bsp_options;
 use crate::io::FileError;
-use crate::io::exports::Parts;
 use crate::io::tables::records::Row;
+use crate::patches::Parts;
 use crate::patches::Surface;
 use crate::solid::{CellOptions, Splitter, solid_cells};
 

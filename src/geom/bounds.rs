@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use nalgebra::{Point, SVector};
+use nalgebra::{Matrix3, Point, Rotation3, SVector, Vector3};
 
 use super::tolerance::MAX_COORDINATE;
 
@@ -149,5 +149,17 @@ impl<const D: usize> Bounds<D> {
             }
         }
         (enters <= leaves * (1.0 + 4.0 * f64::EPSILON)).then_some(enters)
+    }
+}
+
+impl Bounds {
+    /// The rotation that gives a three-quarter view of the box's broadest side, with x to the right
+    /// and z toward the eye.
+    pub(crate) fn viewpoint(&self) -> Matrix3<f64> {
+        let (size, up) = (self.size(), self.size().imin());
+        let right = if size[(up + 1) % 3] >= size[(up + 2) % 3] { up + 1 } else { up + 2 };
+        let (up, right) = (Vector3::ith(up, 1.0), Vector3::ith(right % 3, 1.0));
+        let lying = Matrix3::from_columns(&[right, up.cross(&right), up]).transpose();
+        Rotation3::new(Vector3::x() * -0.85) * Rotation3::new(Vector3::z() * 0.45) * lying
     }
 }

@@ -4,8 +4,8 @@ use rayon::prelude::*;
 
 use crate::cover::{Approximation, swell_at};
 use crate::geom::{ConvexSolid, Point, Triangle, span, triangle};
-use crate::io::exports::Parts;
 use crate::mesh::Mesh;
+use crate::patches::Parts;
 
 /// The longest side of a triangle that may be of one colour, and the shortest that is worth
 /// cutting, as shares of the diagonal.

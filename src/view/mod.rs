@@ -15,10 +15,9 @@ pub(crate) use viewer::Viewer;
 
 use crate::cover::Approximation;
 use crate::geom::{BadPose, ConvexSolid, Pose};
-use crate::io::exports::Parts;
 use crate::mesh::Mesh;
 use crate::model::Model;
-use crate::patches::Surface;
+use crate::patches::{Parts, Surface};
 use crate::query::QueryOptions;
 use crate::robot::Robot;
 use crate::scene::{BodyId, Playback, Scene};

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::viewer::{Viewer, packed, page_of, patch_layer, radius};
 use crate::geom::{BadPose, Bounds, Point, Pose, Rigid, Vector};
-use crate::io::exports::{PALETTE, viewpoint};
+use crate::io::exports::PALETTE;
 use crate::model::Model;
 use crate::patches::{Decomposition, Surface};
 use crate::query::QueryOptions;
@@ -245,7 +245,7 @@ impl Player {
         let upright = Bounds { min: Point::origin(), max: Point::new(1.0, 1.0, 0.0) };
         let data = json!({
             "unit": viewer.unit, "centre": [0, 0, 0], "radius": reach / viewer.unit, "up": up, "palette": PALETTE,
-            "view": viewpoint(&upright).to_homogeneous().as_slice(), "owners": self.owners, "bodies": bodies,
+            "view": upright.viewpoint().to_homogeneous().as_slice(), "owners": self.owners, "bodies": bodies,
             "panels": [{ "name": self.title, "layers": layers }], "frames": self.moments.iter().map(frame).collect::<Vec<_>>(),
         });
         Ok(page_of(self.title.clone(), &data))

@@ -10,10 +10,10 @@ use crate::cover::Approximation;
 use crate::digits::bound_rounded_up;
 use crate::geom::polygon::sides;
 use crate::geom::{BadPose, Bounds, Point, Pose, span};
-use crate::io::exports::{PALETTE, Parts, viewpoint};
+use crate::io::exports::PALETTE;
 use crate::mesh::{Defect, Mesh};
 use crate::model::Model;
-use crate::patches::{Decomposition, EdgeKind, Surface};
+use crate::patches::{Decomposition, EdgeKind, Parts, Surface};
 use crate::query::{Depth, Proximity, QueryOptions, Relation, batch, batch_distance};
 use crate::segment::PartitionTree;
 
@@ -165,7 +165,7 @@ impl<'a> Viewer<'a> {
             balls.iter().map(|(p, radius)| (p - centre).norm() + radius).fold(1e-30, f64::max);
         let data = json!({
             "unit": self.unit, "centre": shown(&centre).coords.as_slice(), "radius": reach / self.unit,
-            "view": viewpoint(first).to_homogeneous().as_slice(), "up": up, "palette": PALETTE,
+            "view": first.viewpoint().to_homogeneous().as_slice(), "up": up, "palette": PALETTE,
             "bodies": self.bodies.iter().map(|(name, surface)| self.body(name, surface)).collect::<Vec<_>>(),
             "panels": self.panels, "frames": motion.iter().map(frame).collect::<Vec<_>>(),
         });

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::companions::{CellFolder, HullFolder, MaterialFile};
-use super::{Parts, RigidBody, unwritable_vertex};
+use crate::cover::RigidBody;
 use crate::geom::ConvexSolid;
 use crate::io::writing::Staged;
 use crate::io::{FileError, Problem, stem};
+use crate::patches::parts::{Parts, unwritable_vertex};
 use crate::suggest;
 
 #[derive(Clone, Copy, PartialEq)]

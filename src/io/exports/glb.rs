@@ -4,8 +4,9 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::{PALETTE, Parts};
+use super::PALETTE;
 use crate::geom::{Bounds, Point};
+use crate::patches::Parts;
 
 const FLOAT: u32 = 5126;
 const UNSIGNED_INT: u32 = 5125;

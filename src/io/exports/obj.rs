@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use super::{PALETTE, Parts};
+use super::PALETTE;
+use crate::patches::Parts;
 
 impl Parts<'_> {
     /// OBJ with an object for each piece. `materials` is the name under which you save

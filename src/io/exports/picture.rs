@@ -3,11 +3,10 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use nalgebra::{Matrix3, Rotation3};
-
-use super::{PALETTE, Parts, escaped, hex};
+use super::{PALETTE, escaped, hex};
 use crate::geom::polygon::{area_vector, sides};
 use crate::geom::{Bounds, Point, Triangle, Vector};
+use crate::patches::Parts;
 use crate::solid::painting_order;
 
 /// The longer side of the picture, in its own units, to which corners are rounded.
@@ -17,7 +16,7 @@ const BORDER: f64 = 50.0;
 impl Parts<'_> {
     /// A shaded picture.
     pub fn to_svg(&self, title: &str) -> String {
-        let view = viewpoint(&self.bounds());
+        let view = self.bounds().viewpoint();
         let centre = self.bounds().centre();
         let seen: Vec<Point> =
             self.positions.iter().map(|p| Point::from(view * (p - centre))).collect();
@@ -80,15 +79,4 @@ fn outline(mut corners: Vec<[i64; 2]>) -> String {
         .map(|ends| format!("{} {}", ends[1][0] - ends[0][0], ends[1][1] - ends[0][1]))
         .collect();
     format!("M{x} {y}l{}z", steps.join(" "))
-}
-
-/// A three-quarter view of the model's broadest side, with x to the right and z toward the eye.
-pub(crate) fn viewpoint(bounds: &Bounds) -> Matrix3<f64> {
-    let up = bounds.size().imin();
-    let right =
-        if bounds.size()[(up + 1) % 3] >= bounds.size()[(up + 2) % 3] { up + 1 } else { up + 2 }
-            % 3;
-    let (up, right) = (Vector::ith(up, 1.0), Vector::ith(right, 1.0));
-    let lying = Matrix3::from_columns(&[right, up.cross(&right), up]).transpose();
-    Rotation3::new(Vector::x() * -0.85) * Rotation3::new(Vector::z() * 0.45) * lying
 }

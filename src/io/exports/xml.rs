@@ -1,7 +1,8 @@
 //! A rigid body as MuJoCo's MJCF, and as URDF.
 
 use super::companions::{VISUAL_ENDING, cell_name};
-use super::{PALETTE, RigidBody, escaped};
+use super::{PALETTE, escaped};
+use crate::cover::RigidBody;
 use crate::geom::Point;
 use crate::io::obj_records;
 

@@ -1,10 +1,10 @@
 //! Cells or hulls as one rigid body, for a simulator.
 
-use super::Parts;
-use crate::cover::Approximation;
+use super::Approximation;
 use crate::geom::{Bounds, ConvexSolid, MassProperties, Point};
 use crate::mesh::Mesh;
 use crate::options::setters;
+use crate::patches::Parts;
 
 /// Water, in kilograms a cubic metre, as MuJoCo assumes.
 const DENSITY: f64 = 1000.0;
@@ -102,14 +102,14 @@ impl Default for BodyOptions {
 /// Convex solids that collide as one body. Lengths are metres.
 #[derive(Clone, Debug)]
 pub struct RigidBody<'a> {
-    pub(super) name: String,
+    pub(crate) name: String,
     lost: LostCells,
     /// Vertices are written about this point, which keeps a far model's detail in `f32`.
-    pub(super) origin: Point,
+    pub(crate) origin: Point,
     /// Each with its number, and its place in the palette.
-    pub(super) cells: Vec<(usize, &'a ConvexSolid, usize)>,
-    pub(super) visual: Option<&'a Mesh>,
-    pub(super) options: BodyOptions,
+    pub(crate) cells: Vec<(usize, &'a ConvexSolid, usize)>,
+    pub(crate) visual: Option<&'a Mesh>,
+    pub(crate) options: BodyOptions,
     /// At a density of 1.
     solid: MassProperties,
 }
@@ -180,7 +180,7 @@ impl<'a> RigidBody<'a> {
     }
 
     /// Its mass, and its centre and inertia at that mass.
-    pub(super) fn weighed(&self) -> (f64, MassProperties) {
+    pub(crate) fn weighed(&self) -> (f64, MassProperties) {
         let mass = self.options.mass.unwrap_or(self.options.density * self.solid.volume);
         (
             mass,
