@@ -104,7 +104,7 @@ pub use experiment::{Shard, Variant};
 pub use geom::ConvexSolid;
 pub use geom::hull::ConvexHull;
 pub use geom::tolerance::DEFAULT_TOLERANCE;
-pub use geom::{BadBounds, BadPose, Bounds, Point, Pose, Vector};
+pub use geom::{BadBounds, BadPose, Bounds, Point, Pose, Vector, pose_from_numbers};
 #[cfg(feature = "files")]
 pub use io::exports::save_hulls;
 #[cfg(feature = "files")]
@@ -112,7 +112,7 @@ pub use io::robots::{CoveredMesh, JointColumn, RobotOptions, UpAxis, approximate
 #[cfg(feature = "files")]
 pub use io::tables::columns::{BadColumns, find_columns, find_pose_columns};
 #[cfg(feature = "files")]
-pub use io::tables::poses::{load_poses, pose_from_numbers};
+pub use io::tables::poses::load_poses;
 #[cfg(feature = "files")]
 pub use io::{
     FileError, FileErrorKind, HeightMap, Image, MeshFormat, load_hulls, save_page, sparing,

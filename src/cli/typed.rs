@@ -1,8 +1,8 @@
 //! Numbers, points and poses as they are typed in flags.
 
+use crate::io::Problem;
 pub(super) use crate::io::meshes::primitives::numbers;
-use crate::io::tables::poses::pose_from;
-use crate::{Point, Pose, Vector};
+use crate::{Point, Pose, Vector, pose_from_numbers};
 
 pub(super) fn exactly<const N: usize>(typed: &str) -> Result<[f64; N], String> {
     let given = numbers(typed)?;
@@ -10,7 +10,8 @@ pub(super) fn exactly<const N: usize>(typed: &str) -> Result<[f64; N], String> {
 }
 
 pub(super) fn parse_pose(typed: &str) -> Result<Pose, String> {
-    pose_from(&numbers(typed)?)
+    pose_from_numbers(&numbers(typed)?)
+        .map_err(Problem::from)
         .map_err(|problem| format!("{problem}{}", super::hint(problem.remedy)))
 }
 

@@ -20,8 +20,9 @@ use super::revisions;
 use super::rows::ContenderName;
 use super::scene_times::{SCENE, SceneSettings};
 use super::variant::{least_tolerance, variants};
+use crate::geom::pose_numbers;
 use crate::io::obj_text;
-use crate::io::tables::poses::{Case, pose_numbers};
+use crate::io::tables::poses::Case;
 use crate::mesh::Mesh;
 use crate::suggest;
 

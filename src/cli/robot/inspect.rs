@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::cli::Done;
 use crate::cli::console::Console;
-use crate::io::tables::poses::pose_numbers;
+use crate::geom::pose_numbers;
 use crate::report::Sheet;
 use crate::{Joint, JointKind, Link, LinkShape, Mimic, Robot};
 

@@ -9,9 +9,8 @@ use nalgebra::{Matrix3, UnitQuaternion};
 use super::packages::Packages;
 use super::strays::{plain_name, refuse_strays};
 use super::{RobotOptions, UpAxis};
-use crate::geom::{Pose, Vector};
+use crate::geom::{Pose, Vector, pose_from_numbers};
 use crate::io::meshes::{MeshFormat, load_stretched};
-use crate::io::tables::poses::pose_from;
 use crate::io::text::quoted;
 use crate::io::xml::Element;
 use crate::io::{FileError, Problem};
@@ -206,8 +205,8 @@ fn origin(parent: Element) -> Result<Pose, Problem> {
         if origin.numbers::<3>("rpy")?.is_some_and(|angles| angles != [0.0; 3]) {
             return Err(origin.problem("has both 'rpy' and 'quat_xyzw'; keep one"));
         }
-        return pose_from(&[&shift[..], &quaternion].concat())
-            .map_err(|it| it.at_line(origin.line()));
+        let pose = pose_from_numbers(&[&shift[..], &quaternion].concat());
+        return pose.map_err(|error| Problem::on_line(origin.line(), error));
     }
     let [roll, pitch, yaw] = origin.numbers("rpy")?.unwrap_or_default();
     Ok(Pose::from_parts(shift.into(), UnitQuaternion::from_euler_angles(roll, pitch, yaw)))

@@ -2,11 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use nalgebra::{Matrix3, Matrix4, Quaternion, Rotation3, UnitQuaternion};
-
 use super::Table;
-use crate::geom::tolerance::MAX_COORDINATE;
-use crate::geom::{BadPose, Pose, Vector};
+use crate::geom::{BadPose, Pose, pose_from_numbers, pose_numbers};
 use crate::io::{FileError, Problem, Remedy};
 
 pub(crate) const POSE_COLUMNS: [&str; 7] = ["tx", "ty", "tz", "qx", "qy", "qz", "qw"];
@@ -18,9 +15,6 @@ pub(crate) const LAYOUTS: [&[&str]; 3] = [
     &["m00", "m01", "m02", "m03", "m10", "m11", "m12", "m13", "m20", "m21", "m22", "m23", "m30", "m31", "m32", "m33"],
     &["m11", "m12", "m13", "m14", "m21", "m22", "m23", "m24", "m31", "m32", "m33", "m34", "m41", "m42", "m43", "m44"],
 ];
-
-/// How far a matrix may be from rigid. It allows entries rounded to four decimals.
-const RIGID_WITHIN: f64 = 4e-4;
 
 /// A pose, and the distance that its file expects there.
 #[derive(Clone, Copy, Debug)]
@@ -40,74 +34,16 @@ impl Case {
     }
 }
 
-/// A pose from `tx,ty,tz`, from `tx,ty,tz,qx,qy,qz,qw`, or from the 16 entries of a rigid matrix,
-/// row by row. It is checked and normalised as one in a pose file is.
-///
-/// ```
-/// let pose = hullwright::pose_from_numbers(&[1.0, 2.0, 3.0, 0.0, 0.0, 0.0, 2.0])?;
-/// assert_eq!(pose, hullwright::Pose::translation(1.0, 2.0, 3.0));
-/// assert!(hullwright::pose_from_numbers(&[0.0; 16]).is_err());
-/// # Ok::<(), hullwright::BadPose>(())
-/// ```
-pub fn pose_from_numbers(numbers: &[f64]) -> Result<Pose, BadPose> {
-    pose_from(numbers)
-        .map_err(|problem| BadPose { index: None, cause: Some(problem.to_string().into()) })
-}
-
 /// The poses of a table with the columns `tx` to `qw`, or `m00` to `m33`.
 pub fn load_poses(path: impl AsRef<Path>) -> Result<Vec<Pose>, FileError> {
     PoseFile::open(path.as_ref())?.map(|case| Ok(case?.pose)).collect()
 }
 
-/// A pose from 3 numbers (a translation), 7 (with a quaternion) or 16 (a matrix, row by row).
-pub(crate) fn pose_from(numbers: &[f64]) -> Result<Pose, Problem> {
-    if let Some(value) = numbers.iter().find(|x| x.is_nan() || x.abs() > MAX_COORDINATE) {
-        return Err(Problem::malformed(format!(
-            "a pose needs finite numbers within ±{MAX_COORDINATE:e}, not {value:e}"
-        )));
+impl From<BadPose> for Problem {
+    fn from(error: BadPose) -> Self {
+        let problem = Self::malformed(&error);
+        if error.is_scaled() { problem.remedied_by(Remedy::Scale) } else { problem }
     }
-    let (translation, quaternion) = match *numbers {
-        [tx, ty, tz] => (Vector::new(tx, ty, tz), Quaternion::identity()),
-        [tx, ty, tz, x, y, z, w] => (Vector::new(tx, ty, tz), Quaternion::new(w, x, y, z)),
-        _ if numbers.len() == 16 => split_matrix(&Matrix4::from_row_slice(numbers))?,
-        _ => {
-            return Err(Problem::malformed(format!(
-                "a pose is tx,ty,tz, or tx,ty,tz,qx,qy,qz,qw, or the 16 entries of a matrix, but this has {} numbers",
-                numbers.len()
-            )));
-        }
-    };
-    let largest = quaternion.coords.amax();
-    if largest == 0.0 {
-        return Err(Problem::malformed(
-            "the quaternion is zero, which is no rotation; 0,0,0,1 leaves a model unturned",
-        ));
-    }
-    // Only a quaternion whose squares would underflow is rescaled, as that rounds it.
-    let quaternion = if largest < 1e-100 { quaternion / largest } else { quaternion };
-    Ok(Pose::from_parts(translation.into(), UnitQuaternion::new_normalize(quaternion)))
-}
-
-fn split_matrix(matrix: &Matrix4<f64>) -> Result<(Vector, Quaternion<f64>), Problem> {
-    let rotation: Matrix3<f64> = matrix.fixed_view::<3, 3>(0, 0).into();
-    let not_rigid = |fault| Problem::malformed(format!("the matrix is not rigid: {fault}"));
-    let fault = if (matrix.row(3) - Matrix4::identity().row(3)).amax() > RIGID_WITHIN {
-        "its last row is not 0,0,0,1 (entries go row by row, with the translation in the last column)"
-    } else if (rotation.tr_mul(&rotation) - Matrix3::identity()).amax() > RIGID_WITHIN {
-        return Err(not_rigid("it scales or shears").remedied_by(Remedy::Scale));
-    } else if rotation.determinant() < 0.0 {
-        "it mirrors"
-    } else {
-        let turn =
-            UnitQuaternion::from_rotation_matrix(&Rotation3::from_matrix_unchecked(rotation));
-        return Ok((matrix.column(3).xyz(), turn.into_inner()));
-    };
-    Err(not_rigid(fault))
-}
-
-pub(crate) fn pose_numbers(pose: &Pose) -> [f64; 7] {
-    let (t, q) = (pose.translation.vector, pose.rotation.coords);
-    [t.x, t.y, t.z, q.x, q.y, q.z, q.w]
 }
 
 /// Where a table keeps its poses. A number without a column is that of the identity.
@@ -149,7 +85,8 @@ impl PoseColumns {
         for (number, column) in numbers.iter_mut().zip(&self.0) {
             *number = column.map_or(Ok(*number), |column| table.number(column))?;
         }
-        pose_from(&numbers[..self.0.len()]).map_err(|problem| problem.at_line(table.line()))
+        let pose = pose_from_numbers(&numbers[..self.0.len()]);
+        pose.map_err(|error| Problem::from(error).at_line(table.line()))
     }
 }
 
