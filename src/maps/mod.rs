@@ -2,6 +2,7 @@
 
 mod cell;
 mod class_map;
+mod georeference;
 mod grid;
 pub(crate) mod landscape;
 mod quadtree;
@@ -10,6 +11,7 @@ mod terrain;
 
 pub use cell::CellError;
 pub use class_map::{Class, ClassMap, Obstacle};
+pub(crate) use georeference::Georeference;
 pub use grid::{BadGrid, Grid};
 pub(crate) use grid::{MAX_SAMPLES, sample_count};
 pub(crate) use quadtree::check_purity;

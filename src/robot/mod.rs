@@ -5,6 +5,7 @@ mod envelope;
 mod gradient;
 mod kinematics;
 mod motion;
+mod obstacles;
 mod pairs;
 mod path;
 mod query;

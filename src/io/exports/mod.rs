@@ -3,6 +3,7 @@
 mod companions;
 mod file;
 mod glb;
+mod map_pictures;
 mod obj;
 mod picture;
 mod xml;

@@ -22,7 +22,6 @@ use crate::mesh::MeshOptions;
 use crate::model::Model;
 use crate::options::setters;
 use crate::robot::{Link, LinkShape, Robot, RobotError, RobotWarning};
-use crate::scene::Playback;
 pub use columns::JointColumn;
 pub use hulls::{CoveredMesh, approximate_urdf};
 use packages::Packages;
@@ -143,24 +142,6 @@ fn located(root: Element, error: &RobotError) -> Problem {
         _ => None,
     };
     Problem::on_line(culprit.unwrap_or(root).line(), error)
-}
-
-impl Playback {
-    /// The bodies of a scene file that has one frame, for [`Robot::add_obstacles`]. None if they move.
-    pub fn into_obstacles(mut self) -> Option<Vec<Link>> {
-        self.advance();
-        if self.advance().is_some() {
-            return None;
-        }
-        let (scene, mut links) = (self.scene(), Vec::<Link>::new());
-        let shape =
-            |body| Some((self.name(body)?, scene.model(body).ok()?, scene.pose(body).ok()?));
-        for (name, model, pose) in scene.bodies().filter_map(shape) {
-            let link = links.pop_if(|last| last.name == name).unwrap_or_else(|| Link::new(name));
-            links.push(link.with_shape(model.clone(), pose));
-        }
-        Some(links)
-    }
 }
 
 /// A link of one shape, named after its file or its kind of primitive, and numbered if `robot` has that name.

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::{Georeference, HeightMap};
+use super::HeightMap;
 use crate::io::tables::dialect::OPENING_LINES;
 use crate::io::text::{Word, check_promise, lines, without_comment, words};
 use crate::io::{Problem, decode, read_bytes};
-use crate::maps::{Grid, sample_count};
+use crate::maps::{Georeference, Grid, sample_count};
 
 #[rustfmt::skip]
 const KEYS: [&str; 10] = [

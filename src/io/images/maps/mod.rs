@@ -1,9 +1,7 @@
 //! Maps of heights and of classes, from images and from tables.
 
 mod esri;
-mod georeference;
 mod occupancy;
-mod picture;
 mod raster;
 mod text_grid;
 mod yaml;
@@ -14,9 +12,9 @@ use super::{MapTags, is_extreme_f32};
 use crate::io::tables::Table;
 use crate::io::{FileError, Image, Problem, has_extension, read_bytes};
 use crate::maps::{
-    CellError, Class, ClassMap, Grid, Terrain, TerrainError, TerrainOptions, landscape, terrain,
+    CellError, Class, ClassMap, Georeference, Grid, Terrain, TerrainError, TerrainOptions,
+    landscape, terrain,
 };
-use georeference::Georeference;
 
 /// Heights that files commonly use to mean no data, from the lowest.
 const USUAL_NO_DATA: [f64; 4] = [-99999.0, -32768.0, -32767.0, -9999.0];

@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use super::georeference::Georeference;
 use crate::io::images::Transform;
 use crate::io::{Image, Problem, decode, read_bytes};
-use crate::maps::{CellError, Grid};
+use crate::maps::{CellError, Georeference, Grid};
 
 /// A grid is taken as upright if no sample lies further than this from where that puts it, in cells.
 const MOST_SKEW: f64 = 0.01;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use super::{PALETTE, escaped, hex};
 use crate::geom::Bounds;
-use crate::io::exports::{PALETTE, escaped, hex};
 use crate::maps::{Class, Rectangle, RegionQuadtree, Terrain};
 
 /// The longer side of a picture, in its own units.

@@ -1,6 +1,6 @@
 //! From a file's coordinates to the size of its cells on the ground.
 
-use crate::maps::{CellError, Grid};
+use super::{CellError, Grid};
 
 /// The equatorial radius of WGS 84, in metres.
 const EARTH_RADIUS: f64 = 6_378_137.0;
@@ -14,7 +14,7 @@ const ABSURD_RELIEF: f64 = 10.0;
 
 /// Where a grid lies, in its file's coordinates.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Georeference {
+pub(crate) struct Georeference {
     /// The sides of a cell along x and y.
     pub cell: [f64; 2],
     /// The corner with the least x and y.
