@@ -192,6 +192,17 @@ impl Model {
         Ok(Self::primitive(&shapes::cuboid(size, 1).into_mesh()?, Shape::Box))
     }
 
+    /// The primitive that is called `kind`, if there is one that takes so many `sizes`.
+    pub(crate) fn of_kind(kind: &str, sizes: &[f64]) -> Option<Result<Self, MeshError>> {
+        Some(match (kind, sizes) {
+            ("sphere", &[radius]) => Self::sphere(radius),
+            ("capsule", &[radius, length]) => Self::capsule(radius, length),
+            ("cylinder", &[radius, length]) => Self::cylinder(radius, length),
+            ("box", &[x, y, z]) => Self::cuboid(Vector::new(x, y, z)),
+            _ => return None,
+        })
+    }
+
     /// The model moved by `pose`.
     ///
     /// # Panics

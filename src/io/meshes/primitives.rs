@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use crate::geom::Vector;
 use crate::geom::tolerance::MAX_COORDINATE;
 use crate::io::{FileError, Problem};
 use crate::model::Model;
@@ -32,24 +31,13 @@ pub(crate) fn primitive(name: &Path) -> Option<Result<Model, FileError>> {
 
 /// [`primitive`], with every size multiplied.
 pub(crate) fn scaled_primitive(name: &Path, scale: f64) -> Option<Result<Model, FileError>> {
-    let model = parse(&name.to_string_lossy(), scale).filter(|_| !name.is_file())?;
-    Some(model.map_err(|cause| Problem::malformed(cause).in_file(name)))
-}
-
-fn parse(typed: &str, scale: f64) -> Option<Result<Model, String>> {
+    let typed = name.to_string_lossy().to_lowercase();
     let (kind, sizes) = typed.split_once(':')?;
+    if !["sphere", "capsule", "cylinder", "box"].contains(&kind.trim()) || name.is_file() {
+        return None;
+    }
     let sizes: Vec<f64> = numbers(sizes).unwrap_or_default().iter().map(|x| x * scale).collect();
-    let model = match (kind.trim().to_lowercase().as_str(), &sizes[..]) {
-        ("sphere", &[radius]) => Model::sphere(radius),
-        ("capsule", &[radius, length]) => Model::capsule(radius, length),
-        ("cylinder", &[radius, length]) => Model::cylinder(radius, length),
-        ("box", &[x, y, z]) => Model::cuboid(Vector::new(x, y, z)),
-        ("sphere" | "capsule" | "cylinder" | "box", _) => {
-            return Some(Err(
-                "a primitive is sphere:RADIUS, capsule:RADIUS,LENGTH, cylinder:RADIUS,LENGTH or box:X,Y,Z, with decimal points and with commas or spaces between sizes".into()
-            ));
-        }
-        _ => return None,
-    };
-    Some(model.map_err(|error| error.to_string()))
+    let usage = "a primitive is sphere:RADIUS, capsule:RADIUS,LENGTH, cylinder:RADIUS,LENGTH or box:X,Y,Z, with decimal points and with commas or spaces between sizes";
+    let model = Model::of_kind(kind.trim(), &sizes).ok_or_else(|| Problem::malformed(usage));
+    Some(model.and_then(|it| it.map_err(Problem::malformed)).map_err(|it| it.in_file(name)))
 }

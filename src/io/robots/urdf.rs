@@ -214,32 +214,21 @@ fn origin(parent: Element) -> Result<Pose, Problem> {
 
 /// With how a person would name it.
 fn form(element: Element, packages: &Packages) -> Result<(ShapeForm, String), Problem> {
-    let size =
-        |attribute| element.attribute(attribute).and_then(|_| number_or(element, attribute, 0.0));
-    let sizes = match plain_name(element) {
+    let size = |name| element.attribute(name).and_then(|_| number_or(element, name, 0.0));
+    let sides = || element.attribute("size").and_then(|_| element.numbers::<3>("size"));
+    let kind = plain_name(element);
+    let sizes = match kind {
         "mesh" => return mesh(element, packages),
         "sphere" => vec![size("radius")?],
         "cylinder" | "capsule" => vec![size("radius")?, size("length")?],
-        "box" => element
-            .attribute("size")
-            .and_then(|_| element.numbers::<3>("size"))?
-            .unwrap_or_default()
-            .into(),
-        _ => {
-            return Err(
-                element.unsupported("a shape is a box, a cylinder, a capsule, a sphere or a mesh")
-            );
-        }
+        "box" => sides()?.unwrap_or_default().into(),
+        _ => Vec::new(),
     };
-    let model = match plain_name(element) {
-        "sphere" => Model::sphere(sizes[0]),
-        "cylinder" => Model::cylinder(sizes[0], sizes[1]),
-        "capsule" => Model::capsule(sizes[0], sizes[1]),
-        _ => Model::cuboid(Vector::from_column_slice(&sizes)),
-    };
+    let advice = "a shape is a box, a cylinder, a capsule, a sphere or a mesh";
+    let model = Model::of_kind(kind, &sizes).ok_or_else(|| element.unsupported(advice))?;
     let model = model.map_err(|error| Problem::from(error).at_line(element.line()))?;
     let sizes: Vec<String> = sizes.iter().map(f64::to_string).collect();
-    Ok((ShapeForm::Primitive(model.into()), format!("{}:{}", plain_name(element), sizes.join(","))))
+    Ok((ShapeForm::Primitive(model.into()), format!("{kind}:{}", sizes.join(","))))
 }
 
 fn mesh(element: Element, packages: &Packages) -> Result<(ShapeForm, String), Problem> {
