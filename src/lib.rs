@@ -118,8 +118,8 @@ pub use io::{
     FileError, FileErrorKind, HeightMap, Image, MeshFormat, load_hulls, save_page, sparing,
 };
 pub use maps::{
-    BadGrid, BadPurity, CellError, Class, ClassMap, Grid, Obstacle, Rectangle, RegionQuadtree,
-    Terrain, TerrainError, TerrainOptions, terrain,
+    BadGrid, BadPurity, CellError, Class, ClassMap, Grid, Rectangle, RegionQuadtree, Terrain,
+    TerrainError, TerrainOptions, WallBox, terrain,
 };
 pub use mesh::{
     Defect, DefectKind, FaceId, Inspection, Mesh, MeshError, MeshOptions, MeshWarning, Shell,

@@ -16,7 +16,7 @@ use crate::io::tables::records::{Row, name_cell, row};
 use crate::io::{has_extension, is_table, stem};
 use crate::maps::check_purity;
 use crate::report::Sheet;
-use crate::{CellError, Class, ClassMap, Obstacle, Rectangle, RegionQuadtree};
+use crate::{CellError, Class, ClassMap, Rectangle, RegionQuadtree, WallBox};
 
 /// A photograph has a class for nearly every pixel.
 const MOST_CLASSES_SHOWN: usize = 20;
@@ -150,7 +150,7 @@ impl Regions {
         map: &ClassMap,
         tree: &RegionQuadtree<Class>,
         console: &Console,
-    ) -> Result<Vec<Obstacle>, Failure> {
+    ) -> Result<Vec<WallBox>, Failure> {
         let is_solid = |class| self.obstacles.iter().any(|range| range.contains(&class));
         let boxes = map.obstacles(is_solid, self.wall_height).map_err(|it| self.blame(it))?;
         if boxes.is_empty() {
@@ -221,7 +221,7 @@ fn leaf_row((leaf, (Rectangle { columns, rows }, class)): (usize, (Rectangle, Cl
 }
 
 /// Walls touch each other, which is no collision.
-fn wall_row((number, Obstacle { size, pose }): (usize, Obstacle)) -> Row {
+fn wall_row((number, WallBox { size, pose }): (usize, WallBox)) -> Row {
     let (model, turn) = (format!("box:{} {} {}", size.x, size.y, size.z), pose.rotation);
     row! { body: format!("wall_{number}"), model: model, group: WALLS, ignore: WALLS }
         .with_point("t", &pose.translation.vector.into())

@@ -76,7 +76,7 @@ pub struct ClassMap {
 /// An upright box, as [`Model::cuboid`](crate::Model::cuboid) makes one.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Obstacle {
+pub struct WallBox {
     /// The lengths of its sides.
     pub size: Vector,
     /// Of its centre.
@@ -118,22 +118,22 @@ impl ClassMap {
         &self,
         is_solid: impl Fn(Class) -> bool,
         height: f64,
-    ) -> Result<Vec<Obstacle>, CellError> {
+    ) -> Result<Vec<WallBox>, CellError> {
         let (placement, cell) = (self.placement(), self.usable_cell()?);
         if !(height > 0.0 && height <= MAX_COORDINATE) {
             return Err(CellError::OutOfRange);
         }
-        let obstacle = |Rectangle { columns, rows }| {
+        let wall = |Rectangle { columns, rows }| {
             let [width, depth] = [columns.len(), rows.len()].map(|count| count as f64);
             let corner =
                 [columns.start, self.classes.height() - rows.end].map(|count| count as f64);
             let local = Point2::new(corner[0] + width / 2.0, corner[1] + depth / 2.0);
             let centre = placement * Point2::new(local.x * cell.x, local.y * cell.y);
-            Obstacle {
+            WallBox {
                 size: Vector::new(width * cell.x, depth * cell.y, height),
                 pose: Pose::new(centre.coords.push(height / 2.0), Vector::z() * self.yaw),
             }
         };
-        Ok(cover(self.classes.map(|&class| is_solid(class))).into_iter().map(obstacle).collect())
+        Ok(cover(self.classes.map(|&class| is_solid(class))).into_iter().map(wall).collect())
     }
 }

@@ -10,7 +10,7 @@ mod rectangles;
 mod terrain;
 
 pub use cell::CellError;
-pub use class_map::{Class, ClassMap, Obstacle};
+pub use class_map::{Class, ClassMap, WallBox};
 pub(crate) use georeference::Georeference;
 pub use grid::{BadGrid, Grid};
 pub(crate) use grid::{MAX_SAMPLES, sample_count};
