@@ -8,8 +8,7 @@ use super::Done;
 use super::console::Console;
 use super::query::{QueryArgs, coordinates};
 use super::typed::{from_zero_up, parse_pose};
-use crate::io::tables::motions::{MotionFile, between_poses};
-use crate::io::tables::poses::Case;
+use crate::io::tables::poses::{Case, PoseFile, between_poses};
 use crate::{FileError, FirstContact, MotionOptions, Pose};
 
 pub(super) const COLUMNS: &str = "hits,time,undecided,ax,ay,az,bx,by,bz,nx,ny,nz,face_a,face_b";
@@ -48,7 +47,7 @@ impl MotionArgs {
 
     fn motions(&self) -> Result<Motions, FileError> {
         Ok(match (&self.motions, &self.setup.poses) {
-            (Some(path), _) => Box::new(MotionFile::open(path)?),
+            (Some(path), _) => Box::new(PoseFile::of_motions(path)?),
             (_, Some(path)) => Box::new(between_poses(path)?),
             _ => {
                 let start = Case::at(self.setup.pose.unwrap_or_default());

@@ -13,7 +13,6 @@ use crate::experiment::baseline;
 use crate::experiment::timing::{QueryKind, TimeRow, TimedQuery};
 use crate::experiment::workload::Workload;
 use crate::geom::pose_numbers;
-use crate::io::tables::motions::MotionFile;
 use crate::io::tables::poses::{Case, POSE_COLUMNS, PoseFile};
 use crate::io::tables::records::{self, Row};
 use crate::report::timed_sheet;
@@ -90,10 +89,11 @@ impl Time {
         {
             return Err(Failure::Refused("--parry compares meshes, not primitives".into()));
         }
-        let file =
-            self.poses.as_deref().map(|path| PoseFile::open(path)?.with_distances().collect());
-        let motions =
-            self.motions.as_deref().map(|path| MotionFile::open(path)?.with_times().collect());
+        let file = self.poses.as_deref().map(|path| PoseFile::open(path)?.with_answers().collect());
+        let motions = self
+            .motions
+            .as_deref()
+            .map(|path| PoseFile::of_motions(path)?.with_answers().collect());
         let mut cases: Vec<Case> = file.or(motions).transpose()?.unwrap_or_default();
         let inputs = self.pair.inputs(self.poses.as_deref().or(self.motions.as_deref()));
         let destination = Destination::open(self.output.as_deref(), &inputs)?;

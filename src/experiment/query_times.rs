@@ -225,7 +225,7 @@ impl PoseSource {
                 .map_err(|error| BadKey::new("workloads", format!("{error}, or a pose file")));
         }
         let cases =
-            PoseFile::open(&folder.join(name)).and_then(|file| file.with_distances().collect());
+            PoseFile::open(&folder.join(name)).and_then(|file| file.with_answers().collect());
         Ok(Self::File(stem(name), cases.map_err(|error| BadKey::of_file("workloads", &error))?))
     }
 

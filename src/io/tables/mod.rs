@@ -4,7 +4,6 @@
 pub(crate) mod boxes;
 pub(crate) mod columns;
 pub(crate) mod dialect;
-pub(crate) mod motions;
 pub(crate) mod number;
 pub(crate) mod pieces;
 pub(crate) mod poses;
@@ -218,6 +217,11 @@ impl Table {
         let value = value.map_err(|why| self.unreadable(column, why, "a finite number"))?;
         self.sums[column].update(|sum| sum + value);
         Ok(value)
+    }
+
+    /// Reads a number, unless there is no such column or its cell is empty.
+    pub fn optional_number(&self, column: Option<usize>) -> Result<Option<f64>, Problem> {
+        column.filter(|&at| !self.text(at).is_empty()).map(|at| self.number(at)).transpose()
     }
 
     pub fn whole_number(&self, column: usize) -> Result<u64, Problem> {

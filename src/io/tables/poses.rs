@@ -1,4 +1,4 @@
-//! Poses from tables and from the command line.
+//! Tables of poses, and of motions from a start pose to an end pose.
 
 use std::path::{Path, PathBuf};
 
@@ -15,6 +15,9 @@ pub(crate) const LAYOUTS: [&[&str]; 3] = [
     &["m00", "m01", "m02", "m03", "m10", "m11", "m12", "m13", "m20", "m21", "m22", "m23", "m30", "m31", "m32", "m33"],
     &["m11", "m12", "m13", "m14", "m21", "m22", "m23", "m24", "m31", "m32", "m33", "m34", "m41", "m42", "m43", "m44"],
 ];
+
+/// The names of an end pose's columns begin with this.
+const END: &str = "end_";
 
 /// A pose, and the distance that its file expects there.
 #[derive(Clone, Copy, Debug)]
@@ -50,12 +53,8 @@ impl From<BadPose> for Problem {
 pub(crate) struct PoseColumns(Vec<Option<usize>>);
 
 impl PoseColumns {
-    pub fn find(table: &Table, layout: usize) -> Self {
-        Self::named(table, LAYOUTS[layout])
-    }
-
-    pub fn named(table: &Table, names: &[impl AsRef<str>]) -> Self {
-        Self(names.iter().map(|name| table.column(name.as_ref())).collect())
+    pub fn named(table: &Table, names: &[&str]) -> Self {
+        Self(names.iter().map(|name| table.column(name)).collect())
     }
 
     /// For a table that may leave out the columns that it does not use. It may not give the missing
@@ -68,7 +67,7 @@ impl PoseColumns {
                 POSE_COLUMNS.join(",")
             )));
         }
-        let columns = Self::find(table, 0);
+        let columns = Self::named(table, &POSE_COLUMNS);
         if columns.0[3..6].iter().any(Option::is_some) && columns.0[6].is_none() {
             return Err(table.problem("the header lacks the column qw"));
         }
@@ -98,56 +97,56 @@ fn is_foreign_pose_column(name: &str) -> bool {
         || LAYOUTS[1..].iter().any(|matrix| matrix.contains(&name))
 }
 
-/// The rows of a pose file, read as they are needed. A file with none is an error.
+/// The rows of a pose file or a motion file, read as they are needed. A file with none is an error.
 pub(crate) struct PoseFile {
     path: PathBuf,
     table: Table,
-    columns: PoseColumns,
-    distance: Option<usize>,
+    start: PoseColumns,
+    /// The columns of the end pose, in a motion file.
+    end: Option<PoseColumns>,
+    /// The column of the expected answers, if they were asked for.
+    expected: Option<usize>,
     has_begun: bool,
 }
 
 impl PoseFile {
     pub fn open(path: &Path) -> Result<Self, FileError> {
-        let (table, layout) =
-            Table::open(path, &LAYOUTS).map_err(|problem| problem.in_file(path))?;
-        Ok(Self {
-            path: path.to_owned(),
-            columns: PoseColumns::find(&table, layout),
-            table,
-            distance: None,
-            has_begun: false,
-        })
+        Self::with_layouts(path, &LAYOUTS).map(|(file, _)| file)
     }
 
-    /// Refuses a table of motions, whose ends would be passed over.
-    pub(crate) fn without_ends(self) -> Result<Self, FileError> {
-        let is_end =
-            |name: &str| LAYOUTS.iter().any(|layout| name.strip_prefix("end_") == Some(layout[0]));
-        if self.table.names().iter().any(|name| is_end(name)) {
-            let cause = "this table has a motion in each row, not a pose; read it as motions";
-            return Err(self.table.problem(cause).in_file(&self.path));
-        }
-        Ok(self)
+    /// Opens a table with a start pose and an end pose in each row.
+    pub fn of_motions(path: &Path) -> Result<Self, FileError> {
+        let ends = LAYOUTS.map(|names| Vec::from_iter(names.iter().map(|it| format!("{END}{it}"))));
+        let ends = ends.each_ref().map(|names| Vec::from_iter(names.iter().map(String::as_str)));
+        let both = [0, 1, 2].map(|layout| [LAYOUTS[layout], &ends[layout]].concat());
+        let (file, layout) = Self::with_layouts(path, &both.each_ref().map(Vec::as_slice))?;
+        Ok(Self { end: Some(PoseColumns::named(&file.table, &ends[layout])), ..file })
     }
 
-    /// Also reads the `distance` column, if there is one.
-    pub fn with_distances(self) -> Self {
-        Self { distance: self.table.column("distance"), ..self }
+    fn with_layouts(path: &Path, layouts: &[&[&str]]) -> Result<(Self, usize), FileError> {
+        let (table, layout) = Table::open(path, layouts).map_err(|it| it.in_file(path))?;
+        let (path, start) = (path.to_owned(), PoseColumns::named(&table, LAYOUTS[layout]));
+        Ok((Self { path, table, start, end: None, expected: None, has_begun: false }, layout))
+    }
+
+    /// Also reads a pose's `distance` or a motion's `time`, if the table has that column.
+    pub fn with_answers(self) -> Self {
+        let name = if self.end.is_some() { "time" } else { "distance" };
+        Self { expected: self.table.column(name), ..self }
     }
 
     fn read_case(&mut self) -> Result<Option<Case>, Problem> {
-        let has_begun = std::mem::replace(&mut self.has_begun, true);
+        let is_first = !std::mem::replace(&mut self.has_begun, true);
         if !self.table.advance()? {
-            return if has_begun {
-                Ok(None)
-            } else {
-                Err(Problem::malformed("there are no poses below the header"))
-            };
+            let rows = if self.end.is_some() { "motions" } else { "poses" };
+            let cause = format!("there are no {rows} below the header");
+            return if is_first { Err(Problem::malformed(cause)) } else { Ok(None) };
         }
-        let distance = self.distance.filter(|&column| !self.table.text(column).is_empty());
-        let distance = distance.map(|column| self.table.number(column)).transpose()?;
-        Ok(Some(Case { distance, ..Case::at(self.columns.read(&self.table)?) }))
+        let case = Case::at(self.start.read(&self.table)?);
+        let end = self.end.as_ref().map(|end| end.read(&self.table)).transpose()?;
+        let answer = self.table.optional_number(self.expected)?;
+        let time = self.expected.map(|_| answer.unwrap_or(f64::INFINITY));
+        Ok(Some(end.map_or(Case { distance: answer, ..case }, |end| Case { end, time, ..case })))
     }
 }
 
@@ -157,4 +156,24 @@ impl Iterator for PoseFile {
     fn next(&mut self) -> Option<Self::Item> {
         self.read_case().map_err(|problem| problem.in_file(&self.path)).transpose()
     }
+}
+
+/// Reads the motion from each row of a pose file to the next. A file with one row is an error, and
+/// so is a table of motions, whose ends would be passed over.
+pub(crate) fn between_poses(
+    path: &Path,
+) -> Result<impl Iterator<Item = Result<Case, FileError>> + use<>, FileError> {
+    let file = PoseFile::open(path)?;
+    if LAYOUTS.iter().any(|layout| file.table.column(&format!("{END}{}", layout[0])).is_some()) {
+        let cause = "this table has a motion in each row, not a pose; read it as motions";
+        return Err(file.table.problem(cause).in_file(path));
+    }
+    let mut cases = file.peekable();
+    let first = cases.next().transpose()?.filter(|_| cases.peek().is_some());
+    let lone = || Problem::malformed("a motion needs two poses, and there is one").in_file(path);
+    let mut last = first.ok_or_else(lone)?.pose;
+    Ok(cases.map(move |case| {
+        let end = case?.pose;
+        Ok(Case { end, ..Case::at(std::mem::replace(&mut last, end)) })
+    }))
 }

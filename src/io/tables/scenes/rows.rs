@@ -101,8 +101,7 @@ impl SceneRows {
         let others = text(columns.ignore)?.split([',', ';', '|']).map(composed);
         self.ignored.extend(others.filter(|name| !name.is_empty()).map(|name| (body, name, line)));
 
-        let scale = columns.scale.filter(|&column| !table.text(column).is_empty());
-        let scale = scale.map(|column| table.number(column)).transpose()?;
+        let scale = table.optional_number(columns.scale)?;
         if let Some(scale) = scale.filter(|&scale| scale <= 0.0) {
             return Err(table.problem(format!("the scale must be a positive number, not {scale}")));
         }
@@ -122,7 +121,7 @@ impl SceneColumns {
         let [frame, group, ignore, scale] = ["frame", "group", "ignore", "scale"].map(optional);
         table.check_unique(&["frame", "body", "model", "scale"])?;
         let pose = match layout < LAYOUTS.len() {
-            true => PoseColumns::find(table, layout),
+            true => PoseColumns::named(table, LAYOUTS[layout]),
             false => PoseColumns::find_some(table)?,
         };
         let (body, model) = (required(&BODY_COLUMNS)?, required(&MODEL_COLUMNS)?);
