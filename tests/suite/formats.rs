@@ -53,19 +53,22 @@ pub fn embedded(nodes: Value) -> String {
     gltf(nodes, Some(format!("data:application/octet-stream;base64,{data}"))).to_string()
 }
 
+/// Packs a document and its buffer, whose length is a multiple of 4.
+fn glb(document: &Value, buffer: &[u8]) -> Vec<u8> {
+    let mut text = document.to_string().into_bytes();
+    text.resize(text.len().next_multiple_of(4), b' ');
+    let word = |number: usize| (number as u32).to_le_bytes();
+    let size = word(28 + text.len() + buffer.len());
+    let header = [*b"glTF", word(2), size, word(text.len()), *b"JSON"];
+    [header.as_flattened(), &text, &word(buffer.len()), b"BIN\0", buffer].concat()
+}
+
 fn samples() -> Vec<(&'static str, Vec<u8>)> {
     let pyramid = Mesh::new(&CORNERS.map(|p| p.map(f64::from).into()), &FACES).unwrap();
     let facet = |face: &[u32; 3]| {
         let corners =
             face.map(|v| CORNERS[v as usize]).map(|[x, y, z]| format!("vertex {x} {y} {z}\n"));
         format!("facet normal 0 0 0\nouter loop\n{}endloop\nendfacet\n", corners.concat())
-    };
-    let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
-    let document = gltf(json!([{ "mesh": 0 }]), None).to_string().into_bytes();
-    let glb = gltf::Glb {
-        header,
-        json: document.into(),
-        bin: Some(binary(u32::to_le_bytes, &[]).into()),
     };
     let utf16 = format!("\u{feff}{OBJ}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     vec![
@@ -93,7 +96,7 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
             .into(),
         ),
         ("embedded.gltf", embedded(json!([{ "mesh": 0 }])).into()),
-        ("packed.glb", glb.to_vec().unwrap()),
+        ("packed.glb", glb(&gltf(json!([{ "mesh": 0 }]), None), &binary(u32::to_le_bytes, &[]))),
     ]
 }
 

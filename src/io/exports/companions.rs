@@ -7,7 +7,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::escaped;
-use super::obj::is_our_mtl;
+use super::meshes::is_our_mtl;
 use super::xml::{URDF_COMPILER, URDF_SIGNATURE};
 use crate::geom::ConvexSolid;
 use crate::io::writing::place::{FileId, resolve};

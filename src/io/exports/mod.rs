@@ -2,9 +2,8 @@
 
 mod companions;
 mod file;
-mod glb;
 mod map_pictures;
-mod obj;
+mod meshes;
 mod picture;
 mod xml;
 

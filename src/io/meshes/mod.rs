@@ -2,6 +2,7 @@
 
 mod collada;
 mod damage;
+pub(super) mod glb;
 mod gltf;
 mod hulls;
 mod indexed;

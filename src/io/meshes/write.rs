@@ -3,10 +3,9 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use serde_json::json;
-
+use super::glb::{Glb, GlbNode};
 use super::{extension, obj_text};
-use crate::geom::{Bounds, Plane, Point, Vector};
+use crate::geom::{Plane, Point, Vector};
 use crate::io::{FileError, Problem, writing};
 use crate::mesh::Mesh;
 
@@ -14,8 +13,6 @@ use crate::mesh::Mesh;
 const FAR_DIAGONALS: f64 = 4.0;
 /// STL is refused where a step of `f32` is over this share of the diagonal.
 const COARSEST_STL: f64 = 1e-3;
-const GLTF_FLOAT: u32 = 5126;
-const GLTF_UNSIGNED_INT: u32 = 5125;
 
 impl Mesh {
     /// Writes OBJ, binary STL or GLB, by the extension in any case; with none, OBJ. Faces keep
@@ -69,51 +66,21 @@ impl MeshWriter {
     }
 }
 
-fn f32_bytes(v: &Vector) -> impl Iterator<Item = u8> + use<> {
-    [v.x, v.y, v.z].into_iter().flat_map(|x| (x as f32).to_le_bytes())
-}
-
 fn write_stl(mesh: &Mesh, out: &mut dyn Write) -> io::Result<()> {
     write!(out, "{:80}", "Hullwright")?;
     out.write_all(&(mesh.face_count() as u32).to_le_bytes())?;
     mesh.faces().try_for_each(|face| {
         let [a, b, c] = mesh.corners(face);
         let normal = Plane::of(&a, &b, &c).map_or(Vector::zeros(), |plane| plane.normal);
-        let vectors = [normal, a.coords, b.coords, c.coords];
-        out.write_all(&Vec::from_iter(vectors.iter().flat_map(f32_bytes).chain([0, 0])))
+        let numbers = [normal, a.coords, b.coords, c.coords].into_iter().flat_map(<[f64; 3]>::from);
+        out.write_all(&Vec::from_iter(numbers.flat_map(|x| (x as f32).to_le_bytes()).chain([0, 0])))
     })
 }
 
 fn write_glb(mesh: &Mesh, out: &mut dyn Write) -> io::Result<()> {
     let is_far = mesh.bounds().largest_coordinate() > FAR_DIAGONALS * mesh.diagonal();
-    let origin = if is_far { mesh.bounds().centre().coords } else { Vector::zeros() };
-    let stored = mesh.positions().iter().map(|p| (p - origin).map(|x| f64::from(x as f32)));
-    let Bounds { min, max } = Bounds::around(stored.clone());
-    let mut buffer: Vec<u8> = stored.flat_map(|p| f32_bytes(&p.coords)).collect();
-    let (coordinate_bytes, indices) = (buffer.len(), mesh.triangles().as_flattened());
-    buffer.extend(indices.iter().flat_map(|index| index.to_le_bytes()));
-    let document = json!({
-        "asset": { "version": "2.0", "generator": "Hullwright" },
-        "scene": 0,
-        "scenes": [{ "nodes": [0] }],
-        "nodes": [{ "mesh": 0, "translation": origin.as_slice() }],
-        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "indices": 1 }] }],
-        "accessors": [
-            {
-                "bufferView": 0, "count": mesh.positions().len(), "componentType": GLTF_FLOAT,
-                "type": "VEC3", "min": min.coords.as_slice(), "max": max.coords.as_slice(),
-            },
-            { "bufferView": 1, "count": indices.len(), "componentType": GLTF_UNSIGNED_INT, "type": "SCALAR" },
-        ],
-        "bufferViews": [
-            { "buffer": 0, "byteLength": coordinate_bytes },
-            { "buffer": 0, "byteOffset": coordinate_bytes, "byteLength": size_of_val(indices) },
-        ],
-        "buffers": [{ "byteLength": buffer.len() }],
-    });
-    // The writer works out the length itself.
-    let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
-    let json = document.to_string().into_bytes().into();
-    let container = gltf::Glb { header, json, bin: Some(buffer.into()) };
-    out.write_all(&container.to_vec().map_err(io::Error::other)?)
+    let origin = if is_far { mesh.bounds().centre() } else { Point::origin() };
+    let (positions, triangles, mut glb) = (mesh.positions(), mesh.triangles(), Glb::default());
+    glb.add_node(GlbNode { name: None, positions, triangles, origin, material: None });
+    glb.write(out)
 }

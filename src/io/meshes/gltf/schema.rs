@@ -1,7 +1,7 @@
 //! The parts of glTF's JSON that say where triangles are.
 //!
 //! An object is parsed when it is first used, so a fault in one that is not needed spoils nothing.
-//! The `gltf` crate's types would parse everything, and round transforms to `f32`.
+//! The `gltf` crate is not used, as it would parse everything and round transforms to `f32`.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
