@@ -11,8 +11,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::io::tables::records::Row;
-use crate::io::writing::failure;
-use crate::io::{FileError, Problem};
+use crate::io::{FileError, InFile, Problem};
 
 /// The rows of each finished job, by its number.
 pub(super) type Finished = BTreeMap<usize, Vec<Row>>;
@@ -59,7 +58,7 @@ impl Journal {
             self.file.write_all((serde_json::to_string(&line)? + "\n").as_bytes())?;
             self.file.sync_data()
         };
-        append().map_err(|error| failure(&self.path, error))
+        append().in_file(&self.path)
     }
 }
 

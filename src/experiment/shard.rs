@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use crate::io::{FileError, writing};
+use crate::io::{FileError, InFile};
 
 const WHOLE_JOURNAL: &str = "journal.jsonl";
 
@@ -54,7 +54,7 @@ impl FromStr for Shard {
 pub(super) fn journals(folder: &Path) -> Result<Vec<(PathBuf, Shard)>, FileError> {
     let listing = std::fs::read_dir(folder)
         .and_then(Iterator::collect::<Result<Vec<_>, _>>)
-        .map_err(|e| writing::failure(folder, e))?;
+        .in_file(folder)?;
     let mut found: Vec<_> = listing
         .iter()
         .filter_map(|item| Some((item.path(), Shard::of_journal(item.file_name().to_str()?)?)))

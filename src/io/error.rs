@@ -120,6 +120,17 @@ impl Problem {
     }
 }
 
+/// Names the file in the error of a result.
+pub(crate) trait InFile<T> {
+    fn in_file(self, path: &Path) -> Result<T, FileError>;
+}
+
+impl<T, E: Into<Problem>> InFile<T> for Result<T, E> {
+    fn in_file(self, path: &Path) -> Result<T, FileError> {
+        self.map_err(|error| error.into().in_file(path))
+    }
+}
+
 impl From<std::io::Error> for Problem {
     fn from(error: std::io::Error) -> Self {
         Self::new(FileErrorKind::Io(error.kind()), error)

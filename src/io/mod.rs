@@ -9,12 +9,12 @@ pub(crate) mod tables;
 mod text;
 mod visible_sets;
 pub(crate) mod writing;
-mod xml;
+pub(crate) mod xml;
 
 use std::path::{Path, PathBuf};
 
 pub use error::{FileError, FileErrorKind};
-pub(crate) use error::{Problem, Remedy};
+pub(crate) use error::{InFile, Problem, Remedy};
 pub use images::Image;
 pub use images::maps::HeightMap;
 pub use meshes::{MeshFormat, load_hulls};

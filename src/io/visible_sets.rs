@@ -49,7 +49,7 @@ impl<'a> VisibleSets<'a> {
 
     /// Writes every leaf's set. An earlier file at `path` stays whole unless this succeeds.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
-        writing::write_with(path.as_ref(), |out| self.write(out))
+        writing::write_with(path.as_ref(), &|out| self.write(out))
     }
 
     pub(crate) fn write(&self, out: &mut dyn Write) -> io::Result<()> {

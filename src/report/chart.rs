@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use super::lettering::{LINE, paragraph, text, text_width, wrapped};
 use crate::geom::span;
-use crate::io::exports::{PALETTE, escaped, hex};
+use crate::io::exports::{PALETTE, hex};
+use crate::io::xml::writer::escaped;
 
 /// A chart is about as wide as a phone, so that its text keeps its size there. That also suits a
 /// column of a paper.

@@ -1,7 +1,7 @@
 //! Text in SVG, which neither measures nor wraps it.
 
 use super::sheet::printable;
-use crate::io::exports::escaped;
+use crate::io::xml::writer::escaped;
 
 /// The distance from one baseline to the next.
 pub(super) const LINE: f64 = 16.0;

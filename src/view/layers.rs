@@ -9,14 +9,16 @@ use rayon::prelude::*;
 use super::image_page::image_page;
 use super::viewer::Viewer;
 use crate::io::writing::checksums::Checksums;
-use crate::io::writing::{create_folder, failure};
-use crate::io::{FileError, Image};
+use crate::io::writing::create_folder;
+use crate::io::{FileError, Image, InFile};
 use crate::maps::Grid;
 use crate::patches::Surface;
 use crate::segment::PartitionTree;
 
 /// No tree has as many, so no earlier run has left a later one.
 const MOST_LAYERS: usize = 32;
+
+type LayerBytes<'a> = dyn Fn(usize) -> io::Result<Vec<u8>> + Sync + 'a;
 
 /// Labels are PNG files.
 pub(crate) fn save_image_layers(
@@ -31,8 +33,8 @@ pub(crate) fn save_image_layers(
         Grid::new(width, height, labels).map_err(io::Error::other)?.write_png(&mut bytes)?;
         Ok(bytes)
     };
-    let page = image_page(name, image, tree).map_err(|error| failure(folder, error))?;
-    save(tree, ("png", png), page, folder)
+    let page = image_page(name, image, tree).in_file(folder)?;
+    save(tree, ("png", &png), page, folder)
 }
 
 /// Labels are piece files. The page opens at the layer that is `shown`.
@@ -49,12 +51,12 @@ pub(crate) fn save_mesh_layers(
     };
     let mut viewer = Viewer::new(vec![(name.into(), surface)]);
     viewer.add_parts(&[(tree, shown)]);
-    save(tree, ("csv", csv), viewer.page(&[], None), folder)
+    save(tree, ("csv", &csv), viewer.page(&[], None), folder)
 }
 
 fn save(
     tree: &PartitionTree,
-    (extension, labels): (&str, impl Fn(usize) -> io::Result<Vec<u8>> + Sync),
+    (extension, labels): (&str, &LayerBytes),
     page: String,
     folder: &Path,
 ) -> Result<(), FileError> {
@@ -62,7 +64,7 @@ fn save(
     let checksums = Checksums::read(folder)?;
     let file = |layer| {
         let name = layer_file(layer, extension);
-        let bytes = labels(layer).map_err(|error| failure(&folder.join(&name), error))?;
+        let bytes = labels(layer).in_file(&folder.join(&name))?;
         Ok((name, bytes))
     };
     let mut files: Vec<_> =

@@ -6,12 +6,11 @@ use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::escaped;
 use super::meshes::is_our_mtl;
-use super::xml::{URDF_COMPILER, URDF_SIGNATURE};
 use crate::geom::ConvexSolid;
 use crate::io::writing::place::{FileId, resolve};
-use crate::io::writing::{Occupant, Staged, commit_together, ledger, sha256};
+use crate::io::writing::{self, Staged, check_replaceable, earlier_text, ledger, sha256};
+use crate::io::xml::writer::escaped;
 use crate::io::{FileError, obj_records, stem};
 
 /// An export names its companion within this many bytes of its start.
@@ -22,161 +21,121 @@ const MOST_OPENED: usize = 2000;
 /// A URDF's visual mesh is named as its folder of cells, with this after. It is kept out of that
 /// folder, all of which a tool may load as cells.
 pub(super) const VISUAL_ENDING: &str = "_visual.obj";
+/// Every URDF that Hullwright writes has this setting. Without it, some releases of MuJoCo look for
+/// the meshes beside the file.
+pub(crate) const URDF_COMPILER: &str = r#"<mujoco><compiler strippath="false"/></mujoco>"#;
+/// This comment marks a URDF whose cells have checksums. The first release wrote neither.
+pub(super) const URDF_SIGNATURE: &str = "<!-- Written by Hullwright -->";
 
-/// The `.mtl` file beside an OBJ.
-pub(super) struct MaterialFile {
-    pub name: String,
-    path: PathBuf,
+/// Chooses the name of the `.mtl` file beside an OBJ, and checks that it may be written.
+pub(super) fn material_name(export: &Path) -> Result<String, FileError> {
+    let name = free_name(export, [".mtl", ".#.mtl"], &|other, name| {
+        opening(other, OPENING_BYTES).starts_with(&format!("mtllib {name}\no piece_0\n"))
+    });
+    let path = export.with_file_name(&name);
+    check_replaceable(&path, earlier_text(&path).is_some_and(|text| is_our_mtl(&text)))?;
+    Ok(name)
 }
 
-impl MaterialFile {
-    pub fn beside(export: &Path) -> Result<Self, FileError> {
-        let name = free_name(
-            export,
-            |stem, number| number.map_or(format!("{stem}.mtl"), |n| format!("{stem}.{n}.mtl")),
-            |other, name| {
-                opening(other, OPENING_BYTES).starts_with(&format!("mtllib {name}\no piece_0\n"))
-            },
-        );
-        let file = Self { path: export.with_file_name(&name), name };
-        file.check().map(|()| file)
-    }
-
-    fn check(&self) -> Result<(), FileError> {
-        Occupant::of(&self.path, is_our_mtl).give_way(&self.path)
-    }
-
-    /// Places the materials and the filled `export` together.
-    pub fn commit(self, text: &str, export: Staged) -> Result<(), FileError> {
-        self.check()?;
-        commit_together([Staged::holding(&self.path, text.as_bytes())?, export])
-    }
-}
-
-/// The folder of meshes beside a URDF. Each mesh ends in a comment with its own checksum.
-pub(super) struct CellFolder {
-    pub name: String,
+/// A folder with an OBJ file for each hull or cell. Each file ends in its own checksum.
+pub(crate) struct HullFolder {
     path: PathBuf,
-    /// The first release wrote no checksums. These are the cells that its URDF, now to be replaced, names.
-    unsealed: HashSet<String>,
-    /// How its meshes' names begin.
+    /// The names of its meshes begin with this.
     prefix: &'static str,
+    /// The meshes that are known to be the first release's, as the URDF being replaced names them.
+    unsealed: HashSet<String>,
 }
 
-impl CellFolder {
-    pub fn beside(export: &Path) -> Result<Self, FileError> {
-        let reference = |name: &str| format!("<mesh filename=\"{}/", escaped(name));
-        let name = free_name(
-            export,
-            |stem, number| number.map_or(format!("{stem}_cells"), |n| format!("{stem}_cells_{n}")),
-            |other, name| {
-                let other = opening(other, OPENING_BYTES);
-                other.contains(URDF_COMPILER)
-                    && ['"', '/']
-                        .iter()
-                        .any(|start| other.contains(&format!("{start}{}/cell_", escaped(name))))
-            },
-        );
-        let earlier = Some(opening(export, u64::MAX))
-            .filter(|text| text.contains(URDF_COMPILER) && !text.contains(URDF_SIGNATURE))
-            .unwrap_or_default();
-        let unsealed = earlier
-            .split(&reference(&name))
-            .skip(1)
-            .filter_map(|rest| Some(rest.split_once('"')?.0.to_owned()))
-            .collect();
-        Self { path: export.with_file_name(&name), name, unsealed, prefix: "cell_" }.opened()
+impl HullFolder {
+    pub fn open(path: &Path) -> Result<Self, FileError> {
+        let path = path.components().collect();
+        Self { path, prefix: "hull_", unsealed: HashSet::new() }.checked()
     }
 
-    fn opened(self) -> Result<Self, FileError> {
+    /// Opens the folder for the hulls of a robot's `copy`, which no other copy beside it refers to.
+    pub fn of_robot(copy: &Path) -> Result<Self, FileError> {
+        Self::open(&copy.with_file_name(free_name(copy, ["_hulls", "_hulls_#"], &|other, name| {
+            opening(other, u64::MAX).contains(&format!("\"{}/hull_", escaped(name)))
+        })))
+    }
+
+    /// Opens the folder for the cells of a body's `urdf`.
+    pub(super) fn of_body(urdf: &Path) -> Result<Self, FileError> {
+        let name = free_name(urdf, ["_cells", "_cells_#"], &|other, name| {
+            let other = opening(other, OPENING_BYTES);
+            let has_cell = |start| other.contains(&format!("{start}{}/cell_", escaped(name)));
+            other.contains(URDF_COMPILER) && (has_cell('"') || has_cell('/'))
+        });
+        let earlier = opening(urdf, u64::MAX);
+        let is_unsealed = earlier.contains(URDF_COMPILER) && !earlier.contains(URDF_SIGNATURE);
+        let reference = format!("<mesh filename=\"{}/", escaped(&name));
+        let named = earlier.split(&reference).skip(1).filter(|_| is_unsealed);
+        let unsealed = named.filter_map(|rest| Some(rest.split_once('"')?.0.into())).collect();
+        Self { path: urdf.with_file_name(name), prefix: "cell_", unsealed }.checked()
+    }
+
+    fn checked(self) -> Result<Self, FileError> {
         if !resolve(&self.path).is_dir() {
-            Occupant::of(&self.path, |_| false).give_way(&self.path)?;
+            check_replaceable(&self.path, false)?;
         }
-        self.cell_names().try_for_each(|name| ledger::spare(&self.path.join(name)))?;
-        // How many cells there will be is not yet known.
-        self.check(&format!("{}0.obj", self.prefix)).map(|()| self)
+        self.mesh_names().try_for_each(|name| ledger::spare(&self.path.join(name)))?;
+        // How many meshes there will be is not yet known.
+        self.check(&self.mesh_name(0)).map(|()| self)
     }
 
-    fn cell_names(&self) -> impl Iterator<Item = String> {
+    pub fn name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into()
+    }
+
+    pub fn mesh_name(&self, number: usize) -> String {
+        format!("{}{number}.obj", self.prefix)
+    }
+
+    fn mesh_names(&self) -> impl Iterator<Item = String> {
         file_names(&self.path).filter(|name| name.starts_with(self.prefix))
     }
 
-    pub fn stage_visual(&self, mesh: &str) -> Result<Staged, FileError> {
-        let name = format!("{}{VISUAL_ENDING}", self.name);
-        let path = self.path.with_file_name(&name);
-        Occupant::of(&path, |text| is_sealed(&name, text)).give_way(&path)?;
-        Staged::holding(&path, sealed(&name, mesh).as_bytes())
-    }
-
-    fn occupant(&self, name: &str) -> Occupant {
-        Occupant::of(&self.path.join(name), |text| {
+    fn is_ours(&self, name: &str) -> bool {
+        earlier_text(&self.path.join(name)).is_some_and(|text| {
             let is_bare = || text.lines().all(|line| matches!(line.get(..2), Some("v " | "f ")));
-            is_sealed(name, text) || self.unsealed.contains(name) && is_bare()
+            is_sealed(name, &text) || self.unsealed.contains(name) && is_bare()
         })
     }
 
     fn check(&self, name: &str) -> Result<(), FileError> {
-        self.occupant(name).give_way(&self.path.join(name))
+        check_replaceable(&self.path.join(name), self.is_ours(name))
     }
 
-    /// Places the `cells`, each a name and a mesh, and the filled `others` together. Then it removes
-    /// an earlier export's other cells, which a tool that loads the whole folder would mix in.
-    pub fn commit(
-        self,
-        cells: &[(String, String)],
-        others: impl IntoIterator<Item = Staged>,
-    ) -> Result<(), FileError> {
-        cells.iter().try_for_each(|(name, _)| self.check(name))?;
-        let stage = |(name, mesh): &(String, String)| {
-            Staged::holding(&self.path.join(name), sealed(name, mesh).as_bytes())
-        };
-        let staged = cells.iter().map(stage).collect::<Result<Vec<_>, _>>()?;
-        commit_together(staged.into_iter().chain(others))?;
-        let written: HashSet<&String> = cells.iter().map(|(name, _)| name).collect();
-        for name in self.cell_names().filter(|name| !written.contains(name)) {
-            self.occupant(&name).remove_if_ours(&self.path.join(&name));
-        }
-        Ok(())
-    }
-}
-
-pub(super) fn cell_name(number: usize) -> String {
-    format!("cell_{number}.obj")
-}
-
-/// A folder for an OBJ file of each hull.
-pub(crate) struct HullFolder(CellFolder);
-
-impl HullFolder {
-    pub fn open(path: &Path) -> Result<Self, FileError> {
-        CellFolder {
-            name: String::new(),
-            path: path.components().collect(),
-            unsealed: HashSet::new(),
-            prefix: "hull_",
-        }
-        .opened()
-        .map(Self)
-    }
-
-    /// The name for the folder of a robot's `copy`, which no other copy beside it refers to.
-    pub fn name_beside(copy: &Path) -> String {
-        free_name(
-            copy,
-            |stem, number| number.map_or(format!("{stem}_hulls"), |n| format!("{stem}_hulls_{n}")),
-            |other, name| opening(other, u64::MAX).contains(&format!("\"{}/hull_", escaped(name))),
-        )
+    pub(super) fn stage_visual(&self, mesh: &str) -> Result<Staged, FileError> {
+        let name = self.name() + VISUAL_ENDING;
+        let path = self.path.with_file_name(&name);
+        check_replaceable(&path, earlier_text(&path).is_some_and(|text| is_sealed(&name, &text)))?;
+        Staged::holding(&path, sealed(&name, mesh).as_bytes())
     }
 
     pub fn write(self, hulls: &[ConvexSolid]) -> Result<(), FileError> {
-        let file = |(number, hull): (usize, &ConvexSolid)| {
-            (
-                format!("{}{number}.obj", self.0.prefix),
-                obj_records(&hull.positions, &hull.triangles, 1).collect(),
-            )
-        };
-        let files: Vec<(String, String)> = hulls.iter().enumerate().map(file).collect();
-        self.0.commit(&files, [])
+        let obj = |hull: &ConvexSolid| obj_records(&hull.positions, &hull.triangles, 1).collect();
+        self.commit(hulls.iter().map(obj).enumerate().collect(), Vec::new())
+    }
+
+    /// Places the numbered `meshes` and the filled `others` together. Then it removes an earlier
+    /// export's other meshes, which a tool that loads the whole folder would mix in.
+    pub(super) fn commit(
+        self,
+        meshes: Vec<(usize, String)>,
+        others: Vec<Staged>,
+    ) -> Result<(), FileError> {
+        meshes.iter().try_for_each(|(number, _)| self.check(&self.mesh_name(*number)))?;
+        let (mut staged, mut written) = (Vec::new(), HashSet::new());
+        for (number, mesh) in meshes {
+            let name = self.mesh_name(number);
+            staged.push(Staged::holding(&self.path.join(&name), sealed(&name, &mesh).as_bytes())?);
+            written.insert(name);
+        }
+        writing::commit_together(staged.into_iter().chain(others).collect())?;
+        let outdated = self.mesh_names().filter(|it| !written.contains(it) && self.is_ours(it));
+        outdated.for_each(|name| writing::remove_outdated(&self.path.join(name)));
+        Ok(())
     }
 }
 
@@ -189,17 +148,16 @@ fn is_sealed(name: &str, text: &str) -> bool {
 }
 
 /// Most readers end the name of a companion at a space.
-fn plain_stem(export: impl AsRef<Path>) -> String {
+fn plain_stem(export: &Path) -> String {
     stem(export).replace(|c: char| c.is_whitespace() || c == '#', "_")
 }
 
-/// The first name for a companion that no neighbouring export `refers_to`. A renamed copy of an
-/// earlier export does, and so does `left arm` to the companion of `left_arm`.
-fn free_name(
-    export: &Path,
-    name: impl Fn(&str, Option<usize>) -> String,
-    refers_to: impl Fn(&Path, &str) -> bool,
-) -> String {
+/// Finds a name for a companion that no other export in the folder `refers_to`. A renamed copy of
+/// an earlier export refers to one, and so does `left arm` to that of `left_arm`.
+///
+/// The name is the export's stem with the first of `endings`, or else with the second, in which `#`
+/// stands for the lowest free number from 2.
+fn free_name(export: &Path, endings: [&str; 2], refers_to: &dyn Fn(&Path, &str) -> bool) -> String {
     let (stem, own) = (plain_stem(export), FileId::of(export));
     let names: HashSet<String> = file_names(&export.with_file_name(".")).collect();
     let ending = |path: &Path| path.extension().map(|ending| ending.to_ascii_lowercase());
@@ -207,7 +165,7 @@ fn free_name(
         let other_stem = plain_stem(other);
         // Among very many exports, one with a companion under its own name is taken to use that.
         let is_unrelated = names.len() > MOST_OPENED
-            && names.contains(&name(&other_stem, None))
+            && names.contains(&format!("{other_stem}{}", endings[0]))
             && !(other_stem.starts_with(&stem) || stem.starts_with(&other_stem));
         ending(other) == ending(export) && !is_unrelated && FileId::of(other) != own
     };
@@ -216,7 +174,9 @@ fn free_name(
         names.iter().any(|other| other.eq_ignore_ascii_case(name))
             && neighbours.any(|other| may_refer(&other) && refers_to(&other, name))
     };
-    let mut candidates = (1..).map(|number| name(&stem, (number > 1).then_some(number)));
+    let numbered = (2..).map(|number: usize| endings[1].replace('#', &number.to_string()));
+    let mut candidates =
+        [endings[0].into()].into_iter().chain(numbered).map(|it| format!("{stem}{it}"));
     candidates.find(|name| !is_taken(name)).unwrap_or_default()
 }
 

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::companions::{CellFolder, HullFolder, MaterialFile};
+use super::companions::{HullFolder, material_name};
 use crate::cover::RigidBody;
 use crate::geom::ConvexSolid;
-use crate::io::writing::Staged;
+use crate::io::writing::{Staged, commit_together};
 use crate::io::{FileError, Problem, stem};
 use crate::patches::parts::{Parts, unwritable_vertex};
 use crate::suggest;
@@ -77,8 +77,8 @@ impl ExportFile {
     pub fn open(path: &Path, inputs: &[&Path]) -> Result<Self, FileError> {
         let (format, file) = (ExportFormat::of(path)?, Staged::sparing(path, inputs)?);
         match format {
-            ExportFormat::Obj => drop(MaterialFile::beside(path)?),
-            ExportFormat::Urdf => drop(CellFolder::beside(path)?),
+            ExportFormat::Obj => drop(material_name(path)?),
+            ExportFormat::Urdf => drop(HullFolder::of_body(path)?),
             _ => {}
         }
         Ok(Self { format, file, path: path.into() })
@@ -89,9 +89,10 @@ impl ExportFile {
             ExportFormat::Glb => self.file.fill(|out| parts.write_glb(out))?.commit(),
             ExportFormat::Svg => with_text(self.file, &parts.to_svg(title))?.commit(),
             ExportFormat::Obj => {
-                let materials = MaterialFile::beside(&self.path)?;
-                let file = with_text(self.file, &parts.to_obj(&materials.name))?;
-                materials.commit(&parts.to_mtl(), file)
+                let name = material_name(&self.path)?;
+                let (path, text) = (self.path.with_file_name(&name), parts.to_mtl());
+                let file = with_text(self.file, &parts.to_obj(&name))?;
+                commit_together(vec![Staged::holding(&path, text.as_bytes())?, file])
             }
             _ => Err(self.unsupported("pieces are saved as .obj, .glb or .svg")),
         }
@@ -106,13 +107,13 @@ impl ExportFile {
         match self.format {
             ExportFormat::Mjcf => with_text(self.file, &body.to_mjcf())?.commit(),
             ExportFormat::Urdf => {
-                let folder = CellFolder::beside(&self.path)?;
-                let urdf = body.urdf(&folder.name);
-                let visual = urdf.visual.map(|mesh| folder.stage_visual(&mesh)).transpose()?;
-                folder.commit(
-                    &urdf.cells,
-                    visual.into_iter().chain([with_text(self.file, &urdf.text)?]),
-                )
+                let folder = HullFolder::of_body(&self.path)?;
+                let visual = body.visual.map(|mesh| body.obj(mesh.positions(), mesh.triangles()));
+                let visual = visual.map(|text| folder.stage_visual(&text)).transpose()?;
+                let urdf = with_text(self.file, &body.urdf(&folder))?;
+                let obj = |cell: &ConvexSolid| body.obj(&cell.positions, &cell.triangles);
+                let cells = body.cells.iter().map(|&(number, cell, _)| (number, obj(cell)));
+                folder.commit(cells.collect(), visual.into_iter().chain([urdf]).collect())
             }
             _ => Err(self.unsupported("a body is saved as .xml, .mjcf or .urdf")),
         }

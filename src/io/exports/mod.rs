@@ -2,15 +2,13 @@
 
 mod companions;
 mod file;
-mod map_pictures;
 mod meshes;
-mod picture;
-mod xml;
+mod simulators;
+mod svg;
 
-pub(crate) use companions::HullFolder;
+pub(crate) use companions::{HullFolder, URDF_COMPILER};
 pub use file::save_hulls;
 pub(crate) use file::{ExportFile, ExportFormat};
-pub(crate) use xml::URDF_COMPILER;
 
 use crate::patches::parts::COLOURS;
 
@@ -30,14 +28,4 @@ pub(crate) const PALETTE: [[u8; 3]; COLOURS] = [
 
 pub(crate) fn hex([r, g, b]: [u8; 3]) -> String {
     format!("#{r:02x}{g:02x}{b:02x}")
-}
-
-/// Text made safe for HTML or SVG.
-pub(crate) fn escaped(text: &str) -> String {
-    let safe = |c: char| match c {
-        '"' | '&' | '\'' | '<' | '>' => format!("&#{};", u32::from(c)),
-        _ if c.is_control() => " ".into(),
-        _ => c.into(),
-    };
-    text.chars().map(safe).collect()
 }

@@ -24,7 +24,7 @@ impl Mesh {
         let path = path.as_ref();
         let writer = MeshWriter::for_path(path)?;
         writer.check(self, path)?;
-        writing::write_with(path, |out| writer.write(self, out))
+        writing::write_with(path, &|out| writer.write(self, out))
     }
 }
 

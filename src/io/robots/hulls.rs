@@ -1,19 +1,19 @@
 //! A copy of a URDF with convex hulls for its collision meshes. All else in its text is kept.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 
 use super::packages::Packages;
-use super::urdf::{Collision, Description, MeshFile, ShapeForm};
+use super::urdf::{Collision, Description, MeshFile};
 use super::{RobotOptions, read_xml};
 use crate::cover::{ApproximateOptions, Approximation, approximate};
-use crate::geom::ConvexSolid;
-use crate::io::exports::{HullFolder, URDF_COMPILER, escaped};
+use crate::io::exports::{HullFolder, URDF_COMPILER};
 use crate::io::writing::Staged;
 use crate::io::writing::place::resolve;
 use crate::io::xml::Element;
-use crate::io::{FileError, Problem, sparing};
+use crate::io::xml::writer::{Xml, escaped, xml};
+use crate::io::{FileError, InFile, Problem, sparing};
 use crate::mesh::Mesh;
 
 /// One of a robot's collision meshes, and the hulls that stand for it.
@@ -44,121 +44,92 @@ pub fn approximate_urdf(
     let packages = Packages::new(urdf, finding);
     // An error that is not the URDF's own comes as the inner one.
     read_xml(urdf, |root, text| {
-        let description = Description::read(root, &packages)?;
-        let shapes: Vec<&Collision> =
-            description.links.iter().flat_map(|(_, shapes)| shapes).collect();
-        Ok(write_copy(
-            MeshSource { urdf, root, text, finding, packages: &packages, shapes },
-            copy,
-            options,
-        ))
+        let Description { links, .. } = Description::read(root, &packages)?;
+        let shapes = Vec::from_iter(links.into_iter().flat_map(|(_, shapes)| shapes));
+        let edits = path_edits(root, &packages, &resolve(copy).with_file_name(""));
+        Ok(write_copy((urdf, text), &shapes, edits, copy, finding, options))
     })?
 }
 
-struct MeshSource<'a> {
-    urdf: &'a Path,
-    root: Element<'a>,
-    text: &'a str,
-    finding: &'a RobotOptions,
-    packages: &'a Packages,
-    shapes: Vec<&'a Collision<'a>>,
-}
-
+/// Covers the meshes among `shapes`, and writes the URDF's `text` with their hulls and the `edits`.
 fn write_copy(
-    source: MeshSource,
+    (urdf, text): (&Path, &str),
+    shapes: &[Collision],
+    mut edits: Vec<Edit>,
     copy: &Path,
+    finding: &RobotOptions,
     options: &ApproximateOptions,
 ) -> Result<Vec<CoveredMesh>, FileError> {
-    let mut files: Vec<&MeshFile> =
-        source.shapes.iter().filter_map(|shape| shape.form.mesh()).collect();
-    let mut seen = std::collections::HashSet::new();
-    files.retain(|file| seen.insert(file.key()));
-    let meshes =
-        files.iter().map(|file| file.load(source.finding)).collect::<Result<Vec<_>, _>>()?;
-    let folder_name = HullFolder::name_beside(copy);
-    let inputs = files.iter().map(|file| &*file.path).chain([source.urdf]);
-    let (staged, folder) = sparing(inputs, || {
-        Ok::<_, FileError>((
-            Staged::open(copy)?,
-            HullFolder::open(&copy.with_file_name(&folder_name))?,
-        ))
-    })?;
+    let (mut seen, files) = (HashSet::new(), shapes.iter().filter_map(|shape| shape.form.mesh()));
+    let files: Vec<&MeshFile> = files.filter(|file| seen.insert(file.key())).collect();
+    let meshes = files.iter().map(|file| file.load(finding)).collect::<Result<Vec<_>, _>>()?;
+    let inputs: Vec<&Path> = files.iter().map(|file| &*file.path).chain([urdf]).collect();
+    let staged = Staged::sparing(copy, &inputs)?;
+    let folder = sparing(&inputs, || HullFolder::of_robot(copy))?;
 
-    let (mut covered, mut hulls, mut elements) =
-        (Vec::new(), Vec::<ConvexSolid>::new(), HashMap::new());
+    let (mut covered, mut hulls, mut numbers) = (Vec::new(), Vec::new(), HashMap::new());
     for (file, mesh) in files.into_iter().zip(meshes) {
         let mesh = if options.surface { mesh } else { mesh.filled() };
-        let approximation = approximate(&mesh, options)
-            .map_err(|error| Problem::unsupported(error).in_file(&file.path))?;
-        let numbers = hulls.len()..hulls.len() + approximation.hulls.len();
-        let element =
-            |number| format!(r#"<mesh filename="{}/hull_{number}.obj"/>"#, escaped(&folder_name));
-        elements.insert(file.key(), numbers.map(element).collect::<Vec<String>>());
-        hulls.extend_from_slice(&approximation.hulls);
-        covered.push(CoveredMesh { path: file.path.clone(), mesh, approximation });
+        let found =
+            approximate(&mesh, options).map_err(Problem::unsupported).in_file(&file.path)?;
+        numbers.insert(file.key(), hulls.len()..hulls.len() + found.hulls.len());
+        hulls.extend_from_slice(&found.hulls);
+        covered.push(CoveredMesh { path: file.path.clone(), mesh, approximation: found });
     }
-    let mut edits = source.other_edits(&resolve(copy).with_file_name(""));
-    for shapes in source.shapes.chunk_by(|a, b| a.collision == b.collision) {
-        let replacements = shapes.iter().flat_map(|shape| match &shape.form {
-            ShapeForm::Mesh(file) => elements[&file.key()].clone(),
-            ShapeForm::Primitive(_) => vec![source.text[shape.element.range()].to_owned()],
+    let hull = |at| xml! { mesh, filename: format!("{}/{}", folder.name(), folder.mesh_name(at)) };
+    for shapes in shapes.chunk_by(|a, b| a.collision == b.collision) {
+        let replacements = shapes.iter().flat_map(|shape| match shape.form.mesh() {
+            Some(file) => numbers[&file.key()].clone().map(hull).collect(),
+            None => vec![Xml::verbatim(&text[shape.element.range()])],
         });
         if shapes.iter().any(|shape| shape.form.mesh().is_some()) {
-            edits.push(source.copies_of(shapes[0], replacements));
+            edits.push(copies_of(text, &shapes[0], replacements));
         }
     }
-    let text = edited(source.text, 0..source.text.len(), edits);
-    let staged = staged.fill(|out| out.write_all(text.as_bytes()))?;
+    let staged = staged.fill(|out| out.write_all(edited(text, 0..text.len(), edits).as_bytes()))?;
     folder.write(&hulls)?;
     staged.commit().map(|()| covered)
 }
 
-impl MeshSource<'_> {
-    /// The `<collision>` of `shape` once for each of `replacements`, numbered if it has a name.
-    fn copies_of(&self, shape: &Collision, replacements: impl Iterator<Item = String>) -> Edit {
-        let (collision, whole) = (shape.collision, shape.collision.range());
-        let geometry = shape.element.parent().range();
-        let name_end = collision.range_of("name").map(|name| name.end);
-        let copy = |(number, replacement): (usize, String)| {
-            let mut edits = vec![(geometry.clone(), format!("<geometry>{replacement}</geometry>"))];
-            edits.extend(name_end.map(|end| (end..end, format!("_{number}"))));
-            edited(self.text, whole.clone(), edits)
-        };
-        let before = &self.text[..whole.start];
-        let indent = &before[before.trim_end_matches([' ', '\t']).len()..];
-        let copies: Vec<String> = replacements.enumerate().map(copy).collect();
-        (whole, copies.join(&format!("\n{indent}")))
-    }
-
-    /// Paths from `folder` to the visual meshes and the textures that can be found, and the setting
-    /// without which MuJoCo looks for no mesh in a folder.
-    fn other_edits(&self, folder: &Path) -> Vec<Edit> {
-        let looks = self
-            .root
-            .all("link")
-            .flat_map(|link| link.all("visual"))
-            .chain(self.root.all("material"));
-        let moved = looks.flat_map(Element::descendants).filter_map(|element| {
-            let path = self.packages.find(element.get("filename")?.trim()).ok()?;
-            Some((element.range_of("filename")?, escaped(&relative(&resolve(&path), folder))))
-        });
-        let start = self.root.children().next().map(|first| first.range().start);
-        let setting = start.filter(|_| self.root.first("mujoco").is_none());
-        moved.chain(setting.map(|at| (at..at, format!("{URDF_COMPILER}\n  ")))).collect()
-    }
+/// Repeats the `<collision>` of `shape` for each of `replacements`, numbered if it has a name.
+fn copies_of(text: &str, shape: &Collision, replacements: impl Iterator<Item = Xml>) -> Edit {
+    let (whole, geometry) = (shape.collision.range(), shape.element.parent().range());
+    let name_end = shape.collision.range_of("name").map(|name| name.end);
+    let copy = |(number, replacement): (usize, Xml)| {
+        let mut edits = Vec::from_iter(name_end.map(|end| (end..end, format!("_{number}"))));
+        edits.push((geometry.clone(), xml! { geometry }.holding([replacement]).to_string()));
+        edited(text, whole.clone(), edits)
+    };
+    let before = &text[..whole.start];
+    let indent = &before[before.trim_end_matches([' ', '\t']).len()..];
+    let copies: Vec<String> = replacements.enumerate().map(copy).collect();
+    (whole, copies.join(&format!("\n{indent}")))
 }
 
-fn edited(text: &str, part: Range<usize>, mut edits: Vec<Edit>) -> String {
+/// Makes the paths of the visual meshes and textures that can be found lead from `folder`. It also
+/// adds the setting without which MuJoCo looks for no mesh in a folder.
+fn path_edits(root: Element, packages: &Packages, folder: &Path) -> Vec<Edit> {
+    let looks = root.all("link").flat_map(|link| link.all("visual")).chain(root.all("material"));
+    let moved = looks.flat_map(Element::descendants).filter_map(|element| {
+        let path = packages.find(element.get("filename")?.trim()).ok()?;
+        Some((element.range_of("filename")?, escaped(&relative(&resolve(&path), folder))))
+    });
+    let start = root.children().next().map(|first| first.range().start);
+    let setting = start.filter(|_| root.first("mujoco").is_none());
+    moved.chain(setting.map(|at| (at..at, format!("{URDF_COMPILER}\n  ")))).collect()
+}
+
+fn edited(text: &str, within: Range<usize>, mut edits: Vec<Edit>) -> String {
     edits.sort_by_key(|(range, _)| (range.start, range.end));
-    let (mut made, mut done) = (String::new(), part.start);
+    let (mut made, mut done) = (String::new(), within.start);
     for (range, replacement) in edits {
-        // An edit inside a part that another has replaced is dropped.
+        // An edit inside a range that another has replaced is dropped.
         if let Some(kept) = text.get(done..range.start) {
             made.extend([kept, &replacement]);
             done = range.end;
         }
     }
-    made + text.get(done..part.end).unwrap_or_default()
+    made + text.get(done..within.end).unwrap_or_default()
 }
 
 /// Both are absolute.

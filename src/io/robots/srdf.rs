@@ -4,12 +4,14 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use super::read_xml;
-use crate::io::exports::escaped;
 use crate::io::xml::Element;
+use crate::io::xml::writer::{DECLARATION, Xml, xml};
 use crate::io::{FileError, Problem};
 use crate::robot::{Joint, JointKind, PairClass, PairSample, Robot, RobotWarning};
 use crate::suggest;
 
+const DISABLE: &str = "disable_collisions";
+const ENABLE: &str = "enable_collisions";
 const VIRTUAL_JOINTS: [(JointKind, &str); 3] =
     [(JointKind::Fixed, "fixed"), (JointKind::Planar, "planar"), (JointKind::Floating, "floating")];
 
@@ -23,8 +25,7 @@ impl Robot {
             {
                 return Err(joint.problem("belongs in a URDF, and this should be an SRDF"));
             }
-            let (disabled, enabled) =
-                (pairs(root, "disable_collisions")?, pairs(root, "enable_collisions")?);
+            let (disabled, enabled) = (pairs(root, DISABLE)?, pairs(root, ENABLE)?);
             let off_by_default =
                 root.all("disable_default_collisions").map(|it| it.attribute("link"));
             let off_by_default = off_by_default.collect::<Result<Vec<_>, _>>()?;
@@ -58,18 +59,15 @@ impl Robot {
             0 => String::new(),
             count => format!("\n     They hold only while the same {count} joint(s) are locked."),
         };
-        let mut text = format!(
-            "<?xml version=\"1.0\"?>\n<!-- Pairs marked as sampled were tested in {configurations} random configurations, from seed {seed}.\n     \
-             That is no proof: one that never collided may still be able to.{locked} -->\n<robot name=\"{}\">\n",
-            escaped(self.name())
+        let comment = format!(
+            "<!-- Pairs marked as sampled were tested in {configurations} random configurations, from seed {seed}.\n     \
+             That is no proof: one that never collided may still be able to.{locked} -->"
         );
-        if let Some(Joint { name, kind, parent, child, .. }) = self.virtual_joint() {
-            let [name, parent, child] = [name, parent, child].map(|it| escaped(it));
+        let mut rules = Vec::from_iter(self.virtual_joint().map(|joint| {
+            let Joint { name, kind, parent, child, .. } = joint;
             let kind = if *kind == JointKind::Planar { "planar" } else { "floating" };
-            text += &format!(
-                "  <virtual_joint name=\"{name}\" type=\"{kind}\" parent_frame=\"{parent}\" child_link=\"{child}\"/>\n"
-            );
-        }
+            xml! { virtual_joint, name: name, type: kind, parent_frame: parent, child_link: child }
+        }));
         let tested = self.pairs().iter().zip(classes);
         let classes: HashMap<_, _> =
             tested.flat_map(|(&[a, b], &class)| [([a, b], class), ([b, a], class)]).collect();
@@ -77,21 +75,19 @@ impl Robot {
         let all = (0..own).flat_map(|a| (a + 1..own).map(move |b| [a, b]));
         for pair in all.filter(|&pair| self.have_shapes(pair)) {
             let (rule, reason) = match classes.get(&pair) {
-                Some(_) if self.is_exempt(pair) => ("enable", "User"),
-                None if self.are_adjacent(pair) => ("disable", "Adjacent"),
-                None if self.is_exempt(pair) => ("disable", "Rigid"),
-                None => ("disable", "User"),
-                Some(PairClass::Always) => ("disable", "Always (sampled)"),
-                Some(PairClass::AtRest) => ("disable", "Default"),
-                Some(PairClass::Never) => ("disable", "Never (sampled)"),
+                Some(_) if self.is_exempt(pair) => (ENABLE, "User"),
+                None if self.are_adjacent(pair) => (DISABLE, "Adjacent"),
+                None if self.is_exempt(pair) => (DISABLE, "Rigid"),
+                None => (DISABLE, "User"),
+                Some(PairClass::Always) => (DISABLE, "Always (sampled)"),
+                Some(PairClass::AtRest) => (DISABLE, "Default"),
+                Some(PairClass::Never) => (DISABLE, "Never (sampled)"),
                 Some(PairClass::Sometimes) => continue,
             };
-            let [a, b] = self.names_of(pair).map(escaped);
-            text += &format!(
-                "  <{rule}_collisions link1=\"{a}\" link2=\"{b}\" reason=\"{reason}\"/>\n"
-            );
+            let ([a, b], rule) = (self.names_of(pair), Xml::element(rule));
+            rules.push(rule.with("link1", &a).with("link2", &b).with("reason", &reason));
         }
-        text + "</robot>\n"
+        format!("{DECLARATION}\n{comment}\n{}\n", xml! { robot, name: self.name() }.listing(rules))
     }
 
     /// Only a virtual joint of the root link can move the robot. The columns of any other are refused.

@@ -18,7 +18,7 @@ impl Decomposition {
     pub fn save(&self, path: impl AsRef<Path>, mesh: &Mesh) -> Result<(), FileError> {
         let path = path.as_ref();
         self.check_covers(mesh).map_err(|error| Problem::malformed(error).in_file(path))?;
-        writing::write_with(path, |out| write(out, self, mesh))
+        writing::write_with(path, &|out| write(out, self, mesh))
     }
 }
 

@@ -4,8 +4,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{Occupant, Staged, commit_together, sha256};
-use crate::io::{FileError, read_own};
+use super::{Staged, check_replaceable, commit_together, earlier_text, remove_outdated, sha256};
+use crate::io::{FileError, InFile, read_own};
 
 const CHECKSUMS: &str = "hullwright.sha256";
 /// A result folder's manifest is never listed, because shards write it side by side with no list.
@@ -21,34 +21,35 @@ pub(crate) struct Checksums {
 
 impl Checksums {
     pub fn read(folder: &Path) -> Result<Self, FileError> {
-        let (path, mut listed) = (folder.join(CHECKSUMS), BTreeSet::new());
+        let path = folder.join(CHECKSUMS);
         let entry = |line: &str| {
             let (sum, name) = line.split_once("  ").filter(|(sum, _)| sum.len() == 64)?;
             Some((name.to_owned(), sum.to_owned()))
         };
-        let list = Occupant::of(&path, |text| {
-            text.lines().map(entry).collect::<Option<_>>().map(|all| listed = all).is_some()
-        });
-        list.give_way(&path)?;
+        let listed: Option<_> = earlier_text(&path).and_then(|it| it.lines().map(entry).collect());
+        check_replaceable(&path, listed.is_some())?;
+        let listed = listed.unwrap_or_default();
         Ok(Self { folder: folder.into(), listed, is_ours_unlisted: |_, _| false })
     }
 
-    fn occupant(&self, name: &str) -> Occupant {
-        let has_sum = self.listed.iter().any(|(other, _)| other == name);
+    fn is_ours(&self, name: &str) -> bool {
         let path = self.folder.join(name);
-        let is_listed =
-            |bytes: Vec<u8>| entry_of(name, &bytes).is_some_and(|it| self.listed.contains(&it));
-        if has_sum && path.is_file() && std::fs::read(&path).is_ok_and(is_listed) {
-            return Occupant::Ours;
+        if self.listed.iter().any(|(other, _)| other == name) {
+            path.is_file() && self.entry_now(name).is_some_and(|it| self.listed.contains(&it))
+        } else {
+            earlier_text(&path).is_some_and(|text| (self.is_ours_unlisted)(name, &text))
         }
-        Occupant::of(&path, |text| !has_sum && (self.is_ours_unlisted)(name, text))
+    }
+
+    /// The entry for what the file called `name` holds now.
+    fn entry_now(&self, name: &str) -> Option<(String, String)> {
+        entry_of(name, &std::fs::read(self.folder.join(name)).ok()?)
     }
 
     /// Fails if any of the files called `names` may not be written.
     pub fn check(&self, names: impl IntoIterator<Item: AsRef<str>>) -> Result<(), FileError> {
-        names.into_iter().try_for_each(|name| {
-            self.occupant(name.as_ref()).give_way(&self.folder.join(name.as_ref()))
-        })
+        let check = |name: &str| check_replaceable(&self.folder.join(name), self.is_ours(name));
+        names.into_iter().try_for_each(|name| check(name.as_ref()))
     }
 
     /// Writes all the `files` or none, and then removes the `outdated` ones that are Hullwright's.
@@ -65,18 +66,16 @@ impl Checksums {
         // A kill at any point leaves each file, old or new, on the list.
         let touched: Vec<&String> = files.iter().map(|(name, _)| name).chain(outdated).collect();
         let mut during = self.listed.clone();
-        for name in touched.iter().filter(|name| self.occupant(name) == Occupant::Ours) {
-            let old = std::fs::read(self.folder.join(name));
-            during.extend(old.ok().and_then(|bytes| entry_of(name, &bytes)));
-        }
+        let ours = touched.iter().filter(|name| self.is_ours(name));
+        during.extend(ours.filter_map(|name| self.entry_now(name)));
         let new = files.iter().filter_map(|(name, bytes)| entry_of(name, bytes));
         let kept = self.listed.iter().filter(|(name, _)| !touched.contains(&name)).cloned();
         let mut after: BTreeSet<_> = kept.chain(new).collect();
         during.extend(after.iter().cloned());
-        commit_together([self.stage_list(&during)?].into_iter().chain(staged))?;
+        commit_together([self.stage_list(&during)?].into_iter().chain(staged).collect())?;
 
-        for name in outdated {
-            self.occupant(name).remove_if_ours(&self.folder.join(name));
+        for name in outdated.iter().filter(|name| self.is_ours(name)) {
+            remove_outdated(&self.folder.join(name));
         }
         let has_stayed = |name: &String| outdated.contains(name) && self.folder.join(name).exists();
         after.extend(during.into_iter().filter(|(name, _)| has_stayed(name)));
@@ -86,7 +85,7 @@ impl Checksums {
     /// Lists the file called `name`, which has just been written, as Hullwright's.
     pub fn add(mut self, name: &str) -> Result<(), FileError> {
         let path = self.folder.join(name);
-        let bytes = read_own(&path).map_err(|problem| problem.in_file(&path))?;
+        let bytes = read_own(&path).in_file(&path)?;
         self.listed.retain(|(other, _)| other != name);
         self.listed.extend(entry_of(name, &bytes));
         self.stage_list(&self.listed)?.commit()

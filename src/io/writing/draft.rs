@@ -6,6 +6,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use crate::io::{FileError, InFile};
+
 static DRAFTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 fn drafts() -> MutexGuard<'static, BTreeSet<PathBuf>> {
@@ -23,26 +25,23 @@ impl Draft {
     pub fn beside(target: &Path) -> io::Result<(Self, File)> {
         let folder = target.parent().unwrap_or(target);
         std::fs::create_dir_all(folder)?;
-        let (file, path) = {
-            let mut drafts = drafts();
-            // Opened here because temporary files are private by default.
-            let create = |draft: &Path| File::create_new(draft);
-            let made = tempfile::Builder::new().prefix(".hullwright-").make_in(folder, create)?;
-            let (file, path) = made.keep()?;
-            drafts.insert(path.clone());
-            (file, path)
-        };
+        let mut drafts = drafts();
+        // The file is opened here, because `tempfile` would make it private.
+        let create = |draft: &Path| File::create_new(draft);
+        let made = tempfile::Builder::new().prefix(".hullwright-").make_in(folder, create)?;
+        let (file, path) = made.keep()?;
+        drafts.insert(path.clone());
         if let Ok(earlier) = target.metadata() {
             inherit_access(&file, &earlier);
         }
         Ok((Self { path, target: target.into() }, file))
     }
 
-    /// An interrupt waits until all are in place. An error comes with the file at fault.
-    pub fn place_all(all: &[Self]) -> Result<(), (&Path, io::Error)> {
+    /// Puts each draft in place of its target. An interrupt waits until all are there.
+    pub fn place_all(all: &[Self]) -> Result<(), FileError> {
         let mut drafts = drafts();
         all.iter().try_for_each(|Self { path, target }| {
-            std::fs::rename(path, target).map_err(|error| (target.as_path(), error))?;
+            std::fs::rename(path, target).in_file(target)?;
             drafts.remove(path);
             Ok(())
         })

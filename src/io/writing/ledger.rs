@@ -12,7 +12,8 @@ use std::sync::{Mutex, PoisonError};
 use super::place::FileId;
 use crate::io::{FileError, Problem};
 
-#[derive(Default)]
+const IS_AN_INPUT: &str = "this is an input, and is never overwritten";
+
 struct Ledger {
     inputs: BTreeSet<FileId>,
     outputs: BTreeSet<FileId>,
@@ -43,10 +44,12 @@ pub fn sparing<T>(inputs: impl IntoIterator<Item: AsRef<Path>>, save: impl FnOnc
         }
     }
     let _restore = Restore(SPARED.with_borrow(Vec::len));
-    let files = inputs.into_iter().filter(|path| path.as_ref().is_file());
-    let files: Vec<FileId> = files.filter_map(|path| FileId::of(path.as_ref())).collect();
-    SPARED.with_borrow_mut(|spared| spared.extend(files));
+    inputs.into_iter().for_each(|path| add_spared(path.as_ref()));
     save()
+}
+
+fn add_spared(path: &Path) {
+    SPARED.with_borrow_mut(|spared| spared.extend(FileId::of(path).filter(|_| path.is_file())));
 }
 
 fn with_ledger<T>(act: impl FnOnce(&mut Ledger) -> T) -> Option<T> {
@@ -58,15 +61,11 @@ pub(crate) fn start() -> Result<(), FileError> {
     let (input, output) =
         (FileId::of_stream(std::io::stdin()), FileId::of_stream(std::io::stdout()));
     if input.is_some() && input == output {
-        return Err(input_in_the_way().in_file(Path::new("standard output")));
+        return Err(Problem::in_the_way(IS_AN_INPUT).in_file(Path::new("standard output")));
     }
     let [inputs, outputs] = [input, output].map(BTreeSet::from_iter);
     *LEDGER.lock().unwrap_or_else(PoisonError::into_inner) = Some(Ledger { inputs, outputs });
     Ok(())
-}
-
-pub(crate) fn input_in_the_way() -> Problem {
-    Problem::in_the_way("this is an input, and is never overwritten")
 }
 
 /// Fails if the file is already an output.
@@ -92,14 +91,11 @@ pub(crate) fn forget_input(path: &Path) {
 
 /// Fails if the file is an input.
 pub(crate) fn spare(path: &Path) -> Result<(), FileError> {
-    if is_input(path) { Err(input_in_the_way().in_file(path)) } else { Ok(()) }
-}
-
-pub(crate) fn is_input(path: &Path) -> bool {
-    FileId::of(path).is_some_and(|id| {
+    let is_input = FileId::of(path).is_some_and(|id| {
         SPARED.with_borrow(|spared| spared.contains(&id))
             || with_ledger(|ledger| ledger.inputs.contains(&id)) == Some(true)
-    })
+    });
+    if is_input { Err(Problem::in_the_way(IS_AN_INPUT).in_file(path)) } else { Ok(()) }
 }
 
 /// The sole right to replace a file, until it is dropped.

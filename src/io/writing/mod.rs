@@ -11,15 +11,20 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use crate::io::{FileError, Problem};
+use crate::io::{FileError, InFile, Problem};
 use draft::Draft;
 use ledger::Claim;
-use place::{FileId, resolve};
+use place::resolve;
+
+/// Paths that start with these are streams, even where they lead to an ordinary file.
+const STREAMS: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
+
+type Contents<'a> = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + 'a>;
 
 /// A file that is written beside its place, and takes that place only on [`commit`](Self::commit).
 pub(crate) struct Staged {
     path: PathBuf,
-    /// None for a device or a pipe, which cannot be replaced and is written directly.
+    /// A device or a pipe has no claim, as it cannot be replaced and is written directly.
     claim: Option<Claim>,
     draft: Option<Draft>,
 }
@@ -29,18 +34,14 @@ impl Staged {
     pub fn open(path: &Path) -> Result<Self, FileError> {
         let staged = Self::claim(path)?;
         if staged.claim.is_some() {
-            Draft::beside(&resolve(path)).map_err(|error| failure(path, error))?;
+            Draft::beside(&resolve(path)).in_file(path)?;
         }
         Ok(staged)
     }
 
-    /// [`open`](Self::open), unless `path` is one of the `inputs`, which need not have been read yet.
+    /// Opens `path` unless it is one of the `inputs`, which need not have been read yet.
     pub fn sparing(path: &Path, inputs: &[&Path]) -> Result<Self, FileError> {
-        let target = FileId::of(path);
-        if target.is_some() && inputs.iter().any(|it| it.is_file() && FileId::of(it) == target) {
-            return Err(ledger::input_in_the_way().in_file(path));
-        }
-        Self::open(path)
+        ledger::sparing(inputs, || Self::open(path))
     }
 
     /// Fills a file that needs no early check.
@@ -50,65 +51,62 @@ impl Staged {
 
     fn claim(path: &Path) -> Result<Self, FileError> {
         ledger::spare(path)?;
-        let claim = || -> Result<_, Problem> {
-            let is_stream = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"]
-                .iter()
-                .any(|stream| path.starts_with(stream));
-            // A link is followed, so that the file behind it is replaced and not the link.
-            let target = resolve(path);
-            if target.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
-                return Err(io::Error::from(io::ErrorKind::IsADirectory).into());
-            }
-            match path.metadata().or_else(|_| target.metadata()) {
-                Ok(found) if is_stream || !found.is_file() => return Ok(None),
-                // Renaming would get round a file's write protection.
-                Ok(_) => drop(File::options().append(true).open(&target)?),
-                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-                Err(error) => return Err(error.into()),
-            }
-            Claim::new(path).map(Some)
-        };
-        let claim = claim().map_err(|problem| problem.in_file(path))?;
-        Ok(Self { path: path.into(), claim, draft: None })
+        Ok(Self { path: path.into(), claim: claim_to(path).in_file(path)?, draft: None })
     }
 
     pub fn fill(
         mut self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<Self, FileError> {
-        let filled = || {
-            let (draft, file) = match self.claim {
-                Some(_) => {
-                    Draft::beside(&resolve(&self.path)).map(|(it, file)| (Some(it), file))?
-                }
-                None => (None, File::options().append(true).open(&self.path)?),
-            };
-            let mut out = BufWriter::new(&file);
-            write(&mut out)?;
-            out.flush()?;
-            if draft.is_some() {
-                file.sync_all()?;
-            }
-            Ok(draft)
-        };
-        self.draft = filled().map_err(|error| failure(&self.path, error))?;
+        self.draft = self.write_draft(Box::new(write)).in_file(&self.path)?;
         Ok(self)
     }
 
+    fn write_draft(&self, write: Contents) -> io::Result<Option<Draft>> {
+        let (draft, file) = match self.claim {
+            Some(_) => Draft::beside(&resolve(&self.path)).map(|(it, file)| (Some(it), file))?,
+            None => (None, File::options().append(true).open(&self.path)?),
+        };
+        let mut out = BufWriter::new(&file);
+        write(&mut out)?;
+        out.flush()?;
+        if draft.is_some() {
+            file.sync_all()?;
+        }
+        Ok(draft)
+    }
+
     pub fn commit(self) -> Result<(), FileError> {
-        commit_together([self])
+        commit_together(vec![self])
     }
 }
 
+/// Checks that `path` may be written, and claims it unless it is a device or a pipe.
+fn claim_to(path: &Path) -> Result<Option<Claim>, Problem> {
+    let is_stream = STREAMS.iter().any(|stream| path.starts_with(stream));
+    // A link is followed, so that the file behind it is replaced and not the link.
+    let target = resolve(path);
+    if target.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
+        return Err(io::Error::from(io::ErrorKind::IsADirectory).into());
+    }
+    match path.metadata().or_else(|_| target.metadata()) {
+        Ok(found) if is_stream || !found.is_file() => return Ok(None),
+        // Renaming would get round a file's write protection.
+        Ok(_) => drop(File::options().append(true).open(&target)?),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+        Err(error) => return Err(error.into()),
+    }
+    Claim::new(path).map(Some)
+}
+
 /// Puts filled files in their places, in order.
-pub(crate) fn commit_together(files: impl IntoIterator<Item = Staged>) -> Result<(), FileError> {
-    let drafts: Vec<Draft> = files.into_iter().filter_map(|file| file.draft).collect();
-    Draft::place_all(&drafts).map_err(|(path, error)| failure(path, error))
+pub(crate) fn commit_together(files: Vec<Staged>) -> Result<(), FileError> {
+    Draft::place_all(&Vec::from_iter(files.into_iter().filter_map(|file| file.draft)))
 }
 
 pub(crate) fn write_with(
     path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    write: &dyn Fn(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), FileError> {
     Staged::claim(path)?.fill(write)?.commit()
 }
@@ -118,44 +116,25 @@ pub fn save_page(path: impl AsRef<Path>, html: &str) -> Result<(), FileError> {
     Staged::holding(path.as_ref(), html.as_bytes())?.commit()
 }
 
-/// What stands where a file that the user did not name is to go.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Occupant {
-    Nothing,
-    Ours,
-    Foreign,
+/// Reads the text file at `path`, if there is one, without the CR that Git may put in line ends.
+pub(super) fn earlier_text(path: &Path) -> Option<String> {
+    let place = Some(resolve(path)).filter(|place| place.is_file())?;
+    Some(std::fs::read_to_string(place).ok()?.replace("\r\n", "\n"))
 }
 
-impl Occupant {
-    /// `is_ours` judges a file by its contents, whose line endings Git may have changed.
-    pub fn of(path: &Path, is_ours: impl FnOnce(&str) -> bool) -> Self {
-        let place = resolve(path);
-        if !path.is_symlink() && !place.exists() {
-            return Self::Nothing;
-        }
-        let text = place.is_file().then(|| std::fs::read_to_string(&place).ok()).flatten();
-        match text.is_some_and(|text| is_ours(&text.replace("\r\n", "\n"))) {
-            true => Self::Ours,
-            false => Self::Foreign,
-        }
-    }
+/// Checks a file that the user did not name. It may be written only if it is new, or `is_ours`.
+pub(super) fn check_replaceable(path: &Path, is_ours: bool) -> Result<(), FileError> {
+    let cause = "the output would replace this file, which is not as Hullwright wrote it; \
+                 move it away, or write somewhere else";
+    ledger::spare(path)?;
+    let is_foreign = !is_ours && (path.is_symlink() || resolve(path).exists());
+    if is_foreign { Err(Problem::in_the_way(cause).in_file(path)) } else { Ok(()) }
+}
 
-    /// Fails unless `path`, where it stands, may be written.
-    pub fn give_way(self, path: &Path) -> Result<(), FileError> {
-        let cause = "the output would replace this file, which is not as Hullwright wrote it; \
-                     move it away, or write somewhere else";
-        ledger::spare(path)?;
-        match self {
-            Self::Foreign => Err(Problem::in_the_way(cause).in_file(path)),
-            _ => Ok(()),
-        }
-    }
-
-    /// Removes what an earlier output left at `path`, and nothing else.
-    pub fn remove_if_ours(self, path: &Path) {
-        if self == Self::Ours && !ledger::is_input(path) {
-            let _ = std::fs::remove_file(path);
-        }
+/// Removes a file of an earlier output, unless it is now an input.
+pub(super) fn remove_outdated(path: &Path) {
+    if ledger::spare(path).is_ok() {
+        let _ = std::fs::remove_file(path);
     }
 }
 
@@ -164,9 +143,5 @@ pub(crate) fn sha256(bytes: &[u8]) -> String {
 }
 
 pub(crate) fn create_folder(folder: &Path) -> Result<(), FileError> {
-    std::fs::create_dir_all(folder).map_err(|error| failure(folder, error))
-}
-
-pub(crate) fn failure(path: &Path, error: io::Error) -> FileError {
-    Problem::from(error).in_file(path)
+    std::fs::create_dir_all(folder).in_file(folder)
 }

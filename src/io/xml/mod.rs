@@ -1,6 +1,7 @@
 //! XML as robot tools write it, with errors that name the line.
 
 mod tree;
+pub(crate) mod writer;
 
 use std::ops::Range;
 
