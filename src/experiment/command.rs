@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use super::models::NamedMesh;
 use crate::io::writing::{ledger, sha256};
-use crate::io::{FileError, obj_text, read_bytes};
+use crate::io::{FileError, read_bytes};
 use crate::patches::Decomposition;
 use crate::workers::{checkpoint, must_stop};
 
@@ -74,7 +74,7 @@ impl OutsideCommand {
     ) -> Result<(Decomposition, f64), CommandError> {
         let scratch = tempfile::tempdir()?;
         let [mesh, output] = ["mesh.obj", "pieces.csv"].map(|name| scratch.path().join(name));
-        std::fs::write(&mesh, obj_text(&model.mesh))?;
+        std::fs::write(&mesh, model.mesh.to_obj())?;
         let values: [OsString; 5] = [
             mesh.into(),
             output.clone().into(),

@@ -21,7 +21,6 @@ use super::rows::ContenderName;
 use super::scene_times::{SCENE, SceneSettings};
 use super::variant::{least_tolerance, variants};
 use crate::geom::pose_numbers;
-use crate::io::obj_text;
 use crate::io::tables::poses::Case;
 use crate::mesh::Mesh;
 use crate::suggest;
@@ -169,7 +168,7 @@ impl Study {
             _ => (Measure::Times, Vec::new()),
         };
         let digest =
-            |(name, mesh): (_, &Mesh)| InputDigest::new(name, mesh.face_count(), &obj_text(mesh));
+            |(name, mesh): (_, &Mesh)| InputDigest::new(name, mesh.face_count(), &mesh.to_obj());
         ManifestEntry {
             kind,
             jobs: self.jobs(raised_from).len(),

@@ -98,6 +98,10 @@ impl Problem {
         Self::new(FileErrorKind::TooLarge, cause)
     }
 
+    pub fn not_found(cause: String) -> Self {
+        Self::new(FileErrorKind::Io(std::io::ErrorKind::NotFound), cause)
+    }
+
     /// Writing would replace a file that must stay.
     pub fn in_the_way(cause: impl ToString) -> Self {
         Self::new(FileErrorKind::Io(std::io::ErrorKind::AlreadyExists), cause)
@@ -109,10 +113,6 @@ impl Problem {
 
     pub fn at_line(self, line: usize) -> Self {
         Self { line: Some(line), ..self }
-    }
-
-    pub fn with_hint(self, hint: &str) -> Self {
-        Self { cause: format!("{}. {hint}", self.cause), ..self }
     }
 
     pub fn in_file(self, path: &Path) -> FileError {

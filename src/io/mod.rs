@@ -18,9 +18,7 @@ pub(crate) use error::{InFile, Problem, Remedy};
 pub use images::Image;
 pub use images::maps::HeightMap;
 pub use meshes::{MeshFormat, load_hulls};
-pub(crate) use meshes::{
-    MeshWriter, is_part_of_a_mesh, load_model, meshes_in, obj_records, obj_text,
-};
+pub(crate) use meshes::{MeshWriter, is_part_of_a_mesh, load_model, meshes_in, obj_records};
 pub(crate) use text::decode;
 use writing::ledger;
 pub use writing::ledger::sparing;
@@ -57,21 +55,27 @@ pub(crate) fn stem(path: impl AsRef<Path>) -> String {
     path.as_ref().file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// In any letter case.
-pub(crate) fn has_extension(path: &Path, ending: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+/// A file's extension in lower case. It is empty if the name has none.
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+pub(crate) fn has_extension(path: &Path, lower_case: &str) -> bool {
+    extension(path) == lower_case
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 /// Whether it is named as a table, where a model could be meant instead.
 pub(crate) fn is_table(path: &Path) -> bool {
-    path == "-" || ["csv", "tsv", "txt"].into_iter().any(|ending| has_extension(path, ending))
+    path == "-" || ["csv", "tsv", "txt"].contains(&&*extension(path))
 }
 
 /// The model that a file in `folder` names: a path from there, or else a built-in or a primitive.
 pub(crate) fn model_path(folder: &Path, typed: &str) -> PathBuf {
     let path = folder.join(typed);
-    let is_file_name = path
-        .extension()
-        .is_some_and(|ending| ending.to_string_lossy().starts_with(char::is_alphabetic));
+    let is_file_name = extension(&path).starts_with(char::is_alphabetic);
     if path.is_file() || is_file_name { path } else { typed.into() }
 }

@@ -66,12 +66,10 @@ impl Word<'_> {
     /// An index from 0 into `count` vertices.
     pub fn vertex(&self, count: usize) -> Result<u32, Problem> {
         let index = self.count()?;
-        u32::try_from(index).ok().filter(|_| index < count).ok_or_else(|| {
-            Problem::on_line(
-                self.line,
-                format!("a face uses vertex {index} (from 0), but the file has only {count}"),
-            )
-        })
+        let cause =
+            || format!("a face uses vertex {index} (from 0), but the file has only {count}");
+        let vertex = u32::try_from(index).ok().filter(|_| index < count);
+        vertex.ok_or_else(|| Problem::on_line(self.line, cause()))
     }
 }
 
@@ -84,35 +82,28 @@ pub(super) struct Words<I: Iterator> {
 pub(super) fn words<'a>(
     lines: impl IntoIterator<Item = (usize, &'a str)>,
 ) -> Words<impl Iterator<Item = Word<'a>>> {
-    let split = |(line, text): (usize, &'a str)| {
-        text.split_whitespace().map(move |text| Word { line, text })
-    };
-    Words { words: lines.into_iter().flat_map(split).peekable(), line: 1 }
+    let split =
+        |(line, all): (usize, &'a str)| all.split_whitespace().map(move |text| Word { line, text });
+    Words::new(lines.into_iter().flat_map(split))
 }
 
 impl<'a, I: Iterator<Item = Word<'a>>> Words<I> {
+    pub fn new(words: I) -> Self {
+        Self { words: words.peekable(), line: 1 }
+    }
+
     pub fn next_if(&mut self, is_wanted: impl FnOnce(&Word<'a>) -> bool) -> Option<Word<'a>> {
         self.words.next_if(is_wanted).inspect(|word| self.line = word.line)
     }
 
     pub fn expect(&mut self, what: &str) -> Result<Word<'a>, Problem> {
-        let word = self.next_if(|_| true);
-        word.ok_or_else(|| {
-            Problem::on_line(
-                self.line,
-                format!("{what} is missing: the line or the file is cut short"),
-            )
-        })
+        let cause = || format!("{what} is missing: the line or the file is cut short");
+        self.next().ok_or_else(|| Problem::on_line(self.line, cause()))
     }
 
     pub fn point(&mut self) -> Result<Point, Problem> {
         let mut coordinate = || self.expect("a coordinate")?.coordinate();
         Ok(Point::new(coordinate()?, coordinate()?, coordinate()?))
-    }
-
-    /// The corners of one face, as indices from 0 into `vertices`.
-    pub fn corners(&mut self, count: usize, vertices: usize) -> Result<Vec<u32>, Problem> {
-        (0..count).map(|_| self.expect("a corner of a face")?.vertex(vertices)).collect()
     }
 
     /// The line of the last word.

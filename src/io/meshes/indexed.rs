@@ -40,9 +40,8 @@ fn read_off(source: &str, layout: OffLayout) -> Result<Soup, Problem> {
     let mut words = words_of(source);
     let mut first = words.expect("the header")?;
     if let Some(at) = first.text.to_ascii_uppercase().find("OFF") {
-        if first.text[..at].contains(['4', 'n'])
-            || words.next_if(|word| word.is("binary")).is_some()
-        {
+        let is_binary = words.next_if(|word| word.is("binary")).is_some();
+        if is_binary || first.text[..at].contains(['4', 'n']) {
             return Err(Problem::unsupported("only text OFF in three dimensions is read"));
         }
         // Some writers glue the first count to the keyword.
@@ -56,26 +55,22 @@ fn read_off(source: &str, layout: OffLayout) -> Result<Soup, Problem> {
         return read_lines(source, words, counts);
     };
     words.expect("the edge count")?.count()?;
-    let soup = read_body(&mut words, counts, |words, soup, is_vertex| {
-        read_record(words, soup, is_vertex, None)?;
+    let mut soup = Soup::default();
+    for is_vertex in records(counts) {
+        read_record(&mut words, &mut soup, is_vertex, None)?;
         if is_vertex {
             (0..extras).try_for_each(|_| words.expect("a colour or a normal").map(drop))?;
         }
         // A number that is missing shifts the rest, which shows in one of two ways.
-        let line = words.line();
+        let (line, is_wrapped) = (words.line(), matches!(layout, OffLayout::Wrapped { .. }));
         if soup.last_polygon().is_some_and(<[u32]>::is_empty) {
             return Err(Problem::on_line(line, "a face needs 3 corners"));
+        } else if let Some(word) = words.next_if(|it| is_wrapped && is_vertex && it.line == line) {
+            return Err(word.is_not("the end of the line"));
+        } else if is_wrapped {
+            words.skip_line();
         }
-        match layout {
-            OffLayout::Wrapped { .. } if is_vertex => {
-                let surplus = words.next_if(|word| word.line == line);
-                return surplus.map_or(Ok(()), |word| Err(word.is_not("the end of the line")));
-            }
-            OffLayout::Wrapped { .. } => words.skip_line(),
-            _ => {}
-        }
-        Ok(())
-    })?;
+    }
     words.next().map_or(Ok(soup), |word| Err(word.is_not("the end of the file")))
 }
 
@@ -85,16 +80,14 @@ fn read_lines<'a>(
     counts: [usize; 2],
 ) -> Result<Soup, Problem> {
     words.skip_line();
-    let records = |words: &mut Words<_>, soup: &mut Soup, is_vertex: bool| {
+    let mut soup = Soup::default();
+    for is_vertex in records(counts) {
         let first = words.expect(if is_vertex { "a vertex" } else { "a face" })?;
         let rest = std::iter::from_fn(|| words.next_if(|word| word.line == first.line));
-        let mut line =
-            text::words(std::iter::once(first).chain(rest).map(|word| (word.line, word.text)));
-        read_record(&mut line, soup, is_vertex, None)?;
+        let mut line = Words::new(std::iter::once(first).chain(rest));
+        read_record(&mut line, &mut soup, is_vertex, None)?;
         line.skip_line();
-        Ok(())
-    };
-    let soup = read_body(&mut words, counts, records)?;
+    }
     check_rest(soup, source, words, counts)
 }
 
@@ -107,10 +100,9 @@ pub(super) fn parse_swift(source: &str) -> Result<Soup, Problem> {
     }
     let counts =
         promised(source, [words.expect("the vertex count")?, words.expect("the face count")?])?;
-    let corners = keyword.is("TRI").then_some(3);
-    let soup = read_body(&mut words, counts, |words, soup, is_vertex| {
-        read_record(words, soup, is_vertex, corners)
-    })?;
+    let (mut soup, corners) = (Soup::default(), keyword.is("TRI").then_some(3));
+    records(counts)
+        .try_for_each(|is_vertex| read_record(&mut words, &mut soup, is_vertex, corners))?;
     check_rest(soup, source, words, counts)
 }
 
@@ -126,14 +118,9 @@ fn promised(source: &str, [vertices, faces]: [Word; 2]) -> Result<[usize; 2], Pr
     Ok(counts)
 }
 
-fn read_body<'a, I: Iterator<Item = Word<'a>>>(
-    words: &mut Words<I>,
-    [vertices, faces]: [usize; 2],
-    read: impl Fn(&mut Words<I>, &mut Soup, bool) -> Result<(), Problem>,
-) -> Result<Soup, Problem> {
-    let mut soup = Soup::default();
-    (0..vertices + faces).try_for_each(|record| read(words, &mut soup, record < vertices))?;
-    Ok(soup)
+/// Says of each record in turn whether it is a vertex, and not a face.
+fn records([vertices, faces]: [usize; 2]) -> impl Iterator<Item = bool> {
+    (0..vertices + faces).map(move |record| record < vertices)
 }
 
 /// An OFF file may list its edges after the faces, two numbers a line. More is a lost face.
@@ -145,18 +132,12 @@ fn check_rest<'a>(
 ) -> Result<Soup, Problem> {
     let extra: Vec<Word> = words.by_ref().take(4).collect();
     let is_pair = matches!(extra[..], [a, b, c, ..] if a.line == b.line && b.line != c.line);
-    match extra[..] {
-        [first, _, _, ..] if !is_pair && first.count().is_ok() => Err(Problem::on_line(
-            first.line,
-            format!(
-                "there is more than the {vertices} vertices and {faces} faces that the header promises"
-            ),
-        )),
-        _ => {
-            damage::note_words(&mut soup, source, extra.into_iter().chain(words));
-            Ok(soup)
-        }
+    if extra.len() > 2 && !is_pair && extra[0].count().is_ok() {
+        let promised = format!("{vertices} vertices and {faces} faces that the header promises");
+        return Err(Problem::on_line(extra[0].line, format!("there is more than the {promised}")));
     }
+    damage::note_words(&mut soup, source, extra.into_iter().chain(words));
+    Ok(soup)
 }
 
 fn read_record<'a>(
@@ -170,7 +151,8 @@ fn read_record<'a>(
         return Ok(());
     }
     let count = corners.map_or_else(|| words.expect("a face")?.count(), Ok)?;
-    let corners = words.corners(count, soup.positions.len())?;
+    let corner = |_| words.expect("a corner of a face")?.vertex(soup.positions.len());
+    let corners: Vec<u32> = (0..count).map(corner).collect::<Result<_, _>>()?;
     match count {
         0..3 => soup.skip_polygon(Some(words.line())),
         _ => soup.add_polygon(corners),

@@ -13,15 +13,15 @@ mod scalar;
 mod stl;
 mod write;
 
+use std::io::ErrorKind;
 use std::path::Path;
 
 pub use hulls::load_hulls;
 pub(crate) use hulls::meshes_in;
-pub(crate) use obj::{obj_records, obj_text};
+pub(crate) use obj::obj_records;
 pub(crate) use write::MeshWriter;
 
-use crate::geom::Vector;
-use crate::io::{FileError, FileErrorKind, Problem, decode, read_bytes};
+use crate::io::{FileError, FileErrorKind, InFile, Problem, decode, extension, read_bytes, stem};
 use crate::mesh::{Mesh, MeshOptions, Soup};
 use crate::shapes;
 use crate::suggest;
@@ -36,14 +36,8 @@ const BUILT_IN: [(&str, &str); 5] = embed!("spoon", "cup", "torus", "gear", "bra
 const MAX_INSTANCES: usize = 1_000_000;
 
 fn check_instances(count: usize) -> Result<(), Problem> {
-    match count > MAX_INSTANCES {
-        true => Err(Problem::too_large(format!("the scene has over {MAX_INSTANCES} instances"))),
-        false => Ok(()),
-    }
-}
-
-fn built_in_names() -> impl Iterator<Item = &'static str> {
-    BUILT_IN.iter().map(|&(name, _)| name)
+    let too_many = || Problem::too_large(format!("the scene has over {MAX_INSTANCES} instances"));
+    if count > MAX_INSTANCES { Err(too_many()) } else { Ok(()) }
 }
 
 impl Mesh {
@@ -55,9 +49,7 @@ impl Mesh {
 
     /// [`load`](Self::load), with options of your choice.
     pub fn load_with(path: impl AsRef<Path>, options: &MeshOptions) -> Result<Self, FileError> {
-        let path = path.as_ref();
-        let format = MeshFormat::from_extension(&extension(path));
-        finish(read_bytes(path).and_then(|bytes| parse(&bytes, format, Some(path))), path, options)
+        finish(read_soup(path.as_ref()), path.as_ref(), options)
     }
 
     /// The named parts of a file, where they lie: the objects of an OBJ, or else its groups, or the
@@ -67,10 +59,7 @@ impl Mesh {
         options: &MeshOptions,
     ) -> Result<Vec<(String, Self)>, FileError> {
         let path = path.as_ref();
-        let format = MeshFormat::from_extension(&extension(path));
-        let soup = read_bytes(path).and_then(|bytes| parse(&bytes, format, Some(path)));
-        soup.and_then(|soup| Ok(soup.into_parts(&crate::io::stem(path), options)?))
-            .map_err(|problem| problem.in_file(path))
+        read_soup(path).in_file(path)?.into_parts(&stem(path), options).in_file(path)
     }
 
     /// Reads a file's contents from memory, and opens no other: a glTF must hold its own buffers.
@@ -91,7 +80,7 @@ impl Mesh {
 
     /// Plain OBJ, at full precision.
     pub fn to_obj(&self) -> String {
-        obj_text(self)
+        obj_records(self.positions(), self.triangles(), 1).collect()
     }
 
     /// One of the embedded models: `spoon`, `cup`, `torus`, `gear` or `bracket`.
@@ -103,66 +92,37 @@ impl Mesh {
 /// The file at `path`, or else the built-in model of that name, or a generated `SHAPE@DETAIL`.
 pub(crate) fn load_model(path: &Path, options: &MeshOptions) -> Result<Mesh, FileError> {
     let name = path.to_string_lossy();
-    if let Some(soup) =
-        (!path.is_file()).then(|| built_in_soup(&name).or_else(|| generated_soup(&name))).flatten()
-    {
-        return finish(soup, path, options);
-    }
-    Mesh::load_with(path, options).map_err(|error| match error.kind() {
+    let made = (!path.is_file()).then(|| built_in_soup(&name).or_else(|| generated_soup(&name)));
+    let soup = made.flatten().unwrap_or_else(|| read_soup(path));
+    finish(soup, path, options).map_err(|error| match error.kind() {
         FileErrorKind::Io(_) if primitives::primitive(path).is_some() => {
-            Problem::unsupported(
-                "only query, time, scene, robot and bsp take a primitive; give a mesh here, such as sphere@16",
-            )
-            .in_file(path)
+            let cause = "only query, time, scene, robot and bsp take a primitive; give a mesh here, such as sphere@16";
+            Problem::unsupported(cause).in_file(path)
         }
-        FileErrorKind::Io(kind @ std::io::ErrorKind::NotFound) if path.extension().is_none() => {
-            let hint = match shapes::names().any(|shape| shape == name) {
-                true => format!("A generated shape needs its detail, such as {name}@4"),
-                false => format!(
-                    "It is also an {}",
-                    suggest::unknown("built-in model", &name, built_in_names())
-                ),
+        FileErrorKind::Io(ErrorKind::NotFound) if path.extension().is_none() => {
+            let unknown = suggest::unknown("built-in model", &name, BUILT_IN.map(|it| it.0));
+            let cause = match shapes::names().any(|shape| shape == name) {
+                true => format!("no such file. A generated shape needs its detail, such as {name}@4"),
+                false => format!("no such file. It is also an {unknown}"),
             };
-            let missing = Problem::from(std::io::Error::new(*kind, "no such file"));
-            missing.with_hint(&hint).in_file(path)
+            Problem::not_found(cause).in_file(path)
         }
         _ => error,
     })
 }
 
-/// The file at `path`, turned by quarter turns and then scaled along each axis. A negative factor mirrors it.
-pub(super) fn load_stretched(
-    path: &Path,
-    turn: &nalgebra::Matrix3<f64>,
-    factors: &Vector,
-    options: &MeshOptions,
-) -> Result<Mesh, FileError> {
-    // Dividing out the largest leaves the digits of an evenly scaled file to show its rounding.
-    let (format, scale) = (MeshFormat::from_extension(&extension(path)), factors.amax());
-    let soup =
-        read_bytes(path).and_then(|bytes| parse(&bytes, format, Some(path))).map(|mut soup| {
-            soup.positions
-                .iter_mut()
-                .for_each(|p| p.coords = (turn * p.coords).component_mul(&(factors / scale)));
-            if factors.product() < 0.0 {
-                soup.reverse_from(0);
-            }
-            soup
-        });
-    finish(soup, path, &options.with_scale(scale))
-}
-
 fn built_in_soup(name: &str) -> Option<Result<Soup, Problem>> {
-    BUILT_IN
-        .iter()
-        .find(|(known, _)| suggest::is_spelling_of(name, known))
-        .map(|(_, text)| obj::parse(text))
+    let (_, text) = BUILT_IN.iter().find(|(known, _)| suggest::is_spelling_of(name, known))?;
+    Some(obj::parse(text))
 }
 
 fn generated_soup(name: &str) -> Option<Result<Soup, Problem>> {
     let (shape, detail) = name.split_once('@')?;
-    let detail = detail.parse().ok()?;
-    Some(shapes::by_name(shape, detail).map_err(Problem::unsupported))
+    Some(shapes::by_name(shape, detail.parse().ok()?).map_err(Problem::unsupported))
+}
+
+pub(super) fn read_soup(path: &Path) -> Result<Soup, Problem> {
+    parse(&read_bytes(path)?, MeshFormat::of_path(path), Some(path))
 }
 
 fn finish(
@@ -170,18 +130,12 @@ fn finish(
     path: &Path,
     options: &MeshOptions,
 ) -> Result<Mesh, FileError> {
-    soup.and_then(|soup| Ok(Mesh::from_soup(soup, options)?))
-        .map_err(|problem| problem.in_file(path))
+    Mesh::from_soup(soup.in_file(path)?, options).in_file(path)
 }
 
-fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-/// Whether it is named as a mesh, or as a file that one refers to.
+/// Whether `path` is named as a mesh is, or as a file that a mesh refers to.
 pub(crate) fn is_part_of_a_mesh(path: &Path) -> bool {
-    let extension = extension(path);
-    MeshFormat::from_extension(&extension).is_some() || ["mtl", "bin"].contains(&&*extension)
+    MeshFormat::of_path(path).is_some() || ["mtl", "bin"].contains(&&*extension(path))
 }
 
 /// A format that meshes are read from.
@@ -205,6 +159,10 @@ pub enum MeshFormat {
 }
 
 impl MeshFormat {
+    pub(super) fn of_path(path: &Path) -> Option<Self> {
+        Self::from_extension(&extension(path))
+    }
+
     /// The format of an extension such as `stl`, in any case.
     pub fn from_extension(extension: &str) -> Option<Self> {
         Some(match extension.to_lowercase().as_str() {

@@ -3,7 +3,7 @@
 use crate::geom::Point;
 use crate::io::Problem;
 use crate::io::text::{self, Word};
-use crate::mesh::{Mesh, MeshWarning, Soup};
+use crate::mesh::{MeshWarning, Soup};
 
 /// The longest field that an exporter is taken to pad with zeros.
 const MAX_NAME_BYTES: usize = 256;
@@ -44,13 +44,9 @@ pub(super) fn parse(source: &str) -> Result<Soup, Problem> {
     if reader.soup.part_starts.len() < 2 && !reader.groups.is_empty() {
         reader.soup.part_starts = std::mem::take(&mut reader.groups);
     }
-    match (reader.highest, reader.vertices()) {
-        ((index, line), count) if index > count => Err(Problem::on_line(
-            line,
-            format!("a face uses vertex {index}, but the file has only {count}"),
-        )),
-        _ => Ok(reader.soup),
-    }
+    let ((index, line), count) = (reader.highest, reader.vertices());
+    let cause = format!("a face uses vertex {index}, but the file has only {count}");
+    if index > count { Err(Problem::on_line(line, cause)) } else { Ok(reader.soup) }
 }
 
 /// Whether a `line` of `source` has zeros other than those that pad a name. Padding does not end a file.
@@ -143,11 +139,6 @@ fn vertex_number(word: Word) -> Result<i64, Problem> {
     vertex.parse().map_err(|_| word.is_not("a vertex number"))
 }
 
-/// `mesh` as plain OBJ, at full precision.
-pub(crate) fn obj_text(mesh: &Mesh) -> String {
-    obj_records(mesh.positions(), mesh.triangles(), 1).collect()
-}
-
 /// The lines for some triangles, whose first vertex gets the number `first`.
 pub(crate) fn obj_records(
     positions: &[Point],
@@ -158,8 +149,6 @@ pub(crate) fn obj_records(
         let [a, b, c] = corners.map(|corner| first + corner as usize);
         format!("f {a} {b} {c}\n")
     };
-    positions
-        .iter()
-        .map(|p| format!("v {} {} {}\n", p.x, p.y, p.z))
-        .chain(triangles.iter().map(face))
+    let vertices = positions.iter().map(|p| format!("v {} {} {}\n", p.x, p.y, p.z));
+    vertices.chain(triangles.iter().map(face))
 }

@@ -27,23 +27,20 @@ fn parse_binary(count: usize, facets: &[u8]) -> Result<Soup, Problem> {
     text::check_promise(count, "triangles", FACET_BYTES, facets.len())?;
     let held = facets.len() / FACET_BYTES;
     let is_followed_by_trailer = |count: usize| damage::is_trailer(&facets[count * FACET_BYTES..]);
-    let (is_streamed, count) = (
-        count == 0,
-        match count {
-            _ if is_followed_by_trailer(count) => count,
-            // A writer that streams cannot go back to fill in the count.
-            0 => held,
-            _ if is_followed_by_trailer(held) && held > count => {
-                return Err(Problem::malformed(format!(
-                    "the header counts {count} triangles, but the file holds {held}"
-                )));
-            }
-            _ => count,
-        },
-    );
+    // A writer that streams cannot go back to fill in the count.
+    let (is_streamed, is_whole) = (count == 0, is_followed_by_trailer(count));
+    if !is_whole && !is_streamed && held > count && is_followed_by_trailer(held) {
+        let cause = format!("the header counts {count} triangles, but the file holds {held}");
+        return Err(Problem::malformed(cause));
+    }
+    let count = if is_streamed && !is_whole { held } else { count };
     Soup::check_counts(3 * count, count)?;
     let (facets, rest) = facets.split_at(count * FACET_BYTES);
-    let mut soup = read_facets(facets);
+    let mut soup = Soup::default();
+    for facet in facets.chunks_exact(FACET_BYTES) {
+        let number = |at: usize| f64::from(f32::from_le_bytes(facet.as_chunks::<4>().0[at]));
+        soup.add_points([3, 6, 9].map(|at| Point::new(number(at), number(at + 1), number(at + 2))));
+    }
     if damage::has_zeroed_face(&soup.positions, soup.polygons()) {
         soup.warn(MeshWarning::ZeroedData);
     }
@@ -54,22 +51,10 @@ fn parse_binary(count: usize, facets: &[u8]) -> Result<Soup, Problem> {
     Ok(soup)
 }
 
-fn read_facets(facets: &[u8]) -> Soup {
-    let mut soup = Soup::default();
-    for facet in facets.chunks_exact(FACET_BYTES) {
-        let (numbers, _) = facet.as_chunks::<4>();
-        let corner = |first: usize| {
-            Point::from([0, 1, 2].map(|k| f64::from(f32::from_le_bytes(numbers[first + k]))))
-        };
-        soup.add_points([3, 6, 9].map(corner));
-    }
-    soup
-}
-
 fn parse_ascii(source: &str) -> Result<Soup, Problem> {
     let mut words = text::words(text::lines(source).flat_map(|(number, line)| {
         let is_padded = line.contains('\0') && is_name_line(line);
-        line.split(move |c| is_padded && c == '\0').map(move |part| (number, part))
+        line.split(move |c| is_padded && c == '\0').map(move |text| (number, text))
     }));
     let first = words.expect("'solid' or a binary header")?;
     if !first.text.to_lowercase().starts_with("solid") {
@@ -136,9 +121,9 @@ fn read_facet<'a>(
     while words.next_if(|next| next.is("vertex")).is_some() {
         corners.push(words.point()?);
     }
-    let mut end = closed_part(words)?;
+    let mut end = closed_block(words)?;
     if end.is("loop") {
-        end = closed_part(words)?;
+        end = closed_block(words)?;
     }
     if !end.is("facet") || corners.len() < 3 {
         return Err(end.is_not("three vertices and then 'endfacet'"));
@@ -152,11 +137,13 @@ fn is_name_line(line: &str) -> bool {
 }
 
 /// What the next words close: `loop` for `endloop`, `end loop` or `end_loop`.
-fn closed_part<'a>(words: &mut Words<impl Iterator<Item = Word<'a>>>) -> Result<Word<'a>, Problem> {
+fn closed_block<'a>(
+    words: &mut Words<impl Iterator<Item = Word<'a>>>,
+) -> Result<Word<'a>, Problem> {
     let word = words.expect("'endfacet'")?;
     match word.text.split_at_checked(3).filter(|(start, _)| start.eq_ignore_ascii_case("end")) {
         Some((_, "")) => words.expect("'endfacet'"),
-        Some((_, part)) => Ok(Word { text: part.trim_start_matches(['_', '-']), ..word }),
+        Some((_, rest)) => Ok(Word { text: rest.trim_start_matches(['_', '-']), ..word }),
         None => Err(word.is_not("three vertices and then 'endfacet'")),
     }
 }

@@ -4,9 +4,8 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::glb::{Glb, GlbNode};
-use super::{extension, obj_text};
 use crate::geom::{Plane, Point, Vector};
-use crate::io::{FileError, Problem, writing};
+use crate::io::{FileError, Problem, extension, writing};
 use crate::mesh::Mesh;
 
 /// GLB stores a mesh about its centre when it is this many diagonals from the origin.
@@ -59,7 +58,7 @@ impl MeshWriter {
 
     pub fn write(self, mesh: &Mesh, out: &mut dyn Write) -> io::Result<()> {
         match self {
-            Self::Obj => out.write_all(obj_text(mesh).as_bytes()),
+            Self::Obj => out.write_all(mesh.to_obj().as_bytes()),
             Self::Stl => write_stl(mesh, out),
             Self::Glb => write_glb(mesh, out),
         }

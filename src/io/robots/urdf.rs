@@ -10,10 +10,10 @@ use super::packages::Packages;
 use super::strays::{plain_name, refuse_strays};
 use super::{RobotOptions, UpAxis};
 use crate::geom::{Pose, Vector, pose_from_numbers};
-use crate::io::meshes::{MeshFormat, load_stretched};
+use crate::io::meshes::{MeshFormat, read_soup};
 use crate::io::text::quoted;
 use crate::io::xml::Element;
-use crate::io::{FileError, Problem};
+use crate::io::{FileError, InFile, Problem};
 use crate::mesh::Mesh;
 use crate::model::Model;
 use crate::robot::{Joint, JointKind, Mimic};
@@ -43,15 +43,22 @@ impl MeshFile {
 
     /// The mesh in its shape's frame, where z is up. The scale applies in that frame.
     pub fn load(&self, options: &RobotOptions) -> Result<Mesh, FileError> {
-        let ending = self.path.extension().unwrap_or_default().to_string_lossy();
-        let is_gltf = MeshFormat::from_extension(&ending) == Some(MeshFormat::Gltf);
-        let turn = match options.gltf_up {
-            UpAxis::Y if is_gltf => {
-                Matrix3::from_columns(&[Vector::x(), Vector::z(), -Vector::y()])
-            }
-            _ => Matrix3::identity(),
+        let is_gltf = MeshFormat::of_path(&self.path) == Some(MeshFormat::Gltf);
+        let turn = match is_gltf && options.gltf_up == UpAxis::Y {
+            true => Matrix3::from_columns(&[Vector::x(), Vector::z(), -Vector::y()]),
+            false => Matrix3::identity(),
         };
-        load_stretched(&self.path, &turn, &self.scale, &options.for_meshes())
+        let mut soup = read_soup(&self.path).in_file(&self.path)?;
+        // Dividing out the largest leaves the digits of an evenly scaled file to show its rounding.
+        let largest = self.scale.amax();
+        let factors = self.scale / largest;
+        soup.positions
+            .iter_mut()
+            .for_each(|p| p.coords = (turn * p.coords).component_mul(&factors));
+        if self.scale.product() < 0.0 {
+            soup.reverse_from(0);
+        }
+        Mesh::from_soup(soup, &options.for_meshes().with_scale(largest)).in_file(&self.path)
     }
 }
 

@@ -61,11 +61,8 @@ impl PlyHeader {
 
     /// The fewest bytes that another triangle would take in a binary file.
     pub fn triangle_bytes(&self) -> usize {
-        let lists = self
-            .elements
-            .iter()
-            .flat_map(|it| &it.properties)
-            .filter(|it| it.role == Role::Corners);
+        let properties = self.elements.iter().flat_map(|it| &it.properties);
+        let lists = properties.filter(|it| it.role == Role::Corners);
         lists.map(|it| it.length.map_or(0, Scalar::width) + 3 * it.value.width()).min().unwrap_or(0)
     }
 

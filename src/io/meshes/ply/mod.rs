@@ -145,17 +145,15 @@ fn read_binary_row(body: &mut &[u8], element: &PlyElement, is_big_endian: bool) 
 fn add_row(soup: &mut Soup, element: &str, row: PlyRow) {
     // A negative index becomes one that the mesh will refuse as out of range.
     let index = |&corner: &i64| u32::try_from(corner).unwrap_or(u32::MAX);
+    let is_short = row.corners.len() < 3;
     match element {
         "vertex" => soup.positions.push(row.position),
         // A binary point or edge keeps its length, which tells it from a zeroed face.
-        "face" | "tristrips" if row.corners.len() < 3 && row.line.is_none() => {
-            soup.add_polygon(row.corners.iter().map(index))
-        }
-        "face" | "tristrips" if row.corners.len() < 3 => soup.skip_polygon(row.line),
-        "face" => soup.add_polygon(row.corners.iter().map(index)),
-        "tristrips" => row.corners.split(|&corner| corner == -1).for_each(|strip| {
+        "face" | "tristrips" if is_short && row.line.is_some() => soup.skip_polygon(row.line),
+        "tristrips" if !is_short => row.corners.split(|&corner| corner == -1).for_each(|strip| {
             soup.add_strip(&strip.iter().map(index).collect::<Vec<_>>());
         }),
+        "face" | "tristrips" => soup.add_polygon(row.corners.iter().map(index)),
         _ => {}
     }
 }
