@@ -121,6 +121,10 @@ impl Soup {
         }
     }
 
+    pub fn add_fan(&mut self, corners: &[u32]) {
+        corners.windows(2).skip(1).for_each(|w| self.add_polygon([corners[0], w[0], w[1]]));
+    }
+
     pub fn into_mesh(self) -> Result<Mesh, MeshError> {
         Mesh::from_soup(self, &MeshOptions::default())
     }

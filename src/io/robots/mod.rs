@@ -16,8 +16,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::geom::Pose;
-use crate::io::xml::{self, Element};
-use crate::io::{FileError, Problem, decode, read_bytes};
+use crate::io::xml::{Element, Tree};
+use crate::io::{FileError, InFile, Problem, decode, read_bytes};
 use crate::mesh::MeshOptions;
 use crate::model::Model;
 use crate::options::setters;
@@ -85,17 +85,17 @@ fn read_xml<T>(
     path: &Path,
     read: impl FnOnce(Element, &str) -> Result<T, Problem>,
 ) -> Result<T, FileError> {
-    let whole = read_bytes(path).and_then(|bytes| {
-        let text = decode(&bytes);
-        xml::with_root(&text, "robot", |root| {
-            root.refuse_outside(is_part_of_a_robot)?;
-            urdf::refuse_xacro(root).and_then(|()| read(root, &text))
-        })
-    });
-    whole.map_err(|problem| problem.in_file(path))
+    let bytes = read_bytes(path).in_file(path)?;
+    let text = decode(&bytes);
+    let tree = Tree::parse(&text).in_file(path)?;
+    let root = Element::root(&tree, "robot").in_file(path)?;
+    root.refuse_outside(belongs_to_a_robot)
+        .and_then(|()| urdf::refuse_xacro(root))
+        .in_file(path)?;
+    read(root, &text).in_file(path)
 }
 
-fn is_part_of_a_robot(element: Element) -> bool {
+fn belongs_to_a_robot(element: Element) -> bool {
     let name = strays::plain_name(element);
     ["link", "joint", "collision", "virtual_joint"].contains(&name)
         || name.ends_with("_collisions")

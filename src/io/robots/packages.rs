@@ -1,13 +1,13 @@
 //! Finding the files that a URDF names.
 
 use std::collections::{HashSet, VecDeque};
-use std::io::{Error, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::RobotOptions;
 use crate::io::writing::place::resolve;
-use crate::io::{Problem, Remedy, decode, xml};
+use crate::io::xml::{Element, Tree};
+use crate::io::{Problem, Remedy, decode, is_hidden};
 
 /// ROS's tools do not look into a folder that holds one of these files.
 const IGNORE_MARKERS: [&str; 3] = ["AMENT_IGNORE", "CATKIN_IGNORE", "COLCON_IGNORE"];
@@ -73,10 +73,7 @@ impl Packages {
             }
         }
         let tried: String = tried.iter().map(|place| format!("\n  {}", place.display())).collect();
-        let missing = Problem::from(Error::new(
-            ErrorKind::NotFound,
-            format!("the mesh {name} is not at any of:{tried}"),
-        ));
+        let missing = Problem::not_found(format!("the mesh {name} is not at any of:{tried}"));
         Err(if in_package.is_some() { missing.remedied_by(Remedy::PackagePath) } else { missing })
     }
 
@@ -90,23 +87,18 @@ impl Packages {
         let inside = inside.trim_start_matches('/');
         for root in &self.roots {
             let own = root.is_package(package).then(|| root.folder.join(inside));
-            if let Some(found) =
-                own.into_iter().chain([root.folder.join(path)]).find(&mut *is_there)
-            {
+            let mut places = own.into_iter().chain([root.folder.join(path)]);
+            if let Some(found) = places.find(&mut *is_there) {
                 return Ok(Some(found));
             }
             let mut copies = root.nested(package).map(|it| it.join(inside)).filter(&mut *is_there);
             let Some(found) = copies.next() else { continue };
             let differs = |other: &PathBuf| std::fs::read(other).ok() != std::fs::read(&found).ok();
-            return match copies.find(differs) {
-                None => Ok(Some(found)),
-                Some(other) => Err(Problem::malformed(format!(
-                    "two packages are named '{package}', and {} differs from {}",
-                    found.display(),
-                    other.display()
-                ))
-                .remedied_by(Remedy::PackagePath)),
-            };
+            let Some(other) = copies.find(differs) else { return Ok(Some(found)) };
+            let [one, other] = [&found, &other].map(|path| path.display());
+            let cause =
+                format!("two packages are named '{package}', and {one} differs from {other}");
+            return Err(Problem::malformed(cause).remedied_by(Remedy::PackagePath));
         }
         Ok(None)
     }
@@ -147,10 +139,8 @@ fn packages_below(top: &Path) -> Vec<(String, PathBuf)> {
             found.push((name, folder));
             continue;
         }
-        let entries = folder.read_dir().into_iter().flatten().flatten();
-        let visible = entries.filter(|it| !it.file_name().as_encoded_bytes().starts_with(b"."));
-        let mut below: Vec<PathBuf> =
-            visible.map(|it| it.path()).filter(|it| it.is_dir()).collect();
+        let entries = folder.read_dir().into_iter().flatten().flatten().map(|it| it.path());
+        let mut below: Vec<PathBuf> = entries.filter(|it| !is_hidden(it) && it.is_dir()).collect();
         below.sort();
         waiting.extend(below);
     }
@@ -160,6 +150,7 @@ fn packages_below(top: &Path) -> Vec<(String, PathBuf)> {
 fn package_name(folder: &Path) -> Option<String> {
     let manifest = Some(folder.join("package.xml")).filter(|path| path.is_file())?;
     let bytes = std::fs::read(manifest).ok()?;
-    xml::with_root(&decode(&bytes), "package", |root| Ok(root.child("name")?.text().trim().into()))
-        .ok()
+    let text = decode(&bytes);
+    let tree = Tree::parse(&text).ok()?;
+    Some(Element::root(&tree, "package").ok()?.first("name")?.text().trim().into())
 }

@@ -7,25 +7,8 @@ use std::ops::Range;
 
 use crate::io::Problem;
 use crate::io::text::{Word, quoted};
-use tree::{Attribute, Node, Tree};
-
-/// Gives `read` the first element of this `name` at the top of `text`.
-pub(super) fn with_root<T>(
-    text: &str,
-    name: &str,
-    read: impl FnOnce(Element) -> Result<T, Problem>,
-) -> Result<T, Problem> {
-    let tree = Tree::parse(text)?;
-    let document = Element { tree: &tree, number: 0, own_prefix: "" };
-    let prefix_of = |top: Element| {
-        let prefix = tree.nodes[top.number].name.strip_suffix(name)?;
-        (prefix.is_empty() || prefix.ends_with(':')).then_some(prefix)
-    };
-    match document.children().find_map(|top| Some((top, prefix_of(top)?))) {
-        Some((root, own_prefix)) => read(Element { own_prefix, ..root }),
-        None => Err(document.at(1).problem(format!("is the root, where <{name}> is expected"))),
-    }
-}
+pub(super) use tree::Tree;
+use tree::{Attribute, Node};
 
 #[derive(Clone, Copy)]
 pub(super) struct Element<'a> {
@@ -42,6 +25,19 @@ impl PartialEq for Element<'_> {
 }
 
 impl<'a> Element<'a> {
+    /// Finds the first element of this `name` at the top of a document.
+    pub fn root(tree: &'a Tree, name: &str) -> Result<Self, Problem> {
+        let document = Self { tree, number: 0, own_prefix: "" };
+        let root = document.children().find_map(|top| {
+            let own_prefix = top.node().name.strip_suffix(name)?;
+            (own_prefix.is_empty() || own_prefix.ends_with(':'))
+                .then_some(Self { own_prefix, ..top })
+        });
+        root.ok_or_else(|| {
+            document.at(1).problem(format!("is the root, where <{name}> is expected"))
+        })
+    }
+
     /// The name has any prefix but the root's, whether or not that is declared.
     pub fn name(self) -> &'a str {
         self.node().name.strip_prefix(self.own_prefix).unwrap_or(self.node().name)
@@ -71,14 +67,12 @@ impl<'a> Element<'a> {
     }
 
     /// Refuses what `matters` beside this root or in a second one, where it would not be read.
-    pub fn refuse_outside(self, matters: impl Fn(Self) -> bool) -> Result<(), Problem> {
+    pub fn refuse_outside(self, matters: fn(Element) -> bool) -> Result<(), Problem> {
         let others = self.parent().children().filter(|&other| other != self);
         let inside = |other: Self| other.children().filter(move |_| other.name() == self.name());
         let mut outside = others.flat_map(|other| inside(other).chain([other]));
-        outside.find(|&element| matters(element)).map_or(Ok(()), |element| {
-            Err(element
-                .problem(format!("is outside the first <{}>; move it or remove it", self.name())))
-        })
+        let fault = format!("is outside the first <{}>; move it or remove it", self.name());
+        outside.find(|&it| matters(it)).map_or(Ok(()), |element| Err(element.problem(fault)))
     }
 
     pub fn all(self, name: &'a str) -> impl DoubleEndedIterator<Item = Self> {

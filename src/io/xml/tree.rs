@@ -21,10 +21,10 @@ const MAX_DEPTH: usize = 1024;
 /// Entities multiply a small file.
 const MAX_ENTITY_BYTES: usize = 256;
 
-pub(super) struct Tree<'a> {
-    pub source: &'a str,
+pub(crate) struct Tree<'a> {
+    source: &'a str,
     /// In the order of their start tags, after one that stands for the whole document.
-    pub nodes: Vec<Node<'a>>,
+    pub(super) nodes: Vec<Node<'a>>,
     /// The entities that the document declares. One that is more than a short text has no value.
     entities: HashMap<&'a str, Option<&'a str>>,
 }
@@ -140,32 +140,21 @@ impl<'a> Tree<'a> {
         if !is_name(name) {
             return Err(bad("has no proper name"));
         }
-        let read =
-            |found: Result<quick_xml::events::attributes::Attribute<'a>, AttrError>| match found {
-                Ok(found) if is_name(found.key.0) => {
-                    // The value is a slice of the source.
-                    let start = found.value.as_ptr().addr() - self.source.as_ptr().addr();
-                    let range = start..start + found.value.len();
-                    Ok(Attribute {
-                        name: found.key.0,
-                        value: self.unescaped(range.clone())?,
-                        range,
-                    })
-                }
-                Err(AttrError::Duplicated(..)) => Err(bad("has an attribute twice")),
-                _ => Err(bad("has an attribute that is not name=\"value\"")),
+        let mut attributes = Vec::new();
+        for found in Attributes::new(tag, name.len()) {
+            let (name, raw) = match found {
+                Ok(found) if is_name(found.key.0) => (found.key.0, found.value),
+                Err(AttrError::Duplicated(..)) => return Err(bad("has an attribute twice")),
+                _ => return Err(bad("has an attribute that is not name=\"value\"")),
             };
-        let attributes = Attributes::new(tag, name.len()).map(read).collect::<Result<_, _>>()?;
-        let number = self.nodes.len();
+            // The raw value is a slice of the source.
+            let start = raw.as_ptr().addr() - self.source.as_ptr().addr();
+            let range = start..start + raw.len();
+            attributes.push(Attribute { name, value: self.unescaped(range.clone())?, range });
+        }
+        let (number, end) = (self.nodes.len(), self.nodes.len() + 1);
         self.nodes[parent].children.push(number);
-        self.nodes.push(Node {
-            name,
-            attributes,
-            range,
-            parent,
-            end: number + 1,
-            ..Node::default()
-        });
+        self.nodes.push(Node { name, attributes, range, parent, end, ..Node::default() });
         Ok(())
     }
 
@@ -179,14 +168,10 @@ impl<'a> Tree<'a> {
     }
 
     fn declare_entities(&mut self, doctype: &'a str) {
-        for declaration in doctype.split("<!ENTITY").skip(1) {
-            let Some((name, rest)) = declaration.trim_start().split_once(char::is_whitespace)
-            else {
-                continue;
-            };
-            let value = ['"', '\'']
-                .into_iter()
-                .find_map(|quote| rest.trim_start().strip_prefix(quote)?.split_once(quote));
+        let declarations = doctype.split("<!ENTITY").skip(1).map(str::trim_start);
+        for (name, rest) in declarations.filter_map(|it| it.split_once(char::is_whitespace)) {
+            let between = |quote| rest.trim_start().strip_prefix(quote)?.split_once(quote);
+            let value = between('"').or_else(|| between('\''));
             let is_plain =
                 |value: &&str| value.len() <= MAX_ENTITY_BYTES && !value.contains(['<', '&', '%']);
             self.entities.entry(name).or_insert(value.map(|(value, _)| value).filter(is_plain));
@@ -198,9 +183,9 @@ impl<'a> Tree<'a> {
         let raw = &self.source[range.clone()];
         let Some((before, references)) = raw.split_once('&') else { return Ok(raw.into()) };
         let mut text = String::from(before);
-        for piece in references.split('&') {
-            let Some((name, after)) = piece.split_once(';') else {
-                text.extend(["&", piece]);
+        for tail in references.split('&') {
+            let Some((name, after)) = tail.split_once(';') else {
+                text.extend(["&", tail]);
                 continue;
             };
             let reference = format!("&{name};");
@@ -209,11 +194,10 @@ impl<'a> Tree<'a> {
                 (_, Some(Some(value))) => text += value,
                 (_, None) => text += &reference,
                 (_, Some(None)) => {
-                    let cause = format!(
-                        "the entity {} is more than a short text; write it out",
-                        quoted(name)
-                    );
-                    let byte = piece.as_ptr().addr() - self.source.as_ptr().addr();
+                    let name = quoted(name);
+                    let cause =
+                        format!("the entity {name} is more than a short text; write it out");
+                    let byte = tail.as_ptr().addr() - self.source.as_ptr().addr();
                     return Err(Problem::unsupported(cause).at_line(self.line_at(byte)));
                 }
             }

@@ -4,8 +4,9 @@ use tiff::tags::Tag;
 
 use super::directory::TiffDecoder;
 use super::fault;
+use crate::io::Problem;
 use crate::io::images::MapTags;
-use crate::io::{Problem, xml};
+use crate::io::xml::{Element, Tree};
 use crate::maps::CellError;
 
 const GDAL_METADATA: Tag = Tag::Unknown(42112);
@@ -24,6 +25,8 @@ const GEOGRAPHIC_MODEL: u16 = 2;
 const FEET: [u16; 2] = [9002, 9003];
 const DEGREES: [u16; 2] = [9102, 9122];
 
+const METRE_NAMES: [&str; 5] = ["m", "metre", "meter", "metres", "meters"];
+const FOOT_NAMES: [&str; 4] = ["ft", "foot", "feet", "us survey foot"];
 /// Every ellipsoid of the Earth has a radius in this range, in metres.
 const EARTH_RADII: std::ops::Range<f64> = 6.35e6..6.40e6;
 
@@ -35,12 +38,8 @@ pub(super) fn map_tags(decoder: &mut TiffDecoder) -> Result<MapTags, Problem> {
         match (role.as_str(), value.to_lowercase().as_str()) {
             ("scale", _) => tags.scale = Some(number()?),
             ("offset", _) => tags.offset = Some(number()?),
-            ("unittype", "m" | "metre" | "meter" | "metres" | "meters") => {
-                is_height_in_feet = Some(false);
-            }
-            ("unittype", "ft" | "foot" | "feet" | "us survey foot") => {
-                is_height_in_feet = Some(true)
-            }
+            ("unittype", unit) if METRE_NAMES.contains(&unit) => is_height_in_feet = Some(false),
+            ("unittype", unit) if FOOT_NAMES.contains(&unit) => is_height_in_feet = Some(true),
             _ => {}
         }
     }
@@ -111,11 +110,9 @@ fn band_metadata(decoder: &mut TiffDecoder) -> Result<Vec<(String, String)>, Pro
     if !text.contains("role") {
         return Ok(Vec::new());
     }
-    let items = xml::with_root(&text, "GDALMetadata", |root| {
-        let items = root.all("Item").filter(|item| item.get("sample") == Some("0"));
-        let roles =
-            items.filter_map(|it| Some((it.get("role")?.to_lowercase(), it.text().trim().into())));
-        Ok(roles.collect())
-    });
-    items.map_err(|problem| fault(format!("in its GDAL metadata, {problem}")))
+    let damaged = |problem| fault(format!("in its GDAL metadata, {problem}"));
+    let tree = Tree::parse(&text).map_err(damaged)?;
+    let items = Element::root(&tree, "GDALMetadata").map_err(damaged)?.all("Item");
+    let role = |it: Element| Some((it.get("role")?.to_lowercase(), it.text().trim().into()));
+    Ok(items.filter(|item| item.get("sample") == Some("0")).filter_map(role).collect())
 }

@@ -10,35 +10,42 @@ use std::collections::hash_map::Entry;
 
 use nalgebra::Matrix4;
 
+use crate::geom::Point;
 use crate::io::Problem;
 use crate::io::text::quoted;
-use crate::io::xml::{self, Element};
+use crate::io::xml::{Element, Tree};
 use crate::mesh::Soup;
-use geometry::Geometry;
 
 pub(super) fn parse(text: &str) -> Result<Soup, Problem> {
-    xml::with_root(text, "COLLADA", |root| {
-        root.refuse_outside(|it| {
-            ["geometry", "node"].iter().any(|name| it.descendants().any(|it| it.name() == *name))
-        })?;
-        let ids = Ids::new(root);
-        let instances = scene::instances(root, &ids, Matrix4::new_scaling(metres_a_unit(root)?))?;
-        let (mut geometries, mut vertices, mut triangles) = (HashMap::new(), 0, 0);
-        for (element, _) in &instances {
-            let geometry = match geometries.entry(element.number()) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(place) => place.insert(Geometry::read(*element, &ids)?),
-            };
-            vertices += geometry.positions.len();
-            triangles += geometry.triangles;
-            Soup::check_counts(vertices, triangles)?;
+    let tree = Tree::parse(text)?;
+    let root = Element::root(&tree, "COLLADA")?;
+    root.refuse_outside(|it| it.descendants().any(|it| ["geometry", "node"].contains(&it.name())))?;
+    let ids = Ids::new(root);
+    let instances = scene::instances(root, &ids, Matrix4::new_scaling(metres_a_unit(root)?))?;
+    let (mut geometries, mut vertices, mut triangles) = (HashMap::new(), 0, 0);
+    for (element, _) in &instances {
+        if let Entry::Vacant(place) = geometries.entry(element.number()) {
+            let geometry = geometry::read(*element, &ids)?;
+            // A polygon of under three corners counts as one triangle.
+            let count: usize = geometry.polygons().map(|corners| corners.len().max(3) - 2).sum();
+            place.insert((geometry, count));
         }
-        let mut soup = Soup::default();
-        for (element, place) in &instances {
-            geometries[&element.number()].add_to(&mut soup, place);
+        let (geometry, count) = &geometries[&element.number()];
+        (vertices, triangles) = (vertices + geometry.positions.len(), triangles + count);
+        Soup::check_counts(vertices, triangles)?;
+    }
+    let mut soup = Soup::default();
+    for (element, place) in &instances {
+        let (geometry, _) = &geometries[&element.number()];
+        let (first, added_from) = (soup.positions.len() as u32, soup.polygon_count());
+        let moved = |p: &Point| Point::from((place * p.to_homogeneous()).xyz());
+        soup.positions.extend(geometry.positions.iter().map(moved));
+        geometry.polygons().for_each(|ring| soup.add_polygon(ring.iter().map(|at| first + at)));
+        if place.fixed_view::<3, 3>(0, 0).determinant() < 0.0 {
+            soup.reverse_from(added_from);
         }
-        Ok(soup)
-    })
+    }
+    Ok(soup)
 }
 
 /// Exporters often give one id to elements of different kinds.

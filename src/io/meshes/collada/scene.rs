@@ -31,12 +31,8 @@ enum Content<'a> {
 
 enum Step<'a> {
     Enter(Element<'a>),
-    /// All the `parts` of the element have been read.
-    Leave {
-        element: Element<'a>,
-        place: Matrix4<f64>,
-        parts: Vec<Element<'a>>,
-    },
+    /// Leaves an element once all that it shows has been read. It has its transform and that list.
+    Leave(Element<'a>, Matrix4<f64>, Vec<Element<'a>>),
 }
 
 /// Each geometry that the scene shows, with its place, depth first.
@@ -89,13 +85,13 @@ fn read_branches<'a>(
                 }
                 None => {
                     read.insert(element.number(), None);
-                    let (place, parts) = parts_of(element, ids)?;
-                    steps.push(Step::Leave { element, place, parts: parts.clone() });
-                    steps.extend(parts.into_iter().rev().map(Step::Enter));
+                    let (place, shown) = shown_by(element, ids)?;
+                    steps.push(Step::Leave(element, place, shown.clone()));
+                    steps.extend(shown.into_iter().rev().map(Step::Enter));
                 }
             },
-            Step::Leave { element, place, parts } => {
-                let branches = parts.iter().filter_map(|part| read[&part.number()]);
+            Step::Leave(element, place, shown) => {
+                let branches = shown.iter().filter_map(|child| read[&child.number()]);
                 let branches: Vec<Branch> = branches.filter(|it| it.instances > 0).collect();
                 let instances = branches.iter().map(|it| it.instances).sum();
                 check_instances(instances)?;
@@ -114,28 +110,27 @@ fn read_branches<'a>(
 }
 
 /// The elements that a node, a controller or a skin shows, and the transform that it gives them.
-fn parts_of<'a>(
+fn shown_by<'a>(
     element: Element<'a>,
     ids: &Ids<'a>,
 ) -> Result<(Matrix4<f64>, Vec<Element<'a>>), Problem> {
-    let (mut place, mut parts) = (Matrix4::identity(), Vec::new());
+    let (mut place, mut shown) = (Matrix4::identity(), Vec::new());
     if element.name() == "skin" {
-        let source = ids
-            .follow(element, "source", "geometry")
-            .or_else(|_| ids.follow(element, "source", "controller"))?;
+        let follow = |kind| ids.follow(element, "source", kind);
+        let source = follow("geometry").or_else(|_| follow("controller"))?;
         return Ok((element.first("bind_shape_matrix").map_or(Ok(place), matrix)?, vec![source]));
     }
     for child in element.children() {
         match child.name() {
-            "node" | "skin" | "geometry" => parts.push(child),
-            "instance_geometry" => parts.push(ids.follow(child, "url", "geometry")?),
-            "instance_node" => parts.push(ids.follow(child, "url", "node")?),
-            "instance_controller" => parts.push(ids.follow(child, "url", "controller")?),
-            "morph" => parts.push(ids.follow(child, "source", "geometry")?),
+            "node" | "skin" | "geometry" => shown.push(child),
+            "instance_geometry" => shown.push(ids.follow(child, "url", "geometry")?),
+            "instance_node" => shown.push(ids.follow(child, "url", "node")?),
+            "instance_controller" => shown.push(ids.follow(child, "url", "controller")?),
+            "morph" => shown.push(ids.follow(child, "source", "geometry")?),
             _ => place *= transform(child)?,
         }
     }
-    Ok((place, parts))
+    Ok((place, shown))
 }
 
 fn matrix(element: Element) -> Result<Matrix4<f64>, Problem> {

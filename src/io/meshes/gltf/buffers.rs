@@ -1,6 +1,7 @@
 //! The numbers behind accessors, with every offset checked.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::path::Path;
 
 use super::compression::{DracoMesh, expand_meshopt};
@@ -22,32 +23,16 @@ pub(super) struct Buffers<'a> {
     root: &'a Root,
     path: Option<&'a Path>,
     embedded: Option<&'a [u8]>,
-    loaded: Vec<Option<Vec<u8>>>,
+    loaded: HashMap<Whole, Vec<u8>>,
     /// What the compressed buffer views hold, by their numbers.
     expanded: HashMap<usize, Vec<u8>>,
     draco_meshes: HashMap<usize, DracoMesh>,
 }
 
-/// Where some rows of numbers are in a buffer view.
-struct AccessorLayout {
-    view: Whole,
-    offset: Option<Whole>,
-    rows: usize,
-    columns: usize,
-    component: Scalar,
-}
-
 impl<'a> Buffers<'a> {
     pub fn new(root: &'a Root, path: Option<&'a Path>, embedded: Option<&'a [u8]>) -> Self {
-        let loaded = vec![None; root.buffers.len()];
-        Self {
-            root,
-            path,
-            embedded,
-            loaded,
-            expanded: HashMap::new(),
-            draco_meshes: HashMap::new(),
-        }
+        let (loaded, expanded, draco_meshes) = Default::default();
+        Self { root, path, embedded, loaded, expanded, draco_meshes }
     }
 
     /// The [`numbers`](Self::numbers) of an instance's attribute, which Draco may hold in place of its accessor.
@@ -67,9 +52,8 @@ impl<'a> Buffers<'a> {
             return Err(Problem::malformed(format!("{name} does not have a row for each vertex")));
         }
         let accessor = self.root.accessors.get(index, "accessor")?;
-        if let (Some(true), Some(component)) =
-            (accessor.normalized, component_of(accessor.component_type))
-        {
+        let is_normalized = accessor.normalized == Some(true);
+        if let Some(component) = component_of(accessor.component_type).filter(|_| is_normalized) {
             normalize(&mut values, component);
         }
         Ok(values)
@@ -106,24 +90,20 @@ impl<'a> Buffers<'a> {
         let is_modest = |given: Whole| rows <= given.0.saturating_add(1 << 16) && rows < 1 << 20;
         let may_be_zeros = vertices.is_some()
             || accessor.sparse.as_ref().is_some_and(|sparse| is_modest(sparse.count));
-        let offset = accessor.byte_offset;
         let mut values = match accessor.buffer_view {
-            Some(view) => self.read(AccessorLayout { view, offset, rows, columns, component })?,
+            Some(view) => self.read((view, accessor.byte_offset), [rows, columns], component)?,
             None if may_be_zeros => vec![0.0; rows * columns],
             None => return Err(bad("has no data")),
         };
         if let Some(sparse) = &accessor.sparse {
-            let mut read = |part: &SparseRows, columns, component| {
-                let (view, offset, rows) = (part.buffer_view, part.byte_offset, sparse.count.0);
-                self.read(AccessorLayout { view, offset, rows, columns, component })
+            let mut read = |at: &SparseRows, columns, component| {
+                self.read((at.buffer_view, at.byte_offset), [sparse.count.0, columns], component)
             };
             let places = read(&sparse.indices, 1, scalar(sparse.indices.component_type)?)?;
-            let patches = read(&sparse.values, columns, component)?;
-            for (&row, patch) in places.iter().zip(patches.chunks_exact(columns)) {
+            let replacements = read(&sparse.values, columns, component)?;
+            for (&row, new) in places.iter().zip(replacements.chunks_exact(columns)) {
                 let target = values.chunks_exact_mut(columns).nth(row as usize);
-                target
-                    .ok_or_else(|| bad("has a sparse index out of range"))?
-                    .copy_from_slice(patch);
+                target.ok_or_else(|| bad("has a sparse index out of range"))?.copy_from_slice(new);
             }
         }
         if accessor.normalized == Some(true) {
@@ -132,9 +112,12 @@ impl<'a> Buffers<'a> {
         Ok(values)
     }
 
+    /// Reads rows of numbers from a buffer view, starting at an offset in it.
     fn read(
         &mut self,
-        AccessorLayout { view: index, offset, rows, columns, component }: AccessorLayout,
+        (index, offset): (Whole, Option<Whole>),
+        [rows, columns]: [usize; 2],
+        component: Scalar,
     ) -> Result<Vec<f64>, Problem> {
         let view = self.root.buffer_views.get(index, "buffer view")?;
         let width = columns * component.width();
@@ -165,38 +148,31 @@ impl<'a> Buffers<'a> {
     fn view(&mut self, index: Whole) -> Result<&[u8], Problem> {
         let view = self.root.buffer_views.get(index, "buffer view")?;
         let Some(meshopt) = view.extensions.as_ref().and_then(|it| it.meshopt.as_ref()) else {
-            return self.part(view.buffer, view.byte_offset, view.byte_length);
+            return self.slice(view.buffer, view.byte_offset, view.byte_length);
         };
         if !self.expanded.contains_key(&index.0) {
-            let source = self.part(meshopt.buffer, meshopt.byte_offset, meshopt.byte_length)?;
+            let source = self.slice(meshopt.buffer, meshopt.byte_offset, meshopt.byte_length)?;
             let bytes = expand_meshopt(meshopt, source)?;
             self.expanded.insert(index.0, bytes);
         }
         Ok(&self.expanded[&index.0])
     }
 
-    /// A part that runs past the end of its buffer is empty.
-    fn part(
+    /// Gives some bytes of a buffer. They are empty if they would run past its end.
+    fn slice(
         &mut self,
-        buffer: Whole,
+        index: Whole,
         start: Option<Whole>,
         length: Whole,
     ) -> Result<&[u8], Problem> {
-        let start = start.unwrap_or_default().0;
-        Ok(self.buffer(buffer)?.get(start..start.saturating_add(length.0)).unwrap_or_default())
-    }
-
-    fn buffer(&mut self, index: Whole) -> Result<&[u8], Problem> {
-        let Some(uri) = &self.root.buffers.get(index, "buffer")?.uri else {
-            return self
-                .embedded
-                .ok_or_else(|| Problem::malformed(format!("buffer {} has no data", index.0)));
+        let no_data = || Problem::malformed(format!("buffer {} has no data", index.0));
+        let bytes = match (&self.root.buffers.get(index, "buffer")?.uri, self.loaded.entry(index)) {
+            (None, _) => self.embedded.ok_or_else(no_data)?,
+            (Some(_), Entry::Occupied(known)) => known.into_mut(),
+            (Some(uri), Entry::Vacant(place)) => place.insert(fetch(uri, self.path)?),
         };
-        let loaded = &mut self.loaded[index.0];
-        match loaded {
-            Some(bytes) => Ok(bytes),
-            None => Ok(loaded.insert(fetch(uri, self.path)?)),
-        }
+        let start = start.unwrap_or_default().0;
+        Ok(bytes.get(start..start.saturating_add(length.0)).unwrap_or_default())
     }
 }
 

@@ -56,12 +56,9 @@ impl DracoMesh {
 
     /// The limits were checked against the document's count, so the data may not exceed it.
     pub fn check_count(&self, triangles: usize) -> Result<(), Problem> {
-        match self.0.num_faces() {
-            held if held > triangles => {
-                Err(damaged("Draco", format!("it holds {held} triangles, not {triangles}")))
-            }
-            _ => Ok(()),
-        }
+        let held = self.0.num_faces();
+        let too_many = || damaged("Draco", format!("it holds {held} triangles, not {triangles}"));
+        if held > triangles { Err(too_many()) } else { Ok(()) }
     }
 
     pub fn corners(&self) -> Vec<f64> {
@@ -70,11 +67,9 @@ impl DracoMesh {
 
     pub fn attribute(&self, Whole(id): Whole, columns: usize) -> Result<Vec<f64>, Problem> {
         let found = u32::try_from(id).ok().and_then(|id| self.0.attribute_by_unique_id(id));
-        let attribute = found
-            .filter(|it| usize::from(it.num_components()) == columns && it.size() > 0)
-            .ok_or_else(|| {
-                damaged("Draco", format!("it has no attribute {id} of {columns} numbers"))
-            })?;
+        let found = found.filter(|it| usize::from(it.num_components()) == columns && it.size() > 0);
+        let missing = || damaged("Draco", format!("it has no attribute {id} of {columns} numbers"));
+        let attribute = found.ok_or_else(missing)?;
         Ok(attribute.read_f32s(self.0.num_points(), columns).into_iter().map(f64::from).collect())
     }
 }

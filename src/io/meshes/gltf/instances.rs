@@ -1,10 +1,10 @@
 //! The tree of nodes, and the primitives that it places.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use nalgebra::Matrix4;
 
-use super::schema::{Draco, GltfNode, GltfPrimitive, Root, Whole};
+use super::schema::{Draco, GltfPrimitive, Root, Whole};
 use crate::io::Problem;
 use crate::io::meshes::check_instances;
 use crate::mesh::{MAX_ELEMENTS, Soup};
@@ -57,8 +57,9 @@ impl Instance<'_> {
 pub(super) fn of_default_scene(root: &Root) -> Result<Vec<Instance<'_>>, Problem> {
     let (mut instances, mut seen) = (Vec::new(), 0);
     let needs_draco = root.extensions_required.iter().flatten().any(|name| name.contains("draco"));
-    walk(root, &scene_nodes(root)?, |index, node, place| {
-        let Some(mesh) = node.mesh else { return Ok(()) };
+    for (index, place) in walk(root, &scene_nodes(root)?)? {
+        let node = root.nodes.get(index, "node")?;
+        let Some(mesh) = node.mesh else { continue };
         let mesh = root.meshes.get(mesh, "mesh")?;
         seen += mesh.primitives.len();
         check_instances(seen)?;
@@ -72,7 +73,7 @@ pub(super) fn of_default_scene(root: &Root) -> Result<Vec<Instance<'_>>, Problem
             let draco = primitive.extensions.as_ref().and_then(|it| it.draco.as_ref());
             let draco = draco.filter(|_| needs_draco || accessor.buffer_view.is_none());
             instances.push(Instance {
-                node: Whole(index),
+                node: index,
                 primitive,
                 // Draco gives separate triangles, whatever it was given.
                 topology: if draco.is_some() { Topology::Triangles } else { topology },
@@ -88,20 +89,13 @@ pub(super) fn of_default_scene(root: &Root) -> Result<Vec<Instance<'_>>, Problem
                 place,
             });
         }
-        Ok(())
-    })?;
-    check_size(root, &instances)?;
-    Ok(instances)
+    }
+    check_size(root, &instances).map(|()| instances)
 }
 
 /// Each node's transform to the world, whether or not it is in a scene.
-pub(super) fn node_places(root: &Root) -> Result<Vec<Option<Matrix4<f64>>>, Problem> {
-    let mut places = vec![None; root.nodes.len()];
-    walk(root, &parentless_nodes(root)?, |index, _, place| {
-        places[index] = Some(place);
-        Ok(())
-    })?;
-    Ok(places)
+pub(super) fn node_places(root: &Root) -> Result<HashMap<Whole, Matrix4<f64>>, Problem> {
+    Ok(walk(root, &parentless_nodes(root)?)?.into_iter().collect())
 }
 
 /// None for points and lines.
@@ -115,26 +109,23 @@ fn topology(primitive: &GltfPrimitive) -> Result<Option<Topology>, Problem> {
     })
 }
 
-fn walk<'a>(
-    root: &'a Root,
-    tops: &[Whole],
-    mut visit: impl FnMut(usize, &'a GltfNode, Matrix4<f64>) -> Result<(), Problem>,
-) -> Result<(), Problem> {
-    let mut visited = vec![false; root.nodes.len()];
+/// Lists the nodes from `tops` down, depth first, each with its transform to the world.
+fn walk(root: &Root, tops: &[Whole]) -> Result<Vec<(Whole, Matrix4<f64>)>, Problem> {
+    let (mut placed, mut visited) = (Vec::new(), vec![false; root.nodes.len()]);
     let mut pending: Vec<_> = tops.iter().rev().map(|&node| (node, Matrix4::identity())).collect();
+    // No node is visited twice, so the walk ends.
     while let Some((index, parent)) = pending.pop() {
         let node = root.nodes.get(index, "node")?;
         if std::mem::replace(&mut visited[index.0], true) {
-            return Err(Problem::malformed(format!(
-                "the scene is cyclic or no tree: node {} is reached twice",
-                index.0
-            )));
+            let cause =
+                format!("the scene is cyclic or no tree: node {} is reached twice", index.0);
+            return Err(Problem::malformed(cause));
         }
         let place = parent * node.transform();
-        visit(index.0, node, place)?;
+        placed.push((index, place));
         pending.extend(node.children.iter().flatten().rev().map(|&child| (child, place)));
     }
-    Ok(())
+    Ok(placed)
 }
 
 /// The top nodes of the default scene or, where none is named, of the first that has any.
@@ -169,10 +160,6 @@ fn check_size(root: &Root, instances: &[Instance]) -> Result<(), Problem> {
         deformations = deformations.saturating_add(passes.saturating_mul(count.max(1)));
     }
     Soup::check_counts(vertices, triangles)?;
-    if deformations > MAX_DEFORMATIONS {
-        return Err(Problem::too_large(format!(
-            "morph targets and skins move vertices over {MAX_DEFORMATIONS} times"
-        )));
-    }
-    Ok(())
+    let cause = format!("morph targets and skins move vertices over {MAX_DEFORMATIONS} times");
+    if deformations > MAX_DEFORMATIONS { Err(Problem::too_large(cause)) } else { Ok(()) }
 }

@@ -17,7 +17,8 @@ use vertices::Placer;
 
 use super::damage;
 use crate::geom::Point;
-use crate::io::{Problem, decode, text};
+use crate::io::text::{check_promise, quoted};
+use crate::io::{Problem, decode};
 use crate::mesh::{MeshWarning, Soup};
 
 /// How the names start of the extensions that move no triangle, or that are read.
@@ -76,10 +77,8 @@ fn root_of(json: &str) -> Result<Root, Problem> {
 }
 
 fn other_version(version: &str) -> Problem {
-    Problem::unsupported(format!(
-        "this is version {} of glTF; export the model as glTF 2",
-        text::quoted(version)
-    ))
+    let cause = format!("this is version {} of glTF; export the model as glTF 2", quoted(version));
+    Problem::unsupported(cause)
 }
 
 /// The node's name, with its number if it has none or that is `taken`.
@@ -99,7 +98,7 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Problem> {
         bytes.get(at..).and_then(<[u8]>::first_chunk).map_or(0, |&b| u32::from_le_bytes(b) as usize)
     };
     let damaged = || Problem::malformed("the GLB is cut short or damaged");
-    text::check_promise(field(bytes, 8), "bytes", 1, bytes.len())?;
+    check_promise(field(bytes, 8), "bytes", 1, bytes.len())?;
     let mut rest = bytes.get(12..field(bytes, 8)).ok_or_else(damaged)?;
     if field(bytes, 4) != 2 {
         return Err(other_version(&field(bytes, 4).to_string()));
@@ -123,12 +122,10 @@ fn check_extensions(root: &Root) -> Result<(), Problem> {
     // Files need not call this one required, yet without it all but one copy is lost.
     let instancing =
         root.extensions_used.iter().flatten().filter(|name| name.contains("gpu_instancing"));
-    required.chain(instancing).next().map_or(Ok(()), |name| {
-        Err(Problem::unsupported(format!(
-            "the extension {} is not read; export the model without it",
-            text::quoted(name)
-        )))
-    })
+    let Some(name) = required.chain(instancing).next().map(|it| quoted(it)) else { return Ok(()) };
+    Err(Problem::unsupported(format!(
+        "the extension {name} is not read; export the model without it"
+    )))
 }
 
 fn add(
@@ -158,9 +155,7 @@ fn add(
     corners.iter_mut().for_each(|corner| *corner += first);
     match instance.topology {
         Topology::Strip => soup.add_strip(&corners),
-        Topology::Fan => {
-            corners.windows(2).skip(1).for_each(|w| soup.add_polygon([corners[0], w[0], w[1]]))
-        }
+        Topology::Fan => soup.add_fan(&corners),
         Topology::Triangles => {
             corners.chunks(3).for_each(|triangle| soup.add_polygon(triangle.iter().copied()))
         }

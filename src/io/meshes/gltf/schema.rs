@@ -14,7 +14,7 @@ use serde_json::value::RawValue;
 use crate::io::Problem;
 
 /// An index, a count or a code. The format lets it be written as `8.0`.
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(try_from = "f64")]
 pub(super) struct Whole(pub usize);
 

@@ -4,26 +4,21 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use base64::Engine;
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 
-use crate::io::{Problem, has_extension, read_bytes, text};
+use crate::io::text::quoted;
+use crate::io::{Problem, has_extension, read_bytes};
 
 /// Inline data, or a file in or below the folder of the model at `path`.
 pub(super) fn fetch(uri: &str, path: Option<&Path>) -> Result<Vec<u8>, Problem> {
-    if let Some((_, data)) = uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,"))
-    {
-        let engine = base64::engine::general_purpose::STANDARD_NO_PAD;
-        return engine
-            .decode(data.trim_end_matches('='))
-            .map_err(|error| Problem::malformed(format!("inline data is damaged: {error}")));
+    let inline = uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,"));
+    if let Some((_, data)) = inline {
+        let bytes = BASE64_STANDARD_NO_PAD.decode(data.trim_end_matches('='));
+        return bytes.map_err(|it| Problem::malformed(format!("inline data is damaged: {it}")));
     }
-    let file = path.and_then(|model| find(&relative_path(uri)?, model)).ok_or_else(|| {
-        Problem::unsupported(format!(
-            "the buffer {} is no file in or below the model's own folder",
-            text::quoted(uri)
-        ))
-    })?;
-    read_bytes(&file)
+    let cause = format!("the buffer {} is no file in or below the model's own folder", quoted(uri));
+    let file = path.and_then(|model| find(&relative_path(uri)?, model));
+    read_bytes(&file.ok_or_else(|| Problem::unsupported(cause))?)
 }
 
 /// None if it has a scheme, is absolute, or climbs above where it starts.

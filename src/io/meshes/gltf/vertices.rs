@@ -27,7 +27,7 @@ pub(super) fn morphed(instance: &Instance, buffers: &mut Buffers) -> Result<Vec<
 pub(super) struct Placer<'a> {
     root: &'a Root,
     /// Empty until a skin needs them.
-    node_places: Vec<Option<Matrix4<f64>>>,
+    node_places: HashMap<Whole, Matrix4<f64>>,
     joints: HashMap<usize, Vec<Matrix4<f64>>>,
 }
 
@@ -41,7 +41,7 @@ struct Blend {
 
 impl<'a> Placer<'a> {
     pub fn new(root: &'a Root) -> Self {
-        Self { root, node_places: Vec::new(), joints: HashMap::new() }
+        Self { root, node_places: HashMap::new(), joints: HashMap::new() }
     }
 
     /// Returns whether that mirrors them.
@@ -95,7 +95,7 @@ impl<'a> Placer<'a> {
             let binds = skin.inverse_bind_matrices.map(|at| buffers.numbers(at, MAT4, None));
             let binds = binds.transpose()?;
             let joint = |(number, node): (usize, &Whole)| {
-                let place = self.node_places.get(node.0).copied().flatten();
+                let place = self.node_places.get(node).copied();
                 let place = place.ok_or_else(|| bad("has a joint that is in no tree of nodes"))?;
                 let Some(binds) = &binds else { return Ok(place) };
                 let bind = binds.chunks_exact(16).nth(number);
