@@ -1,6 +1,7 @@
 //! From a file's coordinates to the size of its cells on the ground.
 
 use super::{CellError, Grid};
+use crate::geom::span;
 
 /// The equatorial radius of WGS 84, in metres.
 const EARTH_RADIUS: f64 = 6_378_137.0;
@@ -13,7 +14,7 @@ const COARSE_CELL: f64 = 0.25;
 const ABSURD_RELIEF: f64 = 10.0;
 
 /// Where a grid lies, in its file's coordinates.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Georeference {
     /// The sides of a cell along x and y.
     pub cell: [f64; 2],
@@ -52,8 +53,7 @@ impl Georeference {
         let middle = [0, 1].map(|axis| corner[axis] + size[axis] / 2.0);
         let fits = (-180.0..360.0).contains(&middle[0]) && middle[1].abs() < 90.0;
         let is_steep = || {
-            let extreme = |pick| values.values().iter().copied().fold(f64::NAN, pick);
-            let [low, high] = [f64::min as fn(f64, f64) -> f64, f64::max].map(extreme);
+            let (low, high) = span(values.values().iter().copied());
             high - low > ABSURD_RELIEF * size[0].max(size[1])
         };
         fits && (cell < FINE_CELL || (cell <= COARSE_CELL && corner != [0.0; 2] && is_steep()))

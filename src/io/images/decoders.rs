@@ -19,10 +19,8 @@ const MOST_PIXELS_A_BYTE: usize = 1024;
 
 /// Refuses a header that promises more than the file can hold, before anything is allocated for it.
 fn check_length(format: &str, bytes: &[u8], least: usize) -> Result<(), Problem> {
-    match bytes.len() < least {
-        true => Err(damaged(format, "it is too short for the size in its header")),
-        false => Ok(()),
-    }
+    let cause = "it is too short for the size in its header";
+    if bytes.len() < least { Err(damaged(format, cause)) } else { Ok(()) }
 }
 
 pub(super) fn png(bytes: &[u8]) -> Result<Image, Problem> {

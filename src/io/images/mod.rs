@@ -8,8 +8,10 @@ mod tiff;
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::io::{FileError, Problem, read_bytes};
-use crate::maps::{BadGrid, CellError, Grid, MAX_SAMPLES, sample_count};
+use crate::io::{FileError, InFile, Problem, read_bytes};
+use crate::maps::{BadGrid, CellError, Georeference, Grid, MAX_SAMPLES, sample_count};
+
+const NO_IMAGE: &str = "this is no PNG, TIFF, JPEG, BMP, PBM, PGM or PPM image";
 
 /// The samples of a PNG, TIFF, JPEG, BMP, PBM, PGM or PPM file.
 ///
@@ -52,11 +54,21 @@ pub(super) struct MapTags {
     pub cell_error: Option<CellError>,
     /// The value of a tag that tells viewers to turn or mirror the image.
     pub orientation: Option<usize>,
+    /// Where the map lies once it is north up. A reader that finds a cell size sets this.
+    pub georeference: Option<Georeference>,
 }
 
-/// Whether it is the largest or the lowest `f32`, to two digits or more. Either often means no data.
-pub(super) fn is_extreme_f32(value: f64) -> bool {
-    (3.399e38..3.41e38).contains(&value.abs())
+impl MapTags {
+    fn cell(&self, values: &Grid<f64>) -> Result<[f64; 2], CellError> {
+        let cell = || self.georeference.map_or(Ok([1.0; 2]), |it| it.cell_on_ground(values));
+        self.cell_error.map_or_else(cell, Err)
+    }
+}
+
+/// Whether both numbers are the largest `f32`, or both the lowest, to two digits or more. Either
+/// value often means no data.
+fn is_same_f32_limit(a: f64, b: f64) -> bool {
+    [a, b].iter().all(|it| (3.399e38..3.41e38).contains(&it.abs())) && a * b > 0.0
 }
 
 impl Image {
@@ -64,12 +76,8 @@ impl Image {
     /// each channel, is refused from its header.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
-        let image = read_bytes(path).and_then(|bytes| {
-            Self::decode(&bytes).unwrap_or_else(|| {
-                Err(Problem::unsupported("this is no PNG, TIFF, JPEG, BMP, PBM, PGM or PPM image"))
-            })
-        });
-        image.map_err(|problem| problem.in_file(path))
+        let unknown = || Err(Problem::unsupported(NO_IMAGE));
+        Self::decode(&read_bytes(path).in_file(path)?).unwrap_or_else(unknown).in_file(path)
     }
 
     /// None if the bytes start as no known format does.
@@ -220,24 +228,14 @@ impl Grid<u32> {
     /// Writes labels as a PNG with no loss. It is 16-bit grey if every label fits. Otherwise a label
     /// is `65536 * red + 256 * green + blue`, in 8-bit colour, or in 16-bit colour if red needs it.
     pub fn write_png(&self, out: impl Write) -> io::Result<()> {
-        use png::{BitDepth, ColorType};
+        use png::BitDepth::{Eight, Sixteen};
+        use png::ColorType::{Grayscale, Rgb};
         let labels = self.values().iter().map(|label| label.to_be_bytes());
-        let (colour, depth, data): (_, _, Vec<u8>) = match self.values().iter().max() {
-            None | Some(0..=0xffff) => (
-                ColorType::Grayscale,
-                BitDepth::Sixteen,
-                labels.flat_map(|[_, _, c, d]| [c, d]).collect(),
-            ),
-            Some(0x1_0000..=0xff_ffff) => (
-                ColorType::Rgb,
-                BitDepth::Eight,
-                labels.flat_map(|[_, b, c, d]| [b, c, d]).collect(),
-            ),
-            _ => (
-                ColorType::Rgb,
-                BitDepth::Sixteen,
-                labels.flat_map(|[a, b, c, d]| [a, b, 0, c, 0, d]).collect(),
-            ),
+        let (colour, depth, data): (_, _, Vec<u8>) = match self.values().iter().max().unwrap_or(&0)
+        {
+            0..=0xffff => (Grayscale, Sixteen, labels.flat_map(|[_, _, c, d]| [c, d]).collect()),
+            0x1_0000..=0xff_ffff => (Rgb, Eight, labels.flat_map(|[_, rgb @ ..]| rgb).collect()),
+            _ => (Rgb, Sixteen, labels.flat_map(|[a, b, c, d]| [a, b, 0, c, 0, d]).collect()),
         };
         let mut encoder = png::Encoder::new(out, self.width() as u32, self.height() as u32);
         encoder.set_color(colour);

@@ -46,17 +46,14 @@ pub(super) fn read(bytes: &[u8]) -> Result<Image, Problem> {
         return Err(fault(format!("its largest value is {white}, and must be 1 to 65535")));
     }
     let layout = Layout { white: Some(white as f64), ..Layout::new(width, height, channels)? };
-    let image = if is_plain {
-        plain(rest, layout, is_bitmap)
-    } else {
-        raw(bytes.split_at(bytes.len() - rest.0.len()), layout, is_bitmap)
-    }?;
-    match image.channels().iter().flat_map(Grid::values).find(|&&value| value > white as f64) {
-        Some(value) => {
-            Err(fault(format!("a sample is {value}, over its largest value of {white}")))
-        }
-        None => Ok(image),
-    }
+    let image = match is_plain {
+        true => plain(rest, layout, is_bitmap)?,
+        false => raw(bytes.split_at(bytes.len() - rest.0.len()), layout, is_bitmap)?,
+    };
+    let over =
+        image.channels().iter().flat_map(Grid::values).find(|&&it| it > white as f64).copied();
+    let cause = |value| format!("a sample is {value}, over its largest value of {white}");
+    over.map_or(Ok(image), |value| Err(fault(cause(value))))
 }
 
 fn plain(mut rest: Rest, layout: Layout, is_bitmap: bool) -> Result<Image, Problem> {

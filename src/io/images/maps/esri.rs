@@ -46,10 +46,8 @@ pub(super) fn read(path: &Path, text: &str) -> Result<HeightMap, Problem> {
     };
     let values = words.by_ref().map(finite).collect::<Result<Vec<_>, _>>()?;
     if values.len() != promised {
-        let cause = format!(
-            "the header promises {height} rows of {width} values, but there are {} values",
-            values.len()
-        );
+        let promise = format!("the header promises {height} rows of {width} values");
+        let cause = format!("{promise}, but there are {} values", values.len());
         return Err(Problem::on_line(words.line(), cause));
     }
     let mut map = HeightMap::new(Grid::new(width, height, values)?);
@@ -63,14 +61,12 @@ pub(super) fn read(path: &Path, text: &str) -> Result<HeightMap, Problem> {
         [None, None] => return Ok(map),
         [x, _] => return Err(lacks(if x.is_none() { "dx" } else { "dy" })),
     };
-    let edge = |corner, center, side: f64| {
-        Ok::<_, Problem>(
-            number(corner)?.or(number(center)?.map(|it| it - side / 2.0)).unwrap_or(0.0),
-        )
+    let edge = |corner, center, side: f64| -> Result<f64, Problem> {
+        Ok(number(corner)?.or(number(center)?.map(|it| it - side / 2.0)).unwrap_or(0.0))
     };
     let corner =
         [edge("xllcorner", "xllcenter", cell[0])?, edge("yllcorner", "yllcenter", cell[1])?];
-    map.georeference = Some(Georeference { cell, corner, is_in_degrees: is_in_degrees(path) });
+    map.tags.georeference = Some(Georeference { cell, corner, is_in_degrees: is_in_degrees(path) });
     Ok(map)
 }
 

@@ -8,12 +8,11 @@ mod yaml;
 
 use std::path::Path;
 
-use super::{MapTags, is_extreme_f32};
-use crate::io::tables::Table;
-use crate::io::{FileError, Image, Problem, has_extension, read_bytes};
+use super::{MapTags, is_same_f32_limit};
+use crate::io::{FileError, Image, InFile, Problem, has_extension, read_bytes};
+use crate::maps::landscape::{hills, lakes};
 use crate::maps::{
-    CellError, Class, ClassMap, Georeference, Grid, Terrain, TerrainError, TerrainOptions,
-    landscape, terrain,
+    CellError, Class, ClassMap, Grid, Terrain, TerrainError, TerrainOptions, terrain,
 };
 
 /// Heights that files commonly use to mean no data, from the lowest.
@@ -30,58 +29,51 @@ pub struct HeightMap {
     pub heights: Grid<f64>,
     /// What was skipped or assumed in the file.
     pub warnings: Vec<String>,
-    /// Where its file says that it lies. A reader that finds a cell size sets this.
-    georeference: Option<Georeference>,
     /// Those of its image, if it came from one.
     tags: MapTags,
 }
 
 /// What a file holds.
 enum Source {
-    Image(Box<Image>, Option<Georeference>),
-    Numbers(Box<HeightMap>),
+    Image(Image),
+    Numbers(HeightMap),
 }
 
 impl Source {
     /// A name such as `hills@513` that is no file is a generated map.
     fn read(path: &Path) -> Result<Self, Problem> {
-        let generated = path.to_str().filter(|_| !path.is_file()).and_then(|name| {
-            match name.split_once('@').map(|(kind, side)| (kind, side.parse()))? {
-                ("hills", Ok(side)) => Some(landscape::hills(side)),
-                ("lakes", Ok(side)) => Some(landscape::lakes(side)),
-                _ => None,
-            }
-        });
-        if let Some(heights) = generated {
-            return Ok(Self::Numbers(HeightMap::new(heights?).into()));
+        let name = path.to_str().filter(|_| !path.is_file()).and_then(|name| name.split_once('@'));
+        match name.map(|(kind, side)| (kind, side.parse())) {
+            Some(("hills", Ok(side))) => return Ok(Self::Numbers(HeightMap::new(hills(side)?))),
+            Some(("lakes", Ok(side))) => return Ok(Self::Numbers(HeightMap::new(lakes(side)?))),
+            _ => {}
         }
         let bytes = read_bytes(path)?;
-        let Some(image) = Image::decode(&bytes) else {
-            return Ok(Self::Numbers(text_grid::read(path, &bytes)?.into()));
+        let Some(mut image) = Image::decode(&bytes).transpose()? else {
+            return text_grid::read(path, &bytes).map(Self::Numbers);
         };
-        let mut image = image?;
         raster::read_sidecars(&mut image, path)?;
-        let georeference = raster::turn_north_up(&mut image)?;
-        Ok(Self::Image(image.into(), georeference))
+        image.tags.georeference = raster::turn_north_up(&mut image)?;
+        Ok(Self::Image(image))
     }
 
-    /// The numbers as they are stored.
+    /// Gives the numbers as they are stored.
     fn into_numbers(self) -> Result<HeightMap, Problem> {
         match self {
-            Self::Numbers(map) => Ok(*map),
-            Self::Image(image, _) if image.channels().len() > 1 => Err(Problem::unsupported(
+            Self::Numbers(map) => Ok(map),
+            Self::Image(image) if image.channels().len() > 1 => Err(Problem::unsupported(
                 "the image is in colour, which could stand for heights in many ways; save the heights as grey",
             )),
-            Self::Image(mut image, georeference) => {
+            Self::Image(mut image) => {
                 let mut heights = image.channels.remove(0);
                 blank_out(&mut heights, image.missing(), f64::NAN);
-                Ok(HeightMap { heights, warnings: image.warnings, georeference, tags: image.tags })
+                Ok(HeightMap { heights, warnings: image.warnings, tags: image.tags })
             }
         }
     }
 
     fn into_classes(self) -> Result<ClassMap, Problem> {
-        if let Self::Image(image, georeference) = &self
+        if let Self::Image(image) = &self
             && let [red, green, blue] = image.channels()
         {
             if image.white().is_none_or(|white| white > 255.0) {
@@ -90,34 +82,22 @@ impl Source {
             let colour = |x, y| Class::Colour([red, green, blue].map(|it| it[(x, y)] as u8));
             let mut classes = Grid::from_fn(red.width(), red.height(), colour)?;
             blank_out(&mut classes, image.missing(), Class::Unknown);
-            let (cell, warnings) =
-                (cell_of(red, *georeference, image.tags), image.warnings.clone());
+            let (cell, warnings) = (image.tags.cell(red), image.warnings.clone());
             return Ok(ClassMap { cell, warnings, ..ClassMap::new(classes) });
         }
         let map = self.into_numbers()?;
         let (cell, numbers, warnings) = (map.cell(), map.heights, map.warnings);
-        let is_class = |number: &f64| number.is_nan() || f64::from(*number as i32) == *number;
-        if let Some(at) = numbers.values().iter().position(|number| !is_class(number)) {
-            let (number, column, row) =
-                (numbers.values()[at], at % numbers.width(), at / numbers.width());
+        let is_class = |number: f64| number.is_nan() || f64::from(number as i32) == number;
+        if let Some((at, number)) = numbers.values().iter().enumerate().find(|it| !is_class(*it.1))
+        {
+            let (column, row) = (at % numbers.width(), at / numbers.width());
             return Err(Problem::malformed(format!(
                 "a class is a whole number of 32 bits, but column {column} of row {row} (from 0) has {number}"
             )));
         }
-        let class = |&number: &f64| {
-            if number.is_nan() { Class::Unknown } else { Class::Number(number as i32) }
-        };
+        let class = |&it: &f64| if it.is_nan() { Class::Unknown } else { Class::Number(it as i32) };
         Ok(ClassMap { cell, warnings, ..ClassMap::new(numbers.map(class)) })
     }
-}
-
-fn cell_of(
-    values: &Grid<f64>,
-    georeference: Option<Georeference>,
-    tags: MapTags,
-) -> Result<[f64; 2], CellError> {
-    let cell = || georeference.map_or(Ok([1.0; 2]), |it| it.cell_on_ground(values));
-    tags.cell_error.map_or_else(cell, Err)
 }
 
 fn blank_out<T: Copy>(grid: &mut Grid<T>, missing: Option<&Grid<bool>>, blank: T) {
@@ -127,16 +107,16 @@ fn blank_out<T: Copy>(grid: &mut Grid<T>, missing: Option<&Grid<bool>>, blank: T
 
 impl HeightMap {
     fn new(heights: Grid<f64>) -> Self {
-        Self { heights, warnings: Vec::new(), georeference: None, tags: MapTags::default() }
+        Self { heights, warnings: Vec::new(), tags: MapTags::default() }
     }
 
     /// The distances between samples along x and y that its file gives, or else 1. Degrees of
     /// longitude and latitude become metres, at the middle of the map.
     pub fn cell(&self) -> Result<[f64; 2], CellError> {
-        cell_of(&self.heights, self.georeference, self.tags)
+        self.tags.cell(&self.heights)
     }
 
-    /// Its [`terrain`](crate::terrain), with its own [`cell`](Self::cell) unless `options` has one.
+    /// Its [`terrain()`], with its own [`cell`](Self::cell) unless `options` has one.
     pub fn terrain(&self, options: &TerrainOptions) -> Result<Terrain, TerrainError> {
         let cell = options.cell.map_or_else(|| self.cell(), Ok)?;
         terrain(&self.heights, &TerrainOptions { cell: Some(cell), ..*options })
@@ -148,9 +128,11 @@ impl HeightMap {
     /// the text, or is stored as `no_data`. If neither the caller nor the file names such a value,
     /// one like -9999 that lies far below all other heights is taken as that, with a warning.
     pub fn load(path: impl AsRef<Path>, no_data: Option<f64>) -> Result<Self, FileError> {
-        let path = path.as_ref();
-        let source = Source::read(path).map_err(|problem| problem.in_file(path))?;
-        let mut map = source.into_numbers().map_err(|problem| problem.in_file(path))?;
+        Self::read(path.as_ref(), no_data).in_file(path.as_ref())
+    }
+
+    fn read(path: &Path, no_data: Option<f64>) -> Result<Self, Problem> {
+        let mut map = Source::read(path)?.into_numbers()?;
         match no_data {
             Some(value) => map.mark_no_data(value),
             None if map.tags.no_data.is_some() => {}
@@ -164,10 +146,8 @@ impl HeightMap {
     /// The file may hold the nearest `f32` to what was typed.
     fn mark_no_data(&mut self, value: f64) {
         let spellings = [value, f64::from(value as f32)];
-        let is_same_extreme =
-            |it: f64| is_extreme_f32(value) && is_extreme_f32(it) && it * value > 0.0;
         let heights = self.heights.values_mut().iter_mut();
-        let marked = heights.filter(|it| spellings.contains(it) || is_same_extreme(**it));
+        let marked = heights.filter(|it| spellings.contains(it) || is_same_f32_limit(value, **it));
         marked.for_each(|height| *height = f64::NAN);
     }
 
@@ -194,26 +174,9 @@ impl ClassMap {
     /// A GeoTIFF or an Esri grid gives the cell, as for [`HeightMap::cell`], but not the origin.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
-        let map = match has_extension(path, "yaml") || has_extension(path, "yml") {
-            true => occupancy::read(path),
-            false => Source::read(path).and_then(Source::into_classes),
-        };
-        map.map_err(|problem| problem.in_file(path))
-    }
-}
-
-/// Each row's name, which is its number from 0 if there is no column of names, and its x and y.
-pub(crate) fn read_points(path: &Path) -> Result<Vec<(String, [f64; 2])>, FileError> {
-    let read = || {
-        let (mut table, mut points) = (Table::open(path, &[&["x", "y"]])?.0, Vec::new());
-        let [x, y] = ["x", "y"].map(|name| table.column(name).expect("the header has it"));
-        let name = ["point", "name", "id"].into_iter().find_map(|name| table.column(name));
-        while table.advance()? {
-            let name = name.map(|column| table.name(column)).transpose()?;
-            let name = name.map_or(points.len().to_string(), String::from);
-            points.push((name, [table.number(x)?, table.number(y)?]));
+        match has_extension(path, "yaml") || has_extension(path, "yml") {
+            true => occupancy::read(path).in_file(path),
+            false => Source::read(path).and_then(Source::into_classes).in_file(path),
         }
-        Ok(points)
-    };
-    read().map_err(|problem: Problem| problem.in_file(path))
+    }
 }

@@ -89,12 +89,9 @@ fn number(text: &str) -> Option<f64> {
 impl Legend {
     fn classes(&self, image: &Image) -> Result<Grid<Class>, Problem> {
         let channels = image.channels();
-        let white = image.white().filter(|_| image.shades != Shades::Palette).ok_or_else(|| {
-            Problem::unsupported(
-                "its image must have unsigned pixels, and be no TIFF with a palette",
-            )
-        })?;
-        let full = white * channels.len() as f64;
+        let cause = "its image must have unsigned pixels, and be no TIFF with a palette";
+        let white = image.white().filter(|_| image.shades != Shades::Palette);
+        let full = white.ok_or_else(|| Problem::unsupported(cause))? * channels.len() as f64;
         let class = |column, row| {
             let sum: f64 = channels.iter().map(|channel| channel[(column, row)]).sum();
             self.class(if image.is_negative() { full - sum } else { sum }, full)

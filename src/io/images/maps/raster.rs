@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::io::images::Transform;
-use crate::io::{Image, Problem, decode, read_bytes};
+use crate::io::{Image, Problem, decode, extension, read_bytes};
 use crate::maps::{CellError, Georeference, Grid};
 
 /// A grid is taken as upright if no sample lies further than this from where that puts it, in cells.
@@ -13,7 +13,7 @@ const MOST_SKEW: f64 = 0.01;
 pub(super) fn read_sidecars(image: &mut Image, path: &Path) -> Result<(), Problem> {
     let within = |path: &Path, problem: Problem| Problem::malformed(problem.in_file(path));
     // The world file of `map.tif` is `map.tfw`, `map.tifw` or `map.wld`.
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let extension = extension(path);
     let ends: String = extension.chars().take(1).chain(extension.chars().last()).collect();
     let names = [ends + "w", extension + "w", "wld".into()].map(|it| [it.to_uppercase(), it]);
     let mut worlds = names.as_flattened().iter().map(|name| path.with_extension(name));

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{HeightMap, esri};
+use crate::io::images::NO_IMAGE;
 use crate::io::tables::dialect::{Dialect, OPENING_LINES, Row, is_formula_error};
 use crate::io::tables::number::Unreadable;
 use crate::io::{Problem, decode};
@@ -13,9 +14,7 @@ const NO_DATA: [&str; 8] = ["", "nan", "-nan", "na", "n/a", "null", "none", "nod
 pub(super) fn read(path: &Path, bytes: &[u8]) -> Result<HeightMap, Problem> {
     let text = decode(bytes);
     if text.contains('\0') {
-        return Err(Problem::unsupported(
-            "this is no PNG, TIFF, JPEG, BMP, PBM, PGM or PPM image, and no grid of numbers as text",
-        ));
+        return Err(Problem::unsupported(format!("{NO_IMAGE}, and no grid of numbers as text")));
     } else if esri::has_header(&text) {
         return esri::read(path, &text);
     }

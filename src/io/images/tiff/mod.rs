@@ -8,7 +8,7 @@ use directory::Directory;
 use tiff::TiffError;
 use tiff::tags::Tag;
 
-use super::{Image, Layout, Shades, damaged, is_extreme_f32};
+use super::{Image, Layout, Shades, damaged, is_same_f32_limit};
 use crate::io::Problem;
 
 // These are photometric interpretations.
@@ -99,7 +99,7 @@ fn read_page(directory: &Directory) -> Result<Image, Problem> {
 /// The no-data value is decimal text, often with too few digits. This margin is GDAL's.
 fn rounds_to(value: f64, typed: f64) -> bool {
     (value - typed).abs() < 4.0 * f64::from(f32::EPSILON) * typed.abs()
-        || (is_extreme_f32(value) && is_extreme_f32(typed) && value * typed > 0.0)
+        || is_same_f32_limit(value, typed)
 }
 
 fn unread_colours(interpretation: usize) -> Problem {
