@@ -11,7 +11,7 @@ use super::terrain::parse_cell;
 use super::typed::{above_zero, exactly};
 use super::{Done, Failure};
 use crate::digits::significant;
-use crate::io::images::maps::read_points;
+use crate::io::tables::boxes::read_points;
 use crate::io::tables::records::{Row, name_cell, row};
 use crate::io::{has_extension, is_table, stem};
 use crate::maps::check_purity;

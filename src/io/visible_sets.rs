@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::io::writing::{self, sha256};
-use crate::io::{FileError, Problem, decode, read_bytes};
+use crate::io::{FileError, InFile, Problem, decode, read_bytes};
 use crate::mesh::Mesh;
 use crate::solid::Bsp;
 use crate::visibility::{LeafSet, Sight, VisibilityOptions, VisibleSets};
@@ -44,7 +44,7 @@ impl SetFile {
 impl<'a> VisibleSets<'a> {
     /// Reads the sets of `tree`. Those of another mesh, or another tree of it, are refused.
     pub fn load(path: impl AsRef<Path>, tree: &'a Bsp) -> Result<Self, FileError> {
-        read(path.as_ref(), tree).map_err(|problem| problem.in_file(path.as_ref()))
+        read(path.as_ref(), tree).in_file(path.as_ref())
     }
 
     /// Writes every leaf's set. An earlier file at `path` stays whole unless this succeeds.

@@ -47,26 +47,24 @@ impl Robot {
     /// and in any letter case. A header may give its unit in brackets, as in `turn (deg)` or
     /// `slide [mm]`. Other columns are ignored, unless they look like the pose of the base.
     pub fn joint_columns(&self, headers: &[&str]) -> Result<Vec<JointColumn>, BadColumns> {
-        self.columns_with(headers, None)
+        self.columns_with(headers, false)
     }
 
-    /// `angle_unit` is the size of the unit that the caller says all angles are in.
+    /// Finds the columns, for a caller who may say that all angles are `in_degrees`.
     pub(super) fn columns_with(
         &self,
         headers: &[&str],
-        angle_unit: Option<f64>,
+        in_degrees: bool,
     ) -> Result<Vec<JointColumn>, BadColumns> {
         let wanted: Vec<&str> = self.variables().iter().map(|it| it.name.as_str()).collect();
         let places = find_columns(headers, &wanted)?;
         let column = |(variable, &index): (&JointVariable, &usize)| {
-            let said = angle_unit.filter(|_| variable.quantity == Quantity::Angle);
-            let scale = match (unit_in(headers[index], variable)?, said) {
-                (Some(own), Some(said)) if own != said => {
-                    let header = headers[index];
-                    return Err(format!("'{header}' is in radians, but degrees were asked for"));
-                }
-                (own, said) => own.or(said),
-            };
+            let said = (in_degrees && variable.quantity == Quantity::Angle).then_some(DEGREE);
+            let (header, own) = (headers[index], unit_in(headers[index], variable)?);
+            if own.is_some() && said.is_some() && own != said {
+                return Err(format!("'{header}' is in radians, but degrees were asked for"));
+            }
+            let scale = own.or(said);
             Ok(JointColumn { index, scale: scale.unwrap_or(1.0), is_stated: scale.is_some() })
         };
         let columns: Result<_, String> = self.variables().iter().zip(&places).map(column).collect();
@@ -138,11 +136,6 @@ impl Robot {
 
 pub(super) fn columns_of(joint: &Joint) -> Vec<String> {
     joint.variables().iter().map(|variable| column_name(&variable.name)).collect()
-}
-
-/// The size of a degree if angles are in degrees, for [`Robot::columns_with`].
-pub(super) fn angle_unit(in_degrees: bool) -> Option<f64> {
-    in_degrees.then_some(DEGREE)
 }
 
 /// The size of the unit that a header gives in brackets. Brackets that are in the joint's name are no unit.

@@ -12,13 +12,16 @@ pub(super) fn apply_filter_groups(robot: &mut Robot, root: Element) -> Result<()
     let is_on =
         |group: &Element| !group.get("ignore").is_some_and(|it| it.eq_ignore_ascii_case("true"));
     let mut groups: HashMap<&str, Vec<Element>> = HashMap::new();
-    for group in parts(root, "collision_filter_group") {
+    for group in children_named(root, "collision_filter_group") {
         groups.entry(group.attribute("name")?).or_default().extend(Some(group).filter(is_on));
     }
     let (mut unknown, mut members) = (BTreeSet::new(), HashMap::new());
     let listed = |name: &str, kind, attribute| -> Result<Vec<&str>, Problem> {
         let elements = groups.get(name).into_iter().flatten();
-        elements.flat_map(|&group| parts(group, kind)).map(|it| it.attribute(attribute)).collect()
+        elements
+            .flat_map(|&group| children_named(group, kind))
+            .map(|it| it.attribute(attribute))
+            .collect()
     };
     for &name in groups.keys() {
         let (mut links, mut seen, mut pending) = (Vec::new(), HashSet::from([name]), vec![name]);
@@ -54,6 +57,9 @@ pub(super) fn apply_filter_groups(robot: &mut Robot, root: Element) -> Result<()
     Ok(())
 }
 
-fn parts<'a>(parent: Element<'a>, kind: &'static str) -> impl Iterator<Item = Element<'a>> {
+fn children_named<'a>(
+    parent: Element<'a>,
+    kind: &'static str,
+) -> impl Iterator<Item = Element<'a>> {
     parent.children().filter(move |&child| plain_name(child) == kind)
 }

@@ -22,6 +22,7 @@ use crate::mesh::MeshOptions;
 use crate::model::Model;
 use crate::options::setters;
 use crate::robot::{Link, LinkShape, Robot, RobotError, RobotWarning};
+use crate::suggest::names;
 pub use columns::JointColumn;
 pub use hulls::{CoveredMesh, approximate_urdf};
 use packages::Packages;
@@ -38,13 +39,7 @@ pub enum UpAxis {
     Z,
 }
 
-impl std::str::FromStr for UpAxis {
-    type Err = String;
-
-    fn from_str(typed: &str) -> Result<Self, String> {
-        crate::suggest::choose("up axis", typed, &[(Self::Y, "y"), (Self::Z, "z")])
-    }
-}
+names!(UpAxis, "up axis", { Y => "y", Z => "z" });
 
 /// How a robot's files are found and read.
 #[derive(Clone, Debug, Default)]
@@ -151,9 +146,9 @@ pub(crate) fn lone_link(robot: &Robot, source: &Path, model: Model, pose: Pose) 
         Some((kind, _)) => kind.into(),
         None => crate::io::stem(&source),
     };
-    let names = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}_{number}")));
-    let mut link =
-        Link::new(names.into_iter().find(|name| robot.link(name).is_err()).unwrap_or_default());
+    let mut names =
+        [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}_{number}")));
+    let mut link = Link::new(names.find(|name| robot.link(name).is_err()).unwrap_or_default());
     link.shapes.push(LinkShape { model: model.into(), pose, source });
     link
 }

@@ -93,24 +93,22 @@ pub(super) fn refuse_strays(root: Element) -> Result<(), Problem> {
 }
 
 fn check(element: Element) -> Result<(), Problem> {
-    let (name, Layout { attributes, single, repeated }) =
-        (plain_name(element), layout_of(plain_name(element)));
+    let name = plain_name(element);
+    let Layout { attributes, single, repeated } = layout_of(name);
     let is_leaf = single.is_empty() && repeated.is_empty();
     if is_leaf && element.text().contains(|c: char| c.is_ascii_digit()) {
         return Err(element.problem("has numbers as its text, but URDF gives them in attributes"));
     }
     // Some exporters give every axis an `rpy` of zeros.
     let has_idle_turn = name == "axis" && element.numbers("rpy")? == Some([0.0; 3]);
-    let given =
-        element.attributes().map(|(name, _)| name).filter(|it| *it != "xmlns" && !it.contains(':'));
-    for attribute in
-        given.filter(|it| !(attributes.contains(it) || (has_idle_turn && *it == "rpy")))
-    {
-        if ["origin", "axis", "mimic"].contains(&name) || resembles(attribute, &GEOMETRIC) {
-            return Err(
-                element.problem(format!("has the attribute '{attribute}', which is not read"))
-            );
-        }
+    let is_strict = ["origin", "axis", "mimic"].contains(&name);
+    let is_stray = |key: &str| {
+        let is_namespace = key == "xmlns" || key.contains(':');
+        let is_known = attributes.contains(&key) || (has_idle_turn && key == "rpy");
+        !is_namespace && !is_known && (is_strict || resembles(key, &GEOMETRIC))
+    };
+    if let Some((key, _)) = element.attributes().find(|(key, _)| is_stray(key)) {
+        return Err(element.problem(format!("has the attribute '{key}', which is not read")));
     }
     let has_no_effect = |child: Element| {
         name == "joint"
@@ -134,10 +132,8 @@ fn check(element: Element) -> Result<(), Problem> {
 }
 
 fn misplaced(child: Element, parent: Element) -> Problem {
-    child.problem(format!(
-        "is not read inside <{}>; mend its name, move it or remove it",
-        parent.name()
-    ))
+    let parent = parent.name();
+    child.problem(format!("is not read inside <{parent}>; mend its name, move it or remove it"))
 }
 
 fn resembles(name: &str, known: &[&str]) -> bool {

@@ -3,9 +3,9 @@
 use std::f64::consts::TAU;
 use std::path::Path;
 
-use super::columns::{JointColumn, angle_unit, columns_of};
+use super::columns::{JointColumn, columns_of};
 use crate::io::tables::{Table, column_name};
-use crate::io::{FileError, Problem};
+use crate::io::{FileError, InFile, Problem};
 use crate::robot::{JointVariable, Quantity, Robot};
 
 /// A value may pass its limit by this much unremarked, as limits are often rounded values of pi.
@@ -34,9 +34,8 @@ impl Robot {
         path: impl AsRef<Path>,
         in_degrees: bool,
     ) -> Result<Vec<Vec<f64>>, FileError> {
-        let table = self.open_joint_table(path.as_ref());
-        let read = table.and_then(|table| self.read_rows(table, angle_unit(in_degrees)));
-        read.map(|read| read.rows).map_err(|problem| problem.in_file(path.as_ref()))
+        let path = path.as_ref();
+        Ok(self.read_rows(self.open_joint_table(path)?, in_degrees).in_file(path)?.rows)
     }
 
     /// The same, but it first [frees the base](Self::free_base) if the table has the virtual joint's columns.
@@ -45,28 +44,25 @@ impl Robot {
         path: &Path,
         in_degrees: bool,
     ) -> Result<JointTable, FileError> {
-        let mut read = || {
-            let table = self.open_joint_table(path)?;
-            let is_given = |name: &String| table.column(name).is_some();
-            if self.idle_virtual_joint().is_some_and(|it| columns_of(it).iter().any(is_given)) {
-                self.free_base().map_err(Problem::malformed)?;
-            }
-            self.read_rows(table, angle_unit(in_degrees))
-        };
-        read().map_err(|problem| problem.in_file(path))
+        let table = self.open_joint_table(path)?;
+        let is_given = |name: &String| table.column(name).is_some();
+        if self.idle_virtual_joint().is_some_and(|it| columns_of(it).iter().any(is_given)) {
+            self.free_base().map_err(Problem::malformed).in_file(path)?;
+        }
+        self.read_rows(table, in_degrees).in_file(path)
     }
 
-    fn open_joint_table(&self, path: &Path) -> Result<Table, Problem> {
-        let own = self.column_names().map_err(Problem::unsupported)?;
+    fn open_joint_table(&self, path: &Path) -> Result<Table, FileError> {
+        let own = self.column_names().map_err(Problem::unsupported).in_file(path)?;
         let base = self.idle_virtual_joint().map(columns_of).unwrap_or_default();
         let all: Vec<&str> = own.iter().chain(&base).map(String::as_str).collect();
-        Ok(Table::open_first_of(path, &[&[&all], &[&all[..own.len()]]])?.0)
+        Table::open_first_of(path, &[&[&all], &[&all[..own.len()]]]).in_file(path)
     }
 
-    fn read_rows(&self, mut table: Table, angle_unit: Option<f64>) -> Result<JointTable, Problem> {
+    fn read_rows(&self, mut table: Table, in_degrees: bool) -> Result<JointTable, Problem> {
         let headers = headers_of(&table);
         let headers: Vec<&str> = headers.iter().map(String::as_str).collect();
-        let columns = self.columns_with(&headers, angle_unit).map_err(|it| table.problem(it))?;
+        let columns = self.columns_with(&headers, in_degrees).map_err(|it| table.problem(it))?;
         let mut rows = Vec::new();
         while table.advance()? {
             let value = |(column, variable): (&JointColumn, &JointVariable)| {
@@ -93,19 +89,18 @@ impl Robot {
 
     /// [`test_only`](Self::test_only) the pairs in a table with the columns `link_a` and `link_b`.
     pub fn apply_pair_table(&mut self, path: impl AsRef<Path>) -> Result<(), FileError> {
-        let mut read = || {
-            let (mut table, _) = Table::open(path.as_ref(), &[&["link_a", "link_b"]])?;
-            table.expect_numbers_in(Vec::new());
-            let columns = ["link_a", "link_b"].map(|name| table.column(name).unwrap_or_default());
-            let mut pairs = Vec::new();
-            while table.advance()? {
-                let pair = [table.name(columns[0])?, table.name(columns[1])?];
-                self.testable(pair).map_err(|error| table.problem(error))?;
-                pairs.push(pair.map(String::from));
-            }
-            self.test_only(pairs.iter().map(|[a, b]| [&**a, b])).map_err(Problem::malformed)
-        };
-        read().map_err(|problem| problem.in_file(path.as_ref()))
+        self.read_pairs(path.as_ref()).in_file(path.as_ref())
+    }
+
+    fn read_pairs(&mut self, path: &Path) -> Result<(), Problem> {
+        let mut table = Table::open(path, &[&["link_a", "link_b"]])?;
+        let (columns, mut pairs) = (std::mem::take(&mut table.numeric), Vec::new());
+        while table.advance()? {
+            let pair = [table.name(columns[0])?, table.name(columns[1])?];
+            self.testable(pair).map_err(|error| table.problem(error))?;
+            pairs.push(pair.map(String::from));
+        }
+        self.test_only(pairs.iter().map(|[a, b]| [&**a, b])).map_err(Problem::malformed)
     }
 
     pub(crate) fn overruns(&self, table: &JointTable) -> Vec<Overrun<'_>> {
@@ -124,9 +119,8 @@ impl Robot {
 }
 
 fn is_past_limits(variable: &JointVariable, value: f64) -> bool {
-    variable
-        .limits
-        .is_some_and(|[low, high]| !(low - LIMIT_SLACK..=high + LIMIT_SLACK).contains(&value))
+    let Some([low, high]) = variable.limits else { return false };
+    !(low - LIMIT_SLACK..=high + LIMIT_SLACK).contains(&value)
 }
 
 /// The header's cells as they were written, for a table that was just opened. Where spaces separate

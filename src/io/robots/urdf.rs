@@ -9,6 +9,7 @@ use nalgebra::{Matrix3, UnitQuaternion};
 use super::packages::Packages;
 use super::strays::{plain_name, refuse_strays};
 use super::{RobotOptions, UpAxis};
+use crate::geom::tolerance::MAX_COORDINATE;
 use crate::geom::{Pose, Vector, pose_from_numbers};
 use crate::io::meshes::{MeshFormat, read_soup};
 use crate::io::text::quoted;
@@ -101,19 +102,11 @@ impl<'a> Description<'a> {
         for link in root.all("link") {
             let (name, mut shapes) = (link.attribute("name")?, Vec::new());
             for collision in link.all("collision") {
-                let (geometry, before) = (collision.child("geometry")?, shapes.len());
+                let geometry = collision.child("geometry")?;
+                geometry.children().next().ok_or_else(|| geometry.problem("holds no shape"))?;
                 for element in geometry.children() {
-                    let (form, source) = form(element, packages)?;
-                    shapes.push(Collision {
-                        collision,
-                        element,
-                        pose: origin(collision)?,
-                        form,
-                        source,
-                    });
-                }
-                if shapes.len() == before {
-                    return Err(geometry.problem("holds no shape"));
+                    let ((form, source), pose) = (form(element, packages)?, origin(collision)?);
+                    shapes.push(Collision { collision, element, pose, form, source });
                 }
             }
             if shapes.is_empty() && link.first("visual").is_some() {
@@ -148,17 +141,15 @@ impl<'a> Description<'a> {
                 ));
             }
             joint.axis = axis.map_or(joint.axis, Vector::from);
-            if let Some(limit) = element
-                .first("limit")
-                .filter(|_| matches!(kind, JointKind::Revolute | JointKind::Prismatic))
-            {
+            let is_limited = matches!(kind, JointKind::Revolute | JointKind::Prismatic);
+            if let Some(limit) = element.first("limit").filter(|_| is_limited) {
                 joint.limits = limits(limit)?;
             }
             if let Some(mimic) = element.first("mimic") {
-                let (multiplier, offset) =
-                    (number_or(mimic, "multiplier", 1.0)?, number_or(mimic, "offset", 0.0)?);
-                joint.mimic =
-                    Some(Mimic { leader: mimic.attribute("joint")?.into(), multiplier, offset });
+                let multiplier = number_or(mimic, "multiplier", 1.0)?;
+                let (offset, leader) =
+                    (number_or(mimic, "offset", 0.0)?, mimic.attribute("joint")?);
+                joint.mimic = Some(Mimic { leader: leader.into(), multiplier, offset });
             }
         }
         self.joints.push(joint);
@@ -175,11 +166,12 @@ pub(super) fn refuse_xacro(root: Element) -> Result<(), Problem> {
         let mut read = element.attributes().filter(|(name, _)| !UNREAD_ATTRIBUTES.contains(name));
         read.any(|(_, value)| value.contains("${") || value.contains("$("))
     };
-    let parts = || root.children().filter(|&it| ["link", "joint"].contains(&plain_name(it)));
-    let children = || parts().flat_map(Element::children);
+    let links_and_joints =
+        || root.children().filter(|&it| ["link", "joint"].contains(&plain_name(it)));
+    let children = || links_and_joints().flat_map(Element::children);
     let inner = || children().filter(|it| READ.contains(&it.name())).flat_map(Element::descendants);
     let macros = root.children().chain(children()).chain(inner()).filter(is_macro);
-    macros.chain(parts().chain(inner()).filter(has_formula)).next().map_or(Ok(()), |element| {
+    macros.chain(links_and_joints().chain(inner()).filter(has_formula)).next().map_or(Ok(()), |element| {
         let advice = "this is a xacro file. Expand it first, with ROS's `xacro FILE > robot.urdf`, or without ROS \
                       with `pip install xacrodoc` and `xacrodoc FILE > robot.urdf`";
         Err(Problem::unsupported(advice).at_line(element.line()))
@@ -188,14 +180,9 @@ pub(super) fn refuse_xacro(root: Element) -> Result<(), Problem> {
 
 /// None if it gives neither end, or an infinite one, which is how some tools write no limit.
 fn limits(limit: Element) -> Result<Option<[f64; 2]>, Problem> {
-    let is_endless = |end| {
-        let value = limit.get(end).and_then(|text| text.trim().parse::<f64>().ok());
-        value.is_some_and(|value| value.abs() > crate::geom::tolerance::MAX_COORDINATE)
-    };
-    if is_endless("lower")
-        || is_endless("upper")
-        || limit.get("lower").or(limit.get("upper")).is_none()
-    {
+    let ends = [limit.get("lower"), limit.get("upper")];
+    let is_endless = |end: &str| end.trim().parse().is_ok_and(|it: f64| it.abs() > MAX_COORDINATE);
+    if ends == [None; 2] || ends.into_iter().flatten().any(is_endless) {
         return Ok(None);
     }
     Ok(Some([number_or(limit, "lower", 0.0)?, number_or(limit, "upper", 0.0)?]))

@@ -1,10 +1,11 @@
 //! Tables of boxes or points, in two or three dimensions.
 
+use std::array::from_fn;
 use std::path::Path;
 
 use super::Table;
 use crate::geom::Bounds;
-use crate::io::{FileError, Problem};
+use crate::io::{FileError, InFile, Problem};
 
 /// Boxes and then points, each with three dimensions before two.
 const LAYOUTS: [&[&str]; 4] = [
@@ -18,43 +19,50 @@ const LAYOUTS: [&[&str]; 4] = [
 pub(crate) struct BoxFile<'a> {
     path: &'a Path,
     table: Table,
-    columns: Vec<usize>,
     pub dimensions: usize,
 }
 
 impl<'a> BoxFile<'a> {
     pub fn open(path: &'a Path) -> Result<Self, FileError> {
-        let (table, layout) =
-            Table::open(path, &LAYOUTS).map_err(|problem| problem.in_file(path))?;
-        if layout == 1 && table.column("min_z").or(table.column("max_z")).is_some() {
-            return Err(table
-                .problem("the header needs both min_z and max_z, or neither")
-                .in_file(path));
+        let table = Table::open(path, &LAYOUTS).in_file(path)?;
+        if table.layout == 1 && table.column("min_z").or(table.column("max_z")).is_some() {
+            let cause = "the header needs both min_z and max_z, or neither";
+            return Err(table.problem(cause).in_file(path));
         }
-        let columns = LAYOUTS[layout].iter().filter_map(|name| table.column(name)).collect();
-        Ok(Self { path, table, columns, dimensions: 3 - layout % 2 })
+        Ok(Self { path, dimensions: 3 - table.layout % 2, table })
     }
 
-    /// Each row's box and name, which is its number from 0 if there is no column of names. `D` is
-    /// [`dimensions`](Self::dimensions).
+    /// Reads each row's box and name. `D` must be [`dimensions`](Self::dimensions).
     pub fn read<const D: usize>(&mut self) -> Result<Vec<(Bounds<D>, String)>, FileError> {
-        let (mut items, name) = (Vec::new(), self.table.column("name").or(self.table.column("id")));
-        let mut read = || {
-            while self.table.advance()? {
-                let numbers = self
-                    .columns
-                    .iter()
-                    .map(|&column| self.table.number(column))
-                    .collect::<Result<Vec<_>, _>>()?;
-                let [min, max] =
-                    [0, numbers.len() - D].map(|first| std::array::from_fn(|k| numbers[first + k]));
-                let bounds = Bounds::new(min, max).map_err(|error| self.table.problem(error))?;
-                let name = name.map(|column| self.table.name(column)).transpose()?;
-                items.push((bounds, name.map_or(items.len().to_string(), String::from)));
-            }
-            Ok(())
+        let bounds = |numbers: &[f64]| {
+            let [min, max] = [0, numbers.len() - D].map(|at| from_fn(|k| numbers[at + k]));
+            Bounds::new(min, max).map_err(Problem::malformed)
         };
-        read().map_err(|problem: Problem| problem.in_file(self.path))?;
-        Ok(items)
+        named_rows(&mut self.table, &["name", "id"], bounds).in_file(self.path)
     }
+}
+
+/// Reads each row's name, and its x and y.
+pub(crate) fn read_points(path: &Path) -> Result<Vec<(String, [f64; 2])>, FileError> {
+    let mut table = Table::open(path, &LAYOUTS[3..]).in_file(path)?;
+    let rows = named_rows(&mut table, &["point", "name", "id"], |xy| Ok([xy[0], xy[1]]));
+    Ok(rows.in_file(path)?.into_iter().map(|(point, name)| (name, point)).collect())
+}
+
+/// Makes an item of each row's numbers. Its name is in the first of `name_columns` that the table
+/// has, or else is the row's number from 0.
+fn named_rows<T>(
+    table: &mut Table,
+    name_columns: &[&str],
+    item: fn(&[f64]) -> Result<T, Problem>,
+) -> Result<Vec<(T, String)>, Problem> {
+    let (mut rows, names) = (Vec::new(), name_columns.iter().find_map(|it| table.column(it)));
+    while table.advance()? {
+        let numbers: Result<Vec<f64>, _> =
+            table.numeric.iter().map(|&at| table.number(at)).collect();
+        let item = item(&numbers?).map_err(|problem| problem.at_line(table.line()))?;
+        let name = names.map(|column| table.name(column)).transpose()?;
+        rows.push((item, name.map_or(rows.len().to_string(), String::from)));
+    }
+    Ok(rows)
 }

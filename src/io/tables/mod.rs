@@ -15,8 +15,8 @@ use std::cell::Cell;
 use std::io::{Cursor, Read};
 use std::path::Path;
 
-use crate::io::Problem;
 use crate::io::text::{lines, quoted};
+use crate::io::{Problem, open_input};
 use dialect::{Dialect, OPENING_LINES, Row, RowReader, SAMPLE_BYTES, is_formula_error};
 use number::Unreadable;
 
@@ -32,22 +32,24 @@ pub(crate) struct Table {
     names: Vec<String>,
     /// How many columns every row needs.
     least_cells: usize,
-    /// The columns that hold numbers.
-    numeric: Vec<usize>,
+    /// The number of the layout that the header has.
+    pub layout: usize,
+    /// The columns that hold numbers. At first they are those of the layout, in its order.
+    pub numeric: Vec<usize>,
     /// The sum of the numbers that have been read from each column.
     sums: Vec<Cell<f64>>,
     row: Row,
 }
 
 impl Table {
-    /// Finds the first row that names every column of one of `layouts`, and says which it was.
-    pub fn open(path: &Path, layouts: &[&[&str]]) -> Result<(Self, usize), Problem> {
+    /// Finds the first row that names every column of one of `layouts`.
+    pub fn open(path: &Path, layouts: &[&[&str]]) -> Result<Self, Problem> {
         Self::open_first_of(path, &[layouts])
     }
 
     /// [`open`](Self::open) with the first of several sets of layouts that fits any row. Layouts are
     /// numbered through all the sets.
-    pub fn open_first_of(path: &Path, sets: &[&[&[&str]]]) -> Result<(Self, usize), Problem> {
+    pub fn open_first_of(path: &Path, sets: &[&[&[&str]]]) -> Result<Self, Problem> {
         let (mut source, mut opening) = (open_as_utf8(path)?, Vec::new());
         // The row that straddles the end of the sample must be whole too.
         source.by_ref().take(2 * SAMPLE_BYTES).read_to_end(&mut opening)?;
@@ -68,10 +70,11 @@ impl Table {
         let (names, wanted) = (names_in(&row, dialect), sets.concat()[layout]);
         let numeric = wanted.iter().filter_map(|it| names.iter().position(|n| n == it)).collect();
         let sums = vec![Cell::new(0.0); names.len()];
-        let table = Self { reader, dialect, names, least_cells: wanted.len(), numeric, sums, row };
+        let least_cells = wanted.len();
+        let table = Self { reader, dialect, names, least_cells, layout, numeric, sums, row };
         table.check_unique(wanted)?;
         table.check_titles(&text[..offset])?;
-        Ok((table, layout))
+        Ok(table)
     }
 
     pub fn check_unique(&self, names: &[&str]) -> Result<(), Problem> {
@@ -87,11 +90,6 @@ impl Table {
             lines(titles).find(|it| !self.numeric.is_empty() && is_row(self.dialect.split(it.1)));
         let cause = "this row is above the header; move it below, or delete it";
         row.map_or(Ok(()), |(line, _)| Err(Problem::on_line(line, cause)))
-    }
-
-    /// Names the columns that hold numbers, in place of the layout's own.
-    pub fn expect_numbers_in(&mut self, columns: Vec<usize>) {
-        self.numeric = columns;
     }
 
     pub fn names(&self) -> &[String] {
@@ -237,11 +235,8 @@ impl Table {
 
 /// The path `-` is standard input.
 fn open_as_utf8(path: &Path) -> Result<impl Read + Send + use<>, Problem> {
-    let file: Box<dyn Read + Send> = if path == "-" {
-        Box::new(std::io::stdin())
-    } else {
-        Box::new(crate::io::open_input(path)?)
-    };
+    let file: Box<dyn Read + Send> =
+        if path == "-" { Box::new(std::io::stdin()) } else { Box::new(open_input(path)?) };
     let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
     Ok(decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(file))
 }

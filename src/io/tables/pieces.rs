@@ -1,10 +1,10 @@
 //! Piece files: a row for each face, with the columns `face`, `piece` and `source_face`.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
 
 use super::Table;
-use crate::io::{FileError, Problem, writing};
+use crate::io::{FileError, InFile, Problem, writing};
 use crate::mesh::Mesh;
 use crate::patches::Decomposition;
 
@@ -22,11 +22,7 @@ impl Decomposition {
     }
 }
 
-pub(crate) fn write(
-    out: &mut dyn Write,
-    pieces: &Decomposition,
-    mesh: &Mesh,
-) -> std::io::Result<()> {
+pub(crate) fn write(out: &mut dyn Write, pieces: &Decomposition, mesh: &Mesh) -> io::Result<()> {
     writeln!(out, "face,piece,source_face")?;
     mesh.faces().try_for_each(|face| {
         writeln!(out, "{face},{},{}", pieces.piece_of(face), mesh.source_face(face))
@@ -35,34 +31,22 @@ pub(crate) fn write(
 
 /// Each face's piece, by the file's own numbers.
 pub(crate) fn read_labels(path: &Path, mesh: &Mesh) -> Result<Vec<u64>, FileError> {
-    labels_of(path, mesh.face_count()).map_err(|problem| problem.in_file(path))
+    labels_of(path, mesh.face_count()).in_file(path)
 }
 
 fn labels_of(path: &Path, faces: usize) -> Result<Vec<u64>, Problem> {
-    let (mut table, _) = Table::open(path, &[&["face", "piece"]])?;
-    let [face_column, piece_column] =
-        ["face", "piece"].map(|name| table.column(name).unwrap_or_default());
-    let mut labels = vec![None; faces];
+    let (mut table, mut labels) = (Table::open(path, &[&["face", "piece"]])?, vec![None; faces]);
     while table.advance()? {
-        let (face, piece) = (table.whole_number(face_column)?, table.whole_number(piece_column)?);
-        match labels.get_mut(face as usize).map(|label| label.replace(piece)) {
-            None => {
-                return Err(table.problem(format!(
-                    "face {face} is out of range: the mesh has {faces}, counted from 0"
-                )));
-            }
-            Some(Some(other)) => {
-                return Err(table.problem(format!(
-                    "face {face} is listed twice, in piece {other} and piece {piece}"
-                )));
-            }
-            Some(None) => {}
-        }
+        let number = |k: usize| table.whole_number(table.numeric[k]);
+        let (face, piece) = (number(0)?, number(1)?);
+        let fault = match labels.get_mut(face as usize).map(|label| label.replace(piece)) {
+            None => format!("is out of range: the mesh has {faces}, counted from 0"),
+            Some(Some(other)) => format!("is listed twice, in piece {other} and piece {piece}"),
+            Some(None) => continue,
+        };
+        return Err(table.problem(format!("face {face} {fault}")));
     }
-    let missing = |face| {
-        Problem::malformed(format!(
-            "face {face} is in no piece; each of the mesh's {faces} faces needs a row"
-        ))
-    };
+    let advice = format!("each of the mesh's {faces} faces needs a row");
+    let missing = |face| Problem::malformed(format!("face {face} is in no piece; {advice}"));
     labels.into_iter().enumerate().map(|(face, label)| label.ok_or_else(|| missing(face))).collect()
 }

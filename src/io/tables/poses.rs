@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Table;
 use crate::geom::{BadPose, Pose, pose_from_numbers, pose_numbers};
-use crate::io::{FileError, Problem, Remedy};
+use crate::io::{FileError, InFile, Problem, Remedy};
 
 pub(crate) const POSE_COLUMNS: [&str; 7] = ["tx", "ty", "tz", "qx", "qy", "qz", "qw"];
 
@@ -111,7 +111,7 @@ pub(crate) struct PoseFile {
 
 impl PoseFile {
     pub fn open(path: &Path) -> Result<Self, FileError> {
-        Self::with_layouts(path, &LAYOUTS).map(|(file, _)| file)
+        Self::with_layouts(path, &LAYOUTS)
     }
 
     /// Opens a table with a start pose and an end pose in each row.
@@ -119,14 +119,14 @@ impl PoseFile {
         let ends = LAYOUTS.map(|names| Vec::from_iter(names.iter().map(|it| format!("{END}{it}"))));
         let ends = ends.each_ref().map(|names| Vec::from_iter(names.iter().map(String::as_str)));
         let both = [0, 1, 2].map(|layout| [LAYOUTS[layout], &ends[layout]].concat());
-        let (file, layout) = Self::with_layouts(path, &both.each_ref().map(Vec::as_slice))?;
-        Ok(Self { end: Some(PoseColumns::named(&file.table, &ends[layout])), ..file })
+        let file = Self::with_layouts(path, &both.each_ref().map(Vec::as_slice))?;
+        Ok(Self { end: Some(PoseColumns::named(&file.table, &ends[file.table.layout])), ..file })
     }
 
-    fn with_layouts(path: &Path, layouts: &[&[&str]]) -> Result<(Self, usize), FileError> {
-        let (table, layout) = Table::open(path, layouts).map_err(|it| it.in_file(path))?;
-        let (path, start) = (path.to_owned(), PoseColumns::named(&table, LAYOUTS[layout]));
-        Ok((Self { path, table, start, end: None, expected: None, has_begun: false }, layout))
+    fn with_layouts(path: &Path, layouts: &[&[&str]]) -> Result<Self, FileError> {
+        let table = Table::open(path, layouts).in_file(path)?;
+        let (path, start) = (path.to_owned(), PoseColumns::named(&table, LAYOUTS[table.layout]));
+        Ok(Self { path, table, start, end: None, expected: None, has_begun: false })
     }
 
     /// Also reads a pose's `distance` or a motion's `time`, if the table has that column.
@@ -154,7 +154,7 @@ impl Iterator for PoseFile {
     type Item = Result<Case, FileError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.read_case().map_err(|problem| problem.in_file(&self.path)).transpose()
+        self.read_case().in_file(&self.path).transpose()
     }
 }
 

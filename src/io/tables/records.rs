@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::row_format::RowFormat;
 use crate::geom::Point;
-use crate::io::{FileError, Problem, decode, read_bytes};
+use crate::io::{FileError, InFile, Problem, decode, read_bytes};
 
 /// Cells in the order of their columns. A number that is not finite is an empty cell.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -42,10 +42,8 @@ impl Row {
 
     /// Three cells, named by `prefix` and the axis.
     pub fn with_point(self, prefix: &str, point: &Point) -> Self {
-        "xyz"
-            .chars()
-            .zip(point.iter())
-            .fold(self, |row, (axis, &value)| row.with(format!("{prefix}{axis}"), value))
+        let cells = "xyz".chars().zip(point.iter());
+        cells.fold(self, |row, (axis, &value)| row.with(format!("{prefix}{axis}"), value))
     }
 
     pub fn and(mut self, more: Self) -> Self {
@@ -107,29 +105,23 @@ pub(crate) fn to_csv(rows: &[Row]) -> Vec<u8> {
 
 /// Reads back what [`to_csv`] wrote.
 pub(crate) fn read_csv(path: &Path) -> Result<Vec<Row>, FileError> {
-    let value = |cell: &str| match cell.strip_prefix('\'') {
-        Some(text) => text.into(),
-        None if cell.is_empty() => Value::Null,
-        None => serde_json::from_str(cell)
-            .ok()
-            .filter(|v: &Value| v.is_number() || v.is_boolean())
-            .unwrap_or_else(|| cell.into()),
-    };
+    let bytes = read_bytes(path).in_file(path)?;
     let damaged = |error: csv::Error| {
-        Problem::on_line(error.position().map_or(1, |at| at.line() as usize), error)
+        Problem::on_line(error.position().map_or(1, |at| at.line() as usize), error).in_file(path)
     };
-    let read = || {
-        let bytes = read_bytes(path)?;
-        let text = decode(&bytes);
-        let mut reader = csv::Reader::from_reader(text.as_bytes());
-        let names = reader.headers().map_err(damaged)?.clone();
-        let row = |record: csv::StringRecord| {
-            Row(names.iter().map(String::from).zip(record.iter().map(value)).collect())
-        };
-        reader
-            .records()
-            .map(|record| record.map(row).map_err(damaged))
-            .collect::<Result<Vec<Row>, Problem>>()
+    let text = decode(&bytes);
+    let mut reader = csv::Reader::from_reader(text.as_bytes());
+    let names = reader.headers().map_err(damaged)?.clone();
+    let row = |record: csv::StringRecord| {
+        Row(names.iter().map(String::from).zip(record.iter().map(cell_value)).collect())
     };
-    read().map_err(|problem| problem.in_file(path))
+    reader.records().map(|record| record.map(row).map_err(damaged)).collect()
+}
+
+fn cell_value(cell: &str) -> Value {
+    match (cell.strip_prefix('\''), serde_json::from_str(cell)) {
+        (_, Ok(value @ (Value::Number(_) | Value::Bool(_)))) => value,
+        _ if cell.is_empty() => Value::Null,
+        (text, _) => text.unwrap_or(cell).into(),
+    }
 }

@@ -50,12 +50,12 @@ impl<'a> RowFormat<'a> {
     pub fn write<E: From<io::Error>>(
         &self,
         out: &mut dyn Write,
-        parts: impl IntoIterator<Item = Result<EncodedRows, E>>,
+        blocks: impl IntoIterator<Item = Result<EncodedRows, E>>,
     ) -> Result<(), E> {
         if self.is_json { write!(out, "[") } else { out.write_all(&self.header()) }?;
         let mut has_leading_comma = self.is_json;
-        for part in parts {
-            let EncodedRows(text) = part?;
+        for block in blocks {
+            let EncodedRows(text) = block?;
             let start = usize::from(!text.is_empty() && std::mem::take(&mut has_leading_comma));
             out.write_all(&text[start..])?;
         }
@@ -74,7 +74,9 @@ impl<'a> RowFormat<'a> {
         out: &mut dyn Write,
         rows: impl IntoIterator<Item: Borrow<Row>>,
     ) -> io::Result<()> {
-        self.write(out, rows.into_iter().map(|row| Ok(self.encode_rows(&[row]))))
+        let mut blocks = rows.into_iter().map(|row| Ok(self.encode_rows(&[row.borrow()])));
+        // Behind `dyn`, the many callers share one copy of `write`.
+        self.write(out, &mut blocks as &mut dyn Iterator<Item = io::Result<EncodedRows>>)
     }
 }
 

@@ -62,10 +62,10 @@ pub(crate) fn shapes_and_frames(
 
     moves.sort_by(|(a, _), (b, _)| a.frame.total_cmp(&b.frame).then(a.line.cmp(&b.line)));
     let mut frames: Vec<Frame> = Vec::new();
-    for (row, placement) in moves {
-        match frames.last_mut().filter(|frame| frame.number == row.frame) {
-            Some(frame) => frame.moves.push((row.body, placement)),
-            None => frames.push(Frame { number: row.frame, moves: vec![(row.body, placement)] }),
+    for (&SceneRow { frame: number, body, .. }, placement) in moves {
+        match frames.last_mut().filter(|frame| frame.number == number) {
+            Some(frame) => frame.moves.push((body, placement)),
+            None => frames.push(Frame { number, moves: vec![(body, placement)] }),
         }
     }
     Ok((shapes, frames))
@@ -78,31 +78,26 @@ fn placement(
     rows: &[SceneRow],
 ) -> Result<Placement, Problem> {
     let (frame, count) = (rows[0].frame, shapes.len());
-    let bad = |row: &SceneRow, fault: String| {
-        Problem::on_line(row.line, format!("body {} {fault}", quoted(name)))
-    };
     let is_far = |row: &&SceneRow| row.pose.translation.vector.amax() > MAX_SHAPE_TRANSLATION;
-    if let Some(row) = rows.iter().find(is_far).filter(|_| count > 1) {
-        let fault = format!("has several shapes, and must stay within ±{MAX_SHAPE_TRANSLATION:e}");
-        return Err(bad(row, fault));
-    }
-    match (&mut *shapes, rows) {
-        ([shape], [row]) => shape.update(row).map(|()| Placement::Whole(row.pose)),
-        (shapes, [_, second, ..]) if count == 1 || shapes.iter().any(|s| s.model.is_empty()) => {
-            let fault = format!(
-                "has two rows in frame {frame}; to give it several shapes, name a model for each in its first frame"
-            );
-            Err(bad(second, fault))
+    let (row, fault) = match (&mut *shapes, rows, rows.iter().find(is_far)) {
+        ([shape], [row], _) => return shape.update(row).map(|()| Placement::Whole(row.pose)),
+        ([_, _, ..], _, Some(far)) => {
+            (far, format!("has several shapes, and must stay within ±{MAX_SHAPE_TRANSLATION:e}"))
         }
-        (_, [row]) if row.model.is_empty() && row.scale.is_none() => Ok(Placement::Whole(row.pose)),
-        _ if rows.len() == count => shape_poses(shapes, rows).map(Placement::Shapes),
+        (all, [_, second, ..], _) if count == 1 || all.iter().any(|it| it.model.is_empty()) => {
+            let advice = "to give it several shapes, name a model for each in its first frame";
+            (second, format!("has two rows in frame {frame}; {advice}"))
+        }
+        (_, [row], _) if row.model.is_empty() && row.scale.is_none() => {
+            return Ok(Placement::Whole(row.pose));
+        }
+        _ if rows.len() == count => return shape_poses(shapes, rows).map(Placement::Shapes),
         _ => {
-            let fault = format!(
-                "has {count} shapes, so frame {frame} needs a row for each, or one with no model and no scale to move them all"
-            );
-            Err(bad(&rows[0], fault))
+            let needs = "a row for each, or one with no model and no scale to move them all";
+            (&rows[0], format!("has {count} shapes, so frame {frame} needs {needs}"))
         }
-    }
+    };
+    Err(Problem::on_line(row.line, format!("body {} {fault}", quoted(name))))
 }
 
 /// A row that names a model is for the next shape of that model. The others take the rest in order.
@@ -120,11 +115,8 @@ fn shape_poses(shapes: &mut [ShapeEntry], rows: &[SceneRow]) -> Result<Vec<Pose>
     }
     let mut others = others.into_iter();
     let matched = named.into_iter().filter_map(|row| row.or_else(|| others.next()));
-    shapes
-        .iter_mut()
-        .zip(matched)
-        .map(|(shape, row)| shape.update(row).map(|()| row.pose))
-        .collect()
+    let pose = |(shape, row): (&mut ShapeEntry, &SceneRow)| shape.update(row).map(|()| row.pose);
+    shapes.iter_mut().zip(matched).map(pose).collect()
 }
 
 fn check_models(bodies: &[BodyEntry], shapes: &[Vec<ShapeEntry>]) -> Result<(), Problem> {

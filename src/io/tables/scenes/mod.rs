@@ -14,7 +14,7 @@ use rows::SceneRows;
 pub(crate) use rows::composed;
 
 use crate::io::meshes::primitives::scaled_primitive;
-use crate::io::{FileError, Problem, load_model, model_path};
+use crate::io::{FileError, InFile, Problem, load_model, model_path};
 use crate::mesh::MeshOptions;
 use crate::model::Model;
 use crate::scene::{NamedBody, Playback, Scene};
@@ -37,36 +37,38 @@ impl Playback {
         scene: Scene,
         mut build: impl FnMut(&Path, f64) -> Result<Model, E>,
     ) -> Result<Self, FileError> {
-        let (folder, mut built) = (path.parent().unwrap_or(Path::new("")), HashMap::new());
-        let mut model_of = |ShapeEntry { model, scale, line }| {
-            let scale: f64 = scale.unwrap_or(1.0);
-            let place = match built.entry((model, scale.to_bits())) {
-                Entry::Occupied(known) => return Ok(Arc::clone(known.get())),
-                Entry::Vacant(place) => place,
-            };
-            let name = model_path(folder, &place.key().0);
-            let model = match scaled_primitive(&name, scale) {
-                Some(model) => model.map_err(|cause| Problem::on_line(line, cause)),
-                None => build(&name, scale).map_err(|cause| Problem::on_line(line, cause)),
-            };
-            Ok(Arc::clone(place.insert(Arc::new(model?))))
+        let mut build = |name: &Path, scale| match scaled_primitive(name, scale) {
+            Some(model) => model.map_err(Problem::malformed),
+            None => build(name, scale).map_err(Problem::malformed),
         };
-        let load = || {
-            let SceneRows { bodies, rows, ignored, warnings } = SceneRows::read(path)?;
-            let (shapes, frames) = shapes_and_frames(&bodies, rows)?;
-            let mut named = Vec::new();
-            for (body, shapes) in bodies.into_iter().zip(shapes) {
-                let shapes = shapes.into_iter().map(&mut model_of);
-                let shapes = shapes.collect::<Result<_, Problem>>()?;
-                named.push(NamedBody { name: body.name, group: body.group, shapes });
-            }
-            let mut playback = Self::new(scene, named, frames, warnings);
-            for (body, name, line) in ignored {
-                let unknown = |error| Problem::on_line(line, format!("in 'ignore', {error}"));
-                playback.ignore_for(body, &name).map_err(unknown)?;
-            }
-            Ok(playback)
-        };
-        load().map_err(|problem: Problem| problem.in_file(path))
+        read(path, scene, &mut build).in_file(path)
     }
+}
+
+type Build<'a> = dyn FnMut(&Path, f64) -> Result<Model, Problem> + 'a;
+
+fn read(path: &Path, scene: Scene, build: &mut Build) -> Result<Playback, Problem> {
+    let SceneRows { bodies, rows, ignored, warnings } = SceneRows::read(path)?;
+    let (shapes, frames) = shapes_and_frames(&bodies, rows)?;
+    let (folder, mut built) = (path.parent().unwrap_or(Path::new("")), HashMap::new());
+    let mut model_of = |ShapeEntry { model, scale, line }| {
+        let scale: f64 = scale.unwrap_or(1.0);
+        let place = match built.entry((model, scale.to_bits())) {
+            Entry::Occupied(known) => return Ok(Arc::clone(known.get())),
+            Entry::Vacant(place) => place,
+        };
+        let model = build(&model_path(folder, &place.key().0), scale);
+        Ok(Arc::clone(place.insert(Arc::new(model.map_err(|it| it.at_line(line))?))))
+    };
+    let mut named = Vec::new();
+    for (body, shapes) in bodies.into_iter().zip(shapes) {
+        let shapes = shapes.into_iter().map(&mut model_of).collect::<Result<_, Problem>>()?;
+        named.push(NamedBody { name: body.name, group: body.group, shapes });
+    }
+    let mut playback = Playback::new(scene, named, frames, warnings);
+    for (body, name, line) in ignored {
+        let unknown = |error| Problem::on_line(line, format!("in 'ignore', {error}"));
+        playback.ignore_for(body, &name).map_err(unknown)?;
+    }
+    Ok(playback)
 }

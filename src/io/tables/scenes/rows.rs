@@ -62,16 +62,19 @@ impl SceneRows {
         // A header with a whole pose is sought first, as a title is less likely to look like one.
         let bare = BODY_COLUMNS.map(|body| MODEL_COLUMNS.map(|model| [body, model]));
         let bare: Vec<&[&str]> = bare.as_flattened().iter().map(|names| &names[..]).collect();
-        let (mut table, layout) = Table::open_first_of(path, &[&LAYOUTS, &bare])?;
-        let columns = SceneColumns::find(&table, layout)?;
-        table.expect_numbers_in(columns.pose.columns().chain(columns.frame).collect());
+        let mut table = Table::open_first_of(path, &[&LAYOUTS, &bare])?;
+        let columns = SceneColumns::find(&table)?;
+        table.numeric = columns.pose.columns().chain(columns.frame).collect();
 
         let (mut file, mut numbers) = (Self::default(), HashMap::new());
-        let mut unread = columns.unread(&table, layout < LAYOUTS.len());
+        let SceneColumns { body, model, frame, group, ignore, scale, .. } = columns;
+        let others = [Some(body), Some(model), frame, group, ignore, scale].into_iter().flatten();
+        let read: Vec<usize> = columns.pose.columns().chain(others).collect();
+        let mut unread = UnreadColumns::new(&table, &read, frame);
         while table.advance()? {
             let row = file.read_row(&table, &columns, &mut numbers)?;
             unread.check_numbers(&table)?;
-            unread.check_frames(&table, &row)?;
+            unread.check_frames(&table, row.body, &row.model)?;
             file.rows.push(row);
         }
         file.warnings = unread.warnings;
@@ -112,7 +115,7 @@ impl SceneRows {
 }
 
 impl SceneColumns {
-    fn find(table: &Table, layout: usize) -> Result<Self, Problem> {
+    fn find(table: &Table) -> Result<Self, Problem> {
         let required = |names: &[&str]| {
             let column = names.iter().find_map(|name| table.column(name));
             column.ok_or_else(|| table.problem(format!("the header lacks the column {}", names[0])))
@@ -120,28 +123,17 @@ impl SceneColumns {
         let optional = |name: &str| table.column(name).or(table.column(&format!("{name}s")));
         let [frame, group, ignore, scale] = ["frame", "group", "ignore", "scale"].map(optional);
         table.check_unique(&["frame", "body", "model", "scale"])?;
-        let pose = match layout < LAYOUTS.len() {
-            true => PoseColumns::named(table, LAYOUTS[layout]),
-            false => PoseColumns::find_some(table)?,
+        let pose = match LAYOUTS.get(table.layout) {
+            Some(names) => PoseColumns::named(table, names),
+            None => PoseColumns::find_some(table)?,
         };
         let (body, model) = (required(&BODY_COLUMNS)?, required(&MODEL_COLUMNS)?);
         Ok(Self { body, model, frame, group, ignore, scale, pose })
     }
-
-    fn unread(&self, table: &Table, has_whole_pose: bool) -> UnreadColumns {
-        let optional = [self.frame, self.group, self.ignore, self.scale].into_iter().flatten();
-        let read: Vec<usize> =
-            self.pose.columns().chain([self.body, self.model]).chain(optional).collect();
-        let unread: Vec<usize> = (0..table.names().len()).filter(|at| !read.contains(at)).collect();
-        let is_scale = |name: &str| name.contains("scale") || ["sx", "sy", "sz"].contains(&name);
-        let may_place = |&at: &usize| !has_whole_pose || is_scale(&table.names()[at]);
-        let placing = unread.iter().copied().filter(may_place).collect();
-        UnreadColumns::new(table, &unread, placing, self.frame)
-    }
 }
 
 /// Takes a cell that needs to be filled in only one of a body's rows.
-pub(crate) fn fill(
+pub(super) fn fill(
     known: &mut String,
     given: &str,
     line: usize,
@@ -149,13 +141,12 @@ pub(crate) fn fill(
 ) -> Result<(), Problem> {
     if known.is_empty() {
         *known = given.into();
+    } else if !given.is_empty() && given != known {
+        return Err(changed(line, what, &quoted(known), &quoted(given)));
     }
-    match given.is_empty() || given == known {
-        true => Ok(()),
-        false => Err(changed(line, what, &quoted(known), &quoted(given))),
-    }
+    Ok(())
 }
 
-pub(crate) fn changed(line: usize, what: &str, old: &str, new: &str) -> Problem {
+pub(super) fn changed(line: usize, what: &str, old: &str, new: &str) -> Problem {
     Problem::on_line(line, format!("this body's {what} was {old}, and cannot change to {new}"))
 }

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::rows::SceneRow;
 use crate::io::Problem;
 use crate::io::tables::Table;
+use crate::io::tables::poses::LAYOUTS;
 use crate::scene::SceneWarning;
 
 /// A column whose name starts with one of these words neither places a body nor counts frames. A
@@ -27,6 +27,7 @@ fn starts_with_any(name: &str, words: &[&str]) -> bool {
     words.contains(&first) || singular.is_some_and(|word| words.contains(&word))
 }
 
+#[derive(Default)]
 pub(crate) struct UnreadColumns {
     /// The columns in which a number may be meant to place or to size a body.
     placing: Vec<usize>,
@@ -39,17 +40,16 @@ pub(crate) struct UnreadColumns {
 }
 
 impl UnreadColumns {
-    /// `placing` is some of `unread`.
-    pub fn new(table: &Table, unread: &[usize], placing: Vec<usize>, frame: Option<usize>) -> Self {
-        let may_count =
-            |&at: &usize| frame.is_none() && !starts_with_any(&table.names()[at], &REMARKS);
-        Self {
-            placing,
-            timing: unread.iter().copied().filter(may_count).collect(),
-            has_frames: frame.is_some(),
-            first_cells: HashMap::new(),
-            warnings: Vec::new(),
-        }
+    /// Watches the columns of `table` that are not `read`. `frame` is its column of frames.
+    pub fn new(table: &Table, read: &[usize], frame: Option<usize>) -> Self {
+        let (names, has_frames) = (table.names(), frame.is_some());
+        let unread = (0..names.len()).filter(|at| !read.contains(at));
+        let is_scale = |name: &str| name.contains("scale") || ["sx", "sy", "sz"].contains(&name);
+        let has_whole_pose = table.layout < LAYOUTS.len();
+        let placing =
+            unread.clone().filter(|&at| !has_whole_pose || is_scale(&names[at])).collect();
+        let timing = unread.filter(|&at| !has_frames && !starts_with_any(&names[at], &REMARKS));
+        Self { placing, timing: timing.collect(), has_frames, ..Self::default() }
     }
 
     /// Checks the table's present row for numbers that may be meant as a pose or a size.
@@ -67,15 +67,15 @@ impl UnreadColumns {
         Ok(())
     }
 
-    /// Checks that the table's present `row` is not a body's next frame, which would be taken for
+    /// Checks that the table's present row is not a body's next frame, which would be taken for
     /// one more of its shapes. Such a row repeats the body's model, or names none.
-    pub fn check_frames(&mut self, table: &Table, row: &SceneRow) -> Result<(), Problem> {
+    pub fn check_frames(&mut self, table: &Table, body: usize, model: &str) -> Result<(), Problem> {
         if self.timing.is_empty() {
             return Ok(());
         }
         let cells: Vec<String> = self.timing.iter().map(|&at| table.text(at).into()).collect();
-        self.first_cells.entry((row.body, String::new())).or_insert_with(|| cells.clone());
-        let first = self.first_cells.entry((row.body, row.model.clone())).or_insert(cells);
+        self.first_cells.entry((body, String::new())).or_insert_with(|| cells.clone());
+        let first = self.first_cells.entry((body, model.into())).or_insert(cells);
         match self.timing.iter().zip(first).find(|(at, first)| table.text(**at) != **first) {
             None => Ok(()),
             Some((&at, _)) => Err(table.problem(format!(
