@@ -26,10 +26,8 @@ pub(super) fn error_map(
     let cut = |hull: &ConvexSolid| {
         let (mut waiting, mut done): (Vec<Triangle>, _) = (hull.faces().collect(), Vec::new());
         while let Some(mut corners) = waiting.pop() {
-            let (size, middle) = (
-                triangle::longest_edge(&corners) / mesh.diagonal(),
-                heat(&triangle::centroid(&corners)),
-            );
+            let size = triangle::longest_edge(&corners) / mesh.diagonal();
+            let middle = heat(&triangle::centroid(&corners));
             let (low, high) = span(corners.iter().map(heat).chain([middle]));
             if size > COARSEST || (size > FINEST && high - low > STEP) {
                 let side = |k: usize| (corners[(k + 1) % 3] - corners[k]).norm_squared();

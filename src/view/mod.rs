@@ -100,7 +100,7 @@ impl View {
 
     /// A scene as it stands. `name` gives each body's.
     pub fn of_scene(scene: &Scene, name: impl Fn(BodyId) -> String) -> Result<Self, ViewError> {
-        Ok(Self { html: Player::of_still(scene, name).page("z")? })
+        Ok(Self { html: Player::of_still(scene, &name).page("z")? })
     }
 
     /// The frames that a scene file has yet to play.

@@ -9,6 +9,7 @@ use super::error_map::error_map;
 use crate::cover::Approximation;
 use crate::digits::bound_rounded_up;
 use crate::geom::polygon::sides;
+use crate::geom::tolerance::MIN_DIAGONAL;
 use crate::geom::{BadPose, Bounds, Point, Pose, span};
 use crate::io::exports::PALETTE;
 use crate::mesh::{Defect, Mesh};
@@ -54,8 +55,10 @@ pub(crate) struct Viewer<'a> {
 
 impl<'a> Viewer<'a> {
     pub fn new(bodies: Vec<(String, &'a Surface)>) -> Self {
-        let unit =
-            bodies.iter().map(|(_, surface)| surface.mesh().diagonal()).fold(1e-30, f64::max);
+        let unit = bodies
+            .iter()
+            .map(|(_, surface)| surface.mesh().diagonal())
+            .fold(MIN_DIAGONAL, f64::max);
         Self { bodies, panels: Vec::new(), unit }
     }
 
@@ -68,8 +71,7 @@ impl<'a> Viewer<'a> {
             });
             nodes.chain([patch_layer("piece", model.mesh(), model.pieces())]).collect::<Vec<_>>()
         };
-        self.panels
-            .push(json!({ "name": name, "layers": models.iter().map(layers).collect::<Vec<_>>() }));
+        self.add_panel(name, models.iter().map(layers).collect());
     }
 
     /// Takes the partition tree of each body, and the layer for the slider's last stop.
@@ -86,39 +88,40 @@ impl<'a> Viewer<'a> {
             let levels = (tree.finest_layer_within(MOST_GROUPS)..tree.layer_count()).rev();
             levels.chain([chosen]).map(shown).collect::<Vec<_>>()
         });
-        let panel = json!({ "name": "waterfall", "layers": layers.collect::<Vec<_>>() });
-        self.panels.push(panel);
+        self.add_panel("waterfall", layers.collect());
     }
 
     /// Takes the convex solids of each body, and what one is called.
     pub fn add_cells(&mut self, name: &str, noun: &str, cells: &[Parts]) {
-        let layers = self.bodies.iter().zip(cells).map(|((_, surface), parts)| {
-            let mut layer = hull_layer(noun, parts);
-            layer["positions"] = self.centred(&parts.positions, surface.mesh());
-            [layer]
-        });
-        let panel = json!({ "name": name, "layers": layers.collect::<Vec<_>>() });
-        self.panels.push(panel);
+        let layers =
+            cells.iter().enumerate().map(|(body, parts)| [self.cell_layer(body, noun, parts)]);
+        self.add_panel(name, layers.collect());
     }
 
     /// Takes the approximate hulls of each body, and adds a second panel that shows their error.
     pub fn add_approximations(&mut self, all: &[Approximation], surface: bool) {
+        let hulls: Vec<Parts> = all.iter().map(|found| Parts::of_cells(&found.hulls)).collect();
+        self.add_cells("approximate", "hull", &hulls);
         let error = span(all.iter().map(|found| found.error)).1;
-        self.add_cells(
-            "approximate",
-            "hull",
-            &all.iter().map(|found| Parts::of_cells(&found.hulls)).collect::<Vec<_>>(),
-        );
-        let layers = self.bodies.iter().zip(all).map(|((_, body), found)| {
-            let (parts, heat) = error_map(body.mesh(), found, error, surface);
-            let mut layer = hull_layer("hull", &parts);
-            layer["positions"] = self.centred(&parts.positions, body.mesh());
+        let layers = all.iter().enumerate().map(|(body, found)| {
+            let (parts, heat) = error_map(self.bodies[body].1.mesh(), found, error, surface);
+            let mut layer = self.cell_layer(body, "hull", &parts);
             layer["heat"] = BASE64_STANDARD.encode(heat).into();
             [layer]
         });
         let name = format!("error, from none in grey to {} in red", bound_rounded_up(error));
-        let panel = json!({ "name": name, "layers": layers.collect::<Vec<_>>() });
-        self.panels.push(panel);
+        self.add_panel(&name, layers.collect());
+    }
+
+    /// `layers` is an array that holds an array of layers for each body.
+    fn add_panel(&mut self, name: &str, layers: Value) {
+        self.panels.push(json!({ "name": name, "layers": layers }));
+    }
+
+    fn cell_layer(&self, body: usize, noun: &str, parts: &Parts) -> Value {
+        let mut layer = hull_layer(noun, parts);
+        layer["positions"] = self.centred(&parts.positions, self.bodies[body].1.mesh());
+        layer
     }
 
     /// What [`page`](Self::page) plays.
@@ -154,15 +157,10 @@ impl<'a> Viewer<'a> {
                 "distance": nearest.distance, "relation": in_words(nearest.relation),
             })
         };
-        let moved = motion
-            .iter()
-            .map(|(pose, ..)| (pose * last.centre(), radius(meshes[meshes.len() - 1])));
-        let balls: Vec<(Point, f64)> = moved.chain([(first.centre(), radius(meshes[0]))]).collect();
-        let centre =
-            Bounds::around(balls.iter().flat_map(|&(p, r)| [-r, r].map(|r| p.map(|x| x + r))))
-                .centre();
-        let reach =
-            balls.iter().map(|(p, radius)| (p - centre).norm() + radius).fold(1e-30, f64::max);
+        let moving = radius(meshes[meshes.len() - 1]);
+        let moved = motion.iter().map(|(pose, ..)| (pose * last.centre(), moving));
+        let balls: Vec<_> = moved.chain([(first.centre(), radius(meshes[0]))]).collect();
+        let (centre, reach) = ball_around(&balls);
         let data = json!({
             "unit": self.unit, "centre": shown(&centre).coords.as_slice(), "radius": reach / self.unit,
             "view": first.viewpoint().to_homogeneous().as_slice(), "up": up, "palette": PALETTE,
@@ -191,9 +189,8 @@ impl<'a> Viewer<'a> {
     }
 
     fn centred(&self, positions: &[Point], mesh: &Mesh) -> Value {
-        let offsets = positions
-            .iter()
-            .flat_map(|p| <[f64; 3]>::from((p - mesh.bounds().centre()) / self.unit));
+        let centre = mesh.bounds().centre();
+        let offsets = positions.iter().flat_map(|p| <[f64; 3]>::from((p - centre) / self.unit));
         packed(offsets.map(|x| (x as f32).to_bits()))
     }
 }
@@ -228,6 +225,13 @@ fn marks(kind: &str, corners: usize, vertices: Vec<u32>) -> Value {
     json!({ "kind": kind, "count": count, "corners": corners, "vertices": packed(vertices.into_iter()) })
 }
 
+/// The centre and the radius of a ball that holds all the `balls`.
+pub(super) fn ball_around(balls: &[(Point, f64)]) -> (Point, f64) {
+    let corners = balls.iter().flat_map(|&(p, r)| [-r, r].map(|r| p.map(|x| x + r)));
+    let centre = Bounds::around(corners).centre();
+    (centre, balls.iter().map(|(p, r)| (p - centre).norm() + r).fold(MIN_DIAGONAL, f64::max))
+}
+
 pub(super) fn radius(mesh: &Mesh) -> f64 {
     mesh.positions().iter().map(|p| (p - mesh.bounds().centre()).norm()).fold(0.0, f64::max)
 }
@@ -240,11 +244,9 @@ pub(super) fn patch_layer(noun: &str, mesh: &Mesh, groups: &Decomposition) -> Va
 
 fn hull_layer(noun: &str, all: &Parts) -> Value {
     let colours: Vec<u8> = all.parts.iter().map(|part| part.colour as u8).collect();
-    let owners = all
-        .parts
-        .iter()
-        .zip(0..)
-        .flat_map(|(part, group)| std::iter::repeat_n(group, part.triangles.len()));
+    let numbered = all.parts.iter().zip(0..);
+    let owners =
+        numbered.flat_map(|(part, group)| std::iter::repeat_n(group, part.triangles.len()));
     json!({
         "noun": noun, "colours": BASE64_STANDARD.encode(colours), "groups": null, "positions": null, "heat": null,
         "hulls": packed(all.parts.iter().flat_map(|part| part.triangles.as_flattened()).copied()),
