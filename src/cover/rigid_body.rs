@@ -123,10 +123,8 @@ impl<'a> RigidBody<'a> {
         let numbered = cells.iter().zip(&all.parts).enumerate();
         let kept = numbered.filter(|(_, (cell, _))| fits(cell, &origin));
         let kept: Vec<_> = kept.map(|(number, (cell, part))| (number, cell, part.colour)).collect();
-        let solid = MassProperties::of(
-            kept.iter().flat_map(|(_, cell, _)| cell.faces()),
-            &all.bounds().centre(),
-        );
+        let faces = kept.iter().flat_map(|(_, cell, _)| cell.faces());
+        let solid = MassProperties::of(faces, &all.bounds().centre());
         let share = 1.0 - solid.volume / cells.iter().map(|cell| cell.volume).sum::<f64>();
         let lost = LostCells { count: cells.len() - kept.len(), share: share.clamp(0.0, 1.0) };
         let (name, options) = (name.into(), BodyOptions::default());
@@ -173,21 +171,16 @@ impl<'a> RigidBody<'a> {
         let (mass, MassProperties { inertia, .. }) = self.weighed();
         // At unit size, no threshold of the eigensolver's depends on the model's unit.
         let least = inertia.trace() * (inertia / inertia.trace()).symmetric_eigenvalues().min();
-        let is_heavy = mass > MOST_LIKELY_MASS && self.options.mass.is_none();
-        is_heavy
-            .then_some(MassWarning::Heavy(mass))
-            .or((least < LEAST_INERTIA).then_some(MassWarning::LowInertia(least)))
+        if mass > MOST_LIKELY_MASS && self.options.mass.is_none() {
+            return Some(MassWarning::Heavy(mass));
+        }
+        (least < LEAST_INERTIA).then_some(MassWarning::LowInertia(least))
     }
 
     /// Its mass, and its centre and inertia at that mass.
     pub(crate) fn weighed(&self) -> (f64, MassProperties) {
         let mass = self.options.mass.unwrap_or(self.options.density * self.solid.volume);
-        (
-            mass,
-            MassProperties {
-                inertia: self.solid.inertia * (mass / self.solid.volume),
-                ..self.solid
-            },
-        )
+        let inertia = self.solid.inertia * (mass / self.solid.volume);
+        (mass, MassProperties { inertia, ..self.solid })
     }
 }

@@ -89,20 +89,14 @@ impl<'a> Parts<'a> {
         if let Some(cause) = unwritable_vertex(cells) {
             panic!("{cause}");
         }
-        let (mut positions, mut triangles) = (Vec::new(), Vec::new());
+        let (mut positions, mut triangles, mut neighbours) = (Vec::new(), Vec::new(), Vec::new());
         for cell in cells {
             let first = positions.len() as u32;
-            triangles.push(
-                cell.triangles.iter().map(|corners| corners.map(|vertex| first + vertex)).collect(),
-            );
             positions.extend(&cell.positions);
+            triangles.push(cell.triangles.iter().map(|it| it.map(|at| first + at)).collect());
+            neighbours
+                .push(cell.neighbours.iter().copied().filter(|&at| at < cells.len()).collect());
         }
-        let neighbours: Vec<_> = cells
-            .iter()
-            .map(|cell| {
-                cell.neighbours.iter().copied().filter(|&other| other < cells.len()).collect()
-            })
-            .collect();
         Self::coloured(positions.into(), triangles, &neighbours)
     }
 
@@ -115,15 +109,15 @@ impl<'a> Parts<'a> {
         let mut parts: Vec<Part> =
             triangles.into_iter().map(|triangles| Part { triangles, colour: usize::MAX }).collect();
         let mut order: Vec<usize> = (0..parts.len()).collect();
-        order.sort_by_key(|&piece| std::cmp::Reverse(neighbours[piece].len()));
-        for (turn, piece) in order.into_iter().enumerate() {
+        order.sort_by_key(|&part| std::cmp::Reverse(neighbours[part].len()));
+        for (turn, part) in order.into_iter().enumerate() {
             let choices = (turn..turn + EVERYDAY_COLOURS)
                 .map(|k| k % EVERYDAY_COLOURS)
                 .chain(EVERYDAY_COLOURS..COLOURS);
             let clashes = |&colour: &usize| {
-                neighbours[piece].iter().filter(|&&other| parts[other].colour == colour).count()
+                neighbours[part].iter().filter(|&&other| parts[other].colour == colour).count()
             };
-            parts[piece].colour = choices.min_by_key(clashes).unwrap_or_default();
+            parts[part].colour = choices.min_by_key(clashes).unwrap_or_default();
         }
         Self { positions, parts }
     }
@@ -135,11 +129,8 @@ impl<'a> Parts<'a> {
     /// The point about which a format that holds `f32` should store the parts.
     pub(crate) fn f32_origin(&self) -> Point {
         let bounds = self.bounds();
-        if bounds.largest_coordinate() > F32_FAR_OUT * bounds.diagonal() {
-            bounds.centre()
-        } else {
-            Point::origin()
-        }
+        let is_far = bounds.largest_coordinate() > F32_FAR_OUT * bounds.diagonal();
+        if is_far { bounds.centre() } else { Point::origin() }
     }
 
     /// A part with its own vertices, numbered from 0.

@@ -29,12 +29,9 @@ impl PartitionTree {
         // Doubled faces hide which way a shell is wound, so it is found anew without them.
         let triangles: Vec<_> = sound.iter().map(|&face| mesh.vertices_of(face)).collect();
         let mended = (!edges.is_empty()).then(|| Mesh::new(mesh.positions(), &triangles).ok());
+        let original = |(a, b, weight): Edge| (sound[a as usize].0, sound[b as usize].0, weight);
         match mended.flatten() {
-            Some(mended) => edges.extend(
-                dual_graph(&mended)
-                    .iter()
-                    .map(|&(a, b, w)| (sound[a as usize].0, sound[b as usize].0, w)),
-            ),
+            Some(mended) => edges.extend(dual_graph(&mended).into_iter().map(original)),
             None => edges.extend(dual_graph(mesh)),
         }
         Self::of_sound_graph(mesh.face_count(), edges.iter().copied())

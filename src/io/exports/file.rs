@@ -87,11 +87,11 @@ impl ExportFile {
     pub fn write_parts(self, parts: &Parts, title: &str) -> Result<(), FileError> {
         match self.format {
             ExportFormat::Glb => self.file.fill(|out| parts.write_glb(out))?.commit(),
-            ExportFormat::Svg => with_text(self.file, &parts.to_svg(title))?.commit(),
+            ExportFormat::Svg => self.file.with_text(&parts.to_svg(title))?.commit(),
             ExportFormat::Obj => {
                 let name = material_name(&self.path)?;
                 let (path, text) = (self.path.with_file_name(&name), parts.to_mtl());
-                let file = with_text(self.file, &parts.to_obj(&name))?;
+                let file = self.file.with_text(&parts.to_obj(&name))?;
                 commit_together(vec![Staged::holding(&path, text.as_bytes())?, file])
             }
             _ => Err(self.unsupported("pieces are saved as .obj, .glb or .svg")),
@@ -105,12 +105,12 @@ impl ExportFile {
             return Err(self.unsupported("the body cannot be named 'world', which is its parent"));
         }
         match self.format {
-            ExportFormat::Mjcf => with_text(self.file, &body.to_mjcf())?.commit(),
+            ExportFormat::Mjcf => self.file.with_text(&body.to_mjcf())?.commit(),
             ExportFormat::Urdf => {
                 let folder = HullFolder::of_body(&self.path)?;
                 let visual = body.visual.map(|mesh| body.obj(mesh.positions(), mesh.triangles()));
                 let visual = visual.map(|text| folder.stage_visual(&text)).transpose()?;
-                let urdf = with_text(self.file, &body.urdf(&folder))?;
+                let urdf = self.file.with_text(&body.urdf(&folder))?;
                 let obj = |cell: &ConvexSolid| body.obj(&cell.positions, &cell.triangles);
                 let cells = body.cells.iter().map(|&(number, cell, _)| (number, obj(cell)));
                 folder.commit(cells.collect(), visual.into_iter().chain([urdf]).collect())
@@ -122,8 +122,4 @@ impl ExportFile {
     fn unsupported(&self, cause: &str) -> FileError {
         Problem::unsupported(cause).in_file(&self.path)
     }
-}
-
-fn with_text(file: Staged, text: &str) -> Result<Staged, FileError> {
-    file.fill(|out| out.write_all(text.as_bytes()))
 }

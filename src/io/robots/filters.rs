@@ -33,20 +33,17 @@ pub(super) fn apply_filter_groups(robot: &mut Robot, root: Element) -> Result<()
                     Err(_) => _ = unknown.insert(link),
                 }
             }
-            pending.extend(
-                listed(group, "member_group", "name")?.into_iter().filter(|it| seen.insert(it)),
-            );
+            let inner = listed(group, "member_group", "name")?;
+            pending.extend(inner.into_iter().filter(|it| seen.insert(it)));
         }
         members.insert(name, links);
     }
     let mut off = HashSet::new();
     for (&name, links) in &members {
         for ignored in listed(name, "ignored_collision_filter_group", "name")? {
-            match members.get(ignored) {
-                Some(others) => {
-                    off.extend(links.iter().flat_map(|&a| others.iter().map(move |&b| [a, b])))
-                }
-                None => _ = unknown.insert(ignored),
+            unknown.extend(Some(ignored).filter(|it| !members.contains_key(it)));
+            for &other in members.get(ignored).into_iter().flatten() {
+                off.extend(links.iter().map(|&link| [link, other]));
             }
         }
     }

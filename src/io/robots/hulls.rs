@@ -86,7 +86,7 @@ fn write_copy(
             edits.push(copies_of(text, &shapes[0], replacements));
         }
     }
-    let staged = staged.fill(|out| out.write_all(edited(text, 0..text.len(), edits).as_bytes()))?;
+    let staged = staged.with_text(&edited(text, 0..text.len(), edits))?;
     folder.write(&hulls)?;
     staged.commit().map(|()| covered)
 }

@@ -110,11 +110,10 @@ fn build(root: Element, packages: &Packages, options: &RobotOptions) -> Result<R
         let mut link = Link::new(*name);
         for shape in shapes {
             let model = match &shape.form {
-                ShapeForm::Primitive(model) => model.clone(),
-                ShapeForm::Mesh(file) => models[&file.key()]
-                    .clone()
-                    .map_err(|error| error.cited_on(shape.element.line()))?,
+                ShapeForm::Primitive(model) => Ok(model.clone()),
+                ShapeForm::Mesh(file) => models[&file.key()].clone(),
             };
+            let model = model.map_err(|error| error.cited_on(shape.element.line()))?;
             link.shapes.push(LinkShape { model, pose: shape.pose, source: shape.source.clone() });
         }
         built.push(link);

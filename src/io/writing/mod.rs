@@ -62,6 +62,10 @@ impl Staged {
         Ok(self)
     }
 
+    pub fn with_text(self, text: &str) -> Result<Self, FileError> {
+        self.fill(|out| out.write_all(text.as_bytes()))
+    }
+
     fn write_draft(&self, write: Contents) -> io::Result<Option<Draft>> {
         let (draft, file) = match self.claim {
             Some(_) => Draft::beside(&resolve(&self.path)).map(|(it, file)| (Some(it), file))?,

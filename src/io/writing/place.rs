@@ -9,12 +9,12 @@ const MOST_LINKS: usize = 40;
 /// Where `path` leads once links are followed and missing folders are made. It need not exist.
 pub(crate) fn resolve(path: &Path) -> PathBuf {
     fn walk(place: &mut PathBuf, path: &Path, links: &mut usize) {
-        for part in path.components().filter(|&part| part != Component::CurDir) {
-            if part == Component::ParentDir {
+        for step in path.components().filter(|&step| step != Component::CurDir) {
+            if step == Component::ParentDir {
                 place.pop();
                 continue;
             }
-            place.push(part);
+            place.push(step);
             if let Ok(target) = place.read_link()
                 && *links < MOST_LINKS
             {

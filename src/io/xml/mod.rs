@@ -159,9 +159,8 @@ impl<'a> Element<'a> {
 
     fn exactly<const N: usize>(self, text: &'a str, place: &str) -> Result<[f64; N], Problem> {
         let numbers = self.words(text, Word::coordinate)?;
-        numbers[..].try_into().map_err(|_| {
-            self.problem(format!("needs {N} number(s) in {place}, but has {}", numbers.len()))
-        })
+        let fault = || format!("needs {N} number(s) in {place}, but has {}", numbers.len());
+        numbers[..].try_into().map_err(|_| self.problem(fault()))
     }
 
     fn words<T>(

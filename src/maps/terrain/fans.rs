@@ -40,13 +40,12 @@ impl Fans {
     pub fn around(&self, vertex: Sample) -> impl Iterator<Item = Blade> + Clone {
         let known = |corner: u32| (corner != NONE).then_some(corner);
         let first = known(self.first[vertex as usize]);
-        std::iter::successors(first, move |&corner| known(self.next[corner as usize])).map(
-            |corner| {
-                let (triangle, own) = (corner / 3, corner as usize % 3);
-                let corners = self.triangles[triangle as usize];
-                Blade { triangle, from: corners[(own + 1) % 3], to: corners[(own + 2) % 3] }
-            },
-        )
+        let list = std::iter::successors(first, move |&corner| known(self.next[corner as usize]));
+        list.map(|corner| {
+            let (triangle, own) = (corner / 3, corner as usize % 3);
+            let corners = self.triangles[triangle as usize];
+            Blade { triangle, from: corners[(own + 1) % 3], to: corners[(own + 2) % 3] }
+        })
     }
 
     /// The edges that only one triangle has, as that triangle runs along them.

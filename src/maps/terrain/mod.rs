@@ -15,8 +15,8 @@ use field::{Field, Sample};
 use rayon::prelude::*;
 
 use super::{CellError, Grid};
-use crate::geom::Point;
 use crate::geom::tolerance::{MAX_COORDINATE, MIN_DIAGONAL};
+use crate::geom::{Point, span};
 use crate::mesh::{Mesh, MeshError};
 use crate::options::setters;
 
@@ -172,8 +172,7 @@ pub enum TerrainError {
 /// ```
 pub fn terrain(heights: &Grid<f64>, options: &TerrainOptions) -> Result<Terrain, TerrainError> {
     let field = Field::new(heights.width(), scaled(heights, options)?);
-    let widened = |[low, high]: [f64; 2], &z: &f64| [low.min(z), high.max(z)];
-    let [lowest, highest] = field.heights.iter().fold([f64::INFINITY, f64::NEG_INFINITY], widened);
+    let (lowest, highest) = span(field.heights.iter().copied());
     let stored = |z: f64| if options.single_precision { f64::from(z as f32) } else { z };
     if let Some(base) = options.base
         && !(base >= -MAX_COORDINATE && stored(base) < stored(lowest))
@@ -235,12 +234,10 @@ fn scaled(heights: &Grid<f64>, options: &TerrainOptions) -> Result<Vec<f64>, Ter
     }
     // Adding zero turns -0 into 0.
     let scaled = heights.map(|height| height * height_scale + 0.0).into_values();
-    match scaled.iter().position(|height| height.abs() > MAX_COORDINATE) {
-        Some(at) => {
-            Err(TerrainError::BadHeight { column: at % width, row: at / width, value: scaled[at] })
-        }
-        None => Ok(scaled),
-    }
+    let Some(at) = scaled.iter().position(|it| it.abs() > MAX_COORDINATE) else {
+        return Ok(scaled);
+    };
+    Err(TerrainError::BadHeight { column: at % width, row: at / width, value: scaled[at] })
 }
 
 /// Numbers the vertices, and adds the walls and the underside if there is a base.

@@ -55,17 +55,10 @@ pub(super) fn turn_north_up(image: &mut Image) -> Result<Option<Georeference>, P
     if (b * height).abs() > MOST_SKEW * a.abs() || (d * width).abs() > MOST_SKEW * e.abs() {
         image.tags.cell_error = Some(CellError::Rotated);
         // No turn undoes a mirror image, so the rows are put in the order that has none.
-        if a * e > b * d {
-            image.mirror(Axis::Y);
-        }
+        mirror(image, [false, a * e > b * d]);
         return Ok(None);
     }
-    if a < 0.0 {
-        image.mirror(Axis::X);
-    }
-    if e > 0.0 {
-        image.mirror(Axis::Y);
-    }
+    mirror(image, [a < 0.0, e > 0.0]);
     Ok(Some(Georeference {
         cell: [a.abs(), e.abs()],
         corner: [x.min(x + a * width), y.min(y + e * height)],
@@ -73,22 +66,18 @@ pub(super) fn turn_north_up(image: &mut Image) -> Result<Option<Georeference>, P
     }))
 }
 
-#[derive(Clone, Copy)]
-enum Axis {
-    X,
-    Y,
-}
-
-impl Image {
-    fn mirror(&mut self, axis: Axis) {
-        fn mirror<T>(grid: &mut Grid<T>, axis: Axis) {
-            let width = grid.width();
-            if let Axis::Y = axis {
-                grid.values_mut().reverse();
-            }
+/// Mirrors the image along x, along y, along both or along neither.
+fn mirror(image: &mut Image, axes: [bool; 2]) {
+    fn mirror_grid<T>(grid: &mut Grid<T>, [along_x, along_y]: [bool; 2]) {
+        let width = grid.width();
+        // Reversing all the values mirrors both axes, and reversing each row mirrors x alone.
+        if along_y {
+            grid.values_mut().reverse();
+        }
+        if along_x != along_y {
             grid.values_mut().chunks_mut(width).for_each(<[T]>::reverse);
         }
-        self.channels.iter_mut().for_each(|grid| mirror(grid, axis));
-        self.missing.iter_mut().chain(&mut self.translucent).for_each(|grid| mirror(grid, axis));
     }
+    image.channels.iter_mut().for_each(|grid| mirror_grid(grid, axes));
+    image.missing.iter_mut().chain(&mut image.translucent).for_each(|it| mirror_grid(it, axes));
 }

@@ -32,18 +32,19 @@ pub(super) fn read(path: &Path, bytes: &[u8]) -> Result<HeightMap, Problem> {
     let mut warnings = Vec::from_iter(header.map(|Row { line, .. }| {
         format!("the text down to line {line} is taken as a header, and skipped")
     }));
-    let (labels, line, width) = (sheet.labels(header, first, below), first.line, first.len());
-    if labels.rows > 0 {
+    let [has_top_labels, has_left_labels] = sheet.labels(header, first, below);
+    let (line, width) = (first.line, first.len());
+    if has_top_labels {
         warnings.push(format!("line {line} is taken as the columns' labels, and skipped"));
     } else if header.is_none() && counts_columns(first) {
         warnings
             .push(format!("line {line} is taken as data; if it numbers the columns, remove it"));
     }
-    if labels.columns > 0 {
+    if has_left_labels {
         warnings.push("the first column is taken as the rows' labels, and skipped".into());
     }
-    let rows = opening.into_iter().chain(rows).skip(labels.rows);
-    let heights = Sheet { width, ..sheet }.values(rows, labels.columns, &mut warnings)?;
+    let rows = opening.into_iter().chain(rows).skip(has_top_labels.into());
+    let heights = Sheet { width, ..sheet }.values(rows, has_left_labels.into(), &mut warnings)?;
     if looks_like_points(&heights) {
         warnings
             .push("it is taken as a grid three columns wide, though it may list x, y and z".into());
@@ -57,12 +58,6 @@ struct Sheet {
     dialect: Dialect,
     /// How many cells a row has, with its label.
     width: usize,
-}
-
-/// How many rows at the top, and columns on the left, are labels.
-struct Labels {
-    rows: usize,
-    columns: usize,
 }
 
 impl Sheet {
@@ -125,7 +120,8 @@ impl Sheet {
         self.dialect.check_quotes(title, 1)
     }
 
-    fn labels(self, header: Option<&Row>, first: &Row, below: &[Row]) -> Labels {
+    /// Finds whether the `first` row is labels, and whether the first column is.
+    fn labels(self, header: Option<&Row>, first: &Row, below: &[Row]) -> [bool; 2] {
         let below: Vec<&Row> = below.iter().filter(|row| !row.is_blank()).collect();
         let (corner, column) = (first.cell(0), below.iter().map(|row| row.cell(0)));
         let is_named = !below.is_empty() && column.clone().all(|cell| self.is_text(cell));
@@ -140,10 +136,8 @@ impl Sheet {
         // Whole numbers that count the columns are no data where all the data has decimals.
         let has_decimals = below.iter().all(|row| row.filled().all(|it| it.contains(['.', ','])));
         let is_counted = counts_columns(first) && !below.is_empty() && has_decimals;
-        Labels {
-            rows: usize::from(is_counted || (has_axes && (corner.is_empty() || !is_named))),
-            columns: usize::from(has_axes || is_named || (has_blank_corner && is_labelled)),
-        }
+        let has_top = is_counted || (has_axes && (corner.is_empty() || !is_named));
+        [has_top, has_axes || is_named || (has_blank_corner && is_labelled)]
     }
 
     /// Whether the cells are numbers that rise or fall in equal steps, as labels do.

@@ -7,12 +7,15 @@ mod schema;
 mod uri;
 mod vertices;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
+
+use serde_json::Value;
+use serde_json::value::RawValue;
 
 use buffers::Buffers;
 use instances::{Instance, Topology};
-use schema::{Preamble, Root, Whole};
+use schema::{Root, Whole};
 use vertices::Placer;
 
 use super::damage;
@@ -54,8 +57,8 @@ pub(super) fn parse(bytes: &[u8], path: Option<&Path>) -> Result<Soup, Problem> 
     soup.known_rounding = f32::EPSILON.into();
     let mut names = HashSet::new();
     for of_node in instances::of_default_scene(&root)?.chunk_by(|a, b| a.node.0 == b.node.0) {
-        soup.part_starts
-            .push((new_name(&root, of_node[0].node, &mut names)?, soup.polygon_count()));
+        let name = new_name(&root, of_node[0].node, &mut names)?;
+        soup.part_starts.push((name, soup.polygon_count()));
         for instance in of_node {
             soup.begin_object();
             add(&mut soup, instance, &mut buffers, &mut placer)?;
@@ -66,14 +69,18 @@ pub(super) fn parse(bytes: &[u8], path: Option<&Path>) -> Result<Soup, Problem> 
 
 /// Other versions lay the document out in other ways, so the version explains any other fault.
 fn root_of(json: &str) -> Result<Root, Problem> {
-    let version =
-        serde_json::from_str::<Preamble>(json).ok().map(|it| it.asset.version.to_string());
-    match version.as_deref().map(|it| it.trim_matches('"')) {
+    match stated_version(json).as_deref().map(|it| it.trim_matches('"')) {
         Some(other) if other.starts_with(|c: char| c.is_ascii_digit() && c != '2') => {
             Err(other_version(other))
         }
         _ => serde_json::from_str(json).map_err(|error| Problem::on_line(error.line(), error)),
     }
+}
+
+/// Reads `asset.version`, which every version has. Some old files give it as a number.
+fn stated_version(json: &str) -> Option<String> {
+    let fields: HashMap<String, &RawValue> = serde_json::from_str(json).ok()?;
+    Some(serde_json::from_str::<Value>(fields.get("asset")?.get()).ok()?["version"].to_string())
 }
 
 fn other_version(version: &str) -> Problem {

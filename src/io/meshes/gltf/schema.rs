@@ -62,18 +62,6 @@ impl<T: DeserializeOwned> Objects<T> {
     }
 }
 
-/// The part that every version of the format has.
-#[derive(Deserialize)]
-pub(super) struct Preamble {
-    pub asset: Asset,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Asset {
-    /// A text or, in some old files, a number.
-    pub version: serde_json::Value,
-}
-
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Root {
