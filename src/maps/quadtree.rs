@@ -90,18 +90,19 @@ impl<T: Copy + Ord> RegionQuadtree<T> {
             numbers.extend(std::iter::repeat_n(number as u32, run.len()));
         }
         let counts = vec![0; classes.len()];
-        let mut census = Census { numbers, width: map.width(), purity, counts, seen: Vec::new() };
+        let mut counter =
+            ClassCounter { numbers, width: map.width(), purity, counts, seen: Vec::new() };
         let size = [map.width(), map.height()];
         let mut tree =
             Self { size, classes, nodes: vec![LEAF], leaf_count: 0, depth: 0, misclassified: 0 };
-        tree.grow(0, Square::around(size), 0, &mut census);
+        tree.grow(0, Square::around(size), 0, &mut counter);
         tree.nodes.shrink_to_fit();
         Ok(tree)
     }
 
-    fn grow(&mut self, node: usize, square: Square, depth: usize, census: &mut Census) {
+    fn grow(&mut self, node: usize, square: Square, depth: usize, counter: &mut ClassCounter) {
         let Some(pixels) = square.within(self.size) else { return };
-        if let Some((class, others)) = census.ruling_class(&pixels) {
+        if let Some((class, others)) = counter.pure_class(&pixels) {
             self.nodes[node] = LEAF | class;
             self.leaf_count += 1;
             self.depth = self.depth.max(depth);
@@ -111,7 +112,7 @@ impl<T: Copy + Ord> RegionQuadtree<T> {
             self.nodes[node] = first as u32;
             self.nodes.extend([LEAF; 4]);
             for (child, quarter) in (first..).zip(square.quarters()) {
-                self.grow(child, quarter, depth + 1, census);
+                self.grow(child, quarter, depth + 1, counter);
             }
         }
     }
@@ -188,7 +189,7 @@ impl<T: Copy + Ord> RegionQuadtree<T> {
 }
 
 /// Counts the classes in a rectangle.
-struct Census {
+struct ClassCounter {
     /// Each pixel's class, by its place among the classes.
     numbers: Vec<u32>,
     width: usize,
@@ -198,25 +199,25 @@ struct Census {
     seen: Vec<u32>,
 }
 
-impl Census {
+impl ClassCounter {
     /// The class that has enough of the pixels, if one has, and how many it lacks.
-    fn ruling_class(&mut self, pixels: &Rectangle) -> Option<(u32, usize)> {
+    fn pure_class(&mut self, pixels: &Rectangle) -> Option<(u32, usize)> {
         let Self { numbers, width, purity, counts, seen } = self;
-        let (all, mut counted, mut ruler) = (pixels.area(), 0, 0);
+        let (all, mut counted, mut leader) = (pixels.area(), 0, 0);
         let is_pure = pixels.rows.clone().all(|row| {
             for run in numbers[row * *width..][pixels.columns.clone()].chunk_by(|a, b| a == b) {
                 let class = run[0] as usize;
                 seen.extend((counts[class] == 0).then_some(run[0]));
                 counts[class] += run.len();
-                if (counts[class], ruler) > (counts[ruler], class) {
-                    ruler = class;
+                if (counts[class], leader) > (counts[leader], class) {
+                    leader = class;
                 }
             }
             counted += pixels.columns.len();
             // It can still be pure if the rest all go to the ruler.
-            (counts[ruler] + all - counted) as f64 / all as f64 >= *purity
+            (counts[leader] + all - counted) as f64 / all as f64 >= *purity
         });
-        let found = is_pure.then(|| (ruler as u32, all - counts[ruler]));
+        let found = is_pure.then(|| (leader as u32, all - counts[leader]));
         seen.drain(..).for_each(|class| counts[class as usize] = 0);
         found
     }

@@ -85,8 +85,8 @@ fn concavity(own: &Vector, others: &Vector, along: &Vector) -> f64 {
 /// The faces with three different vertices, each only once. Every other face is tied to one of them
 /// that it touches, by an edge too high to divert anything else.
 fn sound_faces(mesh: &Mesh) -> (Vec<FaceId>, Vec<Edge>) {
-    let (mut sound, mut tethers, mut collapsed) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut originals, mut hosts) = (HashMap::new(), vec![None; mesh.positions().len()]);
+    let (mut sound, mut joins, mut collapsed) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut originals, mut faces_at) = (HashMap::new(), vec![None; mesh.positions().len()]);
     for face in mesh.faces() {
         let mut vertices = mesh.vertices_of(face);
         vertices.sort_unstable();
@@ -97,14 +97,15 @@ fn sound_faces(mesh: &Mesh) -> (Vec<FaceId>, Vec<Edge>) {
         let original = *originals.entry(vertices).or_insert(face);
         if original == face {
             sound.push(face);
-            vertices.into_iter().for_each(|vertex| hosts[vertex as usize] = Some(face));
+            vertices.into_iter().for_each(|vertex| faces_at[vertex as usize] = Some(face));
         } else {
-            tethers.push((face.0, original.0, f64::INFINITY));
+            joins.push((face.0, original.0, f64::INFINITY));
         }
     }
     for face in collapsed {
-        let host = mesh.vertices_of(face).into_iter().find_map(|vertex| hosts[vertex as usize]);
-        tethers.extend(host.map(|host| (face.0, host.0, f64::INFINITY)));
+        let face_at =
+            mesh.vertices_of(face).into_iter().find_map(|vertex| faces_at[vertex as usize]);
+        joins.extend(face_at.map(|face_at| (face.0, face_at.0, f64::INFINITY)));
     }
-    (sound, tethers)
+    (sound, joins)
 }

@@ -71,18 +71,18 @@ fn drain_plateaus(drains: &mut [u32], flats: &[[u32; 2]]) {
     let ways = flats.iter().flat_map(|&[a, b]| [(a, b), (b, a)]);
     let ways = ways.filter(|&(_, to)| drains[to as usize] == NOWHERE);
     let is_outlet = |&from: &u32| drains[from as usize] != NOWHERE;
-    let mut wave: Vec<u32> = ways.clone().map(|(from, _)| from).filter(is_outlet).collect();
-    if wave.is_empty() {
+    let mut frontier: Vec<u32> = ways.clone().map(|(from, _)| from).filter(is_outlet).collect();
+    if frontier.is_empty() {
         return;
     }
-    let inland = Buckets::new(drains.len(), ways);
-    while !wave.is_empty() {
-        wave.sort_unstable();
-        for from in std::mem::take(&mut wave) {
-            for &to in inland.get(from) {
+    let neighbours = Buckets::new(drains.len(), ways);
+    while !frontier.is_empty() {
+        frontier.sort_unstable();
+        for from in std::mem::take(&mut frontier) {
+            for &to in neighbours.get(from) {
                 if drains[to as usize] == NOWHERE {
                     drains[to as usize] = from;
-                    wave.push(to);
+                    frontier.push(to);
                 }
             }
         }

@@ -43,13 +43,13 @@ pub(crate) struct HullFolder {
     /// The names of its meshes begin with this.
     prefix: &'static str,
     /// The meshes that are known to be the first release's, as the URDF being replaced names them.
-    unsealed: HashSet<String>,
+    first_release: HashSet<String>,
 }
 
 impl HullFolder {
     pub fn open(path: &Path) -> Result<Self, FileError> {
         let path = path.components().collect();
-        Self { path, prefix: "hull_", unsealed: HashSet::new() }.checked()
+        Self { path, prefix: "hull_", first_release: HashSet::new() }.checked()
     }
 
     /// Opens the folder for the hulls of a robot's `copy`, which no other copy beside it refers to.
@@ -67,11 +67,11 @@ impl HullFolder {
             other.contains(URDF_COMPILER) && (has_cell('"') || has_cell('/'))
         });
         let earlier = opening(urdf, u64::MAX);
-        let is_unsealed = earlier.contains(URDF_COMPILER) && !earlier.contains(URDF_SIGNATURE);
+        let is_old = earlier.contains(URDF_COMPILER) && !earlier.contains(URDF_SIGNATURE);
         let reference = format!("<mesh filename=\"{}/", escaped(&name));
-        let named = earlier.split(&reference).skip(1).filter(|_| is_unsealed);
-        let unsealed = named.filter_map(|rest| Some(rest.split_once('"')?.0.into())).collect();
-        Self { path: urdf.with_file_name(name), prefix: "cell_", unsealed }.checked()
+        let named = earlier.split(&reference).skip(1).filter(|_| is_old);
+        let first_release = named.filter_map(|rest| Some(rest.split_once('"')?.0.into())).collect();
+        Self { path: urdf.with_file_name(name), prefix: "cell_", first_release }.checked()
     }
 
     fn checked(self) -> Result<Self, FileError> {
@@ -98,7 +98,7 @@ impl HullFolder {
     fn is_ours(&self, name: &str) -> bool {
         earlier_text(&self.path.join(name)).is_some_and(|text| {
             let is_bare = || text.lines().all(|line| matches!(line.get(..2), Some("v " | "f ")));
-            is_sealed(name, &text) || self.unsealed.contains(name) && is_bare()
+            has_checksum(name, &text) || self.first_release.contains(name) && is_bare()
         })
     }
 
@@ -109,8 +109,11 @@ impl HullFolder {
     pub(super) fn stage_visual(&self, mesh: &str) -> Result<Staged, FileError> {
         let name = self.name() + VISUAL_ENDING;
         let path = self.path.with_file_name(&name);
-        check_replaceable(&path, earlier_text(&path).is_some_and(|text| is_sealed(&name, &text)))?;
-        Staged::holding(&path, sealed(&name, mesh).as_bytes())
+        check_replaceable(
+            &path,
+            earlier_text(&path).is_some_and(|text| has_checksum(&name, &text)),
+        )?;
+        Staged::holding(&path, with_checksum(&name, mesh).as_bytes())
     }
 
     pub fn write(self, hulls: &[ConvexSolid]) -> Result<(), FileError> {
@@ -129,7 +132,10 @@ impl HullFolder {
         let (mut staged, mut written) = (Vec::new(), HashSet::new());
         for (number, mesh) in meshes {
             let name = self.mesh_name(number);
-            staged.push(Staged::holding(&self.path.join(&name), sealed(&name, &mesh).as_bytes())?);
+            staged.push(Staged::holding(
+                &self.path.join(&name),
+                with_checksum(&name, &mesh).as_bytes(),
+            )?);
             written.insert(name);
         }
         writing::commit_together(staged.into_iter().chain(others).collect())?;
@@ -139,12 +145,12 @@ impl HullFolder {
     }
 }
 
-fn sealed(name: &str, mesh: &str) -> String {
+fn with_checksum(name: &str, mesh: &str) -> String {
     format!("{mesh}# Hullwright checksum {}\n", &sha256(format!("{name}\n{mesh}").as_bytes())[..16])
 }
 
-fn is_sealed(name: &str, text: &str) -> bool {
-    text == sealed(name, &text[..text.trim_end().rfind('\n').map_or(0, |end| end + 1)])
+fn has_checksum(name: &str, text: &str) -> bool {
+    text == with_checksum(name, &text[..text.trim_end().rfind('\n').map_or(0, |end| end + 1)])
 }
 
 /// Most readers end the name of a companion at a space.

@@ -14,9 +14,9 @@ impl Parts<'_> {
     /// [`to_mtl`](Self::to_mtl).
     pub fn to_obj(&self, materials: &str) -> String {
         let (mut text, mut first) = (format!("mtllib {materials}\n"), 1);
-        for (piece, part) in self.parts.iter().enumerate() {
+        for (number, part) in self.parts.iter().enumerate() {
             let (positions, triangles) = self.standalone(part);
-            text += &format!("o piece_{piece}\nusemtl piece_{piece}\n");
+            text += &format!("o piece_{number}\nusemtl piece_{number}\n");
             text.extend(obj_records(&positions, &triangles, first));
             first += positions.len();
         }
@@ -25,7 +25,7 @@ impl Parts<'_> {
 
     /// A material for each piece, because many readers group faces by material.
     pub fn to_mtl(&self) -> String {
-        self.parts.iter().enumerate().map(|(piece, part)| material(piece, part.colour)).collect()
+        self.parts.iter().enumerate().map(|(number, part)| material(number, part.colour)).collect()
     }
 
     /// Writes binary glTF, with a mesh for each part. It fails only past the format's 4 GB.
@@ -50,15 +50,15 @@ impl Parts<'_> {
     }
 }
 
-fn material(piece: usize, colour: usize) -> String {
+fn material(number: usize, colour: usize) -> String {
     let [r, g, b] = PALETTE[colour].map(|level| f32::from(level) / 255.0);
-    format!("newmtl piece_{piece}\nKd {r:.3} {g:.3} {b:.3}\n")
+    format!("newmtl piece_{number}\nKd {r:.3} {g:.3} {b:.3}\n")
 }
 
 /// Whether [`Parts::to_mtl`] could have written exactly this.
 pub(super) fn is_our_mtl(mut text: &str) -> bool {
-    for piece in 0.. {
-        match (0..PALETTE.len()).find_map(|colour| text.strip_prefix(&material(piece, colour))) {
+    for number in 0.. {
+        match (0..PALETTE.len()).find_map(|colour| text.strip_prefix(&material(number, colour))) {
             Some("") => return true,
             Some(rest) => text = rest,
             None => break,

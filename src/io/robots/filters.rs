@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::strays::plain_name;
+use super::misplaced::plain_name;
 use crate::io::Problem;
 use crate::io::xml::Element;
 use crate::robot::{Robot, RobotWarning};

@@ -3,9 +3,9 @@
 mod columns;
 mod filters;
 mod hulls;
+mod misplaced;
 mod packages;
 mod srdf;
-mod strays;
 pub(crate) mod tables;
 mod urdf;
 
@@ -91,7 +91,7 @@ fn read_xml<T>(
 }
 
 fn belongs_to_a_robot(element: Element) -> bool {
-    let name = strays::plain_name(element);
+    let name = misplaced::plain_name(element);
     ["link", "joint", "collision", "virtual_joint"].contains(&name)
         || name.ends_with("_collisions")
         || name.starts_with("xacro:")

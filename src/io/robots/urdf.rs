@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use nalgebra::{Matrix3, UnitQuaternion};
 
+use super::misplaced::{plain_name, refuse_misplaced};
 use super::packages::Packages;
-use super::strays::{plain_name, refuse_strays};
 use super::{RobotOptions, UpAxis};
 use crate::geom::tolerance::MAX_COORDINATE;
 use crate::geom::{Pose, Vector, pose_from_numbers};
@@ -97,7 +97,7 @@ pub(super) struct Description<'a> {
 
 impl<'a> Description<'a> {
     pub fn read(root: Element<'a>, packages: &Packages) -> Result<Self, Problem> {
-        refuse_strays(root)?;
+        refuse_misplaced(root)?;
         let mut read = Self::default();
         for link in root.all("link") {
             let (name, mut shapes) = (link.attribute("name")?, Vec::new());

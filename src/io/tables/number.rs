@@ -41,8 +41,9 @@ impl Marks {
     }
 
     pub fn observe(&mut self, cell: &str) {
-        let is_news = (!self.point && cell.contains('.')) || (!self.comma && cell.contains(','));
-        if is_news && self.is_number(cell) {
+        let has_new_mark =
+            (!self.point && cell.contains('.')) || (!self.comma && cell.contains(','));
+        if has_new_mark && self.is_number(cell) {
             let cell = tidy(cell);
             let mark = decimal_mark(&cell).filter(|&mark| !is_grouped(&cell, mark));
             self.point |= mark == Some('.');

@@ -8,7 +8,8 @@ use super::field::{Field, Sample};
 use crate::random::Random;
 use crate::workers::checkpoint;
 
-type Plan = ConstrainedDelaunayTriangulation<Point2<f64>, (), (), (), HierarchyHintGenerator<f64>>;
+type Delaunay =
+    ConstrainedDelaunayTriangulation<Point2<f64>, (), (), (), HierarchyHintGenerator<f64>>;
 
 /// Triangles of positive area that fill the inside of `border`, with no other vertices.
 pub(super) fn underside(field: &Field, border: &[[Sample; 2]]) -> Vec<[Sample; 3]> {
@@ -18,27 +19,27 @@ pub(super) fn underside(field: &Field, border: &[[Sample; 2]]) -> Vec<[Sample; 3
     // In a random order each corner flips a few edges. A sweep along a strip would flip nearly all.
     let mut order: Vec<usize> = (0..corners.len()).collect();
     Random::new(0).shuffle(&mut order);
-    let (mut plan, mut handles) = (Plan::new(), vec![None; corners.len()]);
+    let (mut delaunay, mut handles) = (Delaunay::new(), vec![None; corners.len()]);
     for at in order {
         checkpoint();
-        handles[at] = plan.insert(field.place(corners[at]).map(|x| x as f64).into()).ok();
+        handles[at] = delaunay.insert(field.place(corners[at]).map(|x| x as f64).into()).ok();
     }
     let handle = |corner: Sample| {
         let at = corners.partition_point(|&other| other < corner);
         handles[at].expect("the corners are small whole numbers")
     };
     for &[from, to] in border {
-        plan.add_constraint(handle(from), handle(to));
+        delaunay.add_constraint(handle(from), handle(to));
     }
     let sample = |point: Point2<f64>| field.sample([point.x as i64, point.y as i64]);
 
     // The inside lies to the left of the border, and spreads as far as the border lets it.
     let border: HashSet<_> = border.iter().collect();
-    let mut entrances: Vec<_> = plan
+    let mut entrances: Vec<_> = delaunay
         .directed_edges()
         .filter(|edge| border.contains(&edge.positions().map(sample)))
         .collect();
-    let (mut triangles, mut is_reached) = (Vec::new(), vec![false; plan.num_all_faces()]);
+    let (mut triangles, mut is_reached) = (Vec::new(), vec![false; delaunay.num_all_faces()]);
     while let Some(edge) = entrances.pop() {
         let Some(face) = edge.face().as_inner() else { continue };
         if !std::mem::replace(&mut is_reached[face.index()], true) {

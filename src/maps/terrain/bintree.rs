@@ -26,7 +26,7 @@ impl RightTriangle {
     }
 
     /// The one on the other side of the hypotenuse.
-    fn mate(self) -> Self {
+    fn neighbour(self) -> Self {
         let [a, b, apex] = self.0;
         Self([b, a, [0, 1].map(|axis| a[axis] + b[axis] - apex[axis])])
     }
@@ -43,7 +43,7 @@ impl RightTriangle {
         let first = Self(
             [[-dx, -dy], [dx, dy], [-dy, dx]].map(|to| [middle[0] + to[0], middle[1] + to[1]]),
         );
-        [first, first.mate()]
+        [first, first.neighbour()]
     }
 }
 
@@ -52,7 +52,7 @@ struct Bintree<'a> {
     /// For each sample, whether the triangles around it have been halved there.
     is_vertex: Vec<bool>,
     /// The vertices whose four triangles are still to be judged.
-    unjudged: Vec<Sample>,
+    unchecked: Vec<Sample>,
 }
 
 /// Triangles of positive area. They cover each half of a cell whose three corners have data.
@@ -60,23 +60,23 @@ pub(super) fn triangulate(field: &Field) -> Vec<[Sample; 3]> {
     let side = (field.width.max(field.height) - 1).next_power_of_two() as i64;
     let root = RightTriangle([[0, 0], [side, side], [0, side]]);
     let mut tree =
-        Bintree { field, is_vertex: vec![false; field.heights.len()], unjudged: Vec::new() };
+        Bintree { field, is_vertex: vec![false; field.heights.len()], unchecked: Vec::new() };
     for corner in [[0, 0], [side, 0], [0, side], [side, side]] {
         if field.contains(corner) {
             tree.is_vertex[field.sample(corner) as usize] = true;
         }
     }
-    tree.judge(root);
-    tree.judge(root.mate());
-    while let Some(vertex) = tree.unjudged.pop() {
+    tree.check(root);
+    tree.check(root.neighbour());
+    while let Some(vertex) = tree.unchecked.pop() {
         checkpoint();
         let place = field.place(vertex);
         let halves = RightTriangle::around(place).map(|whole| whole.halves(place));
-        halves.into_iter().flatten().for_each(|half| tree.judge(half));
+        halves.into_iter().flatten().for_each(|half| tree.check(half));
     }
     let mut triangles = Vec::new();
     tree.gather(root, &mut triangles);
-    tree.gather(root.mate(), &mut triangles);
+    tree.gather(root.neighbour(), &mut triangles);
     triangles
 }
 
@@ -92,15 +92,15 @@ impl Bintree<'_> {
         self.is_vertex[self.field.sample(place) as usize]
     }
 
-    fn judge(&mut self, triangle @ RightTriangle(corners): RightTriangle) {
+    fn check(&mut self, triangle @ RightTriangle(corners): RightTriangle) {
         let field = self.field;
         let Some(middle) = triangle.middle().filter(|_| !self.is_outside(triangle)) else { return };
         let may_stay = || {
             corners.iter().all(|&corner| field.contains(corner))
-                && (field.fits(corners) || field.is_void(corners))
+                && (field.fits(corners) || field.has_no_data(corners))
         };
         if !field.contains(middle) {
-            triangle.halves(middle).into_iter().for_each(|half| self.judge(half));
+            triangle.halves(middle).into_iter().for_each(|half| self.check(half));
         } else if !self.has_vertex(middle) && !may_stay() {
             self.add_vertex(middle);
         }
@@ -113,7 +113,7 @@ impl Bintree<'_> {
         }
         let vertex = self.field.sample(place);
         self.is_vertex[vertex as usize] = true;
-        self.unjudged.push(vertex);
+        self.unchecked.push(vertex);
         RightTriangle::around(place).into_iter().for_each(|whole| self.add_vertex(whole.0[2]));
     }
 
@@ -131,7 +131,7 @@ impl Bintree<'_> {
                     |corners: &[Place; 3]| corners.iter().all(|&at| !field.at(at).is_nan());
                 // Where a cell's diagonal ends at no data, its other diagonal may still cut off a half.
                 let [a, b, apex] = triangle.0;
-                let turned = middle.is_none().then(|| [apex, a, triangle.mate().0[2]]);
+                let turned = middle.is_none().then(|| [apex, a, triangle.neighbour().0[2]]);
                 let turned = turned.filter(|_| field.at(b).is_nan());
                 let corners = turned.unwrap_or(triangle.0);
                 debug_assert!(doubled_area(corners) > 0);

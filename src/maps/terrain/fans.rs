@@ -16,7 +16,7 @@ pub(super) struct Fans {
 
 /// A triangle as one of its corners sees it.
 #[derive(Clone, Copy)]
-pub(super) struct Blade {
+pub(super) struct Wedge {
     pub triangle: u32,
     /// The edge opposite.
     pub from: Sample,
@@ -37,22 +37,22 @@ impl Fans {
     }
 
     /// The triangles at a vertex, in no order.
-    pub fn around(&self, vertex: Sample) -> impl Iterator<Item = Blade> + Clone {
+    pub fn around(&self, vertex: Sample) -> impl Iterator<Item = Wedge> + Clone {
         let known = |corner: u32| (corner != NONE).then_some(corner);
         let first = known(self.first[vertex as usize]);
         let list = std::iter::successors(first, move |&corner| known(self.next[corner as usize]));
         list.map(|corner| {
             let (triangle, own) = (corner / 3, corner as usize % 3);
             let corners = self.triangles[triangle as usize];
-            Blade { triangle, from: corners[(own + 1) % 3], to: corners[(own + 2) % 3] }
+            Wedge { triangle, from: corners[(own + 1) % 3], to: corners[(own + 2) % 3] }
         })
     }
 
     /// The edges that only one triangle has, as that triangle runs along them.
     pub fn border(&self) -> Vec<[Sample; 2]> {
         let leaving = |vertex| {
-            let is_open = move |blade: &Blade| self.around(vertex).all(|it| it.to != blade.from);
-            self.around(vertex).filter(is_open).map(move |blade| [vertex, blade.from])
+            let is_open = move |wedge: &Wedge| self.around(vertex).all(|it| it.to != wedge.from);
+            self.around(vertex).filter(is_open).map(move |wedge| [vertex, wedge.from])
         };
         self.vertices().flat_map(leaving).collect()
     }

@@ -74,33 +74,33 @@ impl Field {
 
     /// Whether every sample in or on a triangle of positive area has data, and is within tolerance.
     pub fn fits(&self, corners: [Place; 3]) -> bool {
-        let facet = self.facet(corners);
-        let rise = facet.rise[0].abs() + facet.rise[1].abs();
-        if rise.is_nan() || rise > self.steepest * facet.area {
+        let plane = self.plane(corners);
+        let rise = plane.rise[0].abs() + plane.rise[1].abs();
+        if rise.is_nan() || rise > self.steepest * plane.area {
             return false;
         }
         // By Pick's theorem, the smallest triangles hold no samples but their corners.
-        let limit = facet.area * if rise == 0.0 { self.tolerance.max(0.0) } else { self.tolerance };
-        facet.area == 1.0 || self.all_misses(&facet, |miss| miss <= limit)
+        let limit = plane.area * if rise == 0.0 { self.tolerance.max(0.0) } else { self.tolerance };
+        plane.area == 1.0 || self.all_residuals(&plane, |residual| residual <= limit)
     }
 
     /// The most that a triangle strays from a sample, with the last division rounded up.
     pub fn error(&self, corners: [Place; 3]) -> f64 {
-        let (facet, mut most) = (self.facet(corners), 0.0f64);
-        self.all_misses(&facet, |miss| {
-            most = most.max(miss);
+        let (plane, mut most) = (self.plane(corners), 0.0f64);
+        self.all_residuals(&plane, |residual| {
+            most = most.max(residual);
             true
         });
-        let error = most / facet.area;
-        if error.mul_add(facet.area, -most) < 0.0 { error.next_up() } else { error }
+        let error = most / plane.area;
+        if error.mul_add(plane.area, -most) < 0.0 { error.next_up() } else { error }
     }
 
     /// Whether no sample in or on a triangle has data.
-    pub fn is_void(&self, corners: [Place; 3]) -> bool {
+    pub fn has_no_data(&self, corners: [Place; 3]) -> bool {
         spans(corners).all(|(y, xs)| self.row(y, xs).iter().all(|height| height.is_nan()))
     }
 
-    fn facet(&self, corners: [Place; 3]) -> TrianglePlane {
+    fn plane(&self, corners: [Place; 3]) -> TrianglePlane {
         let first_height = self.at(corners[0]);
         let [b, c] = [corners[1], corners[2]].map(|corner| {
             let [x, y] = [0, 1].map(|axis| (corner[axis] - corners[0][axis]) as f64);
@@ -111,8 +111,8 @@ impl Field {
     }
 
     /// Whether `accept` takes each sample's distance from the plane, times the facet's `area`.
-    fn all_misses(&self, facet: &TrianglePlane, mut accept: impl FnMut(f64) -> bool) -> bool {
-        let &TrianglePlane { corners, first_height, area, rise } = facet;
+    fn all_residuals(&self, plane: &TrianglePlane, mut accept: impl FnMut(f64) -> bool) -> bool {
+        let &TrianglePlane { corners, first_height, area, rise } = plane;
         spans(corners).all(|(y, xs)| {
             let along = rise[1] * (y - corners[0][1]) as f64;
             (xs.start - corners[0][0]..).zip(self.row(y, xs)).all(|(x, height)| {
@@ -131,8 +131,8 @@ impl Field {
 fn spans(mut corners: [Place; 3]) -> impl Iterator<Item = (i64, Range<i64>)> {
     corners.sort_unstable_by_key(|corner| corner[1]);
     let [top, middle, bottom] = corners;
-    let lean = |a: Place, b: Place| (b[0] - a[0]) as f64 / (b[1] - a[1]).max(1) as f64;
-    let [long, upper, lower] = [lean(top, bottom), lean(top, middle), lean(middle, bottom)];
+    let slope = |a: Place, b: Place| (b[0] - a[0]) as f64 / (b[1] - a[1]).max(1) as f64;
+    let [long, upper, lower] = [slope(top, bottom), slope(top, middle), slope(middle, bottom)];
     // An edge meets a row on a column, or twice this far from one. Rounding is far less.
     let nudge = 0.5 / (bottom[1] - top[1]) as f64;
     (top[1]..bottom[1] + 1).map(move |y| {

@@ -3,7 +3,7 @@
 //! A vertex goes if the polygon around it can be cut into triangles that all fit. Every way of
 //! cutting it is open, not only Delaunay's, so edges come to follow ridges and valleys.
 
-use super::fans::{Blade, Fans};
+use super::fans::{Fans, Wedge};
 use super::field::{Field, Place, Sample, doubled_area};
 use crate::workers::checkpoint;
 
@@ -20,21 +20,21 @@ pub(super) fn thin(field: &Field, fans: &mut Fans) {
     let mut waiting: Vec<Sample> = fans.vertices().collect();
     // The neighbours of a removed vertex wait for the next pass. Triangles then grow evenly, and a
     // pass reads each sample a bounded number of times.
-    let mut is_put_off = vec![false; field.heights.len()];
+    let mut is_deferred = vec![false; field.heights.len()];
     while !waiting.is_empty() {
         let mut next = Vec::new();
         for vertex in waiting {
             checkpoint();
-            if !is_put_off[vertex as usize]
+            if !is_deferred[vertex as usize]
                 && hole.open(fans, vertex)
                 && hole.can_fill(hole.whole())
             {
                 hole.fill(fans);
-                let is_new = |&at: &Sample| !std::mem::replace(&mut is_put_off[at as usize], true);
+                let is_new = |&at: &Sample| !std::mem::replace(&mut is_deferred[at as usize], true);
                 next.extend(hole.ring.iter().copied().filter(is_new));
             }
         }
-        next.iter().for_each(|&vertex| is_put_off[vertex as usize] = false);
+        next.iter().for_each(|&vertex| is_deferred[vertex as usize] = false);
         next.sort_unstable();
         waiting = next;
     }
@@ -55,7 +55,7 @@ enum Filling {
 /// The polygon that a vertex would leave.
 struct Hole<'a> {
     field: &'a Field,
-    blades: Vec<Blade>,
+    wedges: Vec<Wedge>,
     /// Its corners, in order.
     ring: Vec<Sample>,
     places: Vec<Place>,
@@ -64,22 +64,22 @@ struct Hole<'a> {
 
 impl<'a> Hole<'a> {
     fn new(field: &'a Field) -> Self {
-        let (blades, ring, places) = Default::default();
-        Self { field, blades, ring, places, fillings: Default::default() }
+        let (wedges, ring, places) = Default::default();
+        Self { field, wedges, ring, places, fillings: Default::default() }
     }
 
     /// False if the vertex has too many neighbours, or shapes the border.
     fn open(&mut self, fans: &Fans, vertex: Sample) -> bool {
-        let Self { field, blades, ring, places, fillings } = self;
-        blades.clear();
-        blades.extend(fans.around(vertex).take(MOST_CORNERS + 1));
-        let on_border = blades.iter().find(|blade| blades.iter().all(|it| it.to != blade.from));
-        let corners = blades.len() + usize::from(on_border.is_some());
+        let Self { field, wedges, ring, places, fillings } = self;
+        wedges.clear();
+        wedges.extend(fans.around(vertex).take(MOST_CORNERS + 1));
+        let on_border = wedges.iter().find(|wedge| wedges.iter().all(|it| it.to != wedge.from));
+        let corners = wedges.len() + usize::from(on_border.is_some());
         if !(3..=MOST_CORNERS).contains(&corners) {
             return false;
         }
-        let following = |&at: &Sample| blades.iter().find(|it| it.from == at).map(|it| it.to);
-        let first = on_border.unwrap_or(&blades[0]).from;
+        let following = |&at: &Sample| wedges.iter().find(|it| it.from == at).map(|it| it.to);
+        let first = on_border.unwrap_or(&wedges[0]).from;
         ring.clear();
         ring.extend(std::iter::successors(Some(first), following).take(corners));
         places.clear();
@@ -103,7 +103,7 @@ impl<'a> Hole<'a> {
             let is_open = |&apex: &usize| {
                 fillings[first][apex] != Filling::Impossible
                     && fillings[apex][last] != Filling::Impossible
-                    && is_stout([first, apex, last].map(|at| places[at]))
+                    && is_well_shaped([first, apex, last].map(|at| places[at]))
             };
             // The widest angle is tried first, which gives Delaunay's triangles if those fit.
             let (mut apexes, mut count) = ([(0.0, 0); MOST_CORNERS], 0);
@@ -125,7 +125,7 @@ impl<'a> Hole<'a> {
 
     /// With what [`can_fill`](Self::can_fill) found.
     fn fill(&self, fans: &mut Fans) {
-        self.blades.iter().for_each(|blade| fans.remove(blade.triangle));
+        self.wedges.iter().for_each(|wedge| fans.remove(wedge.triangle));
         self.fill_within(self.whole(), fans);
     }
 
@@ -133,7 +133,7 @@ impl<'a> Hole<'a> {
         if let Filling::Apex(apex) = self.fillings[first][last] {
             // Each corner is the apex of one triangle at most, so it can pick that triangle's place.
             let apex = usize::from(apex);
-            fans.put(self.blades[apex].triangle, [first, apex, last].map(|at| self.ring[at]));
+            fans.put(self.wedges[apex].triangle, [first, apex, last].map(|at| self.ring[at]));
             self.fill_within([first, apex], fans);
             self.fill_within([apex, last], fans);
         }
@@ -147,7 +147,7 @@ fn cotangent(corners @ [a, b, c]: [Place; 3]) -> f64 {
 }
 
 /// Whether it has a positive area, and is no needle.
-fn is_stout(corners @ [a, b, c]: [Place; 3]) -> bool {
+fn is_well_shaped(corners @ [a, b, c]: [Place; 3]) -> bool {
     let length_sq = |p: Place, q: Place| (p[0] - q[0]).pow(2) + (p[1] - q[1]).pow(2);
     let longest_sq = length_sq(a, b).max(length_sq(b, c)).max(length_sq(c, a));
     let area = doubled_area(corners);

@@ -25,7 +25,7 @@ enum Mode {
 }
 
 /// How a map's pixels are to be read.
-struct Legend {
+struct PixelRules {
     mode: Mode,
     is_negated: bool,
     occupied: f64,
@@ -77,7 +77,7 @@ pub(super) fn read(path: &Path) -> Result<ClassMap, Problem> {
 
     let image = Image::load(path.with_file_name(name));
     let image = image.map_err(|error| error.cited_on(keys["image"].0))?;
-    let classes = Legend { mode, is_negated, occupied, free }.classes(&image)?;
+    let classes = PixelRules { mode, is_negated, occupied, free }.classes(&image)?;
     let (cell, warnings) = (Ok([cell; 2]), image.warnings);
     Ok(ClassMap { classes, cell, origin: [x, y], yaw, warnings })
 }
@@ -86,7 +86,7 @@ fn number(text: &str) -> Option<f64> {
     text.trim().parse().ok().filter(|number: &f64| number.abs() <= MAX_COORDINATE)
 }
 
-impl Legend {
+impl PixelRules {
     fn classes(&self, image: &Image) -> Result<Grid<Class>, Problem> {
         let channels = image.channels();
         let cause = "its image must have unsigned pixels, and be no TIFF with a palette";

@@ -19,12 +19,12 @@ pub(super) fn read(path: &Path, bytes: &[u8]) -> Result<HeightMap, Problem> {
         return esri::read(path, &text);
     }
     let no_rows = || Problem::malformed("it has no rows of numbers");
-    let mut sheet = Sheet::guess(&text).ok_or_else(no_rows)?;
-    sheet.dialect.observe(&text);
-    let mut rows = sheet.dialect.rows(&text).filter(|row| !sheet.is_skipped(row)).peekable();
-    let titles = std::iter::from_fn(|| rows.next_if(|row| sheet.is_title(row)));
+    let mut style = GridFormat::guess(&text).ok_or_else(no_rows)?;
+    style.dialect.observe(&text);
+    let mut rows = style.dialect.rows(&text).filter(|row| !style.is_skipped(row)).peekable();
+    let titles = std::iter::from_fn(|| rows.next_if(|row| style.is_title(row)));
     let titles: Vec<Row> = titles.take(OPENING_LINES).collect();
-    titles.iter().try_for_each(|title| sheet.check_title(title))?;
+    titles.iter().try_for_each(|title| style.check_title(title))?;
     let opening: Vec<Row> = rows.by_ref().take(OPENING_LINES).collect();
     let (first, below) = opening.split_first().ok_or_else(no_rows)?;
 
@@ -32,7 +32,7 @@ pub(super) fn read(path: &Path, bytes: &[u8]) -> Result<HeightMap, Problem> {
     let mut warnings = Vec::from_iter(header.map(|Row { line, .. }| {
         format!("the text down to line {line} is taken as a header, and skipped")
     }));
-    let [has_top_labels, has_left_labels] = sheet.labels(header, first, below);
+    let [has_top_labels, has_left_labels] = style.labels(header, first, below);
     let (line, width) = (first.line, first.len());
     if has_top_labels {
         warnings.push(format!("line {line} is taken as the columns' labels, and skipped"));
@@ -44,7 +44,8 @@ pub(super) fn read(path: &Path, bytes: &[u8]) -> Result<HeightMap, Problem> {
         warnings.push("the first column is taken as the rows' labels, and skipped".into());
     }
     let rows = opening.into_iter().chain(rows).skip(has_top_labels.into());
-    let heights = Sheet { width, ..sheet }.values(rows, has_left_labels.into(), &mut warnings)?;
+    let heights =
+        GridFormat { width, ..style }.values(rows, has_left_labels.into(), &mut warnings)?;
     if looks_like_points(&heights) {
         warnings
             .push("it is taken as a grid three columns wide, though it may list x, y and z".into());
@@ -54,19 +55,19 @@ pub(super) fn read(path: &Path, bytes: &[u8]) -> Result<HeightMap, Problem> {
 
 /// How a file writes its grid.
 #[derive(Clone, Copy)]
-struct Sheet {
+struct GridFormat {
     dialect: Dialect,
     /// How many cells a row has, with its label.
     width: usize,
 }
 
-impl Sheet {
+impl GridFormat {
     /// Goes by the last line that splits into values, as the first lines may be titles.
     fn guess(text: &str) -> Option<Self> {
         let lines = text.rsplit(['\n', '\r']).filter(|line| !line.trim().is_empty());
         let guesses = lines.take(OPENING_LINES).flat_map(Dialect::guesses);
         let mut guesses = guesses.map(|(dialect, row)| (Self { dialect, width: row.len() }, row));
-        let best = guesses.clone().find(|(sheet, row)| !is_marked(row) && sheet.has_values(row));
+        let best = guesses.clone().find(|(style, row)| !is_marked(row) && style.has_values(row));
         Some(best.or_else(|| guesses.find(|(_, row)| !is_marked(row)))?.0)
     }
 

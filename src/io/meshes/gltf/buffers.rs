@@ -87,9 +87,9 @@ impl<'a> Buffers<'a> {
             return Err(bad(&format!("has {rows} rows for {count} vertices")));
         }
         // Nothing in the file vouches for the length of an accessor that starts as zeros.
-        let is_modest = |given: Whole| rows <= given.0.saturating_add(1 << 16) && rows < 1 << 20;
+        let is_small = |given: Whole| rows <= given.0.saturating_add(1 << 16) && rows < 1 << 20;
         let may_be_zeros = vertices.is_some()
-            || accessor.sparse.as_ref().is_some_and(|sparse| is_modest(sparse.count));
+            || accessor.sparse.as_ref().is_some_and(|sparse| is_small(sparse.count));
         let mut values = match accessor.buffer_view {
             Some(view) => self.read((view, accessor.byte_offset), [rows, columns], component)?,
             None if may_be_zeros => vec![0.0; rows * columns],

@@ -17,9 +17,9 @@ const REMARKS: [&str; 26] = [
 ];
 
 /// Beside a column of frames, these only label the frames.
-const CLOCKS: [&str; 4] = ["t", "time", "timestamp", "step"];
+const TIME_WORDS: [&str; 4] = ["t", "time", "timestamp", "step"];
 
-const WAY_OUT: &str = "Rename it, or start its name with 'note' if it is a remark";
+const ADVICE: &str = "Rename it, or start its name with 'note' if it is a remark";
 
 fn starts_with_any(name: &str, words: &[&str]) -> bool {
     let first = name.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
@@ -56,10 +56,10 @@ impl UnreadColumns {
     pub fn check_numbers(&mut self, table: &Table) -> Result<(), Problem> {
         for column in self.placing.extract_if(.., |column| table.number(*column).is_ok()) {
             let name = &table.names()[column];
-            let is_clock = self.has_frames && starts_with_any(name, &CLOCKS);
-            if !is_clock && !starts_with_any(name, &REMARKS) {
+            let is_time = self.has_frames && starts_with_any(name, &TIME_WORDS);
+            if !is_time && !starts_with_any(name, &REMARKS) {
                 return Err(table.problem(format!(
-                    "the column '{name}' is not read; a pose is tx,ty,tz,qx,qy,qz,qw, a size is scale and a time is frame. {WAY_OUT}"
+                    "the column '{name}' is not read; a pose is tx,ty,tz,qx,qy,qz,qw, a size is scale and a time is frame. {ADVICE}"
                 )));
             }
             self.warnings.push(SceneWarning::UnreadColumn(name.clone()));
@@ -79,7 +79,7 @@ impl UnreadColumns {
         match self.timing.iter().zip(first).find(|(at, first)| table.text(**at) != **first) {
             None => Ok(()),
             Some((&at, _)) => Err(table.problem(format!(
-                "the column '{}' seems to count this body's frames, but only one named 'frame' does. {WAY_OUT}",
+                "the column '{}' seems to count this body's frames, but only one named 'frame' does. {ADVICE}",
                 table.names()[at]
             ))),
         }

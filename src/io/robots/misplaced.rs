@@ -81,7 +81,7 @@ fn is_collision(element: &Element) -> bool {
 }
 
 /// Checks all the links and joints of a `<robot>`.
-pub(super) fn refuse_strays(root: Element) -> Result<(), Problem> {
+pub(super) fn refuse_misplaced(root: Element) -> Result<(), Problem> {
     root.children().try_for_each(|child| match plain_name(child) {
         "link" | "joint" => check(child),
         name if resembles(name, &["link", "joint", "collision"]) => Err(misplaced(child, root)),
@@ -102,12 +102,12 @@ fn check(element: Element) -> Result<(), Problem> {
     // Some exporters give every axis an `rpy` of zeros.
     let has_idle_turn = name == "axis" && element.numbers("rpy")? == Some([0.0; 3]);
     let is_strict = ["origin", "axis", "mimic"].contains(&name);
-    let is_stray = |key: &str| {
+    let is_misplaced = |key: &str| {
         let is_namespace = key == "xmlns" || key.contains(':');
         let is_known = attributes.contains(&key) || (has_idle_turn && key == "rpy");
         !is_namespace && !is_known && (is_strict || resembles(key, &GEOMETRIC))
     };
-    if let Some((key, _)) = element.attributes().find(|(key, _)| is_stray(key)) {
+    if let Some((key, _)) = element.attributes().find(|(key, _)| is_misplaced(key)) {
         return Err(element.problem(format!("has the attribute '{key}', which is not read")));
     }
     let has_no_effect = |child: Element| {
