@@ -6,7 +6,7 @@ use crate::mesh::Mesh;
 use crate::options::setters;
 use crate::patches::Parts;
 
-/// Water, in kilograms a cubic metre, as MuJoCo assumes.
+/// The density of water in kilograms a cubic metre, which MuJoCo also assumes.
 const DENSITY: f64 = 1000.0;
 /// Simulators hold meshes in `f32`, and refuse one that is only a few roundings thick.
 const LEAST_THICKNESS: f64 = f32::EPSILON as f64;
@@ -16,10 +16,10 @@ const LEAST_VOLUME: f64 = 4e-15;
 
 /// MuJoCo refuses a body with a smaller principal moment, in kg m².
 const LEAST_INERTIA: f64 = 1e-14;
-/// Ten tonnes. A cube of 2.2 mm weighs more if its millimetres are taken for metres.
+/// A mass over ten tonnes is suspect. A cube of 2.2 mm has more, if its unit is taken as the metre.
 const MOST_LIKELY_MASS: f64 = 1e4;
 
-/// Whether a simulator can hold the cell, as it does with its coordinates about `origin`.
+/// Whether a simulator can hold the cell, when its coordinates are stored about `origin`.
 fn fits(cell: &ConvexSolid, origin: &Point) -> bool {
     let reach = Bounds::around(cell.positions.iter().map(|p| Point::from(p - origin)));
     cell.volume > LEAST_VOLUME && cell.thickness() > LEAST_THICKNESS * reach.largest_coordinate()
@@ -34,7 +34,7 @@ const MOST_VOLUME_LOST: f64 = 0.01;
 #[error("{count} cell(s), with {:.2}% of the volume, are too thin or too small for a simulator", 100.0 * share)]
 #[non_exhaustive]
 pub struct LostCells {
-    /// How many.
+    /// The number of such cells.
     pub count: usize,
     /// Their share of the volume.
     pub share: f64,
@@ -53,10 +53,10 @@ pub struct BadMass {
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum MassWarning {
-    /// Its mass in kilograms, which is over ten tonnes.
+    /// The body's mass in kilograms is over ten tonnes.
     #[error("the body has a mass of {0:.3e} kg, as a model in millimetres would")]
     Heavy(f64),
-    /// Its least principal moment in kg m², which is too small for MuJoCo.
+    /// The body's least principal moment, in kg m², is too small for MuJoCo.
     #[error(
         "the body's least moment of inertia is {0:.1e} kg m², under MuJoCo's floor of {LEAST_INERTIA:e}"
     )]
@@ -67,11 +67,11 @@ pub enum MassWarning {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct BodyOptions {
-    /// In kilograms a cubic metre. The default is water's.
+    /// The density in kilograms a cubic metre. The default is water's.
     pub density: f64,
-    /// In kilograms. It takes the place of the density.
+    /// The mass in kilograms. If it is given, the density is ignored.
     pub mass: Option<f64>,
-    /// Whether a joint lets it fall. Otherwise MuJoCo fixes it to the world.
+    /// Whether a joint lets the body fall. Otherwise MuJoCo fixes it to the world.
     pub is_free: bool,
     /// The name of the body or link. The default is the model's, with `_body` after it.
     pub link_name: Option<String>,
@@ -106,17 +106,17 @@ pub struct RigidBody<'a> {
     lost: LostCells,
     /// Vertices are written about this point, which keeps a far model's detail in `f32`.
     pub(crate) origin: Point,
-    /// Each with its number, and its place in the palette.
+    /// The cells that are kept, each after its number and before its colour.
     pub(crate) cells: Vec<(usize, &'a ConvexSolid, usize)>,
     pub(crate) visual: Option<&'a Mesh>,
     pub(crate) options: BodyOptions,
-    /// At a density of 1.
+    /// The mass properties at a density of 1.
     solid: MassProperties,
 }
 
 impl<'a> RigidBody<'a> {
-    /// Of cells that do not overlap. It leaves out those that a simulator would refuse, unless too
-    /// much would go.
+    /// Makes a body of cells that do not overlap. Cells that a simulator would refuse are left out,
+    /// unless they are over 1% of the volume.
     pub fn new(name: &str, cells: &'a [ConvexSolid]) -> Result<Self, LostCells> {
         let all = Parts::of_cells(cells);
         let origin = all.f32_origin();
@@ -134,8 +134,8 @@ impl<'a> RigidBody<'a> {
             .ok_or(lost)
     }
 
-    /// Of approximate hulls, with the mass and inertia of the solid that they cover. To leave one
-    /// out would uncover that, so any that a simulator would refuse is an error.
+    /// Makes a body of approximate hulls, with the mass and inertia of the solid that they cover. A
+    /// hull that a simulator would refuse is an error, as leaving it out would uncover the solid.
     pub fn of_hulls(name: &str, hulls: &'a Approximation) -> Result<Self, LostCells> {
         let body = Self::new(name, &hulls.hulls)?;
         body.lost_cells().map_or(Ok(Self { solid: hulls.mass, ..body }), Err)
@@ -147,25 +147,25 @@ impl<'a> RigidBody<'a> {
         Self { visual: Some(mesh), ..self }
     }
 
-    /// Sets how it is written. The density or the mass must pass [`check_mass`](Self::check_mass).
+    /// Sets how the body is written. Its mass must pass [`check_mass`](Self::check_mass).
     #[must_use]
     pub fn with_options(self, options: &BodyOptions) -> Self {
         Self { options: options.clone(), ..self }
     }
 
-    /// The cells that it leaves out, if any.
+    /// The cells that the body leaves out, if any.
     pub fn lost_cells(&self) -> Option<LostCells> {
         Some(self.lost).filter(|lost| lost.count > 0)
     }
 
-    /// Checks that its mass and its inertia can be written.
+    /// Checks that the body's mass and inertia can be written.
     pub fn check_mass(&self) -> Result<(), BadMass> {
         let (mass, MassProperties { inertia, centre, .. }) = self.weighed();
         let is_finite = inertia.iter().chain(&centre.coords).all(|x| x.is_finite());
         if mass > 0.0 && is_finite { Ok(()) } else { Err(BadMass { mass }) }
     }
 
-    /// What is suspect about a mass that can be written, or about its inertia, if anything.
+    /// Warns of a mass or an inertia that can be written, but that suggests a wrong unit.
     pub fn mass_warning(&self) -> Option<MassWarning> {
         self.check_mass().ok()?;
         let (mass, MassProperties { inertia, .. }) = self.weighed();
@@ -177,7 +177,7 @@ impl<'a> RigidBody<'a> {
         (least < LEAST_INERTIA).then_some(MassWarning::LowInertia(least))
     }
 
-    /// Its mass, and its centre and inertia at that mass.
+    /// The body's mass, and its centre and inertia at that mass.
     pub(crate) fn weighed(&self) -> (f64, MassProperties) {
         let mass = self.options.mass.unwrap_or(self.options.density * self.solid.volume);
         let inertia = self.solid.inertia * (mass / self.solid.volume);

@@ -5,19 +5,19 @@ use std::path::{Path, PathBuf};
 use crate::mesh::MeshError;
 use crate::solid::SolidError;
 
-/// The kind of trouble that a file had.
+/// The kinds of fault that a file can have.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum FileErrorKind {
-    /// The system could not read or write it.
+    /// The system could not read or write the file.
     Io(std::io::ErrorKind),
-    /// It breaks its format's rules, ends early, or can be read in two ways.
+    /// The file breaks its format's rules, ends early, or can be read in two ways.
     Malformed,
-    /// It uses a format or a feature that is not read.
+    /// The file uses a format or a feature that is not read.
     Unsupported,
-    /// It is over a limit.
+    /// The file is over a limit.
     TooLarge,
-    /// It was read, but holds no usable mesh.
+    /// The file was read, but holds no usable mesh.
     Mesh(MeshError),
 }
 
@@ -30,7 +30,7 @@ pub struct FileError {
 }
 
 impl FileError {
-    /// The file.
+    /// The path of the file at fault.
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -40,12 +40,12 @@ impl FileError {
         self.problem.line
     }
 
-    /// The kind of trouble.
+    /// The kind of fault.
     pub fn kind(&self) -> &FileErrorKind {
         &self.problem.kind
     }
 
-    /// As a fault of the file that refers to this one on `line`.
+    /// Makes this error a fault of another file, which refers to this one on `line`.
     pub(crate) fn cited_on(self, line: usize) -> Problem {
         Problem { line: Some(line), cause: self.to_string(), ..self.problem }
     }
@@ -102,7 +102,7 @@ impl Problem {
         Self::new(FileErrorKind::Io(std::io::ErrorKind::NotFound), cause)
     }
 
-    /// Writing would replace a file that must stay.
+    /// Makes the error for an output that would replace a file that must stay.
     pub fn in_the_way(cause: impl ToString) -> Self {
         Self::new(FileErrorKind::Io(std::io::ErrorKind::AlreadyExists), cause)
     }

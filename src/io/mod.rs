@@ -68,12 +68,12 @@ fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
-/// Whether it is named as a table, where a model could be meant instead.
+/// Whether `path` is named as a table is. Some commands take either a table or a model.
 pub(crate) fn is_table(path: &Path) -> bool {
     path == "-" || ["csv", "tsv", "txt"].contains(&&*extension(path))
 }
 
-/// The model that a file in `folder` names: a path from there, or else a built-in or a primitive.
+/// Resolves a model that a file in `folder` names: a path from there, a built-in or a primitive.
 pub(crate) fn model_path(folder: &Path, typed: &str) -> PathBuf {
     let path = folder.join(typed);
     let is_file_name = extension(&path).starts_with(char::is_alphabetic);

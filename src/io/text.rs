@@ -7,12 +7,12 @@ use crate::geom::tolerance::MAX_COORDINATE;
 use crate::io::Problem;
 use crate::workers::checkpoint;
 
-/// UTF-8, or what a byte order mark says. Other bytes are replaced: they occur only in names.
+/// Decodes UTF-8, or what a byte order mark says. Bad bytes occur only in names, and are replaced.
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
-/// Lines with their numbers from 1. They may end in LF, CRLF or CR.
+/// Gives each line with its number from 1. A line may end in LF, CRLF or CR.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..)
         .zip(text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r')))
@@ -23,7 +23,7 @@ pub(super) fn without_comment(line: &str) -> &str {
     line.split_once('#').map_or(line, |(code, _)| code)
 }
 
-/// Users' text for a message: short, and with no control characters.
+/// Quotes a user's text for a message, cut short and with no control characters.
 pub(super) fn quoted(text: &str) -> String {
     let shown: String =
         text.chars().take(40).map(|c| if c.is_control() { '?' } else { c }).collect();
@@ -63,7 +63,7 @@ impl Word<'_> {
         self.text.parse().map_err(|_| self.is_not("a whole number from 0 up"))
     }
 
-    /// An index from 0 into `count` vertices.
+    /// Reads the word as an index from 0 into `count` vertices.
     pub fn vertex(&self, count: usize) -> Result<u32, Problem> {
         let index = self.count()?;
         let cause =
@@ -106,7 +106,7 @@ impl<'a, I: Iterator<Item = Word<'a>>> Words<I> {
         Ok(Point::new(coordinate()?, coordinate()?, coordinate()?))
     }
 
-    /// The line of the last word.
+    /// The line of the last word that was taken.
     pub fn line(&self) -> usize {
         self.line
     }

@@ -22,12 +22,12 @@ struct SetFile {
     format: u64,
     /// A digest of the faces' corners.
     mesh: String,
-    /// A digest of the planes and the leaves, which the next two only help a reader to build again.
+    /// A digest of the planes and leaves. The splitter and seed only help a user to rebuild them.
     tree: String,
     splitter: String,
     seed: u64,
     budget: usize,
-    /// A damaged set would hide faces, and nothing else would tell.
+    /// A damaged set would hide faces, and only this checksum would show it.
     checksum: String,
     rough: Vec<usize>,
     /// Each leaf's [`LeafSet`], in base64.
@@ -42,7 +42,7 @@ impl SetFile {
 }
 
 impl<'a> VisibleSets<'a> {
-    /// Reads the sets of `tree`. Those of another mesh, or another tree of it, are refused.
+    /// Reads the sets of `tree`. Sets that belong to another mesh or another tree are refused.
     pub fn load(path: impl AsRef<Path>, tree: &'a Bsp) -> Result<Self, FileError> {
         read(path.as_ref(), tree).in_file(path.as_ref())
     }
@@ -71,7 +71,7 @@ impl<'a> VisibleSets<'a> {
         writeln!(out, "{text}")
     }
 
-    /// Each leaf's set. That of a solid one is empty.
+    /// Encodes each leaf's set. The text of a solid leaf is empty.
     pub(crate) fn in_base64(&self) -> Vec<String> {
         let text = |sight: &Sight| BASE64_STANDARD.encode(&sight.leaves.0);
         let leaves = 0..self.tree.leaf_count();

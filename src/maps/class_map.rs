@@ -11,7 +11,7 @@ use crate::geom::tolerance::MAX_COORDINATE;
 use crate::geom::{Pose, Vector};
 use crate::suggest;
 
-/// What a pixel of a map is. It is written and parsed as `7`, `#1f78b4` or `occupied`.
+/// The class of a map's pixel. It is written and parsed as `7`, `#1f78b4` or `occupied`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Class {
@@ -19,11 +19,11 @@ pub enum Class {
     Number(i32),
     /// Red, green and blue.
     Colour([u8; 3]),
-    /// Where a robot may go.
+    /// Ground where a robot may go.
     Free,
-    /// Where it may not.
+    /// Ground where a robot may not go.
     Occupied,
-    /// What a robot has not seen, or a pixel with no data.
+    /// Ground that a robot has not seen, or a pixel with no data.
     Unknown,
 }
 
@@ -63,28 +63,29 @@ impl FromStr for Class {
 pub struct ClassMap {
     /// Each pixel's class.
     pub classes: Grid<Class>,
-    /// The sides of a pixel along x and y, or why its file gives none that can be used.
+    /// The sides of a pixel along x and y, or why the file gives none that can be used.
     pub cell: Result<[f64; 2], CellError>,
     /// Where the bottom left corner of the map lies.
     pub origin: [f64; 2],
     /// How far the map is turned about that corner, counter-clockwise, in radians.
     pub yaw: f64,
-    /// What was skipped or assumed in its file.
+    /// The warnings about what was skipped or assumed in the map's file.
     pub warnings: Vec<String>,
 }
 
-/// An upright box, as [`Model::cuboid`](crate::Model::cuboid) makes one.
+/// An upright box over some pixels of a map, as [`Model::cuboid`](crate::Model::cuboid) makes one.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct WallBox {
-    /// The lengths of its sides.
+    /// The lengths of the box's sides.
     pub size: Vector,
-    /// Of its centre.
+    /// The pose of the box's centre.
     pub pose: Pose,
 }
 
 impl ClassMap {
-    /// With pixels of side 1, the first column along x = 0 and the last row along y = 0.
+    /// Makes a map with pixels of side 1, its first column along x = 0 and its last row along y =
+    /// 0.
     pub fn new(classes: Grid<Class>) -> Self {
         Self { classes, cell: Ok([1.0; 2]), origin: [0.0; 2], yaw: 0.0, warnings: Vec::new() }
     }
@@ -93,7 +94,7 @@ impl ClassMap {
         Isometry2::new(self.origin.into(), self.yaw)
     }
 
-    /// The cell, if it keeps the whole map within the range of coordinates.
+    /// Gives the cell's sides, if they keep the whole map within the range of coordinates.
     fn usable_cell(&self) -> Result<Vector2<f64>, CellError> {
         let [x, y] = self.cell?;
         let sides = [x * self.classes.width() as f64, y * self.classes.height() as f64];
@@ -102,7 +103,8 @@ impl ClassMap {
         is_usable.then_some(Vector2::new(x, y)).ok_or(CellError::OutOfRange)
     }
 
-    /// The column and row at a point. A pixel has its left and its lower edge. None outside the map.
+    /// Finds the column and row at a point, if it is in the map. A pixel owns its left and lower
+    /// edges.
     pub fn pixel_at(&self, point: [f64; 2]) -> Result<Option<(usize, usize)>, CellError> {
         let local = self.placement().inverse_transform_point(&point.into());
         let local = local.coords.component_div(&self.usable_cell()?);
@@ -112,8 +114,8 @@ impl ClassMap {
         Ok(is_inside.then(|| (local.x as usize, height - 1 - local.y as usize)))
     }
 
-    /// Boxes from z = 0 up to `height`, which cover exactly the pixels whose class `is_solid`.
-    /// They touch but do not overlap, and a straight wall is one box.
+    /// Makes boxes from z = 0 up to `height`, which cover exactly the pixels whose class
+    /// `is_solid`. They touch but do not overlap, and a straight wall is one box.
     pub fn obstacles(
         &self,
         is_solid: impl Fn(Class) -> bool,

@@ -1,14 +1,15 @@
-//! From a file's coordinates to the size of its cells on the ground.
+//! Finding the size of a map's cells on the ground from its file's coordinates.
 
 use super::{CellError, Grid};
 use crate::geom::span;
 
 /// The equatorial radius of WGS 84, in metres.
 const EARTH_RADIUS: f64 = 6_378_137.0;
-/// The square of its eccentricity.
+/// The square of the eccentricity of WGS 84.
 const ECCENTRICITY_SQ: f64 = 6.694_379_990_14e-3;
-/// As degrees, these are cells of about 100 m and 30 km.
+/// A cell this small looks like degrees, in which it is about 100 m.
 const FINE_CELL: f64 = 0.001;
+/// A cell up to this size, about 30 km in degrees, looks like degrees if the map would be steep.
 const COARSE_CELL: f64 = 0.25;
 /// No ground is this many times as high as it is wide.
 const ABSURD_RELIEF: f64 = 10.0;
@@ -20,12 +21,12 @@ pub(crate) struct Georeference {
     pub cell: [f64; 2],
     /// The corner with the least x and y.
     pub corner: [f64; 2],
-    /// None if the file does not say.
+    /// Whether the coordinates are degrees, if the file says.
     pub is_in_degrees: Option<bool>,
 }
 
 impl Georeference {
-    /// Degrees become metres, at the latitude of the grid's middle.
+    /// Finds a cell's sides. Degrees become metres, at the latitude of the grid's middle.
     pub fn cell_on_ground(self, values: &Grid<f64>) -> Result<[f64; 2], CellError> {
         let Self { cell: [x, y], corner, is_in_degrees } = self;
         let size = [x * values.width() as f64, y * values.height() as f64];

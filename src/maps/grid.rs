@@ -21,23 +21,23 @@ pub struct Grid<T> {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum BadGrid {
-    /// It has no rows or no columns.
+    /// The grid would have no rows or no columns.
     #[error("the grid is empty")]
     Empty,
-    /// It has over 150 million samples.
+    /// The grid would have over 150 million samples.
     #[error("{width} × {height} samples is over the limit of {MAX_SAMPLES}")]
     #[allow(missing_docs)]
     TooLarge { width: usize, height: usize },
-    /// The values do not fill it exactly.
+    /// The values do not fill the grid exactly.
     #[error("{count} values do not make {height} rows of {width}")]
     #[allow(missing_docs)]
     WrongCount { width: usize, height: usize, count: usize },
 }
 
-/// The most samples in a grid. Samples, and the edges between them, can be numbered in 32 bits.
+/// The most samples in a grid. It lets them, and the edges between them, be numbered in 32 bits.
 pub(crate) const MAX_SAMPLES: usize = 150_000_000;
 
-/// How many samples a grid of this size has, if there can be one.
+/// Counts the samples in a grid of this size, and fails if there can be no such grid.
 pub(crate) fn sample_count(width: usize, height: usize) -> Result<usize, BadGrid> {
     match width.saturating_mul(height) {
         0 => Err(BadGrid::Empty),
@@ -47,7 +47,7 @@ pub(crate) fn sample_count(width: usize, height: usize) -> Result<usize, BadGrid
 }
 
 impl<T> Grid<T> {
-    /// From `height` rows of `width` values.
+    /// Makes a grid from `height` rows of `width` values.
     pub fn new(width: usize, height: usize, values: Vec<T>) -> Result<Self, BadGrid> {
         if sample_count(width, height)? != values.len() {
             return Err(BadGrid::WrongCount { width, height, count: values.len() });
@@ -55,7 +55,7 @@ impl<T> Grid<T> {
         Ok(Self { width, height, values })
     }
 
-    /// With `value(column, row)` at each sample.
+    /// Makes a grid with `value(column, row)` at each sample.
     pub fn from_fn(
         width: usize,
         height: usize,
@@ -93,7 +93,7 @@ impl<T> Grid<T> {
         self.values
     }
 
-    /// A grid of the same size, with each sample converted.
+    /// Makes a grid of the same size, with each sample converted.
     pub fn map<U>(&self, convert: impl FnMut(&T) -> U) -> Grid<U> {
         let values = self.values.iter().map(convert).collect();
         Grid { width: self.width, height: self.height, values }
@@ -105,7 +105,7 @@ impl<T> Grid<T> {
     }
 }
 
-/// By `(column, row)`. Panics outside the grid.
+/// A grid is indexed by `(column, row)`, and panics if that is outside it.
 impl<T> Index<(usize, usize)> for Grid<T> {
     type Output = T;
 

@@ -3,15 +3,15 @@
 use super::{BadGrid, Grid};
 use crate::random::Random;
 
-/// The most that a hill can be high, with the lowest ground at 0.
+/// The greatest height that a hill can have, with the lowest ground at 0.
 const HIGHEST: f64 = 10_000.0;
 /// Each octave has twice the detail of the one before, and this share of its height.
 const PERSISTENCE: f64 = 0.45;
 const OCTAVES: i32 = 9;
-/// Where water gives way to land, and land to rock, as shares of the greatest height.
+/// The heights at which water becomes land, and land becomes rock, as shares of the greatest.
 const SHORE_AND_TREE_LINE: [f64; 2] = [0.42, 0.62];
 
-/// Fractal hills in whole numbers. A longer side samples the same land more finely.
+/// Makes fractal hills of whole heights. A longer side samples the same land more finely.
 pub(crate) fn hills(side: usize) -> Result<Grid<f64>, BadGrid> {
     let mut heights = Grid::from_fn(side, side, |_, _| 0.0)?;
     let mut random = Random::new(1);
@@ -38,7 +38,7 @@ pub(crate) fn hills(side: usize) -> Result<Grid<f64>, BadGrid> {
     Ok(heights)
 }
 
-/// The same land as classes: 0 is water, 1 is land and 2 is rock.
+/// Makes the land of [`hills`] as classes: 0 is water, 1 is land and 2 is rock.
 pub(crate) fn lakes(side: usize) -> Result<Grid<f64>, BadGrid> {
     let class = |height: &f64| SHORE_AND_TREE_LINE.partition_point(|line| line * HIGHEST < *height);
     Ok(hills(side)?.map(|height| class(height) as f64))

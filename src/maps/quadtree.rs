@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::Grid;
 use super::rectangles::Rectangle;
 
-/// A node with this bit is a leaf, and the rest is its class's number. Any other node is the place
-/// of the first of its four children.
+/// A node with this bit is a leaf, and its other bits number its class. Any other node holds the
+/// index of the first of its four children.
 const LEAF: u32 = 1 << 31;
 
 /// A map of classes, cut into quarters until each square is pure enough to be given one class.
@@ -56,7 +56,7 @@ impl Square {
         Self { column: 0, row: 0, side: width.max(height).next_power_of_two() }
     }
 
-    /// The top two and then the bottom two.
+    /// Gives the top two quarters, and then the bottom two.
     fn quarters(self) -> [Self; 4] {
         let side = self.side / 2;
         [0, 1, 2, 3].map(|k| Self {
@@ -76,8 +76,9 @@ impl Square {
 }
 
 impl<T: Copy + Ord> RegionQuadtree<T> {
-    /// A square is a leaf once one class has at least the share `purity` of its pixels, so 1 loses
-    /// nothing. It takes its commonest class, or the least of those that tie.
+    /// Builds the tree. A square is a leaf once one class has the share `purity` of its pixels, so
+    /// a purity of 1 loses nothing. A leaf takes its commonest class, or the least of those that
+    /// tie.
     pub fn new(map: &Grid<T>, purity: f64) -> Result<Self, BadPurity> {
         let purity = check_purity(purity)?;
         let runs = || map.values().chunk_by(|a, b| a == b);
@@ -117,7 +118,7 @@ impl<T: Copy + Ord> RegionQuadtree<T> {
         }
     }
 
-    /// The class of the leaf that holds a pixel. None outside the map.
+    /// The class of the leaf that holds a pixel, or None if the pixel is outside the map.
     pub fn class_at(&self, column: usize, row: usize) -> Option<T> {
         if column >= self.size[0] || row >= self.size[1] {
             return None;
@@ -131,7 +132,7 @@ impl<T: Copy + Ord> RegionQuadtree<T> {
         Some(self.class_of(node))
     }
 
-    /// Each leaf's pixels and its class, depth first. Those at the map's edge may be cut short.
+    /// Lists each leaf's pixels and class, depth first. A leaf at the map's edge may be cut short.
     pub fn leaves(&self) -> impl Iterator<Item = (Rectangle, T)> {
         let mut waiting = vec![(self.nodes[0], Square::around(self.size))];
         std::iter::from_fn(move || {
@@ -156,7 +157,7 @@ impl<T: Copy + Ord> RegionQuadtree<T> {
         self.size
     }
 
-    /// The map's classes, ascending, each with how many pixels it has there.
+    /// The map's classes, ascending, each with the number of its pixels.
     pub fn classes(&self) -> &[(T, usize)] {
         &self.classes
     }
@@ -176,31 +177,31 @@ impl<T: Copy + Ord> RegionQuadtree<T> {
         self.misclassified
     }
 
-    /// The memory that its nodes take, at four bytes each.
+    /// The memory that the tree's nodes take, at four bytes each.
     pub fn bytes(&self) -> usize {
         size_of_val(&self.nodes[..])
     }
 
-    /// The memory that the map would take, with the fewest whole bytes a pixel that number its classes.
+    /// The memory that the map would take, with just enough whole bytes a pixel for its classes.
     pub fn image_bytes(&self) -> usize {
         let bits = self.classes.len().next_power_of_two().ilog2().max(1);
         self.size[0] * self.size[1] * bits.div_ceil(8) as usize
     }
 }
 
-/// Counts the classes in a rectangle.
+/// The state for counting the classes in one rectangle after another.
 struct ClassCounter {
     /// Each pixel's class, by its place among the classes.
     numbers: Vec<u32>,
     width: usize,
     purity: f64,
-    /// For each class. They are 0 between calls.
+    /// The pixels of each class so far. All the counts are 0 between calls.
     counts: Vec<usize>,
     seen: Vec<u32>,
 }
 
 impl ClassCounter {
-    /// The class that has enough of the pixels, if one has, and how many it lacks.
+    /// Finds the class that has enough of the pixels, if one has, and the number of other pixels.
     fn pure_class(&mut self, pixels: &Rectangle) -> Option<(u32, usize)> {
         let Self { numbers, width, purity, counts, seen } = self;
         let (all, mut counted, mut leader) = (pixels.area(), 0, 0);
@@ -214,7 +215,7 @@ impl ClassCounter {
                 }
             }
             counted += pixels.columns.len();
-            // It can still be pure if the rest all go to the ruler.
+            // The rectangle can still be pure if all its other pixels have the leading class.
             (counts[leader] + all - counted) as f64 / all as f64 >= *purity
         });
         let found = is_pure.then(|| (leader as u32, all - counts[leader]));

@@ -1,4 +1,4 @@
-//! Rectangles of pixels, and covering a part of a grid with few of them.
+//! Rectangles of pixels, and covering some of a grid's pixels with few of them.
 
 use std::ops::Range;
 
@@ -7,14 +7,14 @@ use super::Grid;
 /// A block of a grid's pixels.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rectangle {
-    /// From the left.
+    /// The columns, counted from the left.
     pub columns: Range<usize>,
-    /// From the top.
+    /// The rows, counted from the top.
     pub rows: Range<usize>,
 }
 
 impl Rectangle {
-    /// The number of its pixels.
+    /// The number of pixels in the rectangle.
     pub fn area(&self) -> usize {
         self.columns.len() * self.rows.len()
     }

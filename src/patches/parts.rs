@@ -14,7 +14,7 @@ pub(crate) const COLOURS: usize = 10;
 /// Parts share the first few colours evenly. The rest are used only where those run out.
 pub(crate) const EVERYDAY_COLOURS: usize = 7;
 
-/// Names the first cell with a vertex that is not finite. A program may have edited its cells.
+/// Names the first cell with a vertex that is not finite, as a program may have edited its cells.
 pub(crate) fn unwritable_vertex(cells: &[ConvexSolid]) -> Option<String> {
     let is_finite =
         |cell: &ConvexSolid| cell.positions.iter().flat_map(|p| p.iter()).all(|x| x.is_finite());
@@ -22,7 +22,7 @@ pub(crate) fn unwritable_vertex(cells: &[ConvexSolid]) -> Option<String> {
     Some(format!("cell {cell} has a vertex that is not finite"))
 }
 
-/// One piece as triangles.
+/// One patch, hull or cell, as triangles.
 #[derive(Clone, Debug)]
 pub(crate) struct Part {
     pub triangles: Vec<[u32; 3]>,
@@ -47,12 +47,13 @@ pub struct Parts<'a> {
 }
 
 impl<'a> Parts<'a> {
-    /// Each piece as its own faces.
+    /// Makes a part of each patch.
     pub fn of_patches(mesh: &'a Mesh, pieces: &Decomposition) -> Result<Self, DecomposeError> {
         pieces.check_covers(mesh).map(|()| Self::patches(mesh, pieces))
     }
 
-    /// Each piece as its convex hull. One whose hull is a segment or a point keeps its own faces.
+    /// Makes a part of each patch's hull. A patch whose hull is a segment or a point keeps its
+    /// faces.
     pub fn of_hulls(mesh: &'a Mesh, pieces: &Decomposition) -> Result<Self, DecomposeError> {
         pieces.check_covers(mesh).map(|()| Self::hulls(mesh, pieces))
     }
@@ -80,11 +81,11 @@ impl<'a> Parts<'a> {
         all
     }
 
-    /// The cells of a solid.
+    /// Makes a part of each of a solid's cells or approximate hulls.
     ///
     /// # Panics
     ///
-    /// If a cell was given a vertex that is not finite.
+    /// Panics if a cell was given a vertex that is not finite.
     pub fn of_cells(cells: &[ConvexSolid]) -> Self {
         if let Some(cause) = unwritable_vertex(cells) {
             panic!("{cause}");
@@ -100,7 +101,7 @@ impl<'a> Parts<'a> {
         Self::coloured(positions.into(), triangles, &neighbours)
     }
 
-    /// Pieces with many neighbours choose first, while they still have a choice.
+    /// Colours the parts greedily. Those with many neighbours go first, while they have a choice.
     fn coloured(
         positions: Cow<'a, [Point]>,
         triangles: Vec<Vec<[u32; 3]>>,
@@ -133,7 +134,7 @@ impl<'a> Parts<'a> {
         if is_far { bounds.centre() } else { Point::origin() }
     }
 
-    /// A part with its own vertices, numbered from 0.
+    /// Gives a part with vertices of its own, numbered from 0.
     pub(crate) fn standalone(&self, part: &Part) -> (Vec<Point>, Vec<[u32; 3]>) {
         let mut used = part.triangles.as_flattened().to_vec();
         used.sort_unstable();

@@ -7,9 +7,10 @@ pub(super) struct Buckets {
 }
 
 impl Buckets {
-    /// Each entry is a key, which is below `keys`, and a value. A bucket keeps their order.
+    /// Sorts entries of a key, which is below `keys`, and a value. Each bucket keeps their order.
     pub fn new(keys: usize, entries: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
-        // Counts go two places on, so that filling leaves each start in its own.
+        // Each count is stored two slots on, so that the filling below moves each start to its own
+        // slot.
         let mut starts = vec![0; keys + 2];
         entries.clone().for_each(|(key, _)| starts[key as usize + 2] += 1);
         (1..starts.len()).for_each(|key| starts[key] += starts[key - 1]);

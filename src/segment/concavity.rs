@@ -10,16 +10,17 @@ use crate::geom::polygon::sides;
 use crate::geom::{Vector, predicates};
 use crate::mesh::{EdgeLink, FaceId, Mesh};
 
-/// Angles are rounded to this many steps a degree. Otherwise the noise in a drawing's flat sides
-/// and equal corners would break their ties, and differently once the mesh is turned.
+/// Angles are rounded to this many steps a degree. Otherwise noise would break the ties among a
+/// drawing's flat sides and equal corners, and would break them differently once it is turned.
 const STEPS_A_DEGREE: f64 = 100.0;
 /// The weight where faces meet with no one angle between them.
 const DEEPEST_FOLD: f64 = 180.0;
-/// About as many parts as a person would name.
+/// The usual layer has at most this many parts, which is about as many as a person would name.
 const USUAL_PARTS: usize = 32;
 
 impl PartitionTree {
-    /// The natural parts of a mesh, such as legs, ears and handles. The elements are its faces.
+    /// Finds the natural parts of a mesh, such as legs, ears and handles. The elements are its
+    /// faces.
     ///
     /// The weight between two faces is the angle between their normals in degrees, to two decimals:
     /// positive at a concave edge and negative at a convex one. At a non-manifold or miswound edge
@@ -73,8 +74,8 @@ fn dual_graph(mesh: &Mesh) -> Vec<Edge> {
     edges
 }
 
-/// `along` is the shared edge, as the first face runs through it. A face with no area has a normal
-/// of zero, and lies flat with all its neighbours.
+/// The signed angle between two faces' normals. `along` is their edge, as the first runs through
+/// it. A face with no area has a normal of zero, and so lies flat with all its neighbours.
 fn concavity(own: &Vector, others: &Vector, along: &Vector) -> f64 {
     let sine = others.cross(own).dot(&along.try_normalize(0.0).unwrap_or_default());
     // Adding 0 turns a cosine of -0, which would give half a turn, into +0.
@@ -82,8 +83,8 @@ fn concavity(own: &Vector, others: &Vector, along: &Vector) -> f64 {
     (angle * STEPS_A_DEGREE).round() / STEPS_A_DEGREE
 }
 
-/// The faces with three different vertices, each only once. Every other face is tied to one of them
-/// that it touches, by an edge too high to divert anything else.
+/// Lists the faces with three different vertices, without repeats. Every other face is joined to
+/// one of those that it touches, by an edge whose weight is too high to affect anything else.
 fn sound_faces(mesh: &Mesh) -> (Vec<FaceId>, Vec<Edge>) {
     let (mut sound, mut joins, mut collapsed) = (Vec::new(), Vec::new(), Vec::new());
     let (mut originals, mut faces_at) = (HashMap::new(), vec![None; mesh.positions().len()]);

@@ -4,9 +4,10 @@ use super::{GraphError, PartitionTree, check_count};
 use crate::maps::Grid;
 
 impl PartitionTree {
-    /// The regions of an image with one channel or more. The elements are its pixels, row after row.
+    /// Finds the regions of an image of one channel or more. The elements are its pixels, row by
+    /// row.
     ///
-    /// Each is joined to the four beside it, and the weight is the gradient between them: the
+    /// Each pixel is joined to the four beside it, and the weight is the gradient between them: the
     /// Euclidean distance between their colours. Pixels that are `missing` or not finite are joined
     /// only to each other, so each hole stays one region until the root.
     pub fn of_image(

@@ -15,17 +15,17 @@ use std::sync::OnceLock;
 use buckets::Buckets;
 use watershed::{Basins, Edge, lowest_edges, watershed};
 
-/// Every grid fits. So many elements have at most 27 layers below the root, as each pass halves the
-/// regions that have a border, and so the elements and all regions can be counted in 32 bits.
+/// The limit admits every grid. Each pass halves the regions that have a border, so there are at
+/// most 27 layers below the root, and the elements and all regions can be counted in 32 bits.
 const MOST_ELEMENTS: usize = crate::maps::MAX_SAMPLES;
 
-/// A node of a [`PartitionTree`]. They are numbered from 0, layer by layer from the finest, and
+/// A node of a [`PartitionTree`]. Nodes are numbered from 0, layer by layer from the finest, and
 /// within a layer in the order of their first elements. The root is the last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RegionId(pub u32);
 
 impl RegionId {
-    /// Its place in per-region arrays.
+    /// The region's index in arrays that have an entry for each region.
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -41,15 +41,15 @@ impl fmt::Display for RegionId {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum GraphError {
-    /// It has no element, or over 150 million.
+    /// The graph has no element, or over 150 million.
     #[error("a partition tree takes from 1 to {MOST_ELEMENTS} elements, not {0}")]
     ElementCount(usize),
     /// An edge ends at no element.
     #[error("edge {edge} ends at element {element}, but there are only {count}, counted from 0")]
     NoSuchElement {
-        /// The edge.
+        /// The number of the edge.
         edge: usize,
-        /// Its end.
+        /// The end that is no element.
         element: u32,
         /// The number of elements.
         count: usize,
@@ -88,7 +88,7 @@ pub struct PartitionTree {
     basins: Vec<u32>,
     /// The first region of each layer, and then the number of regions.
     starts: Vec<u32>,
-    /// For each region but the root.
+    /// The parent of each region but the root.
     parents: Vec<u32>,
     sizes: Vec<u32>,
     passes: Vec<f64>,
@@ -98,11 +98,11 @@ pub struct PartitionTree {
 }
 
 impl PartitionTree {
-    /// The tree of a graph on the elements `0..elements`. Each edge has two ends and a weight, and
-    /// borders form along the high ones. The edges are gone through several times, and not stored.
+    /// Builds the tree of a graph on the elements `0..elements`. Each edge has two ends and a
+    /// weight, and borders form along high edges. The edges are read several times, and not stored.
     ///
-    /// Their order does not matter, a loop has no effect, and of parallel edges the lowest counts.
-    /// Weights may be negative or infinite. Parts that no edge joins meet only in the root.
+    /// The edges' order does not matter, a loop has no effect, and of parallel edges the lowest
+    /// counts. Weights may be negative or infinite. Separate components meet only in the root.
     pub fn new(
         elements: usize,
         edges: impl IntoIterator<Item = (u32, u32, f64), IntoIter: Clone>,
@@ -185,18 +185,18 @@ impl PartitionTree {
         self.starts.partition_point(|&start| start <= region.0) - 1
     }
 
-    /// The region of the next layer that it was merged into. The root has none.
+    /// The region of the next layer that `region` was merged into. The root has none.
     pub fn parent(&self, region: RegionId) -> Option<RegionId> {
         (region != self.root()).then(|| RegionId(self.parents[region.index()]))
     }
 
-    /// The regions that were merged into it, in order. Those of layer 0 have none.
+    /// The regions that were merged into `region`, in order. A region of layer 0 has none.
     pub fn children(&self, region: RegionId) -> impl ExactSizeIterator<Item = RegionId> + Clone {
         let children = if self.is_basin(region) { &[] } else { self.contents(region) };
         children.iter().copied().map(RegionId)
     }
 
-    /// Its parent, that one's parent, and so on up to the root.
+    /// The parent of `region`, that one's parent, and so on up to the root.
     pub fn ancestors(&self, region: RegionId) -> impl Iterator<Item = RegionId> + Clone {
         std::iter::successors(self.parent(region), |&below| self.parent(below))
     }
@@ -206,7 +206,7 @@ impl PartitionTree {
         self.ancestors(below).find(|&ancestor| ancestor >= above) == Some(above)
     }
 
-    /// Its elements, ascending, without those of any identified region below it.
+    /// The elements of `region`, ascending, without those of any identified region below it.
     pub fn members(&self, region: RegionId) -> Vec<u32> {
         let (mut members, mut waiting) = (Vec::with_capacity(self.size(region)), vec![region]);
         while let Some(next) = waiting.pop() {
@@ -219,19 +219,19 @@ impl PartitionTree {
         members
     }
 
-    /// The number of its [members](Self::members).
+    /// The number of a region's [members](Self::members).
     pub fn size(&self, region: RegionId) -> usize {
         self.sizes[region.index()] as usize
     }
 
-    /// The lowest weight on its border, over which it spills into its parent. It is infinite if no
-    /// edge leaves the region.
+    /// The lowest weight on a region's border, over which it spills into its parent. It is infinite
+    /// if no edge leaves the region.
     pub fn pass(&self, region: RegionId) -> f64 {
         self.passes[region.index()]
     }
 
-    /// For each region, the sum of `measure` over its [members](Self::members): an area, say, or
-    /// with [`size`](Self::size) a mean. It asks once for each element.
+    /// Sums `measure` over the [members](Self::members) of each region, to give an area, say, or
+    /// with [`size`](Self::size) a mean. `measure` is called once for each element.
     pub fn totals(&self, mut measure: impl FnMut(u32) -> f64) -> Vec<f64> {
         let mut totals = vec![0.0; self.sizes.len()];
         for (&basin, element) in self.basins.iter().zip(0..) {
@@ -243,12 +243,13 @@ impl PartitionTree {
         totals
     }
 
-    /// The region of `layer` that has `element`, or the identified one below that has taken it.
+    /// The region of `layer` that has `element`, or the identified region below it that has taken
+    /// it.
     pub fn region_at(&self, element: u32, layer: usize) -> RegionId {
         self.holder(self.basins[element as usize], layer)
     }
 
-    /// [`region_at`](Self::region_at) for each element in turn.
+    /// Gives [`region_at`](Self::region_at) for each element in turn.
     pub fn labels(&self, layer: usize) -> impl ExactSizeIterator<Item = RegionId> + Clone {
         let holders: Vec<_> = self.layer(0).map(|basin| self.holder(basin.0, layer)).collect();
         self.basins.iter().map(move |&basin| holders[basin as usize])
@@ -265,7 +266,7 @@ impl PartitionTree {
         self.mark(region, false);
     }
 
-    /// Whether it is marked.
+    /// Whether `region` is marked as identified.
     pub fn is_identified(&self, region: RegionId) -> bool {
         self.identified[region.index()]
     }
@@ -278,7 +279,7 @@ impl PartitionTree {
         while let Some(parent) = self.parent(region) {
             let size = &mut self.sizes[parent.index()];
             *size = if is_identified { *size - moved } else { *size + moved };
-            // Those above an identified region have lost all of it already.
+            // The ancestors of an identified region have lost all its members already.
             if self.is_identified(parent) {
                 break;
             }
@@ -315,7 +316,7 @@ fn check_count(elements: usize) -> Result<(), GraphError> {
     }
 }
 
-/// The edge between the regions of its ends, unless they are the same.
+/// The edge between the regions of an edge's two ends, unless they are the same region.
 fn across(labels: &[u32], (a, b, weight): Edge) -> Option<Edge> {
     let (a, b) = (labels[a as usize], labels[b as usize]);
     (a != b).then_some((a, b, weight))

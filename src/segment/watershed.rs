@@ -1,9 +1,10 @@
 //! The watershed cut of a graph with weighted edges, in nearly linear time and with no sorting.
 //!
-//! It is that of Cousty, Bertrand, Najman and Couprie (2009): a drop of water leaves each vertex
-//! by its lowest edge, and those that reach the same minimum form a basin. They leave ties open.
-//! Here a drop takes the steepest way down, crosses a plateau to its nearest outlet, and otherwise
-//! goes to the lower number. So the order and the direction of the edges never matter.
+//! The method is that of Cousty, Bertrand, Najman and Couprie (2009): a drop of water leaves each
+//! vertex by its lowest edge, and the vertices whose drops reach one minimum form a basin. The
+//! paper leaves ties open. Here a drop takes the steepest way down, crosses a plateau to its
+//! nearest outlet, and otherwise goes to the lower number. So the order and direction of edges
+//! never matter.
 
 use super::buckets::Buckets;
 use crate::mesh::Groups;
@@ -14,7 +15,7 @@ pub(super) type Edge = (u32, u32, f64);
 const NOWHERE: u32 = u32::MAX;
 
 pub(super) struct Basins {
-    /// Each vertex's basin. They are numbered in the order of their first vertices.
+    /// Each vertex's basin. Basins are numbered in the order of their first vertices.
     pub labels: Vec<u32>,
     pub count: usize,
 }
@@ -30,7 +31,7 @@ pub(super) fn lowest_edges(vertices: usize, edges: impl Iterator<Item = Edge>) -
     lowest
 }
 
-/// `lowest` is from [`lowest_edges`].
+/// Finds the basin of each vertex. `lowest` must come from [`lowest_edges`].
 pub(super) fn watershed(lowest: &[f64], edges: impl Iterator<Item = Edge>) -> Basins {
     let (mut drains, mut flats) = (vec![NOWHERE; lowest.len()], Vec::new());
     let level = |vertex: u32| lowest[vertex as usize];
@@ -66,7 +67,7 @@ pub(super) fn watershed(lowest: &[f64], edges: impl Iterator<Item = Edge>) -> Ba
     Basins { labels, count }
 }
 
-/// Gives a drain to each vertex that `flats` join to one which has, in waves from the outlets.
+/// Drains each plateau towards its outlets, breadth first. Each vertex gets a drain only once.
 fn drain_plateaus(drains: &mut [u32], flats: &[[u32; 2]]) {
     let ways = flats.iter().flat_map(|&[a, b]| [(a, b), (b, a)]);
     let ways = ways.filter(|&(_, to)| drains[to as usize] == NOWHERE);

@@ -7,14 +7,14 @@ use crate::geom::{ConvexSolid, Point, Triangle, span, triangle};
 use crate::mesh::Mesh;
 use crate::patches::Parts;
 
-/// The longest side of a triangle that may be of one colour, and the shortest that is worth
-/// cutting, as shares of the diagonal.
+/// A triangle with a side longer than this share of the diagonal is always cut.
 const COARSEST: f64 = 0.06;
+/// A triangle with no side longer than this share of the diagonal is never cut.
 const FINEST: f64 = 0.008;
-/// A triangle is cut while its heat varies by more than this.
+/// Any other triangle is cut while its distance varies by more than this share of the greatest.
 const STEP: f64 = 0.12;
 
-/// The hulls, and for each of their triangles its distance, from 0 to 255 at `most`.
+/// Cuts the hulls, and gives each triangle's distance from the solid, scaled so that `most` is 255.
 pub(super) fn error_map(
     mesh: &Mesh,
     found: &Approximation,

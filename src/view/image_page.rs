@@ -43,7 +43,8 @@ pub(super) fn image_page(title: &str, image: &Image, tree: &PartitionTree) -> io
         .to_string())
 }
 
-/// Basins are connected, so two bits for each pixel give them all.
+/// Encodes the basins as two bits a pixel: whether it shares one with its left and upper
+/// neighbours.
 fn joins(tree: &PartitionTree, width: usize) -> Vec<u8> {
     let basins: Vec<_> = tree.labels(0).collect();
     let mut bits = vec![0; basins.len().div_ceil(4)];
@@ -55,7 +56,7 @@ fn joins(tree: &PartitionTree, width: usize) -> Vec<u8> {
     bits
 }
 
-/// Colours as `0xRRGGBB`. Deeper images seldom fill their range, and are stretched to it.
+/// Gives each pixel's colour as `0xRRGGBB`. Samples of over 8 bits are stretched to fill the range.
 fn picture(image: &Image) -> Grid<u32> {
     let channels = image.channels();
     let is_hole = |at: usize| image.missing().is_some_and(|missing| missing.values()[at]);
@@ -72,7 +73,7 @@ fn picture(image: &Image) -> Grid<u32> {
             let sample = channels.get(k).unwrap_or(&channels[0]).values()[at];
             (255.0 * (sample - black) / (white - black)) as u8
         });
-        // With no red anywhere, it would be written as 16-bit grey.
+        // Red is at least 1, because a picture with no red would be written as 16-bit grey.
         *colour = u32::from_be_bytes([0, red.max(1), green, blue]);
     }
     picture

@@ -15,12 +15,12 @@ use crate::maps::Grid;
 use crate::patches::Surface;
 use crate::segment::PartitionTree;
 
-/// No tree has as many, so no earlier run has left a later one.
+/// No tree has this many layers, so an earlier run can have left no file with a higher number.
 const MOST_LAYERS: usize = 32;
 
 type LayerBytes<'a> = dyn Fn(usize) -> io::Result<Vec<u8>> + Sync + 'a;
 
-/// Labels are PNG files.
+/// Writes the folder of an image's tree, with each layer's labels as a PNG file.
 pub(crate) fn save_image_layers(
     tree: &PartitionTree,
     (name, image): (&str, &Image),
@@ -37,7 +37,7 @@ pub(crate) fn save_image_layers(
     save(tree, ("png", &png), page, folder)
 }
 
-/// Labels are piece files. The page opens at the layer that is `shown`.
+/// Writes the folder of a mesh's tree, with a piece file for each layer. The page opens at `shown`.
 pub(crate) fn save_mesh_layers(
     tree: &PartitionTree,
     (name, surface): (&str, &Surface),

@@ -8,7 +8,7 @@ use crate::geom::{Point, Vector};
 use crate::solid::Location;
 use crate::visibility::{Portal, VisibleSets};
 
-/// The eye starts at the one of this many random places that keeps the most faces.
+/// The eye starts at whichever of this many random places keeps the most faces.
 const TRIED_EYES: usize = 16;
 
 const SCRIPT: &str = concat!(
@@ -27,7 +27,7 @@ struct LevelPage {
     script: &'static str,
 }
 
-/// `up` is an axis such as `z` or `-y`, and by default the level's shortest.
+/// Writes the page. `up` is an axis such as `z` or `-y`, and by default is the level's shortest.
 pub(crate) fn level_page(
     title: String,
     sets: &VisibleSets,
@@ -58,7 +58,7 @@ pub(crate) fn level_page(
     LevelPage { title, data: embedded(&data), script: SCRIPT }.to_string()
 }
 
-/// Halfway up and at round coordinates, if there is room.
+/// Chooses where the eye starts: halfway up and at round coordinates, if there is room there.
 fn first_eye(sets: &VisibleSets, up: usize) -> Point {
     let bounds = sets.tree.mesh().bounds();
     let per_unit = 10f64.powi(3 - bounds.diagonal().log10().ceil() as i32);
@@ -73,7 +73,7 @@ fn first_eye(sets: &VisibleSets, up: usize) -> Point {
         .unwrap_or(bounds.max + bounds.size() / 4.0)
 }
 
-/// Along the longest level line to a face or, from outside the box, at its centre.
+/// Chooses the first direction: along the longest level sight line, or from outside at the centre.
 fn first_gaze(sets: &VisibleSets, eye: &Point, up: usize) -> Vector {
     let heading = |degrees: u16| {
         let (sin, cos) = f64::from(degrees).to_radians().sin_cos();
@@ -89,7 +89,7 @@ fn points(points: &[Point]) -> Value {
     doubles(points.iter().flat_map(|&p| <[f64; 3]>::from(p)))
 }
 
-/// In full, so that the page culls as the library does.
+/// Packs numbers at full precision, so that the page culls as the library does.
 fn doubles(numbers: impl Iterator<Item = f64>) -> Value {
     packed(numbers.map(f64::to_bits).flat_map(|bits| [bits as u32, (bits >> 32) as u32]))
 }

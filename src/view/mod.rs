@@ -1,4 +1,4 @@
-//! The viewer's pages, for a program that has the results already.
+//! The pages that show results in 3D, or as the layers of an image.
 
 mod error_map;
 mod image_page;
@@ -33,7 +33,7 @@ impl From<BadPose> for ViewError {
     }
 }
 
-/// A page that shows something in 3D, and works offline. It is that of `hullwright view`.
+/// A page that shows something in 3D and works offline, as `hullwright view` writes one.
 ///
 /// ```
 /// use hullwright::{Mesh, Model, View};
@@ -48,7 +48,7 @@ pub struct View {
     pub html: String,
 }
 
-/// A round primitive has no faces of its own to show.
+/// Gives a primitive a mesh, because a round one has no faces of its own to show.
 fn with_faces(model: &Model) -> Model {
     let faceted =
         model.shape.is_primitive().then(|| model.faceted(Player::SEGMENTS).ok()).flatten();
@@ -56,23 +56,24 @@ fn with_faces(model: &Model) -> Model {
 }
 
 impl View {
-    /// A model's pieces, its hierarchy and its mesh's defects.
+    /// Shows a model's pieces, its hierarchy and its mesh's defects.
     pub fn of_model(name: &str, model: &Model) -> Self {
         let model = with_faces(model);
         Self::of_one(name, &model.mesh().clone(), |it| it.add_hierarchies("pieces", &[model]))
     }
 
-    /// The convex cells of `mesh`.
+    /// Shows the convex cells of `mesh`.
     pub fn of_cells(name: &str, mesh: &Mesh, cells: &[ConvexSolid]) -> Self {
         Self::of_one(name, mesh, |it| it.add_cells("solid", "cell", &[Parts::of_cells(cells)]))
     }
 
-    /// The hulls that cover `mesh`, or only its `surface`, and where their error lies.
+    /// Shows the hulls that cover `mesh`, or only its `surface`, and where their error lies.
     pub fn of_hulls(name: &str, mesh: &Mesh, hulls: &Approximation, surface: bool) -> Self {
         Self::of_one(name, mesh, |it| it.add_approximations(std::slice::from_ref(hulls), surface))
     }
 
-    /// The second model in each of `poses`, with its distance from the first or its depth in it.
+    /// Shows the second model in each of `poses`, with its distance from the first or its depth in
+    /// it.
     pub fn of_pair(
         bodies: [(&str, &Model); 2],
         poses: &[Pose],
@@ -88,7 +89,7 @@ impl View {
         Ok(Self { html: viewer.page(&motion, None) })
     }
 
-    /// A robot as it moves through `rows` of joint values, with a plot of its clearance.
+    /// Shows a robot as it moves through `rows` of joint values, with a plot of its clearance.
     pub fn of_robot(
         robot: &Robot,
         rows: &[Vec<f64>],
@@ -98,12 +99,12 @@ impl View {
         Ok(Self { html: Player::of_robot(robot, rows, options)?.page("z")? })
     }
 
-    /// A scene as it stands. `name` gives each body's.
+    /// Shows a scene as it stands. `name` gives the name of each body.
     pub fn of_scene(scene: &Scene, name: impl Fn(BodyId) -> String) -> Result<Self, ViewError> {
         Ok(Self { html: Player::of_still(scene, &name).page("z")? })
     }
 
-    /// The frames that a scene file has yet to play.
+    /// Shows the frames that a scene file has yet to play.
     pub fn of_playback(title: &str, playback: Playback) -> Result<Self, ViewError> {
         Ok(Self { html: Player::of_scene(title.into(), playback)?.page("z")? })
     }

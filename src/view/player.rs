@@ -39,14 +39,14 @@ pub(crate) enum Unplayable {
     Pose(#[from] BadPose),
 }
 
-/// One shape of a body.
+/// One shape of a body, and its poses through the frames.
 struct Track {
     model: Arc<Model>,
     owner: usize,
     colour: usize,
-    /// The frame in which it appears.
+    /// The frame in which the shape appears.
     first: usize,
-    /// From that frame on. It stays at the last.
+    /// The shape's pose in each frame from `first` on. It stays at the last of them.
     poses: Vec<Pose>,
 }
 
@@ -69,12 +69,12 @@ pub(crate) struct Player {
     /// The names of the bodies.
     bodies: Vec<String>,
     tracks: Vec<Track>,
-    /// Each frame has a label.
+    /// Each frame's label and closest pair.
     frames: Vec<(String, Option<Nearest>)>,
 }
 
 impl Player {
-    /// The sides of a round primitive.
+    /// A round primitive is shown with this many sides.
     pub const SEGMENTS: usize = 32;
 
     pub fn check_length(frames: usize) -> Result<(), Unplayable> {
@@ -85,7 +85,7 @@ impl Player {
         }
     }
 
-    /// `rows` has joint values, and at least one set.
+    /// Plays a robot through `rows` of joint values, of which there must be at least one.
     pub fn of_robot(
         robot: &Robot,
         rows: &[Vec<f64>],
@@ -181,9 +181,9 @@ impl Player {
         }
     }
 
-    /// `up` is an axis such as `z` or `-y`.
+    /// Writes the page. `up` is an axis such as `z` or `-y`.
     pub fn page(&self, up: &str) -> Result<String, Unplayable> {
-        // Actors of one model share the geometry of the first of them.
+        // Shapes that have one model share the geometry of the first of them.
         let (mut firsts, tracks) = (HashMap::new(), self.tracks.iter().zip(0..));
         let twin =
             |(track, at): (&Track, usize)| *firsts.entry(Arc::as_ptr(&track.model)).or_insert(at);

@@ -18,7 +18,7 @@ use crate::patches::{Decomposition, EdgeKind, Parts, Surface};
 use crate::query::{Depth, Proximity, QueryOptions, Relation, batch, batch_distance};
 use crate::segment::PartitionTree;
 
-/// Deeper levels of a hierarchy are too fine to tell anything.
+/// A level with more groups than this is too fine to tell anything, and is left out.
 const MOST_GROUPS: usize = 4096;
 
 const SCRIPT: &str = concat!(
@@ -62,7 +62,7 @@ impl<'a> Viewer<'a> {
         Self { bodies, panels: Vec::new(), unit }
     }
 
-    /// Takes a model for each body.
+    /// Adds a panel of hierarchies and pieces, from a model for each body.
     pub fn add_hierarchies(&mut self, name: &str, models: &[Model]) {
         let layers = |model: &Model| {
             let levels = model.tree.levels(model.mesh().face_count(), MOST_GROUPS).into_iter();
@@ -74,7 +74,7 @@ impl<'a> Viewer<'a> {
         self.add_panel(name, models.iter().map(layers).collect());
     }
 
-    /// Takes the partition tree of each body, and the layer for the slider's last stop.
+    /// Adds a panel of parts, from each body's tree and the layer for the slider's last stop.
     pub fn add_parts(&mut self, trees: &[(&PartitionTree, usize)]) {
         let layers = self.bodies.iter().zip(trees).map(|((_, surface), &(tree, chosen))| {
             let shown = |number| {
@@ -91,14 +91,14 @@ impl<'a> Viewer<'a> {
         self.add_panel("waterfall", layers.collect());
     }
 
-    /// Takes the convex solids of each body, and what one is called.
+    /// Adds a panel of each body's convex solids, one of which is called a `noun`.
     pub fn add_cells(&mut self, name: &str, noun: &str, cells: &[Parts]) {
         let layers =
             cells.iter().enumerate().map(|(body, parts)| [self.cell_layer(body, noun, parts)]);
         self.add_panel(name, layers.collect());
     }
 
-    /// Takes the approximate hulls of each body, and adds a second panel that shows their error.
+    /// Adds a panel of each body's approximate hulls, and a second that shows their error.
     pub fn add_approximations(&mut self, all: &[Approximation], surface: bool) {
         let hulls: Vec<Parts> = all.iter().map(|found| Parts::of_cells(&found.hulls)).collect();
         self.add_cells("approximate", "hull", &hulls);
@@ -124,7 +124,7 @@ impl<'a> Viewer<'a> {
         layer
     }
 
-    /// What [`page`](Self::page) plays.
+    /// Measures the second model in each of `poses`, for [`page`](Self::page) to play.
     pub fn motion(
         [a, b]: [&Model; 2],
         poses: &[Pose],
@@ -136,8 +136,8 @@ impl<'a> Viewer<'a> {
         Ok(frames.map(|((pose, nearest), depth)| (*pose, nearest, depth)).collect())
     }
 
-    /// `motion` has each pose of the second body, and how near or deep the two are then. `up` is
-    /// an axis such as `z` or `-y`.
+    /// Writes the page. `motion` has each pose of the second body, and how near or deep the two are
+    /// then. `up` is an axis such as `z` or `-y`.
     pub fn page(&self, motion: &[(Pose, Proximity, Depth)], up: Option<&str>) -> String {
         let meshes: Vec<&Mesh> = self.bodies.iter().map(|(_, surface)| surface.mesh()).collect();
         let (first, last) = (meshes[0].bounds(), meshes[meshes.len() - 1].bounds());
@@ -199,7 +199,7 @@ pub(super) fn page_of(title: String, data: &Value) -> String {
     ViewerPage { script: SCRIPT, title, data: embedded(data) }.to_string()
 }
 
-/// As text in which no name can close the script element that holds it.
+/// Writes JSON in which no name can close the script element that holds it.
 pub(super) fn embedded(data: &Value) -> String {
     data.to_string().replace('<', "\\u003c")
 }

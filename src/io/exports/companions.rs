@@ -1,6 +1,6 @@
 //! The files that an export refers to: an OBJ's materials and a URDF's meshes.
 //!
-//! The user does not name them, so they replace only what can be shown to be an earlier export's.
+//! The user does not name these files, so they replace only files that an earlier export wrote.
 
 use std::collections::HashSet;
 use std::io::Read;
@@ -15,11 +15,11 @@ use crate::io::{FileError, obj_records, stem};
 
 /// An export names its companion within this many bytes of its start.
 const OPENING_BYTES: u64 = 16 << 10;
-/// In a folder of more files, opening them all for each export would take too long.
+/// In a folder of more files than this, opening them all for each export would take too long.
 const MOST_OPENED: usize = 2000;
 
-/// A URDF's visual mesh is named as its folder of cells, with this after. It is kept out of that
-/// folder, all of which a tool may load as cells.
+/// A URDF's visual mesh has the name of its folder of cells, and this ending. It is kept out of
+/// that folder, because a tool may load everything there as cells.
 pub(super) const VISUAL_ENDING: &str = "_visual.obj";
 /// Every URDF that Hullwright writes has this setting. Without it, some releases of MuJoCo look for
 /// the meshes beside the file.
@@ -169,7 +169,7 @@ fn free_name(export: &Path, endings: [&str; 2], refers_to: &dyn Fn(&Path, &str) 
     let ending = |path: &Path| path.extension().map(|ending| ending.to_ascii_lowercase());
     let may_refer = |other: &PathBuf| {
         let other_stem = plain_stem(other);
-        // Among very many exports, one with a companion under its own name is taken to use that.
+        // In a very full folder, an export whose name has a companion is assumed to use that one.
         let is_unrelated = names.len() > MOST_OPENED
             && names.contains(&format!("{other_stem}{}", endings[0]))
             && !(other_stem.starts_with(&stem) || stem.starts_with(&other_stem));
@@ -191,7 +191,7 @@ fn file_names(folder: &Path) -> impl Iterator<Item = String> + use<> {
     listing.filter_map(|entry| entry.file_name().into_string().ok())
 }
 
-/// The start of an ordinary file. It is empty for anything else.
+/// Reads the start of an ordinary file. The text is empty for anything else.
 fn opening(path: &Path, most_bytes: u64) -> String {
     let (place, mut bytes) = (resolve(path), Vec::new());
     if let Some(Ok(file)) = place.is_file().then(|| std::fs::File::open(place)) {

@@ -31,7 +31,7 @@ impl ExportFormat {
         (Self::Urdf, "urdf"),
     ];
 
-    /// A name with no extension is a table's.
+    /// Chooses the format by the extension. A name with none is taken as a table's.
     pub fn of(path: &Path) -> Result<Self, FileError> {
         let extension = path.extension().map_or("csv".into(), |typed| typed.to_string_lossy());
         suggest::choose("extension", &extension, &Self::EXTENSIONS)
@@ -44,7 +44,7 @@ impl ExportFormat {
 }
 
 impl Parts<'_> {
-    /// Writes `.glb`, `.svg`, or `.obj` with an `.mtl` beside it.
+    /// Writes the parts as `.glb`, as `.svg`, or as `.obj` with an `.mtl` beside it.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
         ExportFile::open(path.as_ref(), &[])?.write_parts(self, &stem(path))
     }
@@ -73,7 +73,7 @@ pub(crate) struct ExportFile {
 }
 
 impl ExportFile {
-    /// None of the `inputs` will be replaced.
+    /// Checks that the export can be written, and that it will replace none of the `inputs`.
     pub fn open(path: &Path, inputs: &[&Path]) -> Result<Self, FileError> {
         let (format, file) = (ExportFormat::of(path)?, Staged::sparing(path, inputs)?);
         match format {

@@ -10,8 +10,8 @@ use crate::io::obj_records;
 use crate::patches::Parts;
 
 impl Parts<'_> {
-    /// OBJ with an object for each piece. `materials` is the name under which you save
-    /// [`to_mtl`](Self::to_mtl).
+    /// Writes OBJ at full precision, with an object for each part. `materials` is the name of the
+    /// file in which you save [`to_mtl`](Self::to_mtl).
     pub fn to_obj(&self, materials: &str) -> String {
         let (mut text, mut first) = (format!("mtllib {materials}\n"), 1);
         for (number, part) in self.parts.iter().enumerate() {
@@ -23,7 +23,7 @@ impl Parts<'_> {
         text
     }
 
-    /// A material for each piece, because many readers group faces by material.
+    /// Writes a material for each part, because many readers group faces by material.
     pub fn to_mtl(&self) -> String {
         self.parts.iter().enumerate().map(|(number, part)| material(number, part.colour)).collect()
     }
@@ -55,7 +55,7 @@ fn material(number: usize, colour: usize) -> String {
     format!("newmtl piece_{number}\nKd {r:.3} {g:.3} {b:.3}\n")
 }
 
-/// Whether [`Parts::to_mtl`] could have written exactly this.
+/// Whether [`Parts::to_mtl`] could have written exactly this text.
 pub(super) fn is_our_mtl(mut text: &str) -> bool {
     for number in 0.. {
         match (0..PALETTE.len()).find_map(|colour| text.strip_prefix(&material(number, colour))) {

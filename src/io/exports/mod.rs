@@ -1,4 +1,4 @@
-//! Pieces in forms that other tools take.
+//! Writing parts, rigid bodies and pictures in the formats that other tools take.
 
 mod companions;
 mod file;

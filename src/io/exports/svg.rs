@@ -17,7 +17,7 @@ const SIZE: f64 = 4000.0;
 const BORDER: f64 = 50.0;
 const LINE_WIDTH: f64 = 4.0;
 const MAP_LINES: &str = "#404040";
-/// From the lowest ground to the highest.
+/// The colours of a terrain, from the lowest ground to the highest.
 const HEIGHT_TINTS: [&str; 8] =
     ["#4f9470", "#74a877", "#9cba80", "#c3ca8c", "#ddcf98", "#d9b98c", "#dcc3ae", "#f1e9e2"];
 
@@ -36,7 +36,7 @@ fn titled(title: &str) -> Xml {
 }
 
 impl Parts<'_> {
-    /// A shaded picture.
+    /// Draws a shaded picture of the parts.
     pub fn to_svg(&self, title: &str) -> String {
         let view = self.bounds().viewpoint();
         let centre = self.bounds().centre();
@@ -71,7 +71,7 @@ impl Parts<'_> {
     }
 }
 
-/// The triangles as they are `seen`, and their colours. A closed surface hides its own back.
+/// Lists the triangles as they are `seen`, and their colours. A closed surface omits its back.
 fn visible(all: &Parts, seen: &[Point]) -> (Vec<Triangle>, Vec<usize>) {
     let coloured = all.parts.iter().flat_map(|part| part.triangles.iter().zip(repeat(part.colour)));
     let edges: HashSet<(u32, u32)> =
@@ -82,7 +82,7 @@ fn visible(all: &Parts, seen: &[Point]) -> (Vec<Triangle>, Vec<usize>) {
     placed.filter(|(triangle, _)| !is_closed || area_vector(triangle).z > 0.0).unzip()
 }
 
-/// Empty for a fragment that is too small to see.
+/// Writes a polygon as path data. The text is empty if the polygon is too small to see.
 fn outline(mut corners: Vec<[i64; 2]>) -> String {
     corners.dedup();
     let [[x, y], _, _, ..] = corners[..] else { return String::new() };
@@ -94,7 +94,7 @@ fn outline(mut corners: Vec<[i64; 2]>) -> String {
 }
 
 impl Terrain {
-    /// The ground's triangles from above, tinted by height.
+    /// Draws the ground's triangles from above, tinted by height.
     pub fn to_svg(&self, title: &str) -> String {
         let corners = |triangle: &[u32; 3]| triangle.map(|at| self.positions[at as usize]);
         let ground = || self.triangles.iter().take(self.ground_triangles).map(corners);
@@ -120,7 +120,7 @@ impl Terrain {
 }
 
 impl RegionQuadtree<Class> {
-    /// Its leaves, coloured by class. A unit of the picture is a pixel.
+    /// Draws the leaves, coloured by class. One unit of the picture is one pixel of the map.
     pub fn to_svg(&self, title: &str) -> String {
         let mut outlines: BTreeMap<Class, String> = BTreeMap::new();
         for (Rectangle { columns, rows }, class) in self.leaves() {

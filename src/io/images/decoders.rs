@@ -1,4 +1,4 @@
-//! PNG, JPEG and BMP, through their crates.
+//! Reading PNG, JPEG and BMP, each with a crate of its own.
 
 use std::io::Cursor;
 
@@ -12,7 +12,7 @@ use super::{Image, Layout, damaged};
 use crate::io::Problem;
 use crate::maps::MAX_SAMPLES;
 
-/// Deflate gets no more bytes than this out of one.
+/// One byte of Deflate data expands to at most this many.
 const MOST_DEFLATED: usize = 1032;
 /// A JPEG spends a bit or more on 64 pixels, and a BMP two bytes on a run of 255.
 const MOST_PIXELS_A_BYTE: usize = 1024;

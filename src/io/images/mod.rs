@@ -1,4 +1,4 @@
-//! Images in, with the values that they store, and labels out.
+//! Reading images with the values that they store, and writing labels as images.
 
 mod decoders;
 pub(crate) mod maps;
@@ -21,7 +21,7 @@ const NO_IMAGE: &str = "this is no PNG, TIFF, JPEG, BMP, PBM, PGM or PPM image";
 pub struct Image {
     pub(super) channels: Vec<Grid<f64>>,
     pub(super) missing: Option<Grid<bool>>,
-    /// The pixels that are not wholly opaque, if it has an alpha channel.
+    /// The pixels that are not wholly opaque, if the image has an alpha channel.
     pub(super) translucent: Option<Grid<bool>>,
     white: Option<f64>,
     pub(super) shades: Shades,
@@ -34,7 +34,7 @@ pub struct Image {
 pub(super) enum Shades {
     Brightness,
     Darkness,
-    /// It is only the number of a colour.
+    /// A sample is only the number of a colour.
     Palette,
 }
 
@@ -80,7 +80,7 @@ impl Image {
         Self::decode(&read_bytes(path).in_file(path)?).unwrap_or_else(unknown).in_file(path)
     }
 
-    /// None if the bytes start as no known format does.
+    /// Decodes an image. It returns None if the first bytes match no known format.
     pub(super) fn decode(bytes: &[u8]) -> Option<Result<Self, Problem>> {
         Some(match bytes {
             [0x89, b'P', b'N', b'G', ..] => decoders::png(bytes),
@@ -97,12 +97,12 @@ impl Image {
         })
     }
 
-    /// One channel if every pixel is grey, and otherwise red, green and blue.
+    /// The image's channels: one if every pixel is grey, and otherwise red, green and blue.
     pub fn channels(&self) -> &[Grid<f64>] {
         &self.channels
     }
 
-    /// The one channel, or the brightness of the three by ITU-R BT.601.
+    /// Gives the image's one channel, or else the brightness of its three by ITU-R BT.601.
     pub fn into_grey(mut self) -> Grid<f64> {
         let mut grey = self.channels.remove(0);
         if let [green, blue] = &self.channels[..] {
@@ -130,12 +130,12 @@ impl Image {
         self.shades == Shades::Darkness
     }
 
-    /// Which parts of the file were left out, such as later pages.
+    /// The warnings about what was left out of the file, such as later pages.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
 
-    /// `is_missing` takes a pixel's number.
+    /// Marks more pixels as having no data. `is_missing` takes a pixel's number.
     pub(super) fn mark_missing(&mut self, is_missing: impl Fn(usize) -> bool) {
         for at in (0..self.channels[0].values().len()).filter(|&at| is_missing(at)) {
             let missing = self.missing.get_or_insert_with(|| self.channels[0].map(|_| false));
@@ -149,13 +149,13 @@ impl Image {
 struct Layout {
     width: usize,
     height: usize,
-    /// Grey, grey and alpha, colour, or colour and alpha.
+    /// The count is 1 for grey and 3 for colour, and one more with alpha.
     channels: usize,
     white: Option<f64>,
 }
 
 impl Layout {
-    /// Refuses a size before anything is allocated for it.
+    /// Refuses a size that is over the limit, before anything is allocated for it.
     fn new(width: usize, height: usize, channels: usize) -> Result<Self, Problem> {
         if sample_count(width, height)?.saturating_mul(channels) > MAX_SAMPLES {
             return Err(Problem::too_large(format!(
@@ -169,7 +169,7 @@ impl Layout {
         Self { white: Some(2f64.powi(bits.into()) - 1.0), ..self }
     }
 
-    /// `sample` takes a pixel's number and a channel.
+    /// Makes the image from `sample`, which takes a pixel's number and a channel.
     fn image(self, sample: impl Fn(usize, usize) -> f64) -> Result<Image, Problem> {
         let pixels = 0..self.width * self.height;
         let is_grey = |at| sample(at, 0) == sample(at, 1) && sample(at, 0) == sample(at, 2);
@@ -179,7 +179,7 @@ impl Layout {
         self.of_bands((0..colours).map(band).collect(), alpha)
     }
 
-    /// `colours` has one band or three.
+    /// Makes the image from whole bands. `colours` has one band or three.
     fn of_bands(
         self,
         mut colours: Vec<Vec<f64>>,

@@ -23,7 +23,7 @@ impl Rest<'_> {
         }
     }
 
-    /// The next number, of at most `digits`.
+    /// Reads the next number, which has at most so many `digits`.
     fn number(&mut self, digits: usize, what: &str) -> Result<usize, Problem> {
         self.skip_spaces_and_comments();
         let text = str::from_utf8(self.take_while(digits, u8::is_ascii_digit)).unwrap_or_default();
@@ -69,7 +69,7 @@ fn plain(mut rest: Rest, layout: Layout, is_bitmap: bool) -> Result<Image, Probl
     layout.image(|at, c| (values[at * channels + c] ^ usize::from(is_bitmap)) as f64)
 }
 
-/// `header` ends with its last digit.
+/// Reads binary samples. The `header` ends at its last digit, and `rest` follows it.
 fn raw((header, rest): (&[u8], &[u8]), layout: Layout, is_bitmap: bool) -> Result<Image, Problem> {
     let Layout { width, height, channels, white } = layout;
     let sample_bytes = if white > Some(255.0) { 2 } else { 1 };
@@ -84,8 +84,8 @@ fn raw((header, rest): (&[u8], &[u8]), layout: Layout, is_bitmap: bool) -> Resul
     };
     let (data, tail) =
         rest.split_at_checked(size).ok_or_else(|| miscount("it has fewer".into()))?;
-    // Other bytes that are left over may come from a longer gap, a false size, or line ends that
-    // were converted among the pixels. Each of those would shift the image.
+    // A last line end is harmless. Any other bytes that are left over may mean a longer gap, a
+    // false size, or line ends that were converted among the pixels. Each would shift the image.
     let is_last_line_end =
         tail == gap && !data[0].is_ascii_whitespace() && !(is_cr_lf && has_cr_lf(data));
     if !tail.is_empty() && !is_last_line_end {

@@ -12,7 +12,7 @@ pub(super) fn is_trailer(bytes: &[u8]) -> bool {
     text.all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace())
 }
 
-/// Judges the bytes that follow the last face of a binary file, in which a face takes `face_bytes`.
+/// Warns of the bytes after the last face of a binary file, in which a face takes `face_bytes`.
 pub(super) fn note_rest(soup: &mut Soup, rest: &[u8], face_bytes: usize) {
     match rest.len() {
         _ if is_trailer(rest) => {}
@@ -21,8 +21,8 @@ pub(super) fn note_rest(soup: &mut Soup, rest: &[u8], face_bytes: usize) {
     }
 }
 
-/// Judges the words that follow the last face in `source`. A line that starts with three numbers
-/// may be a vertex or a face, as in two files that were joined.
+/// Warns of the words after the last face in `source`, if a line starts with three numbers. Such a
+/// line may be a vertex or a face, as in two files that were joined.
 pub(super) fn note_words<'a>(
     soup: &mut Soup,
     source: &'a str,
@@ -49,7 +49,7 @@ pub(super) fn is_zeroed(positions: &[Point], corners: &[u32]) -> bool {
     corners.iter().all(|&vertex| vertex == 0) || corners.iter().all(is_origin)
 }
 
-/// Whether any of the `polygons` is zeroed, or the last two corners of all are.
+/// Whether any of the `polygons` is zeroed, or the last two corners of the last one are.
 pub(super) fn has_zeroed_face<'a>(
     positions: &[Point],
     polygons: impl Iterator<Item = &'a [u32]>,

@@ -6,7 +6,7 @@ use super::{MeshFormat, read_soup};
 use crate::geom::Point;
 use crate::io::{FileError, InFile, Problem, is_hidden};
 
-/// The points of each hull in a mesh file, or in a folder that has a file for each.
+/// Reads the points of each hull in a mesh file, or in a folder that has a file for each.
 ///
 /// In one file, a hull is an OBJ's `o` or `g`, or a glTF's primitive. Failing those, it is a
 /// connected set of faces.
@@ -18,7 +18,7 @@ pub fn load_hulls(path: impl AsRef<Path>) -> Result<Vec<Vec<Point>>, FileError> 
     }
 }
 
-/// The mesh files directly in `folder`, in order of name. There is at least one.
+/// Lists the mesh files directly in `folder`, in order of name. A folder with none is an error.
 pub(crate) fn meshes_in(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
     let mut files = Vec::new();
     for entry in folder.read_dir().in_file(folder)? {

@@ -12,11 +12,11 @@ fn words_of(source: &str) -> Words<impl Iterator<Item = Word<'_>>> {
 /// How the records of an OFF file lie on its lines.
 #[derive(Clone, Copy)]
 enum OffLayout {
-    /// One a line. Colours, normals and texture coordinates may follow on it.
+    /// Each record has a line, on which colours, normals and texture coordinates may follow it.
     Lines,
     /// Line breaks mean nothing, and a vertex has `extras` more numbers than its position.
     Free { extras: usize },
-    /// Each starts a line, may run on, and may be followed by a colour.
+    /// Each record starts a line, may run on to others, and may be followed by a colour.
     Wrapped { extras: usize },
 }
 
@@ -61,7 +61,8 @@ fn read_off(source: &str, layout: OffLayout) -> Result<Soup, Problem> {
         if is_vertex {
             (0..extras).try_for_each(|_| words.expect("a colour or a normal").map(drop))?;
         }
-        // A number that is missing shifts the rest, which shows in one of two ways.
+        // A missing number shifts the rest, which shows as a short face or as a line that is too
+        // long.
         let (line, is_wrapped) = (words.line(), matches!(layout, OffLayout::Wrapped { .. }));
         if soup.last_polygon().is_some_and(<[u32]>::is_empty) {
             return Err(Problem::on_line(line, "a face needs 3 corners"));
@@ -91,7 +92,7 @@ fn read_lines<'a>(
     check_rest(soup, source, words, counts)
 }
 
-/// Free-form: line breaks mean nothing.
+/// Reads TRI or POLY, in which line breaks mean nothing.
 pub(super) fn parse_swift(source: &str) -> Result<Soup, Problem> {
     let mut words = words_of(source);
     let keyword = words.expect("the word TRI or POLY")?;
@@ -106,7 +107,7 @@ pub(super) fn parse_swift(source: &str) -> Result<Soup, Problem> {
     check_rest(soup, source, words, counts)
 }
 
-/// The header's counts of vertices and faces, if the file is long enough for them.
+/// Reads the header's counts of vertices and faces, and checks that the file can hold them.
 fn promised(source: &str, [vertices, faces]: [Word; 2]) -> Result<[usize; 2], Problem> {
     let check = |word: Word, what, shortest: &str| {
         let count = word.count()?;
@@ -123,7 +124,7 @@ fn records([vertices, faces]: [usize; 2]) -> impl Iterator<Item = bool> {
     (0..vertices + faces).map(move |record| record < vertices)
 }
 
-/// An OFF file may list its edges after the faces, two numbers a line. More is a lost face.
+/// Checks what follows the faces. OFF may list edges there, two numbers a line; more may be a face.
 fn check_rest<'a>(
     mut soup: Soup,
     source: &'a str,

@@ -32,7 +32,7 @@ macro_rules! embed {
 
 const BUILT_IN: [(&str, &str); 5] = embed!("spoon", "cup", "torus", "gear", "bracket");
 
-/// The most meshes that a scene may show. Instances multiply a small file.
+/// The most meshes that a scene may show. With instances, a small file could fill the memory.
 const MAX_INSTANCES: usize = 1_000_000;
 
 fn check_instances(count: usize) -> Result<(), Problem> {
@@ -47,13 +47,13 @@ impl Mesh {
         Self::load_with(path, &MeshOptions::default())
     }
 
-    /// [`load`](Self::load), with options of your choice.
+    /// Reads a file as [`load`](Self::load) does, with options of your choice.
     pub fn load_with(path: impl AsRef<Path>, options: &MeshOptions) -> Result<Self, FileError> {
         finish(read_soup(path.as_ref()), path.as_ref(), options)
     }
 
-    /// The named parts of a file, where they lie: the objects of an OBJ, or else its groups, or the
-    /// nodes of a glTF. Any other file is one part, named after it.
+    /// Reads the named parts of a file, each where it lies: the objects of an OBJ, or else its
+    /// groups, or the nodes of a glTF. Any other file is one part, named after the file.
     pub fn load_parts(
         path: impl AsRef<Path>,
         options: &MeshOptions,
@@ -72,18 +72,18 @@ impl Mesh {
         finish(parse(bytes, Some(format), None), Path::new("<memory>"), options)
     }
 
-    /// What a command takes for a mesh: a file, or else a [built-in](Self::built_in) model, or a
-    /// generated shape such as `torus@4`.
+    /// Reads any name that a command takes for a mesh: a file, or else a [built-in](Self::built_in)
+    /// model, or a generated shape such as `torus@4`.
     pub fn named(name: impl AsRef<Path>, options: &MeshOptions) -> Result<Self, FileError> {
         load_model(name.as_ref(), options)
     }
 
-    /// Plain OBJ, at full precision.
+    /// Writes the mesh as plain OBJ, at full precision.
     pub fn to_obj(&self) -> String {
         obj_records(self.positions(), self.triangles(), 1).collect()
     }
 
-    /// One of the embedded models: `spoon`, `cup`, `torus`, `gear` or `bracket`.
+    /// Gives one of the embedded models: `spoon`, `cup`, `torus`, `gear` or `bracket`.
     pub fn built_in(name: &str) -> Option<Self> {
         finish(built_in_soup(name)?, Path::new(name), &MeshOptions::default()).ok()
     }
@@ -178,7 +178,7 @@ impl MeshFormat {
     }
 }
 
-/// Without a `path`, nothing outside the bytes is read.
+/// Parses a file's bytes. Without a `path`, no other file is read.
 fn parse(bytes: &[u8], format: Option<MeshFormat>, path: Option<&Path>) -> Result<Soup, Problem> {
     match format {
         _ if bytes.starts_with(b"version https://git-lfs") => Err(Problem::malformed(

@@ -10,7 +10,7 @@ const MAX_NAME_BYTES: usize = 256;
 
 pub(super) fn parse(source: &str) -> Result<Soup, Problem> {
     let mut reader = ObjReader::default();
-    // Pieces and result folders depend on the order of the vertices, which for OBJ is this one.
+    // Stored pieces and results depend on the order of the vertices, which for OBJ is first use.
     reader.soup.numbers_by_first_use = true;
     // A C string ends in one zero.
     let source = source.strip_suffix('\0').filter(|it| !it.ends_with('\0')).unwrap_or(source);
@@ -25,7 +25,7 @@ pub(super) fn parse(source: &str) -> Result<Soup, Problem> {
             continue;
         }
         let line = text::without_comment(line).trim_end();
-        // A folder's name can end the line before in a backslash that continues nothing.
+        // A backslash that ends a folder's name on the line before does not continue that line.
         if !record.is_empty() && matches!(line.split_whitespace().next(), Some("v" | "f")) {
             reader.add(text::words(record.drain(..)))?;
         }
@@ -49,7 +49,7 @@ pub(super) fn parse(source: &str) -> Result<Soup, Problem> {
     if index > count { Err(Problem::on_line(line, cause)) } else { Ok(reader.soup) }
 }
 
-/// Whether a `line` of `source` has zeros other than those that pad a name. Padding does not end a file.
+/// Whether a `line` of `source` has zeros that do not pad a name. Zeros at the file's end never do.
 fn is_zeroed(line: &str, source: &str) -> bool {
     let Some(start) = line.find('\0') else { return false };
     let (text, zeros) = line.split_at(start);
@@ -68,9 +68,9 @@ struct ObjReader {
     highest: (i64, usize),
     /// Zeros may have held vertices, so the numbers of all later vertices are unknown.
     is_past_zeros: bool,
-    /// In a file with objects, groups are parts of those.
+    /// In a file with objects, a group only divides its object, and starts no new one.
     has_objects: bool,
-    /// Groups name the parts unless objects do.
+    /// The name and first polygon of each group. They name the parts unless the objects do.
     groups: Vec<(String, usize)>,
 }
 
@@ -139,7 +139,7 @@ fn vertex_number(word: Word) -> Result<i64, Problem> {
     vertex.parse().map_err(|_| word.is_not("a vertex number"))
 }
 
-/// The lines for some triangles, whose first vertex gets the number `first`.
+/// Gives the lines of OBJ for some triangles, whose first vertex gets the number `first`.
 pub(crate) fn obj_records(
     positions: &[Point],
     triangles: &[[u32; 3]],

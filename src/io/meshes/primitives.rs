@@ -6,7 +6,7 @@ use crate::geom::tolerance::MAX_COORDINATE;
 use crate::io::{FileError, Problem};
 use crate::model::Model;
 
-/// Numbers between commas or spaces. Between semicolons, they may have decimal commas.
+/// Reads numbers between commas or spaces. Between semicolons, they may have decimal commas.
 pub(crate) fn numbers(typed: &str) -> Result<Vec<f64>, String> {
     let text = if typed.contains(';') && !typed.contains('.') {
         typed.replace(',', ".")
@@ -24,12 +24,12 @@ pub(crate) fn numbers(typed: &str) -> Result<Vec<f64>, String> {
     words.map(number).collect()
 }
 
-/// None unless `name` is no file, and starts with a primitive's name and a colon.
+/// Makes the primitive that `name` gives. It is None for a file, or if `name` is no `KIND:SIZES`.
 pub(crate) fn primitive(name: &Path) -> Option<Result<Model, FileError>> {
     scaled_primitive(name, 1.0)
 }
 
-/// [`primitive`], with every size multiplied.
+/// Makes a [`primitive`] with every size multiplied by `scale`.
 pub(crate) fn scaled_primitive(name: &Path, scale: f64) -> Option<Result<Model, FileError>> {
     let typed = name.to_string_lossy().to_lowercase();
     let (kind, sizes) = typed.split_once(':')?;

@@ -18,7 +18,7 @@ impl Scalar {
         }
     }
 
-    /// From exactly its [`width`](Self::width) in bytes.
+    /// Reads a number from exactly its [`width`](Self::width) in bytes.
     pub fn read(self, bytes: &[u8], is_big_endian: bool) -> f64 {
         let append = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
         let bits = match is_big_endian {

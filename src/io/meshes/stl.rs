@@ -9,7 +9,8 @@ use crate::mesh::{MeshWarning, Soup};
 const HEADER_BYTES: usize = 80;
 const FACET_BYTES: usize = 50;
 
-/// Many binary files also begin with `solid`, and some text files pad their name with zeros.
+/// Tells binary from text by several signs, as binary may begin with `solid` and text may hold
+/// zeros.
 pub(super) fn parse(bytes: &[u8]) -> Result<Soup, Problem> {
     let binary = bytes.get(HEADER_BYTES..).and_then(<[u8]>::split_first_chunk);
     let binary = binary.map(|(count, facets)| (u32::from_le_bytes(*count) as usize, facets));
@@ -94,8 +95,8 @@ fn parse_ascii(source: &str) -> Result<Soup, Problem> {
     Ok(soup)
 }
 
-/// Zeros may pad a name to the length of a binary header, or follow the last `endsolid`. Any others
-/// stand where facets were.
+/// Whether the text has zeros where facets were. Zeros may only pad a name to the length of a
+/// binary header, or follow the last `endsolid`.
 fn is_zeroed(source: &str) -> bool {
     if !source.contains('\0') {
         return false;
@@ -136,7 +137,7 @@ fn is_name_line(line: &str) -> bool {
     line.strip_prefix("end").unwrap_or(&line).trim_start().starts_with("solid")
 }
 
-/// What the next words close: `loop` for `endloop`, `end loop` or `end_loop`.
+/// Reads what the next words close: `loop` for `endloop`, `end loop` or `end_loop`.
 fn closed_block<'a>(
     words: &mut Words<impl Iterator<Item = Word<'a>>>,
 ) -> Result<Word<'a>, Problem> {

@@ -8,9 +8,9 @@ use crate::geom::{Plane, Point, Vector};
 use crate::io::{FileError, Problem, extension, writing};
 use crate::mesh::Mesh;
 
-/// GLB stores a mesh about its centre when it is this many diagonals from the origin.
+/// A GLB stores a mesh about its centre if that is over this many diagonals from the origin.
 const FAR_DIAGONALS: f64 = 4.0;
-/// STL is refused where a step of `f32` is over this share of the diagonal.
+/// STL is refused if rounding to `f32` would move a vertex by over this share of the diagonal.
 const COARSEST_STL: f64 = 1e-3;
 
 impl Mesh {

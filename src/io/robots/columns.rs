@@ -19,13 +19,13 @@ const UNITS: [(Quantity, &[&str], f64); 7] = [
     (Quantity::Quaternion, &["-", "1"], 1.0),
 ];
 
-/// Endings that belong to a pose, whatever comes before them.
+/// A column whose name has one of these endings belongs to a pose, whatever comes before it.
 const POSE_ENDINGS: [&str; 8] = ["theta", "tx", "ty", "tz", "qx", "qy", "qz", "qw"];
-/// Endings that belong to a base's pose if one of [`BASE_WORDS`], or nothing, comes before them.
+/// These endings belong to a base's pose if they follow one of [`BASE_WORDS`], or stand alone.
 const PLAIN_ENDINGS: [&str; 7] = ["x", "y", "z", "roll", "pitch", "yaw", "heading"];
 const BASE_WORDS: [&str; 9] =
     ["base", "root", "world", "odom", "chassis", "virtual", "floating", "planar", "robot"];
-/// Words for what else a log may give the pose of, or for what is no pose.
+/// A column with one of these words gives the pose of something else, or is no pose.
 const OTHER_WORDS: [&str; 12] = [
     "tool", "tcp", "ee", "eef", "target", "goal", "vel", "velocity", "acc", "force", "torque", "d",
 ];
@@ -36,9 +36,9 @@ const OTHER_WORDS: [&str; 12] = [
 pub struct JointColumn {
     /// The column's place among the headers, from 0.
     pub index: usize,
-    /// What turns its numbers into radians or metres.
+    /// The factor that turns the column's numbers into radians or metres.
     pub scale: f64,
-    /// Whether its header, or the caller, said what the unit is.
+    /// Whether the column's header, or the caller, said what the unit is.
     pub(crate) is_stated: bool,
 }
 
@@ -86,7 +86,7 @@ impl Robot {
         }
     }
 
-    /// A table that moves the base must not pass for one that leaves it standing.
+    /// Refuses unused columns that look like the base's pose, as the base would be left standing.
     fn refuse_base_pose(&self, unused: impl Iterator<Item = String>) -> Result<(), BadColumns> {
         let accounted = self.joints().iter().chain(self.locks().map(|(joint, _)| joint));
         let accounted: Vec<String> = accounted.flat_map(columns_of).collect();
@@ -138,7 +138,7 @@ pub(super) fn columns_of(joint: &Joint) -> Vec<String> {
     joint.variables().iter().map(|variable| column_name(&variable.name)).collect()
 }
 
-/// The size of the unit that a header gives in brackets. Brackets that are in the joint's name are no unit.
+/// Reads the size of the unit in a header's brackets. Brackets in the joint's own name are no unit.
 fn unit_in(header: &str, variable: &JointVariable) -> Result<Option<f64>, String> {
     let in_brackets = |text: &str| -> Vec<String> {
         let groups = text.split(['(', '[']).skip(1).filter_map(|it| it.split([')', ']']).next());

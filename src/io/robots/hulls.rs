@@ -20,20 +20,20 @@ use crate::mesh::Mesh;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CoveredMesh {
-    /// Its file.
+    /// The mesh's file.
     pub path: PathBuf,
-    /// As the URDF scales it, and filled, since a link is solid however open it is.
+    /// The mesh as the URDF scales it. It is filled, since a link is solid however open it is.
     pub mesh: Mesh,
-    /// They are at that scale too.
+    /// The hulls, at the same scale as the mesh.
     pub approximation: Approximation,
 }
 
-/// Bytes of the text, and what takes their place.
+/// A range of a text's bytes, and the text that replaces them.
 type Edit = (Range<usize>, String);
 
-/// Writes a copy of a URDF in which each collision mesh has given way to its [`approximate()`] hulls.
-/// Those go in the folder `NAME_hulls` beside the copy. Primitives stay as they are, and the paths
-/// of other files are made to lead from the copy.
+/// Writes a copy of a URDF in which each collision mesh is replaced by its [`approximate()`] hulls.
+/// The hulls go in the folder `NAME_hulls` beside the copy. Primitives stay as they are, and the
+/// paths of other files are changed so that they lead from the copy.
 pub fn approximate_urdf(
     urdf: impl AsRef<Path>,
     copy: impl AsRef<Path>,
@@ -42,7 +42,7 @@ pub fn approximate_urdf(
 ) -> Result<Vec<CoveredMesh>, FileError> {
     let (urdf, copy) = (urdf.as_ref(), copy.as_ref());
     let packages = Packages::new(urdf, finding);
-    // An error that is not the URDF's own comes as the inner one.
+    // The inner result has the errors of other files, which must not be blamed on the URDF.
     read_xml(urdf, |root, text| {
         let Description { links, .. } = Description::read(root, &packages)?;
         let shapes = Vec::from_iter(links.into_iter().flat_map(|(_, shapes)| shapes));
@@ -132,7 +132,7 @@ fn edited(text: &str, within: Range<usize>, mut edits: Vec<Edit>) -> String {
     made + text.get(done..within.end).unwrap_or_default()
 }
 
-/// Both are absolute.
+/// Finds the way to `path` from `folder`. Both must be absolute.
 fn relative(path: &Path, folder: &Path) -> String {
     let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
     let up = folder.components().skip(shared).map(|_| Component::ParentDir);

@@ -1,7 +1,7 @@
-//! Parts of a link or a joint that say where a shape is, but in a place or a spelling that is not read.
+//! Refusing geometry that a URDF gives in a place, or with a spelling, that is not read.
 //!
-//! URDF lets tools add elements of their own, so what is unknown is passed over. What looks like
-//! geometry is not: a robot that is read without it is not the robot that its author meant.
+//! URDF lets tools add elements of their own, so an unknown element is skipped. One that looks like
+//! geometry is an error, because the robot would not be the one that its author meant.
 
 use crate::io::Problem;
 use crate::io::xml::Element;
@@ -36,13 +36,13 @@ const DRAKE_ELEMENTS: [&str; 6] = [
     "member",
     "member_group",
 ];
-/// A name of this many letters or more is also known when one of them is wrong.
+/// A name of this many letters or more is still recognised when one letter is wrong.
 const LONG_NAME: usize = 5;
 
 /// What one kind of element may have.
 struct Layout {
     attributes: &'static [&'static str],
-    /// Children of which only one is read.
+    /// The kinds of child of which only one is read.
     single: &'static [&'static str],
     repeated: &'static [&'static str],
 }
@@ -73,7 +73,7 @@ pub(super) fn plain_name(element: Element<'_>) -> &str {
     name.strip_prefix("drake:").filter(|it| DRAKE_ELEMENTS.contains(it)).unwrap_or(name)
 }
 
-/// Whether it is a `<collision>`, or is one but for a prefix and holds a shape.
+/// Whether the element is a `<collision>`, or is a prefixed one that holds a shape.
 fn is_collision(element: &Element) -> bool {
     element.name() == "collision"
         || (element.name().ends_with(":collision")
@@ -148,7 +148,7 @@ fn differ(a: Element, b: Element) -> bool {
     a != b && (lacks(a, b) || lacks(b, a) || b.children().next().is_some())
 }
 
-/// Whether it is an `<origin>` of zeros, which changes nothing wherever it stands.
+/// Whether the element is an `<origin>` of zeros, which changes nothing wherever it stands.
 fn is_identity(element: Element) -> bool {
     let mut numbers = element.attributes().flat_map(|(_, value)| value.split_whitespace());
     element.name() == "origin"

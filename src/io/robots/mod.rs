@@ -32,10 +32,10 @@ use urdf::{Description, MeshFile, ShapeForm};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum UpAxis {
-    /// As the glTF standard has it. The mesh is turned so that its y lies along the link's z.
+    /// Y is up, as in the glTF standard. The mesh is turned so that its y lies along the link's z.
     #[default]
     Y,
-    /// As in a URDF. The mesh is taken as it is.
+    /// Z is up, as in a URDF. The mesh is taken as it is.
     Z,
 }
 
@@ -45,11 +45,11 @@ names!(UpAxis, "up axis", { Y => "y", Z => "z" });
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct RobotOptions {
-    /// Where `package://` is sought first: folders that hold packages, or a package's own.
+    /// The folders in which `package://` is sought first. Each is a package, or holds packages.
     pub package_paths: Vec<PathBuf>,
-    /// Which axis is up in its glTF meshes. The default is y, as in Drake and RViz.
+    /// The axis that is up in the robot's glTF meshes. The default is y, as in Drake and RViz.
     pub gltf_up: UpAxis,
-    /// Takes the faces that are left in a damaged mesh, as [`MeshOptions::allow_damage`] does.
+    /// Whether to take the faces that are left in a damaged mesh, as in [`MeshOptions`].
     pub allow_damage: bool,
 }
 
@@ -68,7 +68,7 @@ impl Robot {
         Self::load_with(urdf, &RobotOptions::default())
     }
 
-    /// [`load`](Self::load), with options of your choice.
+    /// Reads a URDF as [`load`](Self::load) does, with options of your choice.
     pub fn load_with(urdf: impl AsRef<Path>, options: &RobotOptions) -> Result<Self, FileError> {
         let packages = Packages::new(urdf.as_ref(), options);
         read_xml(urdf.as_ref(), |root, _| build(root, &packages, options))
@@ -126,7 +126,7 @@ fn build(root: Element, packages: &Packages, options: &RobotOptions) -> Result<R
     Ok(robot)
 }
 
-/// An error with the line of the link or the joint that it names.
+/// Gives an error the line of the link or the joint that it names.
 fn located(root: Element, error: &RobotError) -> Problem {
     let named =
         |kind, name: &str| root.all(kind).rfind(|element| element.get("name") == Some(name));
@@ -138,7 +138,7 @@ fn located(root: Element, error: &RobotError) -> Problem {
     Problem::on_line(culprit.unwrap_or(root).line(), error)
 }
 
-/// A link of one shape, named after its file or its kind of primitive, and numbered if `robot` has that name.
+/// Makes a link of one shape, named after its file or primitive, and numbered if the name is taken.
 pub(crate) fn lone_link(robot: &Robot, source: &Path, model: Model, pose: Pose) -> Link {
     let source = source.to_string_lossy().into_owned();
     let stem = match source.split_once(':').filter(|_| model.shape.is_primitive()) {

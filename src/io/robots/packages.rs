@@ -13,7 +13,7 @@ use crate::io::{Problem, Remedy, decode, is_hidden};
 const IGNORE_MARKERS: [&str; 3] = ["AMENT_IGNORE", "CATKIN_IGNORE", "COLCON_IGNORE"];
 
 pub(super) struct Packages {
-    /// Where a plain path starts: the URDF's folder, and then those that the user gave.
+    /// The folders from which a plain path is tried: the URDF's, and then those that the user gave.
     folders: Vec<PathBuf>,
     /// Where packages are sought, in order.
     roots: Vec<Root>,
@@ -22,10 +22,10 @@ pub(super) struct Packages {
 /// A folder that may be a package, or hold packages.
 struct Root {
     folder: PathBuf,
-    /// The name in its own `package.xml`.
+    /// The name in the folder's own `package.xml`.
     name: Option<String>,
-    /// The packages at any depth below it, found when first needed. Only a folder that the user
-    /// named is searched so, as one above the URDF may hold a whole disk.
+    /// The packages at any depth below the folder, found when first needed. Only a folder that the
+    /// user named is searched in this way, as one above the URDF may hold a whole disk.
     nested: Option<OnceLock<Vec<(String, PathBuf)>>>,
 }
 
@@ -48,7 +48,7 @@ impl Packages {
         Self { roots: roots.collect(), folders: std::iter::once(folder).chain(given).collect() }
     }
 
-    /// The file that a URDF calls `name`. The error lists every place that was tried.
+    /// Finds the file that a URDF calls `name`. The error lists every place that was tried.
     pub fn find(&self, name: &str) -> Result<PathBuf, Problem> {
         let in_package =
             ["package://", "model://"].iter().find_map(|scheme| name.strip_prefix(scheme));
@@ -77,7 +77,7 @@ impl Packages {
         Err(if in_package.is_some() { missing.remedied_by(Remedy::PackagePath) } else { missing })
     }
 
-    /// `path` starts with the package's name. Only a package of that name is looked into.
+    /// Finds a `path` that starts with a package's name. Only a package of that name is searched.
     fn find_in_package(
         &self,
         path: &str,
@@ -119,15 +119,15 @@ impl Root {
             || resolve(&self.folder).ends_with(package)
     }
 
-    /// The folders below it whose `package.xml` names this `package`.
+    /// Lists the folders below this one whose `package.xml` names this `package`.
     fn nested(&self, package: &str) -> impl Iterator<Item = &PathBuf> {
         let all = self.nested.iter().flat_map(|it| it.get_or_init(|| packages_below(&self.folder)));
         all.filter(move |(name, _)| name == package).map(|(_, folder)| folder)
     }
 }
 
-/// Each package's name and folder, the shallowest first. As in ROS, links are followed, and no
-/// package is sought in another or in a hidden folder.
+/// Lists each package's name and folder, the shallowest first. As in ROS, links are followed, and
+/// no package is sought inside another package or a hidden folder.
 fn packages_below(top: &Path) -> Vec<(String, PathBuf)> {
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
     let mut waiting = VecDeque::from([top.to_owned()]);

@@ -31,7 +31,8 @@ impl Robot {
             let off_by_default = off_by_default.collect::<Result<Vec<_>, _>>()?;
             self.read_virtual_joint(root)?;
 
-            // An obstacle must not lose its pairs for having the name of another variant's link.
+            // Only the robot's own links count, as an obstacle may be named like a link of another
+            // variant.
             let own = |name: &str| self.link(name).ok().filter(|&at| at < self.own_links().len());
             let numbered = disabled.iter().filter_map(|&[a, b]| Some([own(a)?, own(b)?]));
             let off: HashSet<[usize; 2]> = numbered.flat_map(|[a, b]| [[a, b], [b, a]]).collect();
@@ -51,8 +52,9 @@ impl Robot {
         })
     }
 
-    /// An SRDF that disables the pairs of its own links which it does not test, and those which
-    /// its `sample` shows to collide at rest, nearly always or never. The reasons say which is which.
+    /// Writes an SRDF. It disables the pairs of the robot's own links that are not tested, and
+    /// those that the `sample` shows to collide at rest, nearly always or never. Each pair has its
+    /// reason.
     pub fn to_srdf(&self, sample: &PairSample) -> String {
         let PairSample { configurations, seed, classes, .. } = sample;
         let locked = match self.locks().count() {
@@ -90,7 +92,7 @@ impl Robot {
         format!("{DECLARATION}\n{comment}\n{}\n", xml! { robot, name: self.name() }.listing(rules))
     }
 
-    /// Only a virtual joint of the root link can move the robot. The columns of any other are refused.
+    /// Reads the virtual joint of the root link. Any other cannot move the robot, and is skipped.
     fn read_virtual_joint(&mut self, root: Element) -> Result<(), Problem> {
         let mut moving = Vec::new();
         for element in root.all("virtual_joint") {

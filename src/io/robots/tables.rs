@@ -8,7 +8,7 @@ use crate::io::tables::{Table, column_name};
 use crate::io::{FileError, InFile, Problem};
 use crate::robot::{JointVariable, Quantity, Robot};
 
-/// A value may pass its limit by this much unremarked, as limits are often rounded values of pi.
+/// A value may pass its limit by this much with no warning, as limits are often a rounded pi.
 const LIMIT_SLACK: f64 = 1e-4;
 
 /// Rows of joint values, in radians and metres, and the columns that they came from.
@@ -22,7 +22,7 @@ pub(crate) struct Overrun<'a> {
     pub name: &'a str,
     pub limits: [f64; 2],
     pub rows: usize,
-    /// The first of them, from 0, and its value.
+    /// The first of those rows, from 0, and the joint's value in it.
     pub first: (usize, f64),
 }
 
@@ -38,7 +38,7 @@ impl Robot {
         Ok(self.read_rows(self.open_joint_table(path)?, in_degrees).in_file(path)?.rows)
     }
 
-    /// The same, but it first [frees the base](Self::free_base) if the table has the virtual joint's columns.
+    /// Reads a joint table, after [freeing the base](Self::free_base) if the table moves that.
     pub(crate) fn adopt_joint_table(
         &mut self,
         path: &Path,
@@ -87,7 +87,7 @@ impl Robot {
         Ok(JointTable { rows, columns })
     }
 
-    /// [`test_only`](Self::test_only) the pairs in a table with the columns `link_a` and `link_b`.
+    /// Calls [`test_only`](Self::test_only) with a table's pairs, from `link_a` and `link_b`.
     pub fn apply_pair_table(&mut self, path: impl AsRef<Path>) -> Result<(), FileError> {
         self.read_pairs(path.as_ref()).in_file(path.as_ref())
     }
@@ -123,8 +123,8 @@ fn is_past_limits(variable: &JointVariable, value: f64) -> bool {
     !(low - LIMIT_SLACK..=high + LIMIT_SLACK).contains(&value)
 }
 
-/// The header's cells as they were written, for a table that was just opened. Where spaces separate
-/// the cells, a leading `#` is no column, and a unit stands in a cell of its own after its name.
+/// Gives the header's cells as they were written, for a table that was just opened. Where spaces
+/// separate the cells, a leading `#` is no column, and a unit has a cell of its own after its name.
 fn headers_of(table: &Table) -> Vec<String> {
     let names = table.names();
     let skipped = usize::from(names.first().is_some_and(|it| *it != column_name(table.text(0))));

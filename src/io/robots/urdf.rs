@@ -37,12 +37,12 @@ pub(super) struct MeshFile {
 }
 
 impl MeshFile {
-    /// Equal for those that give the same mesh.
+    /// A key that is equal for files that give the same mesh.
     pub fn key(&self) -> (&Path, [u64; 3]) {
         (&self.path, self.scale.map(f64::to_bits).into())
     }
 
-    /// The mesh in its shape's frame, where z is up. The scale applies in that frame.
+    /// Reads the mesh into its shape's frame, where z is up. The scale applies in that frame.
     pub fn load(&self, options: &RobotOptions) -> Result<Mesh, FileError> {
         let is_gltf = MeshFormat::of_path(&self.path) == Some(MeshFormat::Gltf);
         let turn = match is_gltf && options.gltf_up == UpAxis::Y {
@@ -50,7 +50,7 @@ impl MeshFile {
             false => Matrix3::identity(),
         };
         let mut soup = read_soup(&self.path).in_file(&self.path)?;
-        // Dividing out the largest leaves the digits of an evenly scaled file to show its rounding.
+        // The largest factor is applied last, so that the file's digits still show its rounding.
         let largest = self.scale.amax();
         let factors = self.scale / largest;
         soup.positions
@@ -79,14 +79,14 @@ impl ShapeForm {
 
 pub(super) struct Collision<'a> {
     pub collision: Element<'a>,
-    /// Its `<mesh>`, `<box>` or the like.
+    /// The shape's own element, such as a `<mesh>` or a `<box>`.
     pub element: Element<'a>,
     pub pose: Pose,
     pub form: ShapeForm,
     pub source: String,
 }
 
-/// The lists of names are for the warnings of those names.
+/// What a URDF says. The last two fields list the links and joints that get those warnings.
 #[derive(Default)]
 pub(super) struct Description<'a> {
     pub links: Vec<(&'a str, Vec<Collision<'a>>)>,
@@ -157,7 +157,7 @@ impl<'a> Description<'a> {
     }
 }
 
-/// Expanded files often keep a macro's leavings in parts that are not read, such as `<gazebo>`.
+/// Refuses macros in what is read. Expanded files often keep some elsewhere, as in `<gazebo>`.
 pub(super) fn refuse_xacro(root: Element) -> Result<(), Problem> {
     const READ: [&str; 7] = ["collision", "origin", "axis", "limit", "mimic", "parent", "child"];
     const UNREAD_ATTRIBUTES: [&str; 2] = ["effort", "velocity"];
@@ -178,7 +178,7 @@ pub(super) fn refuse_xacro(root: Element) -> Result<(), Problem> {
     })
 }
 
-/// None if it gives neither end, or an infinite one, which is how some tools write no limit.
+/// Reads a joint's limits. It has none if neither end is given, or if either is infinite.
 fn limits(limit: Element) -> Result<Option<[f64; 2]>, Problem> {
     let ends = [limit.get("lower"), limit.get("upper")];
     let is_endless = |end: &str| end.trim().parse().is_ok_and(|it: f64| it.abs() > MAX_COORDINATE);
@@ -206,7 +206,7 @@ fn origin(parent: Element) -> Result<Pose, Problem> {
     Ok(Pose::from_parts(shift.into(), UnitQuaternion::from_euler_angles(roll, pitch, yaw)))
 }
 
-/// With how a person would name it.
+/// Reads a shape, and gives it with the text that names it: a path, or one such as `sphere:0.5`.
 fn form(element: Element, packages: &Packages) -> Result<(ShapeForm, String), Problem> {
     let size = |name| element.attribute(name).and_then(|_| number_or(element, name, 0.0));
     let sides = || element.attribute("size").and_then(|_| element.numbers::<3>("size"));

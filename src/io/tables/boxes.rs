@@ -7,7 +7,7 @@ use super::Table;
 use crate::geom::Bounds;
 use crate::io::{FileError, InFile, Problem};
 
-/// Boxes and then points, each with three dimensions before two.
+/// The columns of boxes in three and in two dimensions, and then those of points.
 const LAYOUTS: [&[&str]; 4] = [
     &["min_x", "min_y", "min_z", "max_x", "max_y", "max_z"],
     &["min_x", "min_y", "max_x", "max_y"],

@@ -10,16 +10,16 @@ pub enum BadColumns {
     /// No column has this name.
     #[error("no column is named '{0}'")]
     Missing(String),
-    /// Several have.
+    /// Several columns have this name.
     #[error("two columns are named '{0}'")]
     Repeated(String),
-    /// A column cannot be used as its header says. This is the cause, in words.
+    /// A column cannot be used as its header says. The text gives the cause.
     #[error("{0}")]
     Unusable(String),
 }
 
-/// The place in `header` of each of the `wanted` columns. As in a file, letter case and a unit in
-/// brackets do not count, and other columns are passed over.
+/// Finds the index in `header` of each of the `wanted` columns. As in a file, letter case and a
+/// unit in brackets do not count, and other columns are ignored.
 ///
 /// ```
 /// assert_eq!(hullwright::find_columns(&["name", "Y (mm)", "X (mm)"], &["x", "y"]), Ok(vec![2, 1]));
@@ -38,8 +38,8 @@ pub fn find_columns(header: &[&str], wanted: &[&str]) -> Result<Vec<usize>, BadC
     wanted.iter().zip(&keys).map(find).collect()
 }
 
-/// The places in `header` of a pose's 7 or 16 numbers, in the order that
-/// [`pose_from_numbers`](crate::pose_from_numbers) takes them. The columns are those of a pose file.
+/// Finds the columns of a pose's 7 or 16 numbers, which are named as in a pose file. Their indices
+/// come in the order that [`pose_from_numbers`](crate::pose_from_numbers) takes.
 pub fn find_pose_columns(header: &[&str]) -> Result<Vec<usize>, BadColumns> {
     let [quaternion, matrices @ ..] = LAYOUTS.map(|layout| find_columns(header, layout));
     quaternion.or_else(|error| matrices.into_iter().flatten().next().ok_or(error))

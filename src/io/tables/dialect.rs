@@ -20,7 +20,8 @@ pub(crate) struct Dialect {
 }
 
 impl Dialect {
-    /// Each way to split `line`, the likeliest first. The caller takes the first that makes sense.
+    /// Gives each way to split `line`, likeliest first. The caller takes the first that makes
+    /// sense.
     pub fn guesses(line: &str) -> impl Iterator<Item = (Self, Row)> + Clone {
         let is_possible = |it: &u8| b", ".contains(it) || line.as_bytes().contains(it);
         SEPARATORS.into_iter().filter(is_possible).map(|separator| {
@@ -37,7 +38,7 @@ impl Dialect {
         }
     }
 
-    /// Whether any run of spaces and tabs parts two cells, so that no cell is empty.
+    /// Whether cells are separated by runs of spaces and tabs, so that no cell is empty.
     pub fn is_spaced(self) -> bool {
         self.separator == b' '
     }
@@ -54,7 +55,7 @@ impl Dialect {
         RowReader { csv, dialect: self, first_line }
     }
 
-    /// The rows of a text in memory, which no error can interrupt.
+    /// Splits a text in memory into rows. Reading it cannot fail.
     pub fn rows(self, text: &str) -> impl Iterator<Item = Row> {
         let (mut rows, mut row) = (self.reader(text.as_bytes(), 1), Row::default());
         std::iter::from_fn(move || rows.read(&mut row).ok()?.then(|| row.clone()))
@@ -65,7 +66,7 @@ impl Dialect {
         self.rows(line).next().unwrap_or_default()
     }
 
-    /// Refuses a quote that was left open, and so took rows of `width` cells or more into its cell.
+    /// Refuses an unclosed quote, which shows as a cell that holds rows of `width` cells or more.
     pub fn check_quotes(self, row: &Row, width: usize) -> Result<(), Problem> {
         let is_row = |line: &str| {
             line.split(char::from(self.separator)).count() >= width
@@ -93,7 +94,7 @@ impl Row {
         self.record.len()
     }
 
-    /// A cell past the row's end is empty.
+    /// Gives one cell. A cell past the row's end is empty.
     pub fn cell(&self, column: usize) -> &str {
         self.record.get(column).unwrap_or_default().trim()
     }
@@ -130,7 +131,7 @@ impl<R: Read> RowReader<R> {
     }
 }
 
-/// Ends each line in LF alone, as `csv` counts lines by nothing else, and writes each tab as `tab`.
+/// A reader that ends each line in LF alone, by which `csv` counts, and turns each tab to `tab`.
 struct PlainSpace<R> {
     source: R,
     tab: u8,

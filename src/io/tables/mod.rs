@@ -22,7 +22,7 @@ use number::Unreadable;
 
 /// The labels that spreadsheets give to a row of sums.
 const TOTALS: [&str; 4] = ["total", "totals", "grand total", "sum"];
-/// A sum may be rounded by this share of itself.
+/// A row of sums may differ from the true sums by this share, as it is often rounded.
 const TOTAL_ROUNDING: f64 = 0.01;
 
 /// A table that is read a row at a time, in bounded memory.
@@ -47,7 +47,7 @@ impl Table {
         Self::open_first_of(path, &[layouts])
     }
 
-    /// [`open`](Self::open) with the first of several sets of layouts that fits any row. Layouts are
+    /// Opens a table with the first of several sets of layouts that fits any row. The layouts are
     /// numbered through all the sets.
     pub fn open_first_of(path: &Path, sets: &[&[&[&str]]]) -> Result<Self, Problem> {
         let (mut source, mut opening) = (open_as_utf8(path)?, Vec::new());
@@ -83,7 +83,7 @@ impl Table {
         repeated.map_or(Ok(()), |name| Err(self.problem(format!("two columns are named '{name}'"))))
     }
 
-    /// Refuses a row among the `titles`, as sorting a sheet together with its header leaves one.
+    /// Refuses a row of data among the `titles`. Sorting a sheet with its header leaves one there.
     fn check_titles(&self, titles: &str) -> Result<(), Problem> {
         let is_row = |row: Row| self.numeric.iter().all(|&at| self.is_number(row.cell(at)));
         let row =
@@ -119,13 +119,14 @@ impl Table {
         Ok(false)
     }
 
-    /// Tables that were joined end to end repeat their header. `first` is the first filled column.
+    /// Whether the row repeats the header, as in joined tables. `first` is its first filled column.
     fn repeats_header(&self, first: usize) -> bool {
         self.text(first).trim_start_matches(['#', ' ']).starts_with(char::is_alphabetic)
             && names_in(&self.row, self.dialect) == self.names
     }
 
-    /// An item may be named `total`, so the row's numbers must also be the sums.
+    /// Whether the row is a total. An item may be named `total`, so its numbers must be the sums
+    /// too.
     fn is_total(&self, first: usize) -> bool {
         let is_sum = |&at: &usize| {
             let (value, sum) = (self.dialect.marks.read(self.text(at)), self.sums[at].get());
@@ -136,7 +137,7 @@ impl Table {
             && self.numeric.iter().all(is_sum)
     }
 
-    /// A line that starts with `#`, in the column `first`, is a comment only if it cannot be a row.
+    /// Whether the row is a comment: its column `first` starts with `#`, and it cannot be data.
     fn is_comment(&self, first: usize) -> Result<bool, Problem> {
         let Some(rest) = self.text(first).strip_prefix('#') else { return Ok(false) };
         let mut cells: Vec<&str> = self.row.cells().collect();
@@ -147,7 +148,7 @@ impl Table {
             return Ok(false);
         }
         cells[first] = rest.trim_start_matches('#').trim_start();
-        // Between spaces, a mark that stands alone may be a cell or may come before the first one.
+        // Where spaces separate cells, a lone `#` may be a cell, or may come before the first one.
         let is_lone_mark = self.dialect.is_spaced() && cells[first].is_empty();
         let could_be_row =
             self.could_be_row(&cells) || (is_lone_mark && self.could_be_row(&cells[1..]));
@@ -199,10 +200,10 @@ impl Table {
         self.row.cell(column)
     }
 
-    /// The cell's text, without the apostrophe that marks it as such for a spreadsheet.
+    /// Reads a cell as a name, without the apostrophe that marks it as text for a spreadsheet.
     pub fn name(&self, column: usize) -> Result<&str, Problem> {
         let text = self.text(column);
-        // Names that differ only in such letters would become one.
+        // Names that differ only in letters that could not be decoded would become one.
         if text.contains(char::REPLACEMENT_CHARACTER) {
             let cause = format!("{} is not in UTF-8; save the file as CSV UTF-8", quoted(text));
             return Err(self.problem(cause));
@@ -233,7 +234,7 @@ impl Table {
     }
 }
 
-/// The path `-` is standard input.
+/// Opens a file, or standard input if the path is `-`, and decodes it.
 fn open_as_utf8(path: &Path) -> Result<impl Read + Send + use<>, Problem> {
     let file: Box<dyn Read + Send> =
         if path == "-" { Box::new(std::io::stdin()) } else { Box::new(open_input(path)?) };
@@ -250,7 +251,7 @@ struct Header {
 }
 
 impl Header {
-    /// Finds the first line that names all the columns of a layout. Those are numbered from `first`.
+    /// Finds the first line that names all the columns of a layout. Layouts count from `first`.
     fn find(text: &str, layouts: &[&[&str]], first: usize) -> Result<Self, Problem> {
         let cause = format!("no row names the columns {}; add that header", layouts[0].join(","));
         let (mut most_found, mut problem) = (0, Problem::malformed(cause));
@@ -276,12 +277,12 @@ impl Header {
     }
 }
 
-/// Between spaces, a header's comment mark is no column.
+/// Lists a header's names. Where spaces separate the cells, a lone `#` is no column.
 fn names_in(header: &Row, dialect: Dialect) -> Vec<String> {
     header.cells().filter(|&cell| !dialect.is_spaced() || cell != "#").map(column_name).collect()
 }
 
-/// A column's name is in lower case, without a comment mark, quotes or a unit in brackets.
+/// Gives a header cell in lower case, without a comment mark, quotes or a unit in brackets.
 pub(crate) fn column_name(cell: &str) -> String {
     let name = cell.split(['(', '[']).next().unwrap_or_default();
     name.trim_matches(|c: char| c.is_whitespace() || "#\"'".contains(c))

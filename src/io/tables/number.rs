@@ -2,7 +2,7 @@
 
 use crate::io::text::quoted;
 
-/// What a table has shown, beyond doubt, of how it writes fractions.
+/// The decimal marks that a table's cells have shown beyond doubt.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Marks {
     point: bool,
@@ -16,12 +16,12 @@ pub(crate) struct Marks {
 pub(crate) enum Unreadable {
     NoNumber,
     Ambiguous,
-    /// A plain space in it may group thousands, or stand for a separator that was left out.
+    /// A plain space in the cell may group thousands, or stand for a separator that was left out.
     Spaced,
 }
 
 impl Unreadable {
-    /// The message for a `cell` at a `place` that needs what is `expected`.
+    /// Writes the message for a `cell` at a `place` that needs what is `expected`.
     pub fn explain(self, cell: &str, place: &str, expected: &str) -> String {
         let doubt = match self {
             _ if cell.is_empty() => return format!("{place} is empty"),
@@ -56,8 +56,9 @@ impl Marks {
         self.read(cell) != Err(Unreadable::NoNumber)
     }
 
-    /// Reads a finite number. `1.234` and `1,234` may be fractions or thousands. Each is a fraction
-    /// unless the table uses the other mark for fractions, and the comma also needs a sign of being one.
+    /// Reads a finite number. `1.234` and `1,234` may be fractions or thousands. Either is a
+    /// fraction unless the table uses the other mark. The comma also needs some sign that it is a
+    /// decimal mark.
     pub fn read(self, typed: &str) -> Result<f64, Unreadable> {
         let finite = |value: f64| value.is_finite().then_some(value).ok_or(Unreadable::NoNumber);
         if let Some(value) = typed.parse().ok().filter(|_| !(self.comma && typed.contains('.'))) {
@@ -95,8 +96,8 @@ impl Marks {
     }
 }
 
-/// Without the spaces and apostrophes that group thousands or mark text, and with a plain minus.
-/// Any others stay, so that `1 0.5` is no number.
+/// Removes the spaces and apostrophes that group thousands or mark text, and makes the minus plain.
+/// Any other spaces stay, so that `1 0.5` is no number.
 fn tidy(cell: &str) -> String {
     let is_gap = |c: char| (c.is_whitespace() && !c.is_control()) || "'’".contains(c);
     let cell = cell.trim_matches(is_gap).replace(['−', '–'], "-");
@@ -108,15 +109,15 @@ fn tidy(cell: &str) -> String {
     format!("{sign}{whole}{rest}")
 }
 
-/// Whether a plain space parts `cell` into two numbers, as in `100 200`. No number starts as the
-/// second half of `1 000` does.
+/// Whether a plain space may split `cell` into two numbers, as in `100 200`. It cannot in `1 000`,
+/// as no number starts with such zeros.
 fn could_be_two(cell: &str) -> bool {
     let is_gap =
         |it: &[u8]| it[0].is_ascii_digit() && it[1] == b' ' && matches!(it[2], b'1'..=b'9');
     cell.as_bytes().windows(3).any(is_gap)
 }
 
-/// The last mark, unless it occurs twice and so must group thousands.
+/// Finds the decimal mark. It is the last mark, unless that occurs twice and so groups thousands.
 fn decimal_mark(cell: &str) -> Option<char> {
     cell.chars().rfind(|c| ".,".contains(*c)).filter(|&mark| cell.matches(mark).count() == 1)
 }

@@ -29,7 +29,7 @@ pub(crate) fn write(out: &mut dyn Write, pieces: &Decomposition, mesh: &Mesh) ->
     })
 }
 
-/// Each face's piece, by the file's own numbers.
+/// Reads each face's piece, as the file numbers them.
 pub(crate) fn read_labels(path: &Path, mesh: &Mesh) -> Result<Vec<u64>, FileError> {
     labels_of(path, mesh.face_count()).in_file(path)
 }

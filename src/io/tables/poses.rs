@@ -26,18 +26,18 @@ pub(crate) struct Case {
     pub distance: Option<f64>,
     /// Where a motion from `pose` ends.
     pub end: Pose,
-    /// When its file expects that motion's first contact. It is infinite for none.
+    /// The time of first contact that the file expects. It is infinite if there should be none.
     pub time: Option<f64>,
 }
 
 impl Case {
-    /// It stays at `pose`, and nothing is expected.
+    /// Makes a case that stays at `pose`, with no expected answer.
     pub fn at(pose: Pose) -> Self {
         Self { pose, distance: None, end: pose, time: None }
     }
 }
 
-/// The poses of a table with the columns `tx` to `qw`, or `m00` to `m33`.
+/// Reads the poses of a table with the columns `tx` to `qw`, or `m00` to `m33`.
 pub fn load_poses(path: impl AsRef<Path>) -> Result<Vec<Pose>, FileError> {
     PoseFile::open(path.as_ref())?.map(|case| Ok(case?.pose)).collect()
 }
@@ -49,7 +49,7 @@ impl From<BadPose> for Problem {
     }
 }
 
-/// Where a table keeps its poses. A number without a column is that of the identity.
+/// The columns of a table's poses. A number with no column takes its value from the identity.
 pub(crate) struct PoseColumns(Vec<Option<usize>>);
 
 impl PoseColumns {
@@ -57,8 +57,8 @@ impl PoseColumns {
         Self(names.iter().map(|name| table.column(name)).collect())
     }
 
-    /// For a table that may leave out the columns that it does not use. It may not give the missing
-    /// numbers under other names, which would leave everything unmoved or unturned.
+    /// Finds the columns of a table that may omit those that it does not use. Columns that give a
+    /// pose under other names are refused, as everything would be left unmoved or unturned.
     pub fn find_some(table: &Table) -> Result<Self, Problem> {
         table.check_unique(&POSE_COLUMNS)?;
         if let Some(name) = table.names().iter().find(|name| is_foreign_pose_column(name)) {

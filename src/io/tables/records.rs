@@ -1,4 +1,4 @@
-//! Rows of named values. CSV, JSON and every shown table come from these.
+//! Rows of named values, from which CSV, JSON and every printed table are made.
 
 use std::path::Path;
 
@@ -13,7 +13,7 @@ use crate::io::{FileError, InFile, Problem, decode, read_bytes};
 #[serde(transparent)]
 pub(crate) struct Row(serde_json::Map<String, Value>);
 
-/// A [`Row`] from `name: value` pairs.
+/// Makes a [`Row`] from `name: value` pairs.
 macro_rules! row {
     ($($name:ident: $value:expr),* $(,)?) => {
         $crate::io::tables::records::Row::default()$(.with(stringify!($name), $value))*
@@ -22,7 +22,7 @@ macro_rules! row {
 pub(crate) use row;
 
 impl Row {
-    /// A cell for each field of a struct.
+    /// Makes a row with a cell for each field of a struct.
     pub fn of(fields: &impl serde::Serialize) -> Self {
         match serde_json::to_value(fields) {
             Ok(Value::Object(cells)) => Self(cells),
@@ -40,7 +40,7 @@ impl Row {
         self
     }
 
-    /// Three cells, named by `prefix` and the axis.
+    /// Adds three cells, named by `prefix` and the axis.
     pub fn with_point(self, prefix: &str, point: &Point) -> Self {
         let cells = "xyz".chars().zip(point.iter());
         cells.fold(self, |row, (axis, &value)| row.with(format!("{prefix}{axis}"), value))
@@ -55,23 +55,23 @@ impl Row {
         self.0.iter().map(|(name, value)| (name.as_str(), value))
     }
 
-    /// Null where it has no such cell.
+    /// Gives the cell of this name, or null if the row has none.
     pub fn cell(&self, name: &str) -> &Value {
         self.0.get(name).unwrap_or(&Value::Null)
     }
 }
 
-/// For [`Row::parse`]: a number that is not finite was written as an empty cell.
+/// Reads a number for [`Row::parse`]. One that is not finite was written as an empty cell.
 pub(crate) fn number_or_nan<'de, D: serde::Deserializer<'de>>(cell: D) -> Result<f64, D::Error> {
     Ok(<Option<f64> as serde::Deserialize>::deserialize(cell)?.unwrap_or(f64::NAN))
 }
 
-/// For [`Row::parse`]: a spreadsheet may have saved a name as a number.
+/// Reads a name for [`Row::parse`], even if a spreadsheet has saved it as a number.
 pub(crate) fn text_of_any<'de, D: serde::Deserializer<'de>>(cell: D) -> Result<String, D::Error> {
     Ok(plain(&serde::Deserialize::deserialize(cell)?))
 }
 
-/// A user's name for something. One that is a plain count stays a number, which is just as safe.
+/// Makes a cell of a user's name. A plain count stays a number, which a spreadsheet cannot spoil.
 pub(crate) fn name_cell(name: &str) -> Value {
     name.parse::<u32>()
         .ok()
@@ -87,7 +87,7 @@ pub(crate) fn plain(value: &Value) -> String {
     }
 }
 
-/// Every column that any row has, in order of first appearance.
+/// Lists every column that any row has, in order of first appearance.
 pub(crate) fn columns(rows: &[Row]) -> Vec<&str> {
     let mut seen = std::collections::HashSet::new();
     rows.iter()

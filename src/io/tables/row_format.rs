@@ -12,7 +12,7 @@ pub(crate) struct RowFormat<'a> {
     is_json: bool,
 }
 
-/// Some rows as text. Making it apart from writing it lets many threads share the work.
+/// Some rows as text. Many threads can encode rows while one writes them.
 pub(crate) struct EncodedRows(Vec<u8>);
 
 impl<'a> RowFormat<'a> {
@@ -20,7 +20,7 @@ impl<'a> RowFormat<'a> {
         Self { columns: columns.into_iter().collect(), is_json }
     }
 
-    /// Each of `rows` has its cells in the order of the columns.
+    /// Encodes `rows`, each of which has its cells in the order of the columns.
     pub fn encode(
         &self,
         rows: impl IntoIterator<Item: IntoIterator<Item: Borrow<Value>>>,

@@ -13,7 +13,7 @@ pub(crate) const MANIFEST: &str = "manifest.json";
 
 pub(crate) struct Checksums {
     folder: PathBuf,
-    /// Names with their checksums. While a file is being replaced it has two.
+    /// The files' names with their checksums. A file has two while it is being replaced.
     listed: BTreeSet<(String, String)>,
     /// Recognises a file that is not listed as Hullwright's, from its name and its text.
     pub is_ours_unlisted: fn(&str, &str) -> bool,
@@ -63,7 +63,8 @@ impl Checksums {
             |(name, bytes): &(String, Vec<u8>)| Staged::holding(&self.folder.join(name), bytes);
         let staged = files.iter().map(stage).collect::<Result<Vec<_>, _>>()?;
 
-        // A kill at any point leaves each file, old or new, on the list.
+        // If the process is killed at any point, each file is on the list, whether it is old or
+        // new.
         let touched: Vec<&String> = files.iter().map(|(name, _)| name).chain(outdated).collect();
         let mut during = self.listed.clone();
         let ours = touched.iter().filter(|name| self.is_ours(name));
@@ -91,7 +92,7 @@ impl Checksums {
         self.stage_list(&self.listed)?.commit()
     }
 
-    /// In the format of `sha256sum`.
+    /// Stages the list, in the format of `sha256sum`.
     fn stage_list(&self, list: &BTreeSet<(String, String)>) -> Result<Staged, FileError> {
         let text: String = list.iter().map(|(name, sum)| format!("{sum}  {name}\n")).collect();
         Staged::holding(&self.folder.join(CHECKSUMS), text.as_bytes())

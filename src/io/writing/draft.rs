@@ -14,14 +14,14 @@ fn drafts() -> MutexGuard<'static, BTreeSet<PathBuf>> {
     DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The next contents of `target`. It holds no file open, and is removed unless it is placed.
+/// The next contents of `target`. A draft holds no file open, and is removed unless it is placed.
 pub(crate) struct Draft {
     path: PathBuf,
     target: PathBuf,
 }
 
 impl Draft {
-    /// It has the permissions of the file that it will replace, or else the usual ones.
+    /// Makes a draft with the permissions of the file that it will replace, or else the usual ones.
     pub fn beside(target: &Path) -> io::Result<(Self, File)> {
         let folder = target.parent().unwrap_or(target);
         std::fs::create_dir_all(folder)?;
@@ -57,7 +57,7 @@ impl Drop for Draft {
     }
 }
 
-/// As far as it is allowed: only root gives a file away, and some file systems have no modes.
+/// Copies the owner and mode where it can. Only root may give a file away, and FAT has no modes.
 fn inherit_access(file: &File, earlier: &Metadata) {
     #[cfg(unix)]
     {

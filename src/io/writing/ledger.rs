@@ -1,7 +1,7 @@
 //! The files that one command reads and writes, so that none is both, and none is written twice.
 //!
-//! Inputs are entered where they are opened, which covers those that other files name. Only the
-//! command line keeps a ledger, since a program may well load a file and save over it. A program
+//! Inputs are recorded where they are opened, so those that other files name count too. Only the
+//! command line keeps this record, since a program may well load a file and save over it. A program
 //! names the inputs of one save with [`sparing`].
 
 use std::cell::RefCell;
@@ -25,8 +25,8 @@ thread_local! {
     static SPARED: RefCell<Vec<FileId>> = const { RefCell::new(Vec::new()) };
 }
 
-/// Calls `save`, and makes any of the library's writers in it fail rather than replace or remove one
-/// of the `inputs`. That also holds for the files that an export puts beside the one that is named.
+/// Calls `save`. Within it, the library's writers fail rather than replace or remove one of the
+/// `inputs`. That also holds for the files that an export puts beside the one that is named.
 ///
 /// ```
 /// use hullwright::{Mesh, sparing};
@@ -36,7 +36,7 @@ thread_local! {
 /// # Ok::<(), hullwright::FileError>(())
 /// ```
 pub fn sparing<T>(inputs: impl IntoIterator<Item: AsRef<Path>>, save: impl FnOnce() -> T) -> T {
-    /// Takes them off the list again, also if `save` is cancelled.
+    /// Dropping this takes the inputs off the list again, even if `save` is cancelled.
     struct Restore(usize);
     impl Drop for Restore {
         fn drop(&mut self) {
@@ -68,7 +68,7 @@ pub(crate) fn start() -> Result<(), FileError> {
     Ok(())
 }
 
-/// Fails if the file is already an output.
+/// Records a file as an input. It fails if the file is already an output.
 pub(crate) fn enter_input(path: &Path) -> Result<(), Problem> {
     let is_output = with_ledger(|ledger| {
         let Some(id) = FileId::of(path) else { return false };
@@ -76,14 +76,14 @@ pub(crate) fn enter_input(path: &Path) -> Result<(), Problem> {
         ledger.outputs.contains(&id)
     });
     if is_output == Some(true) {
-        // The error will be laid at the file that names this one.
+        // The message has the path, as the error may be blamed on the file that names this one.
         let cause = format!("the output would overwrite {}, which is an input", path.display());
         return Err(Problem::in_the_way(cause));
     }
     Ok(())
 }
 
-/// For a temporary input that is about to be removed, whose inode an output may then be given.
+/// Forgets a temporary input that is about to be removed, as an output may then get its inode.
 #[cfg(feature = "experiments")]
 pub(crate) fn forget_input(path: &Path) {
     with_ledger(|ledger| FileId::of(path).map(|id| ledger.inputs.remove(&id)));

@@ -21,7 +21,7 @@ const STREAMS: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self
 
 type Contents<'a> = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + 'a>;
 
-/// A file that is written beside its place, and takes that place only on [`commit`](Self::commit).
+/// A file that is written as a draft, and takes its place only on [`commit`](Self::commit).
 pub(crate) struct Staged {
     path: PathBuf,
     /// A device or a pipe has no claim, as it cannot be replaced and is written directly.

@@ -3,10 +3,10 @@
 use std::fs::Metadata;
 use std::path::{Component, Path, PathBuf};
 
-/// As many as Linux follows before it calls them a loop.
+/// Linux follows this many links before it calls them a loop.
 const MOST_LINKS: usize = 40;
 
-/// Where `path` leads once links are followed and missing folders are made. It need not exist.
+/// Finds where `path` leads once links are followed and folders are made. It need not exist.
 pub(crate) fn resolve(path: &Path) -> PathBuf {
     fn walk(place: &mut PathBuf, path: &Path, links: &mut usize) {
         for step in path.components().filter(|&step| step != Component::CurDir) {
@@ -29,13 +29,14 @@ pub(crate) fn resolve(path: &Path) -> PathBuf {
     place
 }
 
-/// Equal for all the names of one ordinary file. Devices, pipes and folders have none.
+/// A key that is equal for all the names of one ordinary file. Devices, pipes and folders have
+/// none.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum FileId {
     /// A device and an inode, which hard links and open streams share.
     #[cfg(unix)]
     Node(u64, u64),
-    /// For a file that is yet to be made, and on systems with no inodes.
+    /// The resolved path stands for a file that is yet to be made, and on systems with no inodes.
     Place(PathBuf),
 }
 

@@ -38,17 +38,17 @@ impl<'a> Element<'a> {
         })
     }
 
-    /// The name has any prefix but the root's, whether or not that is declared.
+    /// The element's name. It keeps any prefix but the root's, whether or not that is declared.
     pub fn name(self) -> &'a str {
         self.node().name.strip_prefix(self.own_prefix).unwrap_or(self.node().name)
     }
 
-    /// No other element of the document has this number.
+    /// The element's number, which no other element of the document has.
     pub fn number(self) -> usize {
         self.number
     }
 
-    /// The bytes that it takes in the text.
+    /// The range of bytes that the element takes in the text.
     pub fn range(self) -> Range<usize> {
         self.node().range.clone()
     }
@@ -61,12 +61,13 @@ impl<'a> Element<'a> {
         self.node().children.iter().map(move |&child| self.at(child))
     }
 
-    /// Itself, and all below it.
+    /// Lists this element and all those inside it.
     pub fn descendants(self) -> impl Iterator<Item = Self> {
         (self.number..self.node().end).map(move |number| self.at(number))
     }
 
-    /// Refuses what `matters` beside this root or in a second one, where it would not be read.
+    /// Refuses an element that `matters` beside this root or in a second root, where it is not
+    /// read.
     pub fn refuse_outside(self, matters: fn(Element) -> bool) -> Result<(), Problem> {
         let others = self.parent().children().filter(|&other| other != self);
         let inside = |other: Self| other.children().filter(move |_| other.name() == self.name());
@@ -105,22 +106,22 @@ impl<'a> Element<'a> {
         self.get(attribute).ok_or_else(|| self.problem(format!("has no '{attribute}'")))
     }
 
-    /// An attribute of so many numbers, if it is there.
+    /// Reads an attribute of exactly `N` numbers, if the element has it.
     pub fn numbers<const N: usize>(self, attribute: &str) -> Result<Option<[f64; N]>, Problem> {
         self.get(attribute).map(|text| self.exactly(text, &quoted(attribute))).transpose()
     }
 
-    /// Its text, as so many numbers.
+    /// Reads the element's text as exactly `N` numbers.
     pub fn content<const N: usize>(self) -> Result<[f64; N], Problem> {
         self.exactly(self.text(), "its text")
     }
 
-    /// Its text, as a list.
+    /// Reads the element's text as a list.
     pub fn list<T>(self, read: fn(&Word<'a>) -> Result<T, Problem>) -> Result<Vec<T>, Problem> {
         self.words(self.text(), read)
     }
 
-    /// An attribute that counts something.
+    /// Reads an attribute that is a whole number, if the element has it.
     pub fn count(self, attribute: &str) -> Result<Option<usize>, Problem> {
         let read = |text: &str| Word { line: 0, text: text.trim() }.count();
         self.get(attribute).map(read).transpose().map_err(|problem| problem.at_line(self.line()))
@@ -130,12 +131,12 @@ impl<'a> Element<'a> {
         &self.node().text
     }
 
-    /// It is counted from the start of the file, so it is for errors only.
+    /// Finds the element's line. That scans the text from its start, so it is for errors only.
     pub fn line(self) -> usize {
         self.tree.line_at(self.node().range.start)
     }
 
-    /// `fault` follows the element's name.
+    /// Makes an error in which `fault` follows the element's name.
     pub fn problem(self, fault: impl std::fmt::Display) -> Problem {
         Problem::on_line(self.line(), format!("<{}> {fault}", self.name()))
     }

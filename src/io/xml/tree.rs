@@ -1,7 +1,7 @@
 //! The elements of an XML text, read as leniently as ROS and PyBullet read them.
 //!
-//! `quick-xml` finds the end of each piece of markup and splits the attributes. Nothing here guesses
-//! at structure: every element must be closed by its own name, so none can vanish into another.
+//! `quick-xml` finds the end of each tag and splits its attributes. Nothing here guesses at
+//! structure: every element must be closed by its own name, so none can vanish into another.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -18,12 +18,12 @@ use crate::io::text::quoted;
 use crate::workers::checkpoint;
 
 const MAX_DEPTH: usize = 1024;
-/// Entities multiply a small file.
+/// An entity's text is limited, as a small file could otherwise expand to fill the memory.
 const MAX_ENTITY_BYTES: usize = 256;
 
 pub(crate) struct Tree<'a> {
     source: &'a str,
-    /// In the order of their start tags, after one that stands for the whole document.
+    /// The elements in the order of their start tags, after a node for the whole document.
     pub(super) nodes: Vec<Node<'a>>,
     /// The entities that the document declares. One that is more than a short text has no value.
     entities: HashMap<&'a str, Option<&'a str>>,
@@ -34,23 +34,23 @@ pub(super) struct Node<'a> {
     pub name: &'a str,
     pub attributes: Vec<Attribute<'a>>,
     pub text: Cow<'a, str>,
-    /// The bytes from its start tag to its end tag.
+    /// The bytes from the element's start tag to its end tag.
     pub range: Range<usize>,
     pub parent: usize,
     pub children: Vec<usize>,
-    /// The number of the first node after all those in it.
+    /// The number of the first node after all those inside this one.
     pub end: usize,
 }
 
 pub(super) struct Attribute<'a> {
     pub name: &'a str,
     pub value: Cow<'a, str>,
-    /// The bytes between its quotes.
+    /// The bytes between the value's quotes.
     pub range: Range<usize>,
 }
 
 impl<'a> Tree<'a> {
-    /// The text ends at its first zero byte, as it does for a reader in C.
+    /// Parses a document. The text ends at its first zero byte, as it does for a reader in C.
     pub fn parse(whole: &'a str) -> Result<Self, Problem> {
         let source = whole.split('\0').next().unwrap_or_default();
         let mut tree = Self { source, nodes: vec![Node::default()], entities: HashMap::new() };
@@ -125,7 +125,7 @@ impl<'a> Tree<'a> {
         Ok(())
     }
 
-    /// The name and the attributes take `length` bytes after the `<`.
+    /// Adds an element whose name and attributes take `length` bytes after the `<`.
     fn add_element(
         &mut self,
         parent: usize,
@@ -178,7 +178,7 @@ impl<'a> Tree<'a> {
         }
     }
 
-    /// The text in `range` with its references replaced. An `&` that starts none stands for itself.
+    /// Replaces the references in a `range` of the text. An `&` that starts none stands for itself.
     fn unescaped(&self, range: Range<usize>) -> Result<Cow<'a, str>, Problem> {
         let raw = &self.source[range.clone()];
         let Some((before, references)) = raw.split_once('&') else { return Ok(raw.into()) };
@@ -215,8 +215,8 @@ impl<'a> Tree<'a> {
     }
 }
 
-/// Where the next markup starts. A `<` is only text, as in `a < b`, if no name follows it at once and
-/// no `>` comes before the next `<`.
+/// Finds where the next markup starts. A `<` is only text, as in `a < b`, if no name follows it at
+/// once and no `>` comes before the next `<`.
 fn next_markup(source: &str, from: usize) -> Option<usize> {
     source[from..].match_indices('<').map(|(at, _)| from + at).find(|&at| {
         let rest = &source[at + 1..];

@@ -2,15 +2,15 @@
 
 use super::field::Field;
 
-/// A height over a triangle is about ten roundings deep, in terms of the range of heights times
-/// the triangle's length over its width.
+/// A height over a triangle gathers about ten roundings, each of the range of heights times the
+/// triangle's length over its width. This count leaves a margin.
 const ARITHMETIC_ROUNDINGS: f64 = 32.0;
 
 /// A triangle is over a sixth of a cell wide, so moving its corners this far cannot turn it over.
 const FARTHEST_SHIFT: f64 = 0.03;
 
-/// The most that rounding can add to a measured error: that of the measuring, and that of storing
-/// the vertices. It is 0 for whole numbers in whole cells, and infinite if the plan would be lost.
+/// Bounds what rounding can add to a measured error, both in measuring and in storing the vertices.
+/// It is 0 for whole numbers in whole cells, and infinite if a triangle could turn over.
 ///
 /// `range` holds every height, and the base.
 pub(super) fn allowance(

@@ -11,7 +11,7 @@ use crate::workers::checkpoint;
 type Delaunay =
     ConstrainedDelaunayTriangulation<Point2<f64>, (), (), (), HierarchyHintGenerator<f64>>;
 
-/// Triangles of positive area that fill the inside of `border`, with no other vertices.
+/// Fills the inside of `border` with triangles of positive area, and adds no vertex.
 pub(super) fn underside(field: &Field, border: &[[Sample; 2]]) -> Vec<[Sample; 3]> {
     let mut corners: Vec<Sample> = border.iter().map(|edge| edge[0]).collect();
     corners.sort_unstable();
@@ -33,7 +33,7 @@ pub(super) fn underside(field: &Field, border: &[[Sample; 2]]) -> Vec<[Sample; 3
     }
     let sample = |point: Point2<f64>| field.sample([point.x as i64, point.y as i64]);
 
-    // The inside lies to the left of the border, and spreads as far as the border lets it.
+    // The inside lies to the left of the border, and is flooded from there. No face is taken twice.
     let border: HashSet<_> = border.iter().collect();
     let mut entrances: Vec<_> = delaunay
         .directed_edges()

@@ -1,19 +1,19 @@
 //! The coarsest mesh of right triangles that fits, from the binary triangle tree of ROAM.
 //!
 //! A triangle is halved at the middle of its hypotenuse, together with the one on the other side,
-//! so there are no cracks. Each is judged by all of its own samples, and only when it appears.
-//! The grid lies in the corner of a square whose side is a power of two, and triangles that reach
-//! out of the grid are halved until they do not.
+//! so there are no cracks. Each is checked once, when it appears, against all of its samples. The
+//! grid lies in the corner of a square whose side is a power of two, and triangles that reach out
+//! of the grid are halved until they do not.
 
 use super::field::{Field, Place, Sample, doubled_area};
 use crate::workers::checkpoint;
 
-/// The ends of the hypotenuse and then the right angle, in the order that gives a positive area.
+/// A triangle as the ends of its hypotenuse and then its right angle, with a positive area.
 #[derive(Clone, Copy)]
 struct RightTriangle([Place; 3]);
 
 impl RightTriangle {
-    /// None for half of a cell, which cannot be halved again.
+    /// The middle of the hypotenuse. Half of a cell has none, as it cannot be halved again.
     fn middle(self) -> Option<Place> {
         let [a, b, _] = self.0;
         let [x, y] = [a[0] + b[0], a[1] + b[1]];
@@ -25,13 +25,13 @@ impl RightTriangle {
         [Self([apex, a, middle]), Self([b, apex, middle])]
     }
 
-    /// The one on the other side of the hypotenuse.
+    /// The triangle on the other side of the hypotenuse.
     fn neighbour(self) -> Self {
         let [a, b, apex] = self.0;
         Self([b, a, [0, 1].map(|axis| a[axis] + b[axis] - apex[axis])])
     }
 
-    /// The two that are halved at `middle`.
+    /// The two triangles that are halved at `middle`.
     fn around(middle @ [x, y]: Place) -> [Self; 2] {
         let half = 1 << (x | y).trailing_zeros();
         let [dx, dy] = match (x & half != 0, y & half != 0) {
@@ -51,11 +51,11 @@ struct Bintree<'a> {
     field: &'a Field,
     /// For each sample, whether the triangles around it have been halved there.
     is_vertex: Vec<bool>,
-    /// The vertices whose four triangles are still to be judged.
+    /// The vertices whose four triangles are still to be checked. A sample enters at most once.
     unchecked: Vec<Sample>,
 }
 
-/// Triangles of positive area. They cover each half of a cell whose three corners have data.
+/// Makes triangles of positive area, which cover each half cell whose three corners have data.
 pub(super) fn triangulate(field: &Field) -> Vec<[Sample; 3]> {
     let side = (field.width.max(field.height) - 1).next_power_of_two() as i64;
     let root = RightTriangle([[0, 0], [side, side], [0, side]]);
@@ -106,7 +106,8 @@ impl Bintree<'_> {
         }
     }
 
-    /// Both triangles around it must exist first, and each is made by adding its right angle.
+    /// Adds a vertex. The two triangles that it halves must exist, so their right angles are added
+    /// too.
     fn add_vertex(&mut self, place: Place) {
         if !self.field.contains(place) || self.has_vertex(place) {
             return;

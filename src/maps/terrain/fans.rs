@@ -4,9 +4,9 @@ use super::field::Sample;
 
 const NONE: u32 = u32::MAX;
 
-/// A corner is numbered three times its triangle, plus its place in it.
+/// Triangles, with a list of corners at each sample. Corner `k` of triangle `t` is `3 * t + k`.
 pub(super) struct Fans {
-    /// A triangle that was removed starts with `NONE`.
+    /// The triangles. The corners of one that was removed are `NONE`.
     triangles: Vec<[Sample; 3]>,
     /// For each sample, the first of a list of the corners on it.
     first: Vec<u32>,
@@ -14,11 +14,11 @@ pub(super) struct Fans {
     next: Vec<u32>,
 }
 
-/// A triangle as one of its corners sees it.
+/// One triangle of the fan around a vertex.
 #[derive(Clone, Copy)]
 pub(super) struct Wedge {
     pub triangle: u32,
-    /// The edge opposite.
+    /// The edge opposite the vertex runs `from` one sample `to` another.
     pub from: Sample,
     pub to: Sample,
 }
@@ -48,7 +48,7 @@ impl Fans {
         })
     }
 
-    /// The edges that only one triangle has, as that triangle runs along them.
+    /// Lists the edges that only one triangle has, in that triangle's direction.
     pub fn border(&self) -> Vec<[Sample; 2]> {
         let leaving = |vertex| {
             let is_open = move |wedge: &Wedge| self.around(vertex).all(|it| it.to != wedge.from);
@@ -57,7 +57,7 @@ impl Fans {
         self.vertices().flat_map(leaving).collect()
     }
 
-    /// Into the place of a triangle that was removed.
+    /// Puts a triangle into the slot of one that was removed.
     pub fn put(&mut self, triangle: u32, corners: [Sample; 3]) {
         self.triangles[triangle as usize] = corners;
         for (corner, vertex) in (3 * triangle..).zip(corners) {

@@ -1,6 +1,6 @@
-//! The heights, and how far a triangle over them strays from its samples.
+//! The heights, and how far a triangle over them is from its samples.
 //!
-//! Triangles have their corners on samples, so the plan is in whole numbers and is exact.
+//! Triangles have their corners on samples, so their x and y are whole numbers, and are exact.
 
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ pub(super) type Place = [i64; 2];
 /// The bintree's are at most twice as steep.
 const STEEPEST_STEPS: f64 = 4.0;
 
-/// Twice the area of a triangle, with a sign for its turn.
+/// Twice the signed area of a triangle.
 pub(super) fn doubled_area([a, b, c]: [Place; 3]) -> i64 {
     (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
 }
@@ -22,11 +22,12 @@ pub(super) fn doubled_area([a, b, c]: [Place; 3]) -> i64 {
 pub(super) struct Field {
     pub width: usize,
     pub height: usize,
-    /// NaN where there is no data.
+    /// The heights, row after row, with NaN where there is no data.
     pub heights: Vec<f64>,
     /// The most that a triangle may rise over one column and one row together.
     pub steepest: f64,
-    /// The most that a triangle may stray, with few enough bits that its product with an area is exact.
+    /// The most that a triangle may miss a sample by. It has few bits, so times an area it is
+    /// exact.
     tolerance: f64,
 }
 
@@ -49,7 +50,7 @@ impl Field {
         Self { width, height: heights.len() / width, heights, steepest, tolerance: 0.0 }
     }
 
-    /// Below zero, only triangles that rounding cannot touch will fit.
+    /// Sets the tolerance. If it is below zero, only triangles that rounding cannot touch will fit.
     pub fn with_tolerance(self, tolerance: f64) -> Self {
         // An area takes at most 29 bits, which leaves 24.
         Self { tolerance: f64::from_bits(tolerance.to_bits() & (u64::MAX << 29)), ..self }
@@ -84,7 +85,8 @@ impl Field {
         plane.area == 1.0 || self.all_residuals(&plane, |residual| residual <= limit)
     }
 
-    /// The most that a triangle strays from a sample, with the last division rounded up.
+    /// The greatest distance of a triangle from one of its samples, with the last division rounded
+    /// up.
     pub fn error(&self, corners: [Place; 3]) -> f64 {
         let (plane, mut most) = (self.plane(corners), 0.0f64);
         self.all_residuals(&plane, |residual| {
@@ -110,7 +112,7 @@ impl Field {
         TrianglePlane { corners, first_height, area: doubled_area(corners) as f64, rise }
     }
 
-    /// Whether `accept` takes each sample's distance from the plane, times the facet's `area`.
+    /// Whether `accept` holds for each sample's distance from the plane, times the plane's `area`.
     fn all_residuals(&self, plane: &TrianglePlane, mut accept: impl FnMut(f64) -> bool) -> bool {
         let &TrianglePlane { corners, first_height, area, rise } = plane;
         spans(corners).all(|(y, xs)| {
@@ -127,13 +129,13 @@ impl Field {
     }
 }
 
-/// Each row that a triangle reaches, with the columns that are in or on it.
+/// Lists each row that a triangle reaches, with the columns that are in or on the triangle.
 fn spans(mut corners: [Place; 3]) -> impl Iterator<Item = (i64, Range<i64>)> {
     corners.sort_unstable_by_key(|corner| corner[1]);
     let [top, middle, bottom] = corners;
     let slope = |a: Place, b: Place| (b[0] - a[0]) as f64 / (b[1] - a[1]).max(1) as f64;
     let [long, upper, lower] = [slope(top, bottom), slope(top, middle), slope(middle, bottom)];
-    // An edge meets a row on a column, or twice this far from one. Rounding is far less.
+    // An edge meets a row either on a column or twice this far from one. Rounding is far less.
     let nudge = 0.5 / (bottom[1] - top[1]) as f64;
     (top[1]..bottom[1] + 1).map(move |y| {
         let a = top[0] as f64 + long * (y - top[1]) as f64;

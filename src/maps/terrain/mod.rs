@@ -1,7 +1,7 @@
 //! Height maps as meshes, within a proven error at every sample.
 //!
-//! `bintree` finds the coarsest mesh of right triangles that fits, `thin` takes out the vertices
-//! that other triangles can do without, and `base` closes the result. `field` judges every triangle.
+//! `bintree` finds the coarsest mesh of right triangles that fits, `thin` removes the vertices that
+//! are not needed, and `base` closes the result. `field` checks every triangle.
 
 mod allowance;
 mod base;
@@ -29,14 +29,14 @@ pub struct TerrainOptions {
     /// The distances between neighbouring samples along x and y. The default is what a map's file
     /// gives, or else 1.
     pub cell: Option<[f64; 2]>,
-    /// Multiplies every height. The default is 1, and a negative one turns depths into heights.
+    /// The factor on every height. The default is 1, and a negative one turns depths into heights.
     pub height_scale: f64,
-    /// Closes the mesh into a solid, with a flat underside at this height, after scaling.
+    /// The height, after scaling, of a flat underside that closes the mesh into a solid.
     pub base: Option<f64>,
-    /// Removes the vertices that the error does not need. It is on by default. Without it the mesh
-    /// has only right triangles, about twice as many, and is made several times as fast.
+    /// Whether to remove the vertices that the error does not need, as is done by default. If not,
+    /// the mesh has only right triangles, about twice as many, and is made several times as fast.
     pub thin: bool,
-    /// Keeps the bound true once the vertices are rounded to `f32`, as in STL, GLB or a GPU's buffer.
+    /// Whether the bound must hold once the vertices are rounded to `f32`, as in STL or GLB.
     pub single_precision: bool,
 }
 
@@ -79,7 +79,7 @@ impl Default for TerrainOptions {
 pub struct Terrain {
     /// The vertices. Those of the ground are samples.
     pub positions: Vec<Point>,
-    /// The ground's, which face up, and then those of any walls and underside, which face out.
+    /// The ground's triangles, which face up, and then those of any walls and base, which face out.
     pub triangles: Vec<[u32; 3]>,
     /// How many of the triangles are the ground's.
     pub ground_triangles: usize,
@@ -88,12 +88,12 @@ pub struct Terrain {
     pub error: f64,
     /// How many samples have no data.
     pub missing_samples: usize,
-    /// How many have data but are left out, as too few of their neighbours do to make a triangle.
+    /// How many samples have data but are left out, as too few neighbours have data for a triangle.
     pub stray_samples: usize,
 }
 
 impl Terrain {
-    /// The same triangles, ready for queries.
+    /// Makes a [`Mesh`] of the same triangles, ready for queries.
     pub fn mesh(&self) -> Result<Mesh, MeshError> {
         Mesh::new(&self.positions, &self.triangles)
     }
@@ -123,9 +123,9 @@ pub enum TerrainError {
     )]
     #[non_exhaustive]
     BadHeight {
-        /// Its column.
+        /// The sample's column.
         column: usize,
-        /// Its row, from the top.
+        /// The sample's row, from the top.
         row: usize,
         /// The height, after scaling.
         value: f64,
@@ -215,7 +215,7 @@ pub fn terrain(heights: &Grid<f64>, options: &TerrainOptions) -> Result<Terrain,
     })
 }
 
-/// Checks the options too.
+/// Checks the options and the heights, and scales the heights.
 fn scaled(heights: &Grid<f64>, options: &TerrainOptions) -> Result<Vec<f64>, TerrainError> {
     let &TerrainOptions { error, height_scale, .. } = options;
     let (width, side) = (heights.width(), heights.width().max(heights.height()));

@@ -1,20 +1,20 @@
 //! Taking out the vertices that the error does not need.
 //!
-//! A vertex goes if the polygon around it can be cut into triangles that all fit. Every way of
-//! cutting it is open, not only Delaunay's, so edges come to follow ridges and valleys.
+//! A vertex is removed if the polygon around it can be cut into triangles that all fit. Every way
+//! of cutting it may be tried, not only Delaunay's, so edges come to follow ridges and valleys.
 
 use super::fans::{Fans, Wedge};
 use super::field::{Field, Place, Sample, doubled_area};
 use crate::workers::checkpoint;
 
-/// A vertex with more neighbours stays, as the search takes up to the cube of their number.
+/// A vertex with more neighbours than this stays, as the search takes the cube of their number.
 const MOST_CORNERS: usize = 12;
 
 /// A triangle less than a cell wide is at most this many times as long. A needle could slip between
 /// the samples, where nothing checks it.
 const LONGEST_NEEDLE: i64 = 8;
 
-/// Goes on until no vertex can be removed.
+/// Removes vertices until none can be. Only a pass that removes one is followed by another.
 pub(super) fn thin(field: &Field, fans: &mut Fans) {
     let mut hole = Hole::new(field);
     let mut waiting: Vec<Sample> = fans.vertices().collect();
@@ -56,7 +56,7 @@ enum Filling {
 struct Hole<'a> {
     field: &'a Field,
     wedges: Vec<Wedge>,
-    /// Its corners, in order.
+    /// The polygon's corners, in order.
     ring: Vec<Sample>,
     places: Vec<Place>,
     fillings: [[Filling; MOST_CORNERS]; MOST_CORNERS],
@@ -68,7 +68,7 @@ impl<'a> Hole<'a> {
         Self { field, wedges, ring, places, fillings: Default::default() }
     }
 
-    /// False if the vertex has too many neighbours, or shapes the border.
+    /// Finds the polygon around `vertex`. It fails if that is too large, or the border bends there.
     fn open(&mut self, fans: &Fans, vertex: Sample) -> bool {
         let Self { field, wedges, ring, places, fillings } = self;
         wedges.clear();
@@ -95,8 +95,8 @@ impl<'a> Hole<'a> {
         [0, self.ring.len() - 1]
     }
 
-    /// Triangles that all turn the same way cannot overlap or leave the polygon, so no other test
-    /// of the plan is needed.
+    /// Whether a polygon can be cut into triangles that fit. Triangles that all turn the same way
+    /// cannot overlap or leave the polygon, so that needs no other test.
     fn can_fill(&mut self, [first, last]: Chord) -> bool {
         if last > first + 1 && self.fillings[first][last] == Filling::Untried {
             let (places, fillings) = (&self.places, &self.fillings);
@@ -123,7 +123,7 @@ impl<'a> Hole<'a> {
         self.fillings[first][last] != Filling::Impossible
     }
 
-    /// With what [`can_fill`](Self::can_fill) found.
+    /// Replaces the fan with the triangles that [`can_fill`](Self::can_fill) found.
     fn fill(&self, fans: &mut Fans) {
         self.wedges.iter().for_each(|wedge| fans.remove(wedge.triangle));
         self.fill_within(self.whole(), fans);
@@ -131,7 +131,7 @@ impl<'a> Hole<'a> {
 
     fn fill_within(&self, [first, last]: Chord, fans: &mut Fans) {
         if let Filling::Apex(apex) = self.fillings[first][last] {
-            // Each corner is the apex of one triangle at most, so it can pick that triangle's place.
+            // Each corner is the apex of one triangle at most, so its index can pick a free slot.
             let apex = usize::from(apex);
             fans.put(self.wedges[apex].triangle, [first, apex, last].map(|at| self.ring[at]));
             self.fill_within([first, apex], fans);
@@ -140,13 +140,13 @@ impl<'a> Hole<'a> {
     }
 }
 
-/// Of the angle at the second corner.
+/// The cotangent of the angle at the second corner.
 fn cotangent(corners @ [a, b, c]: [Place; 3]) -> f64 {
     let dot = (a[0] - b[0]) * (c[0] - b[0]) + (a[1] - b[1]) * (c[1] - b[1]);
     dot as f64 / doubled_area(corners) as f64
 }
 
-/// Whether it has a positive area, and is no needle.
+/// Whether a triangle has a positive area, and is no needle.
 fn is_well_shaped(corners @ [a, b, c]: [Place; 3]) -> bool {
     let length_sq = |p: Place, q: Place| (p[0] - q[0]).pow(2) + (p[1] - q[1]).pow(2);
     let longest_sq = length_sq(a, b).max(length_sq(b, c)).max(length_sq(c, a));

@@ -70,7 +70,7 @@ pub(super) fn read(path: &Path, text: &str) -> Result<HeightMap, Problem> {
     Ok(map)
 }
 
-/// GDAL reads `null` as no data.
+/// Reads one sample. As in GDAL, `null` means no data.
 fn sample(word: &Word) -> Result<f64, Problem> {
     if word.is("null") { Ok(f64::NAN) } else { word.number() }
 }

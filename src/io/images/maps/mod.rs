@@ -17,30 +17,30 @@ use crate::maps::{
 
 /// Heights that files commonly use to mean no data, from the lowest.
 const USUAL_NO_DATA: [f64; 4] = [-99999.0, -32768.0, -32767.0, -9999.0];
-/// Such a value is a real depth if another sample lies within this share of it.
+/// A usual no-data value is taken as a real depth if another sample is within this share of it.
 const NEAR_DEPTH: f64 = 0.01;
 
 /// A grid of heights from a file, for [`terrain`](Self::terrain).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct HeightMap {
-    /// The first row is the north, and a sample with no data is NaN. A GeoTIFF's scale and offset
-    /// have been applied.
+    /// The heights, with the north in the first row and NaN where there is no data. A GeoTIFF's
+    /// scale and offset have been applied.
     pub heights: Grid<f64>,
     /// What was skipped or assumed in the file.
     pub warnings: Vec<String>,
-    /// Those of its image, if it came from one.
+    /// What the file says about the map, beside its samples.
     tags: MapTags,
 }
 
-/// What a file holds.
+/// The contents of a map's file.
 enum Source {
     Image(Image),
     Numbers(HeightMap),
 }
 
 impl Source {
-    /// A name such as `hills@513` that is no file is a generated map.
+    /// Reads a map's file. A name such as `hills@513` that is no file gives a generated map.
     fn read(path: &Path) -> Result<Self, Problem> {
         let name = path.to_str().filter(|_| !path.is_file()).and_then(|name| name.split_once('@'));
         match name.map(|(kind, side)| (kind, side.parse())) {
@@ -110,13 +110,13 @@ impl HeightMap {
         Self { heights, warnings: Vec::new(), tags: MapTags::default() }
     }
 
-    /// The distances between samples along x and y that its file gives, or else 1. Degrees of
-    /// longitude and latitude become metres, at the middle of the map.
+    /// The distances between samples along x and y, as the file gives them, or else 1. Degrees of
+    /// longitude and latitude become metres, as measured at the middle of the map.
     pub fn cell(&self) -> Result<[f64; 2], CellError> {
         self.tags.cell(&self.heights)
     }
 
-    /// Its [`terrain()`], with its own [`cell`](Self::cell) unless `options` has one.
+    /// Calls [`terrain()`] with the map's own [`cell`](Self::cell), unless `options` has one.
     pub fn terrain(&self, options: &TerrainOptions) -> Result<Terrain, TerrainError> {
         let cell = options.cell.map_or_else(|| self.cell(), Ok)?;
         terrain(&self.heights, &TerrainOptions { cell: Some(cell), ..*options })
@@ -125,8 +125,9 @@ impl HeightMap {
     /// Reads a grey [`Image`], or a grid of numbers as text. `hills@SIDE` is a generated map.
     ///
     /// A sample has no data if it is [missing](Image::missing) from the image, is empty or NaN in
-    /// the text, or is stored as `no_data`. If neither the caller nor the file names such a value,
-    /// one like -9999 that lies far below all other heights is taken as that, with a warning.
+    /// the text, or is stored as `no_data`. If neither the caller nor the file names a no-data
+    /// value, a usual one such as -9999 is assumed where it lies far below all other heights, with
+    /// a warning.
     pub fn load(path: impl AsRef<Path>, no_data: Option<f64>) -> Result<Self, FileError> {
         Self::read(path.as_ref(), no_data).in_file(path.as_ref())
     }
@@ -143,7 +144,7 @@ impl HeightMap {
         Ok(map)
     }
 
-    /// The file may hold the nearest `f32` to what was typed.
+    /// Turns each sample of this `value` into NaN. The file may hold the nearest `f32` to it.
     fn mark_no_data(&mut self, value: f64) {
         let spellings = [value, f64::from(value as f32)];
         let heights = self.heights.values_mut().iter_mut();

@@ -9,18 +9,18 @@ use crate::io::images::Shades;
 use crate::io::{Image, Problem, decode, read_bytes};
 use crate::maps::{Class, ClassMap, Grid};
 
-/// What `map_saver` writes for `occupied_thresh` and `free_thresh`.
+/// The values that `map_saver` writes for `occupied_thresh` and `free_thresh`.
 const USUAL_THRESHOLDS: [f64; 2] = [0.65, 0.196];
-/// The grey that it writes where nothing was mapped.
+/// The grey that `map_saver` writes where nothing was mapped.
 const UNMAPPED: f64 = 205.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
-    /// Darkness is the chance of an obstacle, and it must pass a threshold.
+    /// A pixel's darkness is its chance of being occupied, which must pass a threshold.
     Trinary,
     /// The thresholds are the ends of a scale, and a pixel that is not opaque is unknown.
     Scale,
-    /// A grey up to 100 is that chance in percent, and a lighter one is unknown.
+    /// A grey up to 100 is the chance of being occupied in percent, and a lighter one is unknown.
     Raw,
 }
 

@@ -1,4 +1,4 @@
-//! An image as a map: north up, with its cell size, and with the files that GIS programs put beside it.
+//! Making a map of an image: turning it north up, and reading the GIS files beside it.
 
 use std::path::Path;
 
@@ -6,7 +6,7 @@ use crate::io::images::Transform;
 use crate::io::{Image, Problem, decode, extension, read_bytes};
 use crate::maps::{CellError, Georeference, Grid};
 
-/// A grid is taken as upright if no sample lies further than this from where that puts it, in cells.
+/// A grid counts as upright if that moves no sample by more than this share of a cell.
 const MOST_SKEW: f64 = 0.01;
 
 /// Applies the world file and the mask file of the image at `path`, if it has them.
@@ -36,13 +36,13 @@ fn read_world(path: &Path) -> Result<Transform, Problem> {
     let text = decode(&read_bytes(path)?).replace(',', ".");
     let numbers: Result<Vec<f64>, _> = text.split_whitespace().map(str::parse).collect();
     match numbers.as_deref() {
-        // The last two are the middle of the first pixel.
+        // The last two numbers are the middle of the first pixel.
         Ok(&[a, d, b, e, x, y]) => Ok([[a, b, x - (a + b) / 2.0], [d, e, y - (d + e) / 2.0]]),
         _ => Err(Problem::malformed("a world file must be six numbers")),
     }
 }
 
-/// Mirrors the image so that its rows run east and its first row is the north, and says where it lies.
+/// Mirrors the image so that its rows run east and the first is the north. Returns where it lies.
 pub(super) fn turn_north_up(image: &mut Image) -> Result<Option<Georeference>, Problem> {
     if let Some(turn) = image.tags.orientation {
         return Err(Problem::unsupported(format!(
@@ -54,7 +54,7 @@ pub(super) fn turn_north_up(image: &mut Image) -> Result<Option<Georeference>, P
     let (width, height) = (first.width() as f64, first.height() as f64);
     if (b * height).abs() > MOST_SKEW * a.abs() || (d * width).abs() > MOST_SKEW * e.abs() {
         image.tags.cell_error = Some(CellError::Rotated);
-        // No turn undoes a mirror image, so the rows are put in the order that has none.
+        // No rotation undoes a mirror image, so the rows are put in the order that is not mirrored.
         mirror(image, [false, a * e > b * d]);
         return Ok(None);
     }

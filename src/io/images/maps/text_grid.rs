@@ -62,7 +62,7 @@ struct GridFormat {
 }
 
 impl GridFormat {
-    /// Goes by the last line that splits into values, as the first lines may be titles.
+    /// Guesses the format from the last line that splits into values, as the first may be titles.
     fn guess(text: &str) -> Option<Self> {
         let lines = text.rsplit(['\n', '\r']).filter(|line| !line.trim().is_empty());
         let guesses = lines.take(OPENING_LINES).flat_map(Dialect::guesses);
@@ -71,7 +71,7 @@ impl GridFormat {
         Some(best.or_else(|| guesses.find(|(_, row)| !is_marked(row)))?.0)
     }
 
-    /// A cell with no data is NaN.
+    /// Reads a cell. One with no data gives NaN.
     fn value(self, cell: &str) -> Result<f64, Unreadable> {
         let is_no_data = || NO_DATA.iter().any(|word| cell.eq_ignore_ascii_case(word));
         let value = self.dialect.marks.read(cell);
@@ -82,8 +82,8 @@ impl GridFormat {
         self.value(cell) == Err(Unreadable::NoNumber)
     }
 
-    /// Whether the row has values after its first cell, which may be a label but not several
-    /// numbers. A cell that ends in a comma shows that the tab or the space after it is only padding.
+    /// Whether the row has values after its first cell. That cell may be a label, but not several
+    /// numbers. A cell that ends in a comma shows that the tab or space after it is only padding.
     fn has_values(self, row: &Row) -> bool {
         let is_numbers = |cell: &str| cell.split(' ').all(|word| !self.is_text(word));
         let is_padded = || row.cells().any(|cell| cell.ends_with(','));
@@ -102,8 +102,9 @@ impl GridFormat {
         (row.is_blank() && !fits()) || (is_comment && !(fits() && row.filled().count() > 1))
     }
 
-    /// A title has only words, or starts with one and is not as wide as the grid. NumPy starts its
-    /// header with `# `. A row that has another separator than the rest is no title.
+    /// Whether the row is a title: it has only words, or it starts with a word and is not as wide
+    /// as the grid. NumPy starts its header with `# `. A row of values with another separator is no
+    /// title.
     fn is_title(self, row: &Row) -> bool {
         let is_short = row.len() != self.width && self.is_text(row.cell(0));
         let is_prose = is_short || row.filled().all(|cell| self.is_text(cell));
@@ -134,7 +135,8 @@ impl GridFormat {
             let is_one_short = it.len() + 1 == first.len() && it.cells().all(|it| self.is_text(it));
             (is_one_short && corner == "1") || (it.cell(0).is_empty() && !it.cell(1).is_empty())
         });
-        // Whole numbers that count the columns are no data where all the data has decimals.
+        // A first row that counts the columns is taken as labels if all the other rows have
+        // decimals.
         let has_decimals = below.iter().all(|row| row.filled().all(|it| it.contains(['.', ','])));
         let is_counted = counts_columns(first) && !below.is_empty() && has_decimals;
         let has_top = is_counted || (has_axes && (corner.is_empty() || !is_named));
@@ -149,7 +151,7 @@ impl GridFormat {
         values.windows(2).all(|pair| (pair[1] - pair[0] - step).abs() < 0.01 * step.abs())
     }
 
-    /// Leaves out the first `skipped` columns, and a margin of blank cells, which spreadsheets leave.
+    /// Reads the rows, without the first `skipped` columns or the blank margin of a spreadsheet.
     fn values(
         self,
         rows: impl Iterator<Item = Row>,
@@ -195,7 +197,7 @@ fn is_marked(row: &Row) -> bool {
     row.cell(0).starts_with('#') && !is_formula_error(row.cell(0))
 }
 
-/// Three columns are suspect if they are long, or if the first two rows share just an x or a y.
+/// Whether a grid of three columns may list points: it is long, or two rows share just x or y.
 fn looks_like_points(grid: &Grid<f64>) -> bool {
     let repeats = |column| grid[(column, 0)] == grid[(column, 1)];
     grid.width() == 3 && grid.height() > 3 && (repeats(0) != repeats(1) || grid.height() > 100)

@@ -1,7 +1,7 @@
 //! The keys at the top of a YAML file.
 //!
-//! They come from the parser's events. A tree of the whole file could overflow the stack when it is
-//! deep, or fill the memory with copies when it has aliases.
+//! The keys are taken from the parser's events. A tree of the whole file could overflow the stack
+//! if it is deep, or fill the memory with copies if it has aliases.
 
 use std::collections::HashMap;
 
@@ -19,10 +19,10 @@ pub(super) enum Value {
     Other,
 }
 
-/// Each key of the first document, in lower case, with its line and its value.
+/// Reads each key of the first document, in lower case, with its line and its value.
 pub(super) fn top_keys(text: &str) -> Result<HashMap<String, (usize, Value)>, Problem> {
     let (mut parser, mut depth) = (Parser::new_from_str(text), 0);
-    // Keys and values take turns in this list.
+    // Keys and values alternate in this list.
     let mut nodes: Vec<(usize, Value)> = Vec::new();
     loop {
         let (event, place) =

@@ -12,10 +12,10 @@ use crate::workers::checkpoint;
 const FAX_4: usize = 4;
 const LZW: usize = 5;
 const DEFLATE: [usize; 2] = [8, 32946];
-/// Neither LZW, Deflate nor PackBits gets more bytes than this out of one.
+/// One byte of LZW, Deflate or PackBits data expands to at most this many.
 const MOST_EXPANSION: u64 = 4096;
 
-/// Each band's samples, row after row. A block that the file leaves out is filled with `blank`.
+/// Reads each band's samples, row after row. A block that the file omits is filled with `blank`.
 pub(super) fn read(
     directory: &Directory,
     mut decoder: TiffDecoder,
@@ -33,7 +33,7 @@ pub(super) fn read(
     let (across, down) = (width.div_ceil(block_width), height.div_ceil(block_height));
     let stored = stored_blocks(directory, &mut decoder, interleaved * bits)?;
     if directory.get(Tag::FillOrder) == Some(2) {
-        // The order applies to the compressed bytes. The decoder needs no more tags.
+        // The bit order applies to the compressed bytes. It spoils the tags, which have been read.
         decoder.inner().get_mut().iter_mut().for_each(|byte| *byte = byte.reverse_bits());
     }
 
@@ -57,8 +57,8 @@ pub(super) fn read(
     Ok(bands)
 }
 
-/// The numbers of the blocks that the file holds. Each must be long enough for its pixels, so that
-/// a false size is refused before anything is allocated for it.
+/// Lists the blocks that the file holds. Each must be long enough for its pixels, so that a false
+/// size is refused before anything is allocated for it.
 fn stored_blocks(
     directory: &Directory,
     decoder: &mut TiffDecoder,

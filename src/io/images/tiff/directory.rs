@@ -14,7 +14,7 @@ use super::{BLACK_IS_ZERO, PACK_BITS, UNCOMPRESSED, fault};
 use crate::io::Problem;
 use crate::maps::MAX_SAMPLES;
 
-/// A mask follows its image, or that image's overviews, so it is never further down the list.
+/// No more images are listed than this. A mask comes soon after its image, so none is missed.
 const MOST_IMAGES: usize = 64;
 
 /// The tags by which samples are found in the decoder's blocks.
@@ -27,7 +27,7 @@ const LAYOUT_TAGS: [Tag; 6] = [
     Tag::Compression,
 ];
 
-// These are types of values.
+// These are the codes for the types of a tag's values.
 const BYTE: usize = 1;
 const SHORT: usize = 3;
 const LONG: usize = 4;
@@ -66,7 +66,7 @@ fn put_integer(file: &mut [u8], field: Range<usize>, value: usize) {
 }
 
 impl<'a> Directory<'a> {
-    /// Those of a file, in order. There is at least one.
+    /// Lists the directories of a file, in order. There is at least one.
     pub fn list(file: &'a [u8]) -> Result<Vec<Self>, Problem> {
         let size = offset_size(file);
         let count_size = if size == 8 { 8 } else { 2 };
@@ -118,7 +118,7 @@ impl<'a> Directory<'a> {
         self.get(Tag::Compression).unwrap_or(UNCOMPRESSED)
     }
 
-    /// A decoder at this image, which takes all its bands as grey, and gives whole rows of a tile.
+    /// Makes a decoder of this image, which takes all bands as grey and gives whole rows of a tile.
     pub fn decoder(&self) -> Result<TiffDecoder, Problem> {
         let size = offset_size(self.file);
         // The decoder allocates for a tag's values before it reads them.
@@ -130,7 +130,7 @@ impl<'a> Directory<'a> {
         let mut copy = self.file.to_vec();
         put_integer(&mut copy, size..2 * size, self.start);
         self.set(&mut copy, Tag::PhotometricInterpretation, BLACK_IS_ZERO);
-        // In libtiff, the predictor is a part of LZW and Deflate, and nothing else heeds it.
+        // In libtiff, only LZW and Deflate heed the predictor.
         if let UNCOMPRESSED | PACK_BITS = self.compression() {
             self.set(&mut copy, Tag::Predictor, 1);
         }

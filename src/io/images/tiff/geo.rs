@@ -20,7 +20,7 @@ const PROJECTED_SYSTEM: u16 = 3072;
 const LINEAR_UNIT: u16 = 3076;
 const VERTICAL_UNIT: u16 = 4099;
 
-// These are values of those keys.
+// These are some values that GeoTIFF's keys may have.
 const GEOGRAPHIC_MODEL: u16 = 2;
 const FEET: [u16; 2] = [9002, 9003];
 const DEGREES: [u16; 2] = [9102, 9122];
@@ -55,7 +55,7 @@ pub(super) fn map_tags(decoder: &mut TiffDecoder) -> Result<MapTags, Problem> {
         (_, &[a, b, _, c, d, e, _, f, ..]) => Some([[a, b, c], [d, e, f]]),
         _ => None,
     };
-    // Programs write the identity when they have no place to give.
+    // Programs write the identity when they have no position to give.
     tags.transform.take_if(|it| *it == [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]]);
 
     let keys = decoder.find_tag_unsigned_vec::<u16>(Tag::GeoKeyDirectoryTag)?.unwrap_or_default();
@@ -104,7 +104,7 @@ fn no_data(decoder: &mut TiffDecoder) -> Result<Option<f64>, Problem> {
     }
 }
 
-/// The role and the value of each item that GDAL keeps about the first band.
+/// Reads the role and the value of each item that GDAL keeps about the first band.
 fn band_metadata(decoder: &mut TiffDecoder) -> Result<Vec<(String, String)>, Problem> {
     let text = text(decoder, GDAL_METADATA)?;
     if !text.contains("role") {

@@ -29,7 +29,7 @@ const FLOAT: u16 = 3;
 const OVERVIEW: usize = 1;
 const MASK: usize = 4;
 
-/// The first image of the file, with its mask.
+/// Reads the first image of the file, with its mask.
 pub(super) fn read(bytes: &[u8]) -> Result<Image, Problem> {
     let directories = Directory::list(bytes)?;
     let kind = |it: &Directory| it.get(Tag::NewSubfileType).unwrap_or(0) & (OVERVIEW | MASK);
@@ -96,7 +96,7 @@ fn read_page(directory: &Directory) -> Result<Image, Problem> {
     Ok(image)
 }
 
-/// The no-data value is decimal text, often with too few digits. This margin is GDAL's.
+/// Whether a sample matches the no-data value, whose text may lack digits. The margin is GDAL's.
 fn rounds_to(value: f64, typed: f64) -> bool {
     (value - typed).abs() < 4.0 * f64::from(f32::EPSILON) * typed.abs()
         || is_same_f32_limit(value, typed)

@@ -53,7 +53,7 @@ fn add_faces(soup: &mut Soup, list: Element) -> Result<(), Problem> {
     Ok(())
 }
 
-/// The vertices of each `<p>`, without the indices of normals and the like.
+/// Reads the vertices of each `<p>`, which must be below `count`. Other indices are skipped.
 fn runs(list: Element, count: usize) -> Result<Vec<Vec<u32>>, Problem> {
     let (mut stride, mut vertex) = (1, None);
     for input in list.all("input") {

@@ -48,7 +48,7 @@ pub(super) fn parse(text: &str) -> Result<Soup, Problem> {
     Ok(soup)
 }
 
-/// Exporters often give one id to elements of different kinds.
+/// The elements by their kind and id. Exporters often give one id to elements of different kinds.
 struct Ids<'a>(HashMap<(&'a str, &'a str), Element<'a>>);
 
 impl<'a> Ids<'a> {
@@ -60,7 +60,7 @@ impl<'a> Ids<'a> {
         Self(ids)
     }
 
-    /// The element of this `kind` that an attribute of `from` refers to.
+    /// Finds the element of this `kind` that an attribute of `from` refers to.
     fn follow(
         &self,
         from: Element<'a>,

@@ -1,7 +1,7 @@
 //! The geometries that the scene shows, and where.
 //!
-//! Nodes that instance each other multiply a small file. So each node is read once, and the
-//! instances are counted before any is listed.
+//! Nodes that instance each other can make a huge scene from a small file. So each node is read
+//! once, and the instances are counted before any is listed.
 
 use std::collections::HashMap;
 
@@ -25,7 +25,7 @@ struct Branch<'a> {
 #[derive(Clone, Copy)]
 enum Content<'a> {
     Geometry(Element<'a>),
-    /// A group never has just one branch, so listing takes time in step with the instances.
+    /// The index of a group of branches. No group has just one, so listing takes linear time.
     Group(usize),
 }
 
@@ -35,7 +35,7 @@ enum Step<'a> {
     Leave(Element<'a>, Matrix4<f64>, Vec<Element<'a>>),
 }
 
-/// Each geometry that the scene shows, with its place, depth first.
+/// Lists each geometry that the scene shows, with its transform, depth first.
 pub(super) fn instances<'a>(
     root: Element<'a>,
     ids: &Ids<'a>,
@@ -109,7 +109,7 @@ fn read_branches<'a>(
     Ok(read[&scene.number()].expect("every element that is entered is left"))
 }
 
-/// The elements that a node, a controller or a skin shows, and the transform that it gives them.
+/// Reads the transform of a node, a controller or a skin, and the elements that it shows.
 fn shown_by<'a>(
     element: Element<'a>,
     ids: &Ids<'a>,
@@ -137,7 +137,7 @@ fn matrix(element: Element) -> Result<Matrix4<f64>, Problem> {
     Ok(Matrix4::from_row_slice(&element.content::<16>()?))
 }
 
-/// The identity for a child of a node that is no transform.
+/// Reads a child of a node as a transform. Any other kind of child gives the identity.
 fn transform(element: Element) -> Result<Matrix4<f64>, Problem> {
     Ok(match element.name() {
         "matrix" => matrix(element)?,

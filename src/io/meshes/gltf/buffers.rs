@@ -35,7 +35,8 @@ impl<'a> Buffers<'a> {
         Self { root, path, embedded, loaded, expanded, draco_meshes }
     }
 
-    /// The [`numbers`](Self::numbers) of an instance's attribute, which Draco may hold in place of its accessor.
+    /// Reads an instance's attribute from its Draco data, if that has it, and else from its
+    /// accessor.
     pub fn attribute(
         &mut self,
         instance: &Instance,
@@ -59,7 +60,7 @@ impl<'a> Buffers<'a> {
         Ok(values)
     }
 
-    /// None if the instance takes its vertices in order.
+    /// Reads an instance's indices. It has none if it takes its vertices in order.
     pub fn indices(&mut self, instance: &Instance) -> Result<Option<Vec<f64>>, Problem> {
         match instance.draco {
             Some(draco) => Ok(Some(self.draco_mesh(draco, instance.triangles)?.corners())),
@@ -67,7 +68,8 @@ impl<'a> Buffers<'a> {
         }
     }
 
-    /// An accessor's values, row after row. One that goes with some `vertices` has a row for each.
+    /// Reads an accessor's values, row after row. If `vertices` is given, there must be so many
+    /// rows.
     pub fn numbers(
         &mut self,
         index: Whole,
@@ -86,7 +88,8 @@ impl<'a> Buffers<'a> {
         if let Some(count) = vertices.filter(|&count| count != rows) {
             return Err(bad(&format!("has {rows} rows for {count} vertices")));
         }
-        // Nothing in the file vouches for the length of an accessor that starts as zeros.
+        // An accessor that starts as zeros has no data to check its length against, so that is
+        // capped.
         let is_small = |given: Whole| rows <= given.0.saturating_add(1 << 16) && rows < 1 << 20;
         let may_be_zeros = vertices.is_some()
             || accessor.sparse.as_ref().is_some_and(|sparse| is_small(sparse.count));
@@ -176,7 +179,7 @@ impl<'a> Buffers<'a> {
     }
 }
 
-/// Takes integers to the range from 0 to 1, or from -1 if they are signed.
+/// Scales integers to the range from 0 to 1, or from -1 if they are signed.
 fn normalize(values: &mut [f64], component: Scalar) {
     if component != Scalar::Single {
         let is_signed = matches!(component, Scalar::Signed(_));

@@ -10,9 +10,9 @@ use crate::io::{Problem, text};
 
 /// At best, meshopt spends two bits on 256 bytes.
 const MAX_MESHOPT_RATIO: usize = 1024;
-/// A ceiling on the attributes of one corner, so that a damaged count allocates little.
+/// The most bytes of attributes for one corner, so that a damaged count allocates little.
 const MAX_CORNER_BYTES: u64 = 1024;
-/// Draco has no checksum, but its entropy coder writes no such run of zeros.
+/// A run of so many zeros is damage. Draco has no checksum, but its coder writes no such run.
 const ZEROED_BYTES: usize = 256;
 
 fn damaged(method: &str, cause: impl Display) -> Problem {
@@ -54,7 +54,7 @@ impl DracoMesh {
         Ok(Self(mesh))
     }
 
-    /// The limits were checked against the document's count, so the data may not exceed it.
+    /// Refuses more triangles than the document counts, as the limits were checked against that.
     pub fn check_count(&self, triangles: usize) -> Result<(), Problem> {
         let held = self.0.num_faces();
         let too_many = || damaged("Draco", format!("it holds {held} triangles, not {triangles}"));

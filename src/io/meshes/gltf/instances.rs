@@ -9,7 +9,7 @@ use crate::io::Problem;
 use crate::io::meshes::check_instances;
 use crate::mesh::{MAX_ELEMENTS, Soup};
 
-/// The most times that a vertex may be moved by a morph target or a set of joints, in all.
+/// The limit on how often morph targets and sets of joints may move a vertex, over the whole file.
 const MAX_DEFORMATIONS: usize = 10 * MAX_ELEMENTS;
 
 #[derive(Clone, Copy)]
@@ -29,16 +29,16 @@ pub(super) struct Instance<'a> {
     pub avoids_origin: bool,
     /// The compressed mesh, unless the file holds a plain one too.
     pub draco: Option<&'a Draco>,
-    /// How many triangles the file says that it has.
+    /// How many triangles the file says that the primitive has.
     pub triangles: usize,
-    /// One for each morph target.
+    /// The weight of each morph target.
     pub weights: &'a [f64],
     pub skin: Option<Whole>,
     pub place: Matrix4<f64>,
 }
 
 impl Instance<'_> {
-    /// The attributes of joints and of their weights, four to a vertex in each pair.
+    /// Lists the attributes of joints and of their weights. Each pair gives a vertex four joints.
     pub fn influences(&self) -> Result<Vec<[(String, Whole); 2]>, Problem> {
         let mut sets = Vec::new();
         while self.skin.is_some() {
@@ -53,7 +53,7 @@ impl Instance<'_> {
     }
 }
 
-/// Depth first, in scene order. They multiply a small file, so they are counted before any is read.
+/// Lists the scene's instances depth first. They are counted before any data is read for them.
 pub(super) fn of_default_scene(root: &Root) -> Result<Vec<Instance<'_>>, Problem> {
     let (mut instances, mut seen) = (Vec::new(), 0);
     let needs_draco = root.extensions_required.iter().flatten().any(|name| name.contains("draco"));
@@ -93,12 +93,12 @@ pub(super) fn of_default_scene(root: &Root) -> Result<Vec<Instance<'_>>, Problem
     check_size(root, &instances).map(|()| instances)
 }
 
-/// Each node's transform to the world, whether or not it is in a scene.
+/// Finds each node's transform to the world, whether or not the node is in a scene.
 pub(super) fn node_places(root: &Root) -> Result<HashMap<Whole, Matrix4<f64>>, Problem> {
     Ok(walk(root, &parentless_nodes(root)?)?.into_iter().collect())
 }
 
-/// None for points and lines.
+/// Reads how a primitive joins its vertices. It returns None for points and lines.
 fn topology(primitive: &GltfPrimitive) -> Result<Option<Topology>, Problem> {
     Ok(match primitive.mode.map_or(4, |mode| mode.0) {
         0..4 => None,
@@ -128,7 +128,7 @@ fn walk(root: &Root, tops: &[Whole]) -> Result<Vec<(Whole, Matrix4<f64>)>, Probl
     Ok(placed)
 }
 
-/// The top nodes of the default scene or, where none is named, of the first that has any.
+/// Lists the top nodes of the default scene or, if none is named, of the first that has any.
 fn scene_nodes(root: &Root) -> Result<Vec<Whole>, Problem> {
     let nodes = |scene| Ok(root.scenes.get(scene, "scene")?.nodes.clone().unwrap_or_default());
     if let Some(scene) = root.scene {

@@ -24,7 +24,7 @@ use crate::io::text::{check_promise, quoted};
 use crate::io::{Problem, decode};
 use crate::mesh::{MeshWarning, Soup};
 
-/// How the names start of the extensions that move no triangle, or that are read.
+/// The prefixes of the extensions that move no triangle, or that are read.
 const HARMLESS_EXTENSIONS: [&str; 20] = [
     "ADOBE_materials_",
     "EXT_lights_",
@@ -67,7 +67,7 @@ pub(super) fn parse(bytes: &[u8], path: Option<&Path>) -> Result<Soup, Problem> 
     Ok(soup)
 }
 
-/// Other versions lay the document out in other ways, so the version explains any other fault.
+/// Parses the document. The version is checked first, as an old one would explain any other fault.
 fn root_of(json: &str) -> Result<Root, Problem> {
     match stated_version(json).as_deref().map(|it| it.trim_matches('"')) {
         Some(other) if other.starts_with(|c: char| c.is_ascii_digit() && c != '2') => {
@@ -88,7 +88,7 @@ fn other_version(version: &str) -> Problem {
     Problem::unsupported(cause)
 }
 
-/// The node's name, with its number if it has none or that is `taken`.
+/// Names a part after its node. The node's number is added if it has no name, or that is `taken`.
 fn new_name(root: &Root, node: Whole, taken: &mut HashSet<String>) -> Result<String, Problem> {
     let text = root.nodes.get(node, "node")?.name.as_ref();
     let own = text.and_then(|text| serde_json::from_str::<String>(text.get()).ok());
@@ -99,7 +99,7 @@ fn new_name(root: &Root, node: Whole, taken: &mut HashSet<String>) -> Result<Str
     Ok(name)
 }
 
-/// A GLB's JSON and its binary data. Chunks of other types are passed over.
+/// Splits a GLB into its JSON and its binary data. Chunks of other types are skipped.
 fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Problem> {
     let field = |bytes: &[u8], at: usize| {
         bytes.get(at..).and_then(<[u8]>::first_chunk).map_or(0, |&b| u32::from_le_bytes(b) as usize)
@@ -126,7 +126,7 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Problem> {
 fn check_extensions(root: &Root) -> Result<(), Problem> {
     let is_harmless = |name: &str| HARMLESS_EXTENSIONS.iter().any(|start| name.starts_with(start));
     let required = root.extensions_required.iter().flatten().filter(|name| !is_harmless(name));
-    // Files need not call this one required, yet without it all but one copy is lost.
+    // A file need not list instancing as required, yet without it all copies but one are lost.
     let instancing =
         root.extensions_used.iter().flatten().filter(|name| name.contains("gpu_instancing"));
     let Some(name) = required.chain(instancing).next().map(|it| quoted(it)) else { return Ok(()) };

@@ -1,4 +1,4 @@
-//! The parts of glTF's JSON that say where triangles are.
+//! The objects in glTF's JSON that say where triangles are.
 //!
 //! An object is parsed when it is first used, so a fault in one that is not needed spoils nothing.
 //! The `gltf` crate is not used, as it would parse everything and round transforms to `f32`.
@@ -84,7 +84,7 @@ pub(super) struct GltfScene {
 
 #[derive(Deserialize)]
 pub(super) struct GltfNode {
-    /// Unread, so that a bad one spoils nothing.
+    /// The name is left unparsed, so that a bad one spoils nothing.
     pub name: Option<Box<RawValue>>,
     pub children: Option<Vec<Whole>>,
     pub mesh: Option<Whole>,
@@ -97,7 +97,7 @@ pub(super) struct GltfNode {
 }
 
 impl GltfNode {
-    /// From its own frame to its parent's.
+    /// The transform from the node's frame to its parent's.
     pub fn transform(&self) -> Matrix4<f64> {
         if let Some(columns) = &self.matrix {
             return Matrix4::from_column_slice(columns);
@@ -116,7 +116,7 @@ pub(super) struct GltfMesh {
     pub weights: Option<Vec<f64>>,
 }
 
-/// Accessors by what they hold. Those that are not needed may be anything.
+/// A primitive's accessors, by their names. A value that is not needed may be anything.
 #[derive(Default, Deserialize)]
 pub(super) struct Attributes(HashMap<String, serde_json::Value>);
 
@@ -177,7 +177,7 @@ pub(super) struct Accessor {
 }
 
 impl Accessor {
-    /// Whether the bounds that it states leave out the origin.
+    /// Whether the accessor's stated bounds leave out the origin.
     pub fn avoids_origin(&self) -> bool {
         (0..3).any(|k| match (self.min[k].as_f64(), self.max[k].as_f64()) {
             (Some(min), Some(max)) => min <= max && (min > 0.0 || max < 0.0),
@@ -198,7 +198,7 @@ pub(super) struct Sparse {
 pub(super) struct SparseRows {
     pub buffer_view: Whole,
     pub byte_offset: Option<Whole>,
-    /// Only indices have their own.
+    /// Only the indices have a type of their own. The values have the accessor's.
     pub component_type: Option<Whole>,
 }
 

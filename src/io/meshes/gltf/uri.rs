@@ -1,6 +1,6 @@
 //! The bytes that a buffer's URI stands for.
 //!
-//! Any bytes pass for vertices, so a model from a stranger must not lead to a user's other files.
+//! Any bytes can be read as vertices, so a stranger's model must not reach a user's other files.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -9,7 +9,7 @@ use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use crate::io::text::quoted;
 use crate::io::{Problem, has_extension, read_bytes};
 
-/// Inline data, or a file in or below the folder of the model at `path`.
+/// Reads inline data, or a file in or below the folder of the model at `path`.
 pub(super) fn fetch(uri: &str, path: Option<&Path>) -> Result<Vec<u8>, Problem> {
     let inline = uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,"));
     if let Some((_, data)) = inline {
@@ -21,7 +21,7 @@ pub(super) fn fetch(uri: &str, path: Option<&Path>) -> Result<Vec<u8>, Problem> 
     read_bytes(&file.ok_or_else(|| Problem::unsupported(cause))?)
 }
 
-/// None if it has a scheme, is absolute, or climbs above where it starts.
+/// Turns a URI into a path, unless it has a scheme, is absolute, or climbs above its start.
 fn relative_path(uri: &str) -> Option<PathBuf> {
     let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
     let mut path = PathBuf::new();
@@ -36,8 +36,9 @@ fn relative_path(uri: &str) -> Option<PathBuf> {
     (!uri.contains(':')).then_some(path)
 }
 
-/// An installed model is often a symbolic link, and then has two folders: the link's and its
-/// target's. A buffer's link may lead into either, or to a `.bin` file of the same name.
+/// Finds a buffer's file. An installed model is often a symbolic link, and then has two folders:
+/// the link's and its target's. A buffer's link may lead into either, or to a `.bin` file of its
+/// name.
 fn find(name: &Path, model: &Path) -> Option<PathBuf> {
     let beside_link = std::path::absolute(model).ok()?.parent()?.canonicalize().ok()?;
     let folders = [beside_link, model.canonicalize().ok()?.parent()?.to_owned()];

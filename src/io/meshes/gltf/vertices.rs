@@ -10,7 +10,7 @@ use super::schema::{Root, Whole};
 use crate::geom::{Point, Vector};
 use crate::io::Problem;
 
-/// In the mesh's own frame, with the default weights of its morph targets.
+/// Reads the vertices in the mesh's own frame, moved by the default weights of its morph targets.
 pub(super) fn morphed(instance: &Instance, buffers: &mut Buffers) -> Result<Vec<Point>, Problem> {
     let mut coordinates =
         buffers.attribute(instance, ("POSITION", instance.positions), VEC3, None)?;
@@ -23,10 +23,10 @@ pub(super) fn morphed(instance: &Instance, buffers: &mut Buffers) -> Result<Vec<
     Ok(coordinates.chunks_exact(3).map(Point::from_slice).collect())
 }
 
-/// Takes vertices to the world. It remembers the joints of the skins that it has met.
+/// A placer takes vertices to the world, and remembers the joints of each skin that it has read.
 pub(super) struct Placer<'a> {
     root: &'a Root,
-    /// Empty until a skin needs them.
+    /// The nodes' transforms to the world, which are found when a skin first needs them.
     node_places: HashMap<Whole, Matrix4<f64>>,
     joints: HashMap<usize, Vec<Matrix4<f64>>>,
 }
@@ -44,7 +44,7 @@ impl<'a> Placer<'a> {
         Self { root, node_places: HashMap::new(), joints: HashMap::new() }
     }
 
-    /// Returns whether that mirrors them.
+    /// Moves the `points` of an instance to the world, and returns whether that mirrors them.
     pub fn place(
         &mut self,
         points: &mut [Point],
@@ -80,7 +80,7 @@ impl<'a> Placer<'a> {
         Ok(leading.unwrap_or(instance.place).determinant() < 0.0)
     }
 
-    /// For each joint, the transform from the mesh's frame to the world.
+    /// Gives each joint's transform from the mesh's frame to the world.
     fn joints_of(
         &mut self,
         index: Whole,

@@ -21,7 +21,7 @@ pub(super) enum Role {
 
 pub(super) struct PlyProperty {
     pub role: Role,
-    /// The type of its length, if it is a list.
+    /// The type of the property's length, if it is a list.
     pub length: Option<Scalar>,
     pub value: Scalar,
 }
@@ -39,7 +39,7 @@ pub(super) struct PlyHeader {
 }
 
 impl PlyHeader {
-    /// The header, and what follows it.
+    /// Reads the header, and returns it with the bytes that follow it.
     pub fn split(bytes: &[u8]) -> Result<(Self, &[u8]), Problem> {
         let ends_header =
             |window: &[u8]| b"\r\n".contains(&window[0]) && &window[1..] == END_OF_HEADER;
@@ -97,7 +97,7 @@ impl PlyElement {
     }
 }
 
-/// None if the line makes no sense.
+/// Adds one line of the header to what is known. It returns None if the line makes no sense.
 fn add_line(
     words: &[&str],
     encoding: &mut Option<PlyEncoding>,
@@ -126,7 +126,8 @@ fn add_line(
             let element = elements.last_mut()?;
             element.properties.push(property(rest, &element.name, (*encoding)?)?);
         }
-        // Above the elements, a remark without its keyword can shift no data.
+        // Above the elements, a remark that lacks `comment` is harmless, as it cannot shift the
+        // data.
         _ if elements.is_empty() => {}
         _ => return None,
     }

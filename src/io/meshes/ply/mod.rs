@@ -15,7 +15,7 @@ use crate::mesh::{MeshWarning, Soup};
 const LINE_END_BYTES: usize = 2;
 const SURPLUS: &str = "the file holds more rows than its header counts";
 
-/// What we keep of one vertex, face or strip.
+/// What is kept of one vertex, face or strip.
 #[derive(Default)]
 struct PlyRow {
     position: Point,

@@ -1,4 +1,4 @@
-//! From a scene file's rows to its bodies' shapes and their moves.
+//! Turning a scene file's rows into its bodies' shapes and their moves.
 //!
 //! A body has a shape for each of its rows in its first frame. In a later frame it has as many rows
 //! again, or one that moves it whole.
@@ -13,13 +13,13 @@ use crate::io::text::quoted;
 use crate::scene::{Frame, Placement};
 use crate::suggest;
 
-/// Within this, no move of a whole body can take one of its shapes out of range.
+/// A shape within this distance stays in range, however its whole body is moved.
 const MAX_SHAPE_TRANSLATION: f64 = MAX_COORDINATE / 8.0;
 
 pub(crate) struct ShapeEntry {
     pub model: String,
     pub scale: Option<f64>,
-    /// The line that names its model.
+    /// The line that names the shape's model.
     pub line: usize,
 }
 
@@ -41,7 +41,7 @@ impl ShapeEntry {
     }
 }
 
-/// The shapes of each body, and the frames in ascending order.
+/// Finds the shapes of each body, and the frames in ascending order.
 pub(crate) fn shapes_and_frames(
     bodies: &[BodyEntry],
     mut rows: Vec<SceneRow>,
@@ -71,7 +71,7 @@ pub(crate) fn shapes_and_frames(
     Ok((shapes, frames))
 }
 
-/// What the rows of one body in one frame say.
+/// Reads where the rows of one body in one frame put it.
 fn placement(
     name: &str,
     shapes: &mut [ShapeEntry],
@@ -100,7 +100,7 @@ fn placement(
     Err(Problem::on_line(row.line, format!("body {} {fault}", quoted(name))))
 }
 
-/// A row that names a model is for the next shape of that model. The others take the rest in order.
+/// Matches rows to shapes. A row that names a model gets its next shape; the rest go in order.
 fn shape_poses(shapes: &mut [ShapeEntry], rows: &[SceneRow]) -> Result<Vec<Pose>, Problem> {
     let mut waiting: HashMap<&str, Vec<usize>> = HashMap::new();
     for (number, shape) in shapes.iter().enumerate().rev() {

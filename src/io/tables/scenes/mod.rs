@@ -30,8 +30,8 @@ impl Playback {
         Self::load_with(path.as_ref(), Scene::default(), build)
     }
 
-    /// Into an empty `scene`. Shapes that name the same mesh and scale share what `build` makes of
-    /// those.
+    /// Reads a scene file into an empty `scene`. `build` is called once for each mesh and scale,
+    /// and the shapes that name those share its model.
     pub(crate) fn load_with<E: ToString>(
         path: &Path,
         scene: Scene,

@@ -16,14 +16,14 @@ use crate::scene::SceneWarning;
 const BODY_COLUMNS: [&str; 3] = ["body", "name", "id"];
 const MODEL_COLUMNS: [&str; 2] = ["model", "mesh"];
 
-/// The one spelling of a body's or a group's name: editors store an accent in two ways.
+/// Normalises the name of a body or a group, because editors store an accent in two ways.
 pub(crate) fn composed(name: &str) -> String {
     name.trim().nfc().collect()
 }
 
 pub(crate) struct BodyEntry {
     pub name: String,
-    /// Any one of its rows may give it.
+    /// The body's group, which any one of its rows may give.
     pub group: String,
 }
 
@@ -31,7 +31,7 @@ pub(crate) struct SceneRow {
     pub line: usize,
     pub frame: f64,
     pub body: usize,
-    /// It may be empty.
+    /// The name of the model, which is empty if the row gives none.
     pub model: String,
     pub scale: Option<f64>,
     pub pose: Pose,
@@ -39,7 +39,7 @@ pub(crate) struct SceneRow {
 
 #[derive(Default)]
 pub(crate) struct SceneRows {
-    /// In the order of their first rows.
+    /// The bodies, in the order of their first rows.
     pub bodies: Vec<BodyEntry>,
     pub rows: Vec<SceneRow>,
     /// A body, a name that it is never tested against, and the line that says so.
@@ -84,7 +84,7 @@ impl SceneRows {
         }
     }
 
-    /// Reads the table's present row, and enters its body and what that ignores.
+    /// Reads the table's present row, and records its body and the names that the body ignores.
     fn read_row(
         &mut self,
         table: &Table,
@@ -132,7 +132,7 @@ impl SceneColumns {
     }
 }
 
-/// Takes a cell that needs to be filled in only one of a body's rows.
+/// Records a cell that only one of a body's rows needs to fill, and that no other may contradict.
 pub(super) fn fill(
     known: &mut String,
     given: &str,

@@ -16,7 +16,7 @@ const REMARKS: [&str; 26] = [
     "quantity", "remark", "row", "serial", "shape", "weight",
 ];
 
-/// Beside a column of frames, these only label the frames.
+/// In a table that has a column of frames, columns with these names only label the frames.
 const TIME_WORDS: [&str; 4] = ["t", "time", "timestamp", "step"];
 
 const ADVICE: &str = "Rename it, or start its name with 'note' if it is a remark";
