@@ -137,7 +137,7 @@ pub use query::{
     MotionOptions, Moving, PointProximity, Proximity, Query, QueryOptions, Relation, SurfaceHit,
     Work, batch, batch_distance, batch_intersects,
 };
-pub use random::Random;
+pub use random::{DEFAULT_SEED, Random};
 #[cfg(feature = "experiments")]
 pub use report::{FinishedExperiment, run_experiment};
 pub use robot::{

@@ -8,6 +8,9 @@ use rand::{Rng, SeedableRng};
 
 use crate::geom::Vector;
 
+/// The seed that is used where none is given.
+pub const DEFAULT_SEED: u64 = 1;
+
 /// A seeded generator that gives the same numbers on every platform and in every release.
 ///
 /// Everything derives from the raw output of Xoshiro256++, because `rand`'s range sampling has

@@ -15,7 +15,7 @@ use crate::digits::bound_rounded_up;
 use crate::io::exports::{ExportFile, ExportFormat, HullFolder};
 use crate::io::writing::checksums::Checksums;
 use crate::io::{Problem, meshes_in, stem};
-use crate::patches::DEFAULT_SEED;
+use crate::random::DEFAULT_SEED;
 use crate::report::Sheet;
 use crate::{
     ApproximateError, ApproximateOptions, Approximation, ErrorLimit, Mesh, Parts, RigidBody,

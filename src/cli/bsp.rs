@@ -11,7 +11,7 @@ use super::{Done, Failure};
 use crate::io::meshes::primitives::primitive;
 use crate::io::tables::records::{Row, row};
 use crate::model::DEFAULT_SEGMENTS;
-use crate::patches::DEFAULT_SEED;
+use crate::random::DEFAULT_SEED;
 use crate::solid::DEFAULT_MOST_CELLS;
 use crate::{
     Bsp, BspOptions, FaceId, Location, Mesh, Operation, Point, Pose, SolidError, Splitter, Vector,

@@ -2,7 +2,7 @@
 
 use super::Failure;
 use super::console::Console;
-use crate::patches::DEFAULT_SEED;
+use crate::random::DEFAULT_SEED;
 use crate::{Algorithm, DEFAULT_TOLERANCE, Decomposer, StudyBuilder, Variant};
 
 #[derive(clap::Args)]

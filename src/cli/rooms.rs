@@ -9,7 +9,7 @@ use super::{Done, Failure};
 use crate::Point;
 use crate::geom::cut::{DEFAULT_RATIO, DEFAULT_RETRIES};
 use crate::io::tables::records::{Row, row};
-use crate::patches::DEFAULT_SEED;
+use crate::random::DEFAULT_SEED;
 use crate::shapes::rooms::{FloorPlan, LEAST_SIDE, RoomOptions, WALL_HEIGHT};
 
 const LONGEST_SIDE: usize = 1000;

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use crate::options::setters;
-use crate::patches::DEFAULT_SEED;
+use crate::random::DEFAULT_SEED;
 use crate::suggest::names;
 
 const DEFAULT_ERROR: f64 = 0.01;

@@ -26,7 +26,8 @@ use crate::geom::tolerance::{CONTACT_ROUNDING, MAX_COORDINATE};
 use crate::geom::{BadPose, Bounds, BoxTree, Cylinder, Point, Pose, Rigid, Vector, require};
 use crate::mesh::{FaceId, Groups, Mesh, MeshError};
 use crate::options::setters;
-use crate::patches::{Algorithm, DEFAULT_SEED, DecomposeError, Decomposition, Surface, decompose};
+use crate::patches::{Algorithm, DecomposeError, Decomposition, Surface, decompose};
+use crate::random::DEFAULT_SEED;
 use crate::shapes;
 use crate::workers::once_in_parallel;
 

@@ -35,9 +35,6 @@ use surface::Region;
 use crate::mesh::FaceId;
 use crate::random::Random;
 
-/// The seed used where none is given.
-pub(crate) const DEFAULT_SEED: u64 = 1;
-
 /// A setting that no decomposition can be made with.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]

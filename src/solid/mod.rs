@@ -37,6 +37,7 @@ use tree::{NodeRef, Tree};
 use crate::geom::{Point, require};
 use crate::mesh::{FaceId, Mesh, MeshError};
 use crate::options::setters;
+use crate::random::DEFAULT_SEED;
 
 pub(crate) const DEFAULT_MOST_CELLS: usize = 1_000_000;
 
@@ -126,7 +127,7 @@ setters!(BspOptions { with_splitter => splitter: Splitter, with_seed => seed: u6
 
 impl Default for BspOptions {
     fn default() -> Self {
-        Self { splitter: Splitter::default(), seed: 1, max_cells: DEFAULT_MOST_CELLS }
+        Self { splitter: Splitter::default(), seed: DEFAULT_SEED, max_cells: DEFAULT_MOST_CELLS }
     }
 }
 

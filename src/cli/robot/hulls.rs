@@ -8,7 +8,7 @@ use super::setup::UrdfMeshArgs;
 use crate::cli::approximate::{HullArgs, bound_in_words};
 use crate::cli::console::Console;
 use crate::cli::{Done, Failure};
-use crate::patches::DEFAULT_SEED;
+use crate::random::DEFAULT_SEED;
 use crate::report::Sheet;
 use crate::{ApproximateOptions, CoveredMesh, approximate_urdf};
 
