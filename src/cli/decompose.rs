@@ -35,12 +35,9 @@ pub(super) struct Decompose {
     /// A .csv, .obj, .glb or .svg file or, with --solid, MJCF (.xml) or .urdf [default: CSV on stdout]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Export each piece's convex hull
+    /// Export each piece's convex hull in place of its own faces
     #[arg(long)]
     hulls: bool,
-    /// Export each piece's own faces, as is the default
-    #[arg(long, conflicts_with = "hulls")]
-    patches: bool,
     #[command(flatten)]
     decomposing: DecomposeArgs,
     #[command(flatten)]

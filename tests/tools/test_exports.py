@@ -11,14 +11,14 @@ from conftest import ROOT
 
 
 @pytest.mark.parametrize("model", ["spoon", "bracket"])
-@pytest.mark.parametrize("kind", ["--patches", "--hulls", "--solid"])
+@pytest.mark.parametrize("kind", ["", "--hulls", "--solid"])
 @pytest.mark.parametrize("file", ["two words.obj", "pieces.glb"])
 def test_trimesh_finds_every_piece(hullwright, model, kind, file):
-    pieces = json.loads(hullwright("decompose", model, kind, "-o", file, "--json"))["pieces"]
+    pieces = json.loads(hullwright("decompose", model, *kind.split(), "-o", file, "--json"))["pieces"]
     parts = trimesh.load(file, process=False).geometry.values()
     assert len(parts) == pieces
     facts = json.loads(hullwright("inspect", model, "--json"))
-    if kind == "--patches":
+    if not kind:
         assert sum(part.area for part in parts) == pytest.approx(facts["area"], rel=1e-5)
     if kind == "--solid":
         assert sum(part.volume for part in parts) == pytest.approx(facts["volume"], rel=1e-5)
