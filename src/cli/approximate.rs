@@ -8,8 +8,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::console::Console;
-use super::export::BodyArgs;
-use super::meshes::{MeshArgs, note_surfaces};
+use super::export::{BodyArgs, Target, is_folder};
+use super::meshes::{MeshArgs, note_thin_walls};
 use super::{Done, Failure};
 use crate::digits::bound_rounded_up;
 use crate::io::exports::{ExportFile, ExportFormat, HullFolder};
@@ -45,13 +45,7 @@ pub(super) struct Approximate {
     #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED, help_heading = "Hulls")]
     seed: u64,
     /// Scale the work that may go into saving hulls
-    #[arg(
-        long,
-        value_name = "FACTOR",
-        default_value_t = 1.0,
-        allow_negative_numbers = true,
-        help_heading = "Hulls"
-    )]
+    #[arg(long, value_name = "FACTOR", default_value_t = ApproximateOptions::default().effort, allow_negative_numbers = true, help_heading = "Hulls")]
     effort: f64,
     /// Treat each mesh as a thin wall, with no inside
     #[arg(long, help_heading = "Hulls")]
@@ -69,10 +63,10 @@ pub(super) struct HullArgs {
     /// How far a hull may be from the solid: a length, or a share of the diagonal such as 2% [default: 1%]
     #[arg(long, value_name = "E", allow_hyphen_values = true)]
     error: Option<ErrorLimit>,
-    /// Alone, it gives the least error for this count. With --error, the count wins
+    /// The most hulls. Alone, it asks for the least error with this count. With --error, the count wins
     #[arg(long, value_name = "N")]
     max_hulls: Option<usize>,
-    /// For each hull [default: the engine's limit, or 64]
+    /// The most vertices of each hull [default: the engine's limit, or 64]
     #[arg(long, value_name = "N")]
     max_vertices: Option<usize>,
     /// Keep to the limits of mujoco, physx, bullet, unity or jolt
@@ -82,71 +76,48 @@ pub(super) struct HullArgs {
 
 impl HullArgs {
     pub fn is_given(&self) -> bool {
-        self.error.is_some()
-            || self.engine.is_some()
-            || self.max_hulls.or(self.max_vertices).is_some()
+        let has_count = self.max_hulls.or(self.max_vertices).is_some();
+        has_count || self.error.is_some() || self.engine.is_some()
     }
 
     pub fn options(&self, console: &Console) -> ApproximateOptions {
-        let Self { error, max_hulls, max_vertices, engine } = *self;
-        if let Some((engine, most)) =
-            engine.and_then(|engine| Some((engine, engine.most_vertices()?)))
-            && max_vertices.is_some_and(|asked| asked > most)
-        {
-            console.warn(format!("{engine} takes at most {most} vertices a hull, so --max-vertices is lowered to that"));
-        }
-        ApproximateOptions { error, max_hulls, max_vertices, engine, ..Default::default() }
+        let mut options =
+            ApproximateOptions::default().with_error(self.error).with_engine(self.engine);
+        (options.max_hulls, options.max_vertices) = (self.max_hulls, self.max_vertices);
+        console.tell(options.notice());
+        options
     }
 }
 
-/// Covers `mesh`, and says what the user should know of the result.
+/// Covers `mesh` with hulls, and prints the notices about them.
 pub(super) fn hulls_of(
     (name, mesh): (&Path, &Mesh),
     options: &ApproximateOptions,
     console: &Console,
 ) -> Result<Approximation, Failure> {
     if !options.surface {
-        note_surfaces(mesh, name, console);
+        note_thin_walls(mesh, name, console);
     }
-    let found = approximate(mesh, options)
-        .map_err(|error| Failure::Refused(format!("{}: {}", name.display(), with_flags(error))))?;
-    if let Some(most) = options.max_hulls.filter(|_| found.exceeds(options)) {
-        console.warn(format!(
-            "{}: the error reached is {}, as no less was found with --max-hulls {most}",
-            name.display(),
-            bound_in_words(found.error, mesh)
-        ));
-    }
+    let found = approximate(mesh, options).map_err(|error| refused_at(name, with_flags(error)))?;
+    console.tell(found.notice(&name.to_string_lossy(), mesh, options));
     Ok(found)
 }
 
+/// The error's message, followed by the flags that it concerns.
 fn with_flags(error: ApproximateError) -> String {
+    use ApproximateError::*;
     let flags = match error {
-        ApproximateError::BadCount(_) => "--max-hulls",
-        ApproximateError::TooFewVertices(_) => "--max-vertices",
-        ApproximateError::BadEffort(_) => "--effort",
-        ApproximateError::BadError(_) => "--error",
-        ApproximateError::BadHulls | ApproximateError::HullTooFar { .. } => {
-            return error.to_string();
-        }
-        ApproximateError::ErrorTooSmall { .. }
-        | ApproximateError::TooManyHulls
-        | ApproximateError::Unproven { .. } => "--error, --max-hulls",
+        BadCount(_) => "--max-hulls",
+        TooFewVertices(_) => "--max-vertices",
+        BadEffort(_) => "--effort",
+        BadError(_) => "--error",
+        ErrorTooSmall { .. } | TooManyHulls | Unproven { .. } => "--error, --max-hulls",
+        _ => return error.to_string(),
     };
     format!("{error} ({flags})")
 }
 
-/// Rounded up, so that it is still a bound.
-pub(super) fn bound_in_words(length: f64, mesh: &Mesh) -> String {
-    let in_words = bound_rounded_up(length);
-    match 100.0 * length / mesh.diagonal() {
-        // A mesh that is one point has no diagonal.
-        percent if !percent.is_finite() => in_words,
-        percent => format!("{in_words} ({}% of the diagonal)", bound_rounded_up(percent)),
-    }
-}
-
-/// What is printed of one mesh's hulls.
+/// The figures that are printed about one mesh's hulls.
 #[derive(Serialize)]
 struct Figures {
     mesh: String,
@@ -157,28 +128,19 @@ struct Figures {
     error_share: f64,
     volume: f64,
     added_volume: f64,
-    /// None for a solid with no volume.
+    /// The added volume as a share of the solid's. It is None if the solid has no volume.
     added_share: Option<f64>,
     spans_holes: bool,
     seconds: f64,
 }
 
-enum HullTarget<'a> {
-    Nowhere,
-    Folder(HullFolder),
-    Parts(ExportFile),
-    Body(ExportFile, &'a Path),
-}
-
 impl Approximate {
     pub fn run(self, console: &Console) -> Done {
-        let (seed, effort, surface) = (self.seed, self.effort, self.surface);
-        let options = ApproximateOptions { seed, effort, surface, ..self.hulls.options(console) };
-        options.check().map_err(|error| Failure::Refused(with_flags(error)))?;
-        let format = self.format.as_ref().map(|format| Path::new("any").with_extension(format));
-        let format =
-            format.as_ref().or(self.output.as_ref()).and_then(|path| ExportFormat::of(path).ok());
-        self.body.warn_if_idle(format, console);
+        let options = self.hulls.options(console).with_seed(self.seed).with_effort(self.effort);
+        let options = options.with_surface(self.surface);
+        options.check().map_err(|error| refused(with_flags(error)))?;
+        let example = self.format.as_ref().map(|format| Path::new("any").with_extension(format));
+        self.body.warn_if_idle(example.as_deref().or(self.output.as_deref()), console);
         match &self.meshes[..] {
             [only] if !only.is_dir() && self.format.is_none() => {
                 let (figures, text) =
@@ -190,19 +152,16 @@ impl Approximate {
     }
 
     fn cover_all(&self, options: &ApproximateOptions, console: &Console) -> Done {
-        if let Some(file) =
-            self.output.as_ref().filter(|path| !is_folder(path) && path.extension().is_some())
-        {
-            return Err(Failure::Refused(format!(
-                "{}: with several meshes or --format, -o names a folder",
-                file.display()
-            )));
+        let folder = self.output.as_deref();
+        if let Some(file) = folder.filter(|path| !is_folder(path) && path.extension().is_some()) {
+            return Err(refused_at(file, "with several meshes or --format, -o names a folder"));
         }
         let listed =
             |path: &PathBuf| if path.is_dir() { meshes_in(path) } else { Ok(vec![path.clone()]) };
         let meshes = self.meshes.iter().map(listed).collect::<Result<Vec<_>, _>>()?.concat();
         let inputs: Vec<&Path> = meshes.iter().map(PathBuf::as_path).collect();
-        let (mut outcomes, mut taken, progress) = (Vec::new(), HashSet::new(), console.progress());
+        let (mut objects, mut rows, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut taken, progress) = (HashSet::new(), console.progress());
         for (done, &name) in inputs.iter().enumerate() {
             progress(done, inputs.len());
             // `link.stl` and `link.obj` must not share a file, even where case is ignored.
@@ -213,65 +172,40 @@ impl Approximate {
                 "hulls" => format!("{own}/"),
                 ending => format!("{own}.{ending}"),
             };
-            let outcome = self.cover_into_folder(name, &file, &inputs, options, console);
-            outcomes.push((name, outcome, self.output.as_ref().map(|folder| folder.join(file))));
+            let output = folder.map(|folder| folder.join(&file));
+            // The user did not name this file, so it may replace only what an earlier run wrote.
+            // In a folder of hulls, each hull has a checksum of its own.
+            let listed_in = folder.filter(|_| !file.ends_with('/'));
+            let cover = || -> Result<Figures, Failure> {
+                listed_in.map(|folder| Checksums::read(folder)?.check([&file])).transpose()?;
+                let (figures, _) =
+                    self.cover(name, output.as_deref(), &inputs, options, console)?;
+                listed_in.map(|folder| Checksums::read(folder)?.add(&file)).transpose()?;
+                Ok(figures)
+            };
+            objects.push(match cover() {
+                Ok(figures) => {
+                    rows.push(figures.cells());
+                    Row::of(&figures).with("output", output.as_deref().map(Path::to_string_lossy))
+                }
+                Err(failure) => {
+                    failures.push(format!("\n  {failure}"));
+                    row! { mesh: name.to_string_lossy(), failure: failure.to_string() }
+                }
+            });
         }
         drop(progress);
-        let as_json =
-            |(name, outcome, output): &(&Path, Result<Figures, Failure>, Option<PathBuf>)| {
-                match outcome {
-                    Ok(figures) => {
-                        let mut figures = json!(figures);
-                        figures["output"] =
-                            json!(output.as_ref().map(|path| path.to_string_lossy()));
-                        figures
-                    }
-                    Err(failure) => {
-                        json!({ "mesh": name.to_string_lossy(), "failure": failure.to_string() })
-                    }
-                }
-            };
-        let rows =
-            outcomes.iter().filter_map(|(_, outcome, _)| outcome.as_ref().ok().map(Figures::cells));
         let header =
             ["Mesh", "Triangles", "Hulls", "Error", "Error, %", "Added volume, %", "Seconds"];
-        let shown = console.show_sheets(
-            outcomes.iter().map(as_json).collect(),
-            &[Sheet::new("Approximate hulls", &header, rows)],
-        );
-        let failures: Vec<String> = outcomes
-            .iter()
-            .filter_map(|(_, outcome, _)| Some(format!("\n  {}", outcome.as_ref().err()?)))
-            .collect();
+        let sheet = Sheet::new("Approximate hulls", &header, rows);
+        let (shown, all) = (console.show_sheets(json!(objects), &[sheet]), inputs.len());
         match failures.len() {
             0 => shown,
-            count => Err(Failure::Refused(format!(
-                "{count} of {} meshes failed:{}",
-                outcomes.len(),
-                failures.concat()
-            ))),
+            count => Err(refused(format!("{count} of {all} meshes failed:{}", failures.concat()))),
         }
     }
 
-    /// The user did not name `file`, so it replaces only what an earlier run wrote there.
-    fn cover_into_folder(
-        &self,
-        name: &Path,
-        file: &str,
-        inputs: &[&Path],
-        options: &ApproximateOptions,
-        console: &Console,
-    ) -> Result<Figures, Failure> {
-        let output = self.output.as_ref().map(|folder| folder.join(file));
-        // Each hull in a folder of them has a checksum of its own.
-        let listed_in = self.output.as_deref().filter(|_| !file.ends_with('/'));
-        listed_in.map(|folder| Checksums::read(folder)?.check([file])).transpose()?;
-        let (figures, _) = self.cover(name, output.as_deref(), inputs, options, console)?;
-        listed_in.map(|folder| Checksums::read(folder)?.add(file)).transpose()?;
-        Ok(figures)
-    }
-
-    /// Returns the figures, and the same in words.
+    /// Covers one mesh and writes its hulls. Returns the figures, and a sentence that sums them up.
     fn cover(
         &self,
         name: &Path,
@@ -280,55 +214,28 @@ impl Approximate {
         options: &ApproximateOptions,
         console: &Console,
     ) -> Result<(Figures, String), Failure> {
-        let mesh = self.reading.load(name, f64::INFINITY, console)?;
-        let (target, start) = (HullTarget::open(output, inputs)?, Instant::now());
+        let mesh = self.reading.load(name, console)?;
+        let target = output.map(|path| open_target(path, inputs)).transpose()?;
+        let start = Instant::now();
         let found = hulls_of((name, &mesh), options, console)?;
         let figures = Figures::of(name, &mesh, &found, start.elapsed().as_secs_f64());
-        match target {
-            HullTarget::Nowhere => {}
-            HullTarget::Folder(folder) => folder.write(&found.hulls)?,
-            HullTarget::Parts(file) => {
-                file.write_parts(&Parts::of_cells(&found.hulls), &stem(name))?
-            }
-            HullTarget::Body(file, path) => self.body.write(
-                RigidBody::of_hulls(&stem(name), &found),
-                &mesh,
-                (file, path),
-                console,
-            )?,
+        if let Some(target) = target {
+            let rigid = |name: &str| RigidBody::of_hulls(name, &found);
+            target.write_solids((name, &mesh), &found.hulls, &rigid, (&self.body, console))?;
         }
-        let count = if figures.hulls == 1 {
-            "1 hull covers".into()
-        } else {
-            format!("{} hulls cover", figures.hulls)
-        };
-        Ok((
-            figures,
-            format!("{count} {}, within {}", stem(name), bound_in_words(found.error, &mesh)),
-        ))
+        let (count, bound) = (figures.hulls, bound_with_share(found.error, mesh.diagonal()));
+        let cover = if count == 1 { "hull covers" } else { "hulls cover" };
+        Ok((figures, format!("{count} {cover} {}, within {bound}", stem(name))))
     }
 }
 
-fn is_folder(path: &Path) -> bool {
-    path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
-}
-
-impl<'a> HullTarget<'a> {
-    fn open(path: Option<&'a Path>, inputs: &[&Path]) -> Result<Self, Failure> {
-        let Some(path) = path else { return Ok(Self::Nowhere) };
-        if is_folder(path) {
-            return Ok(Self::Folder(HullFolder::open(path)?));
-        }
-        match ExportFormat::of(path) {
-            Ok(ExportFormat::Csv) | Err(_) => {
-                let cause = "hulls are saved as .obj, .glb, .svg, .xml or .urdf, or in a folder whose name ends in /";
-                Err(Problem::unsupported(cause).in_file(path).into())
-            }
-            Ok(format) if format.is_for_simulators() => {
-                Ok(Self::Body(ExportFile::open(path, inputs)?, path))
-            }
-            Ok(_) => Ok(Self::Parts(ExportFile::open(path, inputs)?)),
-        }
+fn open_target<'a>(path: &'a Path, inputs: &[&Path]) -> Result<Target<'a>, Failure> {
+    let cause =
+        "hulls are saved as .obj, .glb, .svg, .xml or .urdf, or in a folder whose name ends in /";
+    match ExportFormat::of(path) {
+        _ if is_folder(path) => Ok(Target::Folder(HullFolder::open(path)?)),
+        Ok(ExportFormat::Csv) | Err(_) => Err(refused_at(path, cause)),
+        Ok(_) => Target::open(Some(path), inputs),
     }
 }
 
@@ -353,14 +260,8 @@ impl Figures {
     fn cells(&self) -> Vec<String> {
         let added = self.added_share.map_or(String::new(), |share| format!("{:.1}", 100.0 * share));
         let [error, share] = [self.error, 100.0 * self.error_share].map(bound_rounded_up);
-        vec![
-            self.mesh.clone(),
-            self.triangles.to_string(),
-            self.hulls.to_string(),
-            error,
-            share,
-            added,
-            format!("{:.1}", self.seconds),
-        ]
+        let [triangles, hulls] = [self.triangles, self.hulls].map(|count| count.to_string());
+        let seconds = format!("{:.1}", self.seconds);
+        vec![self.mesh.clone(), triangles, hulls, error, share, added, seconds]
     }
 }

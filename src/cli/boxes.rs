@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::console::{Console, Destination};
-use super::typed::{from_zero_up, numbers};
+use super::typed::from_zero_up;
 use super::{Done, Failure};
 use crate::io::tables::boxes::BoxFile;
 use crate::io::tables::records::{name_cell, row};
@@ -16,20 +16,20 @@ pub(super) struct TreeArgs {
     #[arg(long, value_name = "N", default_value_t = TreeOptions::default().capacity)]
     capacity: usize,
     /// No cell is made narrower than this
-    #[arg(long, value_name = "LENGTH", default_value_t = 0.0, value_parser = from_zero_up, allow_negative_numbers = true)]
+    #[arg(long, value_name = "LENGTH", default_value_t = TreeOptions::default().min_cell_size, value_parser = from_zero_up, allow_negative_numbers = true)]
     min_cell_size: f64,
 }
 
 impl TreeArgs {
     pub fn options(&self) -> TreeOptions {
-        TreeOptions { capacity: self.capacity, min_cell_size: self.min_cell_size }
+        TreeOptions::default().with_capacity(self.capacity).with_min_cell_size(self.min_cell_size)
     }
 }
 
-/// Search boxes or points with a quadtree or an octree; by default, for the pairs that overlap
+/// Search boxes or points with a quadtree or an octree
 ///
-/// The table has the columns min_x,min_y,max_x,max_y or x,y. With z as well, it has three
-/// dimensions. Items go by a column `name`, or else by their row from 0.
+/// By default it lists the pairs that overlap. The table has the columns min_x,min_y,max_x,max_y or x,y. With z as well, it has three
+/// dimensions. Items are named by the column `name`, or else by their row from 0.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hullwright boxes crates.csv
@@ -50,7 +50,7 @@ pub(super) struct Boxes {
     /// List the items nearest to this point
     #[arg(long, value_name = "POINT", allow_hyphen_values = true, group = "question")]
     nearest: Option<String>,
-    /// How many of the nearest
+    /// How many of the nearest items to list
     #[arg(long, value_name = "N", default_value_t = 1, requires = "nearest")]
     count: usize,
     /// Where to write the answers [default: stdout]
@@ -63,11 +63,8 @@ pub(super) struct Boxes {
 impl Boxes {
     pub fn run(self, console: &Console) -> Done {
         let file = BoxFile::open(&self.file)?;
-        if file.dimensions == 2 {
-            self.search::<2>(file, console)
-        } else {
-            self.search::<3>(file, console)
-        }
+        let search = if file.dimensions == 2 { Self::search::<2> } else { Self::search::<3> };
+        search(&self, file, console)
     }
 
     fn search<const D: usize>(&self, mut file: BoxFile, console: &Console) -> Done {
@@ -76,14 +73,18 @@ impl Boxes {
         let destination = Destination::open(self.output.as_deref(), &[&self.file])?;
         let name = |id: ItemId| name_cell(&items[id.index()].1);
         let given = |flag: &str, typed: &Option<String>, count: usize| {
-            match typed.as_deref().map(numbers).transpose() {
-                Ok(Some(given)) if given.len() != count => Err(format!(
+            let parse = |typed| match numbers(typed)? {
+                given if given.len() == count => Ok(given),
+                given => Err(format!(
                     "in {D} dimensions it needs {count} numbers, but has {}",
                     given.len()
                 )),
-                other => other,
-            }
-            .map_err(|cause| Failure::Refused(format!("{flag}: {cause}")))
+            };
+            typed
+                .as_deref()
+                .map(parse)
+                .transpose()
+                .map_err(|cause| refused(format!("{flag}: {cause}")))
         };
         let point = |numbers: &[f64]| std::array::from_fn(|k| numbers[k]);
 
@@ -91,24 +92,18 @@ impl Boxes {
             tree.at_point(point(&at))
         } else if let Some(corners) = given("--in-box", &self.in_box, 2 * D)? {
             let range = Bounds::new(point(&corners), point(&corners[D..]));
-            tree.in_box(&range.map_err(|error| Failure::Refused(format!("--in-box: {error}")))?)
+            tree.in_box(&range.map_err(|error| refused(format!("--in-box: {error}")))?)
         } else if let Some(ball) = given("--in-ball", &self.in_ball, D + 1)? {
             tree.in_ball(point(&ball), ball[D])
         } else if let Some(from) = given("--nearest", &self.nearest, D)? {
             let nearest = tree.nearest(point(&from)).take(self.count);
-            return destination.write_rows(
-                "item,distance",
-                nearest.map(|(id, distance)| row! { item: name(id), distance: distance }),
-                console,
-            );
+            let rows = nearest.map(|(id, distance)| row! { item: name(id), distance: distance });
+            return destination.write_rows("item,distance", rows, console);
         } else {
             let mut pairs = tree.overlapping_pairs();
             pairs.sort_unstable();
-            return destination.write_rows(
-                "a,b",
-                pairs.into_iter().map(|[a, b]| row! { a: name(a), b: name(b) }),
-                console,
-            );
+            let rows = pairs.into_iter().map(|[a, b]| row! { a: name(a), b: name(b) });
+            return destination.write_rows("a,b", rows, console);
         };
         destination.write_rows("item", found.into_iter().map(|id| row! { item: name(id) }), console)
     }

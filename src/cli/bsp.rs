@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::console::{Console, Destination};
-use super::meshes::{MeshArgs, MeshDestination, note_surfaces};
-use super::solids::blame;
+use super::meshes::{MeshArgs, MeshDestination, note_thin_walls};
 use super::typed::{from_zero_up, parse_direction, parse_point, parse_pose};
 use super::visibility::{PvsArgs, VisibleArgs, write_portals};
 use super::{Done, Failure};
@@ -49,7 +48,7 @@ pub(super) enum BspCommand {
         after_help = "Example:\n  hullwright bsp sweep torus --size=1,1,1 --from=0,0,3 --to=0,0,-3"
     )]
     Sweep {
-        /// The lengths of its sides
+        /// The lengths of the box's sides
         #[arg(long, value_name = "X,Y,Z", value_parser = parse_size, allow_hyphen_values = true)]
         size: Vector,
         #[command(flatten)]
@@ -64,7 +63,7 @@ pub(super) enum BspCommand {
         #[command(flatten)]
         solid: BspArgs,
     },
-    /// The doorways between empty leaves, as a table or as OBJ
+    /// The portals between empty leaves, as a table or as OBJ
     #[command(after_help = "Example:\n  hullwright bsp portals rooms@2 -o portals.obj")]
     Portals(BspArgs),
     /// Which leaves each leaf may see: the potentially visible sets
@@ -78,10 +77,10 @@ pub(super) enum BspCommand {
     /// What is in either of two solids, as OBJ, STL or GLB
     #[command(after_help = "Example:\n  hullwright bsp union gear torus -o both.obj")]
     Union(BooleanArgs),
-    /// What is in both, as OBJ, STL or GLB
+    /// What is in both solids, as OBJ, STL or GLB
     #[command(after_help = "Example:\n  hullwright bsp intersection gear torus -o common.obj")]
     Intersection(BooleanArgs),
-    /// What is in the first and not in the second, as OBJ, STL or GLB
+    /// What is in the first solid and not in the second, as OBJ, STL or GLB
     #[command(
         after_help = "Example:\n  hullwright bsp difference gear torus --pose=0,0,0.4,0,0,0,1 -o grooved.obj"
     )]
@@ -105,7 +104,7 @@ pub(super) struct BspArgs {
     #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
     seed: u64,
     /// Give up when the partition has this many cells, solid and empty together
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_MOST_CELLS)]
+    #[arg(long, value_name = "N", default_value_t = BspOptions::default().max_cells)]
     max_cells: usize,
     /// The sides around a round primitive, rounded up to a multiple of 4
     #[arg(long, value_name = "N", default_value_t = DEFAULT_SEGMENTS, value_parser = clap::value_parser!(u16).range(4..=1024))]
@@ -207,7 +206,7 @@ impl BspCommand {
             Self::Overlap(two) => {
                 let destination = Destination::open(two.first.output.as_deref(), &two.inputs())?;
                 let [a, b] = two.trees(console)?;
-                let volume = a.overlap_volume(&b).map_err(blame(&two.first.mesh))?;
+                let volume = a.overlap_volume(&b).map_err(solid_failure(&two.first.mesh))?;
                 let row = row! { overlap_volume: volume, volume_a: a.volume(), volume_b: b.volume() };
                 destination.write_rows("overlap_volume,volume_a,volume_b", [row], console)
             }
@@ -215,7 +214,7 @@ impl BspCommand {
     }
 }
 
-/// A row for each corner.
+/// Gives a row for each corner of each fragment.
 pub(super) fn fragment_rows(fragments: &[(FaceId, impl AsRef<[Point]>)]) -> Vec<Row> {
     let mut rows = Vec::new();
     for (number, (face, corners)) in fragments.iter().enumerate() {
@@ -229,47 +228,39 @@ fn leaf_row(tree: &Bsp, leaf: usize) -> Row {
     row! { leaf: leaf, solid: tree.is_solid(leaf) }
 }
 
+/// `Bsp::with_options`, or `Bsp::of_level` where the visible sets of all leaves will be needed.
+type Partition = fn(&Mesh, &BspOptions) -> Result<Bsp, SolidError>;
+
 impl BspArgs {
-    pub fn tree(
-        &self,
-        path: &Path,
-        pose: Option<&Pose>,
-        console: &Console,
-    ) -> Result<Bsp, Failure> {
-        self.build(Bsp::with_options, path, pose, console)
+    pub fn tree(&self, console: &Console) -> Result<Bsp, Failure> {
+        self.build(Bsp::with_options, &self.mesh, None, console)
     }
 
-    /// The tree of its mesh, for the visible sets of all leaves.
-    pub fn level_tree(&self, console: &Console) -> Result<Bsp, Failure> {
-        self.build(Bsp::of_level, &self.mesh, None, console)
-    }
-
-    fn build(
+    pub fn build(
         &self,
-        partition: fn(&Mesh, &BspOptions) -> Result<Bsp, SolidError>,
+        partition: Partition,
         path: &Path,
         pose: Option<&Pose>,
         console: &Console,
     ) -> Result<Bsp, Failure> {
         let mut mesh = match primitive(path) {
-            Some(model) => {
-                model?.faceted(self.segments.into()).map_err(|error| blame(path)(error.into()))?
-            }
-            None => self.reading.load(path, f64::INFINITY, console)?,
+            Some(model) => model?.faceted(self.segments.into()),
+            None => Ok(self.reading.load(path, console)?),
         };
         if let Some(pose) = pose {
-            mesh = mesh.moved(pose).map_err(|error| blame(path)(error.into()))?;
+            mesh = mesh.and_then(|mesh| mesh.moved(pose));
         }
-        let options =
-            BspOptions { splitter: self.splitter, seed: self.seed, max_cells: self.max_cells };
-        let tree = partition(&mesh, &options).map_err(blame(path))?;
-        note_surfaces(&mesh, path, console);
+        let mesh = mesh.map_err(|error| refused_at(path, error))?;
+        let options = BspOptions::default().with_splitter(self.splitter).with_seed(self.seed);
+        let tree = partition(&mesh, &options.with_max_cells(self.max_cells))
+            .map_err(solid_failure(path))?;
+        note_thin_walls(&mesh, path, console);
         Ok(tree)
     }
 
     pub fn answer(&self, columns: &str, console: &Console, ask: impl Fn(&Bsp) -> Vec<Row>) -> Done {
         let destination = Destination::open(self.output.as_deref(), &[&self.mesh])?;
-        destination.write_rows(columns, ask(&self.tree(&self.mesh, None, console)?), console)
+        destination.write_rows(columns, ask(&self.tree(console)?), console)
     }
 }
 
@@ -279,11 +270,8 @@ impl OperandArgs {
     }
 
     fn trees(&self, console: &Console) -> Result<[Bsp; 2], Failure> {
-        let first = &self.first;
-        Ok([
-            first.tree(&first.mesh, None, console)?,
-            first.tree(&self.second, self.pose.as_ref(), console)?,
-        ])
+        let (first, pose) = (&self.first, self.pose.as_ref());
+        Ok([first.tree(console)?, first.build(Bsp::with_options, &self.second, pose, console)?])
     }
 }
 
@@ -293,9 +281,9 @@ impl BooleanArgs {
         let destination = MeshDestination::open(first.output.as_deref(), &operands.inputs())?;
         let [a, b] = operands.trees(console)?;
         let flush = self.flush.unwrap_or_else(|| a.flush_distance(&b));
-        let result = a.combine_within(operation, &b, flush).map_err(blame(&first.mesh))?;
-        destination.write(&result.ok_or(Failure::Refused(
-            "the result has no volume, so there is no mesh to write".into(),
-        ))?)
+        let result = a.combine_within(operation, &b, flush).map_err(solid_failure(&first.mesh))?;
+        destination.write(
+            &result.ok_or(refused("the result has no volume, so there is no mesh to write"))?,
+        )
     }
 }

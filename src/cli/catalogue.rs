@@ -28,14 +28,13 @@ pub(super) struct Generate {
 
 impl Generate {
     pub fn run(self) -> Done {
-        let soup = shapes::by_name(&self.shape, self.detail).map_err(Failure::Refused)?;
-        let mesh = soup.into_mesh().map_err(|error| Failure::Refused(error.to_string()))?;
+        let mesh = shapes::generate(&self.shape, self.detail).map_err(refused)?;
         MeshDestination::open(self.output.as_deref(), &[])?.write(&mesh)
     }
 }
 
 pub(super) fn list_algorithms(console: &Console) -> Done {
-    let entry = |a: Algorithm| json!({ "name": a.as_str(), "summary": a.summary(), "default": a == Algorithm::default() });
+    let entry = |a: Algorithm| json!({ "name": a.to_string(), "summary": a.summary(), "default": a == Algorithm::default() });
     let lines =
         Algorithm::all().map(|algorithm| vec![algorithm.to_string(), algorithm.summary().into()]);
     let sheet = Sheet::new("Algorithms", &["Name", "What it does"], lines)
@@ -58,6 +57,6 @@ impl Completions {
         // The generator panics on a closed pipe, so it writes to memory.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "hullwright", &mut script);
-        Destination::open(None, &[])?.write(|out| Ok(out.write_all(&script)?))
+        Destination::open(None, &[])?.write_bytes(script)
     }
 }

@@ -4,9 +4,8 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::approximate::bound_in_words;
 use super::console::Console;
-use super::meshes::note_surfaces;
+use super::meshes::note_thin_walls;
 use super::{Done, Failure};
 use crate::{ErrorLimit, Mesh, certify_hulls, certify_hulls_within, load_hulls};
 
@@ -30,47 +29,41 @@ impl CertifyArgs {
     }
 
     pub fn certify(&self, (name, mesh): (&Path, &Mesh), path: &Path, console: &Console) -> Done {
-        let refuse = |cause: String| Failure::Refused(format!("{}: {cause}", path.display()));
         let hulls = load_hulls(path)?;
         let found = match self.error {
             Some(limit) => certify_hulls_within(mesh, &hulls, self.surface, limit),
             None => certify_hulls(mesh, &hulls, self.surface),
         };
-        let found = found.map_err(|error| refuse(error.to_string()))?;
+        let found = found.map_err(|error| refused_at(path, error))?;
         if !self.surface {
-            note_surfaces(mesh, name, console);
+            note_thin_walls(mesh, name, console);
         }
-        let (allowed, bound) = (self.error.map(|error| error.length(mesh.diagonal())), |length| {
-            bound_in_words(length, mesh)
-        });
-        let fault = match (allowed, found.uncovered) {
-            (_, Some(point)) => Some(format!(
-                "the hulls do not cover the solid, as at {}, {}, {}",
-                point.x, point.y, point.z
-            )),
+        let allowed = self.error.map(|error| error.length(mesh.diagonal()));
+        let fault = match (allowed, found.uncovered.map(<[f64; 3]>::from)) {
+            (_, Some([x, y, z])) => {
+                Some(format!("the hulls do not cover the solid, as at {x}, {y}, {z}"))
+            }
             (Some(allowed), None) if found.error > allowed => {
                 Some(format!("the error is not proven to be within {allowed}"))
             }
             _ => None,
         };
-        // With no limit on the error, one hull around everything would pass.
+        // Hulls are called valid only against a limit, or one hull around everything would pass.
         let is_valid = (fault.is_some() || allowed.is_some()).then_some(fault.is_none());
         let figures = json!({
             "valid": is_valid, "hulls": hulls.len(), "covers": found.uncovered.is_none(),
             "error": found.error, "error_share": found.error / mesh.diagonal(), "swell": found.swell, "gap": found.gap,
             "uncovered": found.uncovered.map(<[f64; 3]>::from),
         });
-        let (count, swell, gap) = (hulls.len(), bound(found.swell), bound(found.gap));
-        let verdict = match is_valid {
-            Some(true) => "valid",
-            Some(false) => "invalid",
-            None => "covered",
-        };
+        let [swell, gap] = [found.swell, found.gap].map(|it| bound_with_share(it, mesh.diagonal()));
+        let verdict =
+            is_valid.map_or("covered", |is_valid| if is_valid { "valid" } else { "invalid" });
         let text = format!(
-            "{verdict}: {count} hull(s)\n  no hull is farther from the solid than {swell}\n  no part of the solid is farther from the hulls than {gap}"
+            "{verdict}: {} hull(s)\n  no hull is farther from the solid than {swell}\n  no part of the solid is farther from the hulls than {gap}",
+            hulls.len()
         );
         let shown = console.show(figures, text);
-        // A reader that has gone must not turn a fault into a success.
-        fault.map_or(shown, |fault| Err(refuse(fault)))
+        // A closed pipe must not turn a fault into a success.
+        fault.map_or(shown, |fault| Err(refused_at(path, fault)))
     }
 }

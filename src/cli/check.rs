@@ -13,9 +13,9 @@ pub(super) struct Check {
 }
 
 impl Check {
-    /// Passes on how the writing of `rows` went. If only their reader has left, the rest are still
-    /// worked out for a check, which must not pass on rows that it never saw.
-    pub fn see_through(self, written: Done, rows: impl Iterator) -> Done {
+    /// Returns the outcome of writing `rows`. If their reader closed the pipe, a check first works
+    /// out the rest, because it must not pass on rows that it never saw.
+    pub fn finish_rows(self, written: Done, rows: impl Iterator) -> Done {
         match written {
             Err(failure) if self.check && failure.is_closed_pipe() => {
                 rows.for_each(drop);
@@ -28,7 +28,7 @@ impl Check {
     /// Ends a command that had nothing to test. That is an error for a check, and otherwise a note.
     pub fn conclude_untested(self, cause: &str, console: &Console) -> Done {
         if self.check {
-            return Err(Failure::Refused(format!("--check: {cause}")));
+            return Err(refused(format!("--check: {cause}")));
         }
         console.note(cause);
         Ok(())

@@ -31,8 +31,7 @@ pub(super) struct Console {
 impl Console {
     pub fn start_threads(&self) -> Done {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).into());
-        pool.build_global()
-            .map_err(|error| Failure::Refused(format!("threads could not start: {error}")))
+        pool.build_global().map_err(|error| refused(format!("threads could not start: {error}")))
     }
 
     pub fn note(&self, text: impl Display) {
@@ -45,7 +44,19 @@ impl Console {
         self.note(format_args!("warning: {text}"));
     }
 
-    /// A bar that shows only on a terminal, and goes when it is dropped.
+    pub fn warn_about(&self, file: &Path, warnings: &[impl Display]) {
+        warnings.iter().for_each(|warning| self.warn(format!("{}: {warning}", file.display())));
+    }
+
+    /// Prints the library's notices, each with the flag that helps.
+    pub fn tell(&self, notices: impl IntoIterator<Item = Notice>) {
+        for notice in notices {
+            let kind = if notice.is_note() { "note" } else { "warning" };
+            self.note(format!("{kind}: {notice}{}", advice(&notice)));
+        }
+    }
+
+    /// Returns a callback that draws a progress bar on a terminal. Dropping it clears the bar.
     pub fn progress(&self) -> impl Fn(usize, usize) + use<> {
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} jobs, {elapsed}")
             .expect("the template is valid");
@@ -57,18 +68,24 @@ impl Console {
         }
     }
 
-    /// `header` names the columns, with commas between them.
+    /// The format of rows whose columns `header` names, with commas between them.
     pub fn row_format<'a>(&self, header: &'a str) -> RowFormat<'a> {
         RowFormat::new(header.split(','), self.json)
     }
 
     /// Prints one result, as `json` if that was asked for and else as `text`.
     pub fn show(&self, json: Value, text: impl Display) -> Done {
-        Ok(if self.json {
-            writeln!(io::stdout(), "{json:#}")
-        } else {
-            writeln!(io::stdout(), "{text}")
-        }?)
+        let shown = if self.json { format!("{json:#}") } else { text.to_string() };
+        Ok(writeln!(io::stdout(), "{shown}")?)
+    }
+
+    /// Prints the summary of a result. It becomes a note if the result itself went to stdout.
+    pub fn summarise(&self, is_stdout_taken: bool, json: Value, text: String) -> Done {
+        if !is_stdout_taken {
+            return self.show(json, text);
+        }
+        self.note(text);
+        Ok(())
     }
 
     pub fn show_sheets(&self, json: Value, sheets: &[Sheet]) -> Done {
@@ -76,29 +93,46 @@ impl Console {
     }
 }
 
-/// Where a result will go. It is opened before the work, so that a bad path fails at once.
+/// The words that name a flag, to follow the library's notice.
+fn advice(notice: &Notice) -> String {
+    use Notice::*;
+    match notice {
+        FarFromOrigin(_, power) | FewDecimals(_, power) => format!("; --tolerance 1e{power} fits"),
+        ThinWall(_) | ThinWalls(..) => "; --fill makes a solid of what is wide open".into(),
+        VertexLimit(..) => ", so --max-vertices is lowered to that".into(),
+        ErrorReached(.., most) => format!(", as no less was found with --max-hulls {most}"),
+        RoughLeaves(..) | RoughEye(_) => "; raise --budget to tighten it".into(),
+        AlwaysTouches(a, b) => format!("; --ignore {a},{b} leaves them out"),
+        TouchesInEveryRow(a, b) => format!("; if it is meant to, --ignore {a},{b} leaves them out"),
+        CollideInEveryRow(_) => ". If they are built to touch, `hullwright robot pairs` writes an SRDF that leaves them out".into(),
+        _ => String::new(),
+    }
+}
+
+/// A file or stdout. It is opened before the work, so that a bad path fails at once.
 pub(super) struct Destination(Option<Staged>);
 
 impl Destination {
-    /// For a table or a page. A mesh's name here is a slip that would destroy the mesh.
+    /// Opens a table or a page. It refuses a mesh's extension, since that slip would destroy a mesh.
     pub fn open(path: Option<&Path>, inputs: &[&Path]) -> Result<Self, Failure> {
-        match path.filter(|path| is_part_of_a_mesh(path)) {
-            Some(path) => Err(Failure::Refused(format!(
-                "{}: this command writes no mesh; choose another extension",
-                path.display()
-            ))),
-            None => Self::for_mesh(path, inputs),
+        if let Some(path) = path.filter(|path| is_part_of_a_mesh(path)) {
+            return Err(refused_at(path, "this command writes no mesh; choose another extension"));
         }
+        Self::for_mesh(path, inputs)
     }
 
-    /// The file at `path`, which must be none of the `inputs`, or else stdout.
+    /// Opens the file at `path`, which must be none of the `inputs`, or else stdout.
     pub fn for_mesh(path: Option<&Path>, inputs: &[&Path]) -> Result<Self, Failure> {
         let path = path.filter(|&path| path != "-");
         Ok(Self(path.map(|path| Staged::sparing(path, inputs)).transpose()?))
     }
 
-    pub fn is_file(&self) -> bool {
-        self.0.is_some()
+    pub fn is_stdout(&self) -> bool {
+        self.0.is_none()
+    }
+
+    pub fn write_bytes(self, bytes: impl AsRef<[u8]>) -> Done {
+        self.write(&mut |out| Ok(out.write_all(bytes.as_ref())?))
     }
 
     pub fn write_rows(
@@ -107,11 +141,12 @@ impl Destination {
         rows: impl IntoIterator<Item = Row>,
         console: &Console,
     ) -> Done {
-        self.write(|out| Ok(console.row_format(header).write_rows(out, rows)?))
+        let rows: &mut dyn Iterator<Item = Row> = &mut rows.into_iter();
+        self.write(&mut |out| Ok(console.row_format(header).write_rows(out, &mut *rows)?))
     }
 
-    /// A file is replaced only if `write` succeeds.
-    pub fn write(self, write: impl FnOnce(&mut dyn Write) -> Done) -> Done {
+    /// Calls `write` once. A file is replaced only if it succeeds.
+    pub fn write(self, write: &mut dyn FnMut(&mut dyn Write) -> Done) -> Done {
         let Some(file) = self.0 else {
             let mut out = BufWriter::new(io::stdout().lock());
             return write(&mut out).and(out.flush().map_err(Failure::from));

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::certify::CertifyArgs;
 use super::console::Console;
 use super::decomposing::DecomposeArgs;
-use super::export::{BodyArgs, Target};
-use super::meshes::{MESH_HELP, MeshArgs, note_surfaces};
+use super::export::{BodyArgs, Target, is_for_simulators};
+use super::meshes::{MESH_HELP, MeshArgs, note_thin_walls};
 use super::solids::SolidArgs;
 use super::{Done, Failure};
 use crate::experiment::Variant;
@@ -50,74 +50,57 @@ pub(super) struct Decompose {
 
 impl Decompose {
     pub fn run(self, console: &Console) -> Done {
-        if self.solids.solid && !self.decomposing.algorithms.is_empty() {
+        if self.solids.solid && self.decomposing.names_algorithms() {
             console.warn("-a has no effect with --solid: --splitter chooses how cells are cut");
         }
         let variant = self.decomposing.only_variant(console)?;
-        let mesh = self.reading.load(&self.mesh, variant.tolerance, console)?;
-        let export = Target::open(self.output.as_deref(), &self.mesh, self.solids.solid)?;
-        if self.hulls && matches!(export, Target::Table(_)) {
+        let (name, output) = (&*self.mesh, self.output.as_deref());
+        let mesh = self.reading.load_for(variant.tolerance, name, console)?;
+        if let Some(path) = output.filter(|path| is_for_simulators(path) && !self.solids.solid) {
+            let cause = "simulators take convex solids, so add --solid, or use `approximate`";
+            return Err(refused_at(path, cause));
+        }
+        let target = Target::open(output, &[name])?;
+        if self.hulls && matches!(target, Target::Table(_)) {
             console.warn("--hulls has no effect on a table: give -o an .obj, .glb or .svg file");
         }
-        self.body.warn_if_idle(
-            self.output.as_deref().and_then(|path| ExportFormat::of(path).ok()),
-            console,
-        );
-        let is_stdout_free = !export.is_stdout();
-        let (figures, text) = match self.solids.splitters() {
-            [] => self.cut_surface(&mesh, &variant, export)?,
-            &[splitter] => {
-                let SolidCells { cells, error } =
-                    self.solids.cells(&mesh, &self.mesh, splitter, &self.decomposing)?;
-                note_surfaces(&mesh, &self.mesh, console);
-                export.write_cells(&cells, (&self.mesh, &mesh), &self.body, console)?;
-                let (count, volume) =
-                    (cells.len(), cells.iter().map(|cell| cell.volume).sum::<f64>());
-                let figures = json!({ "algorithm": "solid", "triangles": mesh.face_count(), "pieces": count, "volume": volume, "error": error });
-                // A twentieth more, so that two digits never round the bound down.
+        self.body.warn_if_idle(output, console);
+        let (is_stdout, faces) = (target.is_stdout(), mesh.face_count());
+        match *self.solids.splitters() {
+            [] => {
+                let surface = Surface::new(&mesh, variant.tolerance)?;
+                let pieces = decompose(&surface, &variant.decomposer, self.decomposing.seed);
+                target.write_pieces((name, &mesh), &pieces, self.hulls)?;
+                let (count, least) = (pieces.piece_count(), surface.lower_bound());
+                let figures = json!({ "algorithm": variant.to_string(), "triangles": faces, "pieces": count, "lower_bound": least });
+                let text = format!(
+                    "{variant}: {faces} faces in {count} pieces (the lower bound is {least})"
+                );
+                console.summarise(is_stdout, figures, text)
+            }
+            [splitter] => {
+                let found =
+                    SolidCells::new(&mesh, &self.solids.options(splitter, &self.decomposing));
+                let SolidCells { cells, error, .. } = found.map_err(solid_failure(name))?;
+                note_thin_walls(&mesh, name, console);
+                let rigid = |name: &str| RigidBody::new(name, &cells);
+                target.write_solids((name, &mesh), &cells, &rigid, (&self.body, console))?;
+                let (count, volume) = (cells.len(), cells.iter().map(|it| it.volume).sum::<f64>());
+                let figures = json!({ "algorithm": "solid", "triangles": faces, "pieces": count, "volume": volume, "error": error });
+                // The bound is raised by 5%, so that two digits never round it down.
                 let within =
                     format!("they are within a distance of {:.1e} of the solid", 1.05 * error);
-                (figures, format!("solid: {count} cells with a volume of {volume}\n{within}"))
+                let text = format!("solid: {count} cells with a volume of {volume}\n{within}");
+                console.summarise(is_stdout, figures, text)
             }
-            _ => {
-                return Err(Failure::Refused(
-                    "decompose takes one splitter; `trials` compares several".into(),
-                ));
-            }
-        };
-        if is_stdout_free {
-            return console.show(figures, text);
+            _ => Err(refused("decompose takes one splitter; `trials` compares several")),
         }
-        console.note(text);
-        Ok(())
-    }
-
-    /// Returns what to say of the result, as JSON and as text.
-    fn cut_surface(
-        &self,
-        mesh: &Mesh,
-        variant: &Variant,
-        export: Target,
-    ) -> Result<(Value, String), Failure> {
-        let surface = Surface::new(mesh, variant.tolerance)?;
-        let pieces = decompose(&surface, &variant.decomposer, self.decomposing.seed);
-        match export {
-            Target::Table(table) => table.write(|out| Ok(pieces::write(out, &pieces, mesh)?))?,
-            Target::Parts(file) | Target::Body(file, _) => {
-                let parts = if self.hulls { Parts::of_hulls } else { Parts::of_patches };
-                file.write_parts(&parts(mesh, &pieces)?, &stem(&self.mesh))?
-            }
-        }
-        let (faces, count, least) =
-            (mesh.face_count(), pieces.piece_count(), surface.lower_bound());
-        Ok((
-            json!({ "algorithm": variant.to_string(), "triangles": faces, "pieces": count, "lower_bound": least }),
-            format!("{variant}: {faces} faces in {count} pieces (the lower bound is {least})"),
-        ))
     }
 }
 
-/// Check a piece file against the three rules, or certify any tool's hulls; exit with 0 only if they are valid
+/// Check a piece file, or certify any tool's hulls
+///
+/// A piece file is checked against the three rules. The exit status is 0 only if no fault is found.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  hullwright verify spoon pieces.csv\n  hullwright verify mug.stl hulls.obj --error 2%"
@@ -140,19 +123,17 @@ pub(super) struct Verify {
 impl Verify {
     pub fn run(self, console: &Console) -> Done {
         if self.pieces.is_dir() || is_part_of_a_mesh(&self.pieces) {
-            let mesh = self.reading.load(&self.mesh, f64::INFINITY, console)?;
+            let mesh = self.reading.load(&self.mesh, console)?;
             return self.hulls.certify((&self.mesh, &mesh), &self.pieces, console);
         }
         self.hulls.warn_if_given(console);
-        let mesh = self.reading.load(&self.mesh, self.tolerance, console)?;
-        let labels = pieces::read_labels(&self.pieces, &mesh)?;
+        let mesh = self.reading.load_for(self.tolerance, &self.mesh, console)?;
+        let labels = read_labels(&self.pieces, &mesh)?;
         let pieces = Decomposition::from_labels(labels.iter().copied());
         let faults = validate(&mesh, &pieces, self.tolerance)?;
         let label = |fault: &Fault| labels[pieces.patch(fault.piece)[0].index()];
-        let described: Vec<_> = faults
-            .iter()
-            .map(|f| json!({ "piece": label(f), "face": f.face, "cause": f.cause() }))
-            .collect();
+        let describe = |f: &Fault| json!({ "piece": label(f), "face": f.face, "cause": f.cause() });
+        let described = Vec::from_iter(faults.iter().map(describe));
         let count = pieces.piece_count();
         let verdict = json!({ "valid": faults.is_empty(), "pieces": count, "faults": described });
         if faults.is_empty() {
@@ -160,18 +141,11 @@ impl Verify {
                 .show(verdict, format!("valid: {} faces in {count} pieces", mesh.face_count()));
         }
         if console.json {
-            // A reader that has gone must not turn this verdict into a success.
+            // A closed pipe must not turn this verdict into a success.
             let _ = console.show(verdict, "");
         }
-        let lines: String = faults
-            .iter()
-            .take(MOST_FAULTS_SHOWN)
-            .map(|f| format!("\n  piece {} {}", label(f), f.cause()))
-            .collect();
-        Err(Failure::Refused(format!(
-            "{}: invalid pieces: {} of {count}{lines}",
-            self.pieces.display(),
-            faults.len()
-        )))
+        let line = |fault: &Fault| format!("\n  piece {} {}", label(fault), fault.cause());
+        let lines: String = faults.iter().take(MOST_FAULTS_SHOWN).map(line).collect();
+        Err(refused_at(&self.pieces, format!("invalid pieces: {} of {count}{lines}", faults.len())))
     }
 }

@@ -10,7 +10,7 @@ use crate::{Algorithm, DEFAULT_TOLERANCE, Decomposer, StudyBuilder, Variant};
 pub(super) struct DecomposeArgs {
     /// The algorithm; trials, time and view take several. `hullwright algorithms` lists them
     #[arg(short, long = "algorithm", value_name = "NAME", value_delimiter = ',')]
-    pub algorithms: Vec<String>,
+    algorithms: Vec<String>,
     /// The same seed gives the same result
     #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
     pub seed: u64,
@@ -40,65 +40,56 @@ impl DecomposeArgs {
         console: &Console,
     ) -> Result<StudyBuilder, Failure> {
         let named = self.algorithms.iter().filter(|name| !name.trim().is_empty()).cloned();
-        let algorithms: Vec<String> = if self.algorithms.is_empty() {
-            usual.map(|a| a.to_string()).collect()
-        } else {
-            named.collect()
-        };
+        let mut algorithms: Vec<String> = named.collect();
+        algorithms.extend(usual.filter(|_| !self.names_algorithms()).map(|it| it.to_string()));
         let mut builder = StudyBuilder::new()
             .with("seed", self.seed)?
             .with("algorithms", algorithms)?
             .with("tolerances", self.tolerance)?
             .with("random_flood", self.random_flood)?
             .with("refine", self.refine)?
-            .with("efforts", self.effort.unwrap_or(1.0))?;
+            .with("efforts", self.effort.unwrap_or(Decomposer::DEFAULT_EFFORT))?;
         if !self.cutoffs.is_empty() {
             builder = builder.with("cutoffs", self.cutoffs.clone())?;
         }
-        self.warn_of_idle_flags(&builder.variants()?, console);
+        let variants = builder.variants()?;
+        for (flag, setting, is_given) in [
+            ("--cutoff", Setting::Cutoff, !self.cutoffs.is_empty()),
+            ("--random-flood", Setting::RandomFlood, self.random_flood),
+            ("--effort", Setting::Effort, self.effort.is_some()),
+        ] {
+            if is_given && !variants.iter().any(|it| it.algorithm().takes(setting)) {
+                console.warn(format!(
+                    "{flag} has no effect here: it is for {}",
+                    setting.algorithms().1
+                ));
+            }
+        }
         Ok(builder)
+    }
+
+    pub fn names_algorithms(&self) -> bool {
+        !self.algorithms.is_empty()
     }
 
     pub fn variants(&self, console: &Console) -> Result<Vec<Variant>, Failure> {
         let variants = self.builder([Algorithm::default()].into_iter(), console)?.variants()?;
-        if variants.is_empty() {
-            Err(Failure::Refused("-a needs the name of an algorithm".into()))
-        } else {
-            Ok(variants)
-        }
+        Some(variants)
+            .filter(|all| !all.is_empty())
+            .ok_or(refused("-a needs the name of an algorithm"))
     }
 
     pub fn only_variant(&self, console: &Console) -> Result<Variant, Failure> {
-        match self.variants(console)?[..] {
-            [only] => Ok(only),
-            _ => Err(Failure::Refused("this command takes one algorithm and one cutoff; `trials` and `time` compare several".into())),
-        }
+        let cause =
+            "this command takes one algorithm and one cutoff; `trials` and `time` compare several";
+        let [only] = self.variants(console)?[..] else { return Err(refused(cause)) };
+        Ok(only)
     }
 
-    /// None if no flag chose it, so that the library may do without a decomposition.
+    /// Returns `variant` if a flag chose it. Otherwise a model needs no decomposition.
     pub fn chosen<'a>(&self, variant: &'a Variant) -> Option<&'a Variant> {
-        let usual = Variant {
-            decomposer: Decomposer::new(Algorithm::default()),
-            tolerance: DEFAULT_TOLERANCE,
-        };
-        (!self.algorithms.is_empty() || self.seed != DEFAULT_SEED || *variant != usual)
-            .then_some(variant)
-    }
-
-    fn warn_of_idle_flags(&self, variants: &[Variant], console: &Console) {
-        let lacks =
-            |takes_it: fn(Algorithm) -> bool| !variants.iter().any(|v| takes_it(v.algorithm()));
-        let flags = [
-            (
-                !self.cutoffs.is_empty() && lacks(Algorithm::takes_cutoff),
-                "--cutoff",
-                "face-cutoff and area-cutoff",
-            ),
-            (self.random_flood && lacks(Algorithm::is_flood), "--random-flood", "the four floods"),
-            (self.effort.is_some() && lacks(|a| a == Algorithm::Fewest), "--effort", "fewest"),
-        ];
-        for (_, flag, takers) in flags.into_iter().filter(|&(is_idle, ..)| is_idle) {
-            console.warn(format!("{flag} has no effect here: it is for {takers}"));
-        }
+        let is_usual = variant.decomposer == Decomposer::new(Algorithm::default())
+            && (self.seed, variant.tolerance) == (DEFAULT_SEED, DEFAULT_TOLERANCE);
+        (self.names_algorithms() || !is_usual).then_some(variant)
     }
 }

@@ -1,4 +1,4 @@
-//! What `query depth` and `scene --fit` add to their commands.
+//! The flags, columns and inputs of `query depth` and `scene --fit`.
 
 use std::path::{Path, PathBuf};
 
@@ -8,6 +8,7 @@ use super::Failure;
 use super::console::Console;
 use super::meshes::MeshArgs;
 use super::pair::ModelSource;
+use super::query::coordinates;
 use super::typed::from_zero_up;
 use crate::io::stem;
 use crate::{Depth, DepthOptions, Mesh, MeshFormat, PairFit};
@@ -32,28 +33,19 @@ pub(super) struct DepthArgs {
 
 impl DepthArgs {
     pub fn options(self) -> DepthOptions {
-        DepthOptions { touch: self.touch, relative_error: self.rel_error, budget: self.budget }
+        let options = DepthOptions::default().with_touch(self.touch).with_budget(self.budget);
+        options.with_relative_error(self.rel_error)
     }
 }
 
-/// In the order of [`COLUMNS`].
+/// Gives the cells of a depth, in the order of [`COLUMNS`].
 pub(super) fn cells(found: &Depth) -> Vec<Value> {
-    let lengths = [found.depth].into_iter().chain(found.translation.iter().copied());
-    let places = [found.point_a.coords, found.point_b.coords, found.normal].map(<[f64; 3]>::from);
-    let numbers = lengths
-        .chain([found.lower_bound, found.signed_distance])
-        .chain(places.into_iter().flatten());
-    let faces = [found.face_a, found.face_b].map(|face| face.0.into());
-    [found.relation.to_string().into()]
-        .into_iter()
-        .chain(numbers.map(Value::from))
-        .chain(faces)
-        .collect()
-}
-
-/// Those of [`FIT_COLUMNS`] that are about the fit, by name.
-pub(super) fn fit_cells(fit: &PairFit) -> impl Iterator<Item = (&'static str, Value)> {
-    COLUMNS.split(',').zip(cells(&fit.depth)).chain([("overlap_volume", fit.overlap_volume.into())])
+    let mut cells = vec![found.relation.to_string().into(), found.depth.into()];
+    cells.extend(coordinates([found.translation.into()]));
+    cells.extend([found.lower_bound, found.signed_distance].map(Value::from));
+    cells.extend(coordinates([found.point_a, found.point_b, found.normal.into()]));
+    cells.extend([found.face_a.0, found.face_b.0].map(Value::from));
+    cells
 }
 
 /// Whether `files` are parts, and not a table of bodies.
@@ -62,36 +54,32 @@ pub(super) fn are_parts(files: &[PathBuf]) -> bool {
     files.len() > 1 || is_mesh(&files[0]).is_some()
 }
 
-/// A part for each of several files, or the named parts of one.
+/// Reads a part from each of several files, or the named parts of a single file.
 pub(super) fn load_parts(
     files: &[PathBuf],
     reading: MeshArgs,
     console: &Console,
 ) -> Result<Vec<(String, ModelSource)>, Failure> {
-    // Nothing is decomposed, so no rounding is too coarse.
-    let tolerance = f64::INFINITY;
     let [file] = files else {
         let load = |(place, file): (usize, &PathBuf)| {
             if files[..place].contains(file) {
-                return Err(Failure::Refused(format!("{} is given twice", file.display())));
+                return Err(refused(format!("{} is given twice", file.display())));
             }
-            let shape = ModelSource::load(file, None, reading, tolerance, console)?;
-            let is_clear = file.is_file()
+            // Nothing is decomposed, so no rounding is too coarse.
+            let shape = ModelSource::load(file, None, reading, f64::INFINITY, console)?;
+            let is_unique = file.is_file()
                 && files.iter().filter(|other| stem(other) == stem(file)).count() == 1;
-            Ok((if is_clear { stem(file) } else { file.display().to_string() }, shape))
+            Ok((if is_unique { stem(file) } else { file.display().to_string() }, shape))
         };
         return files.iter().enumerate().map(load).collect();
     };
     let parts = Mesh::load_parts(file, &reading.options())?;
     if parts.len() < 2 {
-        return Err(Failure::Refused(format!(
-            "{} has one part; give several files, or an OBJ or GLB with named parts",
-            file.display()
-        )));
+        let advice = "give several files, or an OBJ or GLB with named parts";
+        return Err(refused(format!("{} has one part; {advice}", file.display())));
     }
     let reported = |(name, mesh): (String, Mesh)| {
-        let label = format!("{}, part {name:?}", file.display());
-        let mesh = reading.finish(mesh, label, tolerance, console);
+        let mesh = reading.finish(mesh, &format!("{}, part {name:?}", file.display()), console);
         (name, ModelSource::Mesh(mesh, None))
     };
     Ok(parts.into_iter().map(reported).collect())

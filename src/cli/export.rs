@@ -1,5 +1,6 @@
-//! Where cells and hulls go: a table, or an export.
+//! Writing pieces, cells and hulls, as a table or as an export.
 
+use std::fmt::Display;
 use std::path::Path;
 
 use super::console::{Console, Destination};
@@ -10,57 +11,90 @@ use crate::io::tables::records::{Row, row, to_csv};
 use crate::io::{Problem, Remedy, stem};
 use crate::{BodyOptions, ConvexSolid, LostCells, Mesh, Parts, RigidBody};
 
+/// An output that has been opened, of the kind that its name selects.
 pub(super) enum Target<'a> {
     Table(Destination),
+    Folder(HullFolder),
     Parts(ExportFile),
     Body(ExportFile, &'a Path),
 }
 
 impl<'a> Target<'a> {
-    pub fn open(path: Option<&'a Path>, mesh: &Path, is_solid: bool) -> Result<Self, Failure> {
+    /// Opens the file at `path`, which must be none of the `inputs`, or else stdout for a table.
+    pub fn open(path: Option<&'a Path>, inputs: &[&Path]) -> Result<Self, Failure> {
         let file = path.unwrap_or(Path::new(""));
         Ok(match ExportFormat::of(file)? {
-            ExportFormat::Csv => Self::Table(Destination::for_mesh(path, &[mesh])?),
-            format if !format.is_for_simulators() => Self::Parts(ExportFile::open(file, &[mesh])?),
-            _ if is_solid => Self::Body(ExportFile::open(file, &[mesh])?, file),
-            _ => {
-                let cause = "simulators take convex solids, so add --solid, or use `approximate`";
-                return Err(Problem::unsupported(cause).in_file(file).into());
-            }
+            ExportFormat::Csv => Self::Table(Destination::for_mesh(path, inputs)?),
+            _ if is_for_simulators(file) => Self::Body(ExportFile::open(file, inputs)?, file),
+            _ => Self::Parts(ExportFile::open(file, inputs)?),
         })
     }
 
     pub fn is_stdout(&self) -> bool {
-        matches!(self, Self::Table(destination) if !destination.is_file())
+        matches!(self, Self::Table(destination) if destination.is_stdout())
     }
 
-    pub fn write_cells(
+    /// Writes each piece's faces or, in an export, its hull if `as_hulls` is set.
+    pub fn write_pieces(
         self,
-        cells: &[ConvexSolid],
         (name, mesh): (&Path, &Mesh),
-        body: &BodyArgs,
-        console: &Console,
+        pieces: &Decomposition,
+        as_hulls: bool,
+    ) -> Done {
+        let parts = if as_hulls { Parts::of_hulls } else { Parts::of_patches };
+        match self {
+            Self::Table(table) => table.write(&mut |out| Ok(write_pieces(out, pieces, mesh)?)),
+            Self::Parts(file) => Ok(file.write_parts(&parts(mesh, pieces)?, &stem(name))?),
+            Self::Folder(_) | Self::Body(..) => unreachable!("only convex solids go to these"),
+        }
+    }
+
+    /// Writes cells or hulls. `rigid` makes the body that a simulator's file holds, given its name.
+    pub fn write_solids<'b>(
+        self,
+        (name, mesh): (&Path, &'b Mesh),
+        solids: &[ConvexSolid],
+        rigid: &dyn Fn(&str) -> Result<RigidBody<'b>, LostCells>,
+        (body, console): (&BodyArgs, &Console),
     ) -> Done {
         match self {
-            Self::Table(destination) => {
-                let rows: Vec<Row> = cells.iter().enumerate().map(cell_row).collect();
-                destination.write(|out| Ok(out.write_all(&to_csv(&rows))?))
+            Self::Table(table) => {
+                table.write_bytes(to_csv(&Vec::from_iter(solids.iter().enumerate().map(cell_row))))
             }
-            Self::Parts(file) => Ok(file.write_parts(&Parts::of_cells(cells), &stem(name))?),
+            Self::Folder(folder) => Ok(folder.write(solids)?),
+            Self::Parts(file) => Ok(file.write_parts(&Parts::of_cells(solids), &stem(name))?),
             Self::Body(file, path) => {
-                body.write(RigidBody::new(&stem(name), cells), mesh, (file, path), console)
+                let in_metres =
+                    |cause: &dyn Display| format!("{cause}{}", hint(Some(Remedy::Metres)));
+                let rigid =
+                    rigid(&stem(name)).map_err(|lost| refused_at(path, in_metres(&lost)))?;
+                let rigid = rigid.with_visual(mesh).with_options(&body.options());
+                rigid
+                    .lost_cells()
+                    .inspect(|lost| console.warn(format!("{lost}, and are left out")));
+                console.warn_about(path, rigid.mass_warning().map(|it| in_metres(&it)).as_slice());
+                Ok(file.write_body(&rigid)?)
             }
         }
     }
 }
 
+pub(super) fn is_for_simulators(path: &Path) -> bool {
+    ExportFormat::of(path).is_ok_and(ExportFormat::is_for_simulators)
+}
+
+/// Whether `path` is a folder, or ends in a slash as the name of a new one does.
+pub(super) fn is_folder(path: &Path) -> bool {
+    path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
+}
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "MJCF and URDF")]
 pub(super) struct BodyArgs {
-    /// In kilograms a cubic metre [default: 1000]
+    /// The density, in kilograms per cubic metre [default: 1000]
     #[arg(long, value_name = "D", value_parser = above_zero, allow_negative_numbers = true)]
     density: Option<f64>,
-    /// In kilograms, in place of a density
+    /// The mass in kilograms, in place of a density
     #[arg(long, value_name = "KG", value_parser = above_zero, allow_negative_numbers = true, conflicts_with = "density")]
     mass: Option<f64>,
     /// Give the body a joint that lets it fall
@@ -75,40 +109,25 @@ pub(super) struct BodyArgs {
 }
 
 impl BodyArgs {
-    /// Says so if any is given for a `format` that does not use it.
-    pub fn warn_if_idle(&self, format: Option<ExportFormat>, console: &Console) {
+    /// Warns of any of these flags that the format of `output` does not use.
+    pub fn warn_if_idle(&self, output: Option<&Path>, console: &Console) {
         let is_for_body =
             self.density.or(self.mass).is_some() || self.free || self.link_name.is_some();
-        if is_for_body && !format.is_some_and(ExportFormat::is_for_simulators) {
+        if is_for_body && !output.is_some_and(is_for_simulators) {
             console.warn("--density, --mass, --free and --link-name have no effect here: they are for .xml and .urdf");
         }
-        if self.mesh_prefix.is_some() && format != Some(ExportFormat::Urdf) {
+        if self.mesh_prefix.is_some() && !output.is_some_and(|path| has_extension(path, "urdf")) {
             console.warn("--mesh-prefix has no effect here: it is for .urdf");
         }
     }
 
-    /// `mesh` is the body's look.
-    pub fn write(
-        &self,
-        body: Result<RigidBody, LostCells>,
-        mesh: &Mesh,
-        (file, path): (ExportFile, &Path),
-        console: &Console,
-    ) -> Done {
-        let options = BodyOptions {
-            density: self.density.unwrap_or(BodyOptions::default().density),
-            mass: self.mass,
-            is_free: self.free,
-            link_name: self.link_name.clone(),
-            mesh_prefix: self.mesh_prefix.clone().unwrap_or_default(),
-        };
-        let refuse = |lost| Problem::unsupported(lost).remedied_by(Remedy::Metres).in_file(path);
-        let body = body.map_err(refuse)?.with_visual(mesh).with_options(&options);
-        body.lost_cells().inspect(|lost| console.warn(format!("{lost}, and are left out")));
-        if let Some(warning) = body.mass_warning() {
-            console.warn(format!("{}: {warning}{}", path.display(), hint(Some(Remedy::Metres))));
-        }
-        Ok(file.write_body(&body)?)
+    fn options(&self) -> BodyOptions {
+        BodyOptions::default()
+            .with_density(self.density.unwrap_or(BodyOptions::default().density))
+            .with_mass(self.mass)
+            .with_free(self.free)
+            .with_link_name(self.link_name.clone())
+            .with_mesh_prefix(self.mesh_prefix.clone().unwrap_or_default())
     }
 }
 

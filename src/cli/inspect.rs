@@ -12,7 +12,7 @@ use crate::io::tables::records::{Row, plain, row};
 use crate::report::Sheet;
 use crate::{DEFAULT_TOLERANCE, Defect, EdgeKind, Shell, Surface};
 
-/// The table lists this many shells. The JSON has all.
+/// The table lists this many shells. The JSON lists them all.
 const MOST_SHELLS_SHOWN: usize = 12;
 
 /// Show a mesh's figures, its defects, and which of its shells are solid
@@ -30,49 +30,34 @@ pub(super) struct Inspect {
 
 impl Inspect {
     pub fn run(self, console: &Console) -> Done {
-        let mesh = self.reading.load(&self.mesh, self.tolerance, console)?;
+        let mesh = self.reading.load_for(self.tolerance, &self.mesh, console)?;
         let (surface, found) = (Surface::new(&mesh, self.tolerance)?, mesh.inspect());
-        let reflex_edges = || {
-            mesh.faces().map(|face| {
-                surface.edge_kinds(face).iter().filter(|&&kind| kind == EdgeKind::Reflex).count()
-            })
-        };
+        let is_all_reflex = |&face: &FaceId| surface.edge_kinds(face) == [EdgeKind::Reflex; 3];
         let figures = row! {
             triangles: mesh.face_count(), vertices: mesh.positions().len(), components: found.components,
             area: mesh.area(), volume: mesh.volume(), signed_volume: found.signed_volume, diagonal: mesh.diagonal(),
             reflex_edges: surface.reflex_edge_count(),
-            faces_with_three_reflex_edges: reflex_edges().filter(|&count| count == 3).count(),
+            faces_with_three_reflex_edges: mesh.faces().filter(is_all_reflex).count(),
             regions: surface.region_count(), welded_vertices: mesh.moved_vertices(),
         };
-        if mesh.is_volume_sampled() {
-            console.warn("so many faces cross that the volume is an estimate, from samples");
-        }
+        console.tell(mesh.is_volume_sampled().then_some(Notice::SampledVolume));
         let sheets =
             [self.figure_sheet(&figures), defect_sheet(&found.defects), shell_sheet(mesh.shells())];
 
-        let example = |defect: &Defect| {
-            defect.example.map(|(face, point)| {
-                (name_of(defect), json!({ "face": face, "point": point.coords.as_slice() }))
-            })
-        };
-        let examples: serde_json::Map<_, _> = found.defects.iter().filter_map(example).collect();
-        let counted = found
-            .defects
-            .iter()
-            .fold(figures, |row, defect| row.with(name_of(defect), defect.count));
-        console.show_sheets(
-            json!(counted.with("examples", examples).with("shells", json!(mesh.shells()))),
-            &sheets,
-        )
+        let (mut counted, mut examples) = (figures, serde_json::Map::new());
+        for defect in &found.defects {
+            counted = counted.with(name_of(defect), defect.count);
+            let example = |(face, at): (FaceId, Point)| json!({ "face": face, "point": at.coords.as_slice() });
+            examples.extend(defect.example.map(|it| (name_of(defect), example(it))));
+        }
+        let all = counted.with("examples", examples).with("shells", json!(mesh.shells()));
+        console.show_sheets(json!(all), &sheets)
     }
 
     fn figure_sheet(&self, figures: &Row) -> Sheet {
         let line = |(name, value): (&str, &serde_json::Value)| {
-            let shown = value
-                .as_f64()
-                .filter(|_| value.is_f64())
-                .map_or(plain(value), |x| significant(x, 7));
-            vec![name.replace('_', " "), shown]
+            let real = value.as_f64().filter(|_| value.is_f64());
+            vec![name.replace('_', " "), real.map_or(plain(value), |x| significant(x, 7))]
         };
         Sheet::new(self.mesh.display(), &["Figure", "Value"], figures.cells().map(line))
     }
@@ -84,39 +69,26 @@ fn name_of(defect: &Defect) -> String {
 
 fn defect_sheet(defects: &[Defect]) -> Sheet {
     let line = |defect: &Defect| {
-        let place = |(face, p): (_, crate::Point)| {
+        let place = |(face, p): (FaceId, Point)| {
             format!("face {face} at ({})", [p.x, p.y, p.z].map(|x| significant(x, 5)).join(", "))
         };
-        vec![
-            name_of(defect).replace('_', " "),
-            defect.count.to_string(),
-            defect.example.map(place).unwrap_or_default(),
-        ]
+        let example = defect.example.map(place).unwrap_or_default();
+        vec![name_of(defect).replace('_', " "), defect.count.to_string(), example]
     };
     Sheet::new("Defects", &["Kind", "Count", "Example"], defects.iter().map(line))
 }
 
 fn shell_sheet(shells: &[Shell]) -> Sheet {
     let line = |shell: &Shell| {
-        vec![
-            plain(&json!(shell.kind)),
-            shell.first_face.to_string(),
-            shell.faces.to_string(),
-            significant(shell.volume, 7),
-            significant(shell.spanned_area, 3),
-        ]
+        let (first, faces) = (shell.first_face.to_string(), shell.faces.to_string());
+        let (volume, area) = (significant(shell.volume, 7), significant(shell.spanned_area, 3));
+        vec![plain(&json!(shell.kind)), first, faces, volume, area]
     };
-    let sheet = Sheet::new(
-        "Shells",
-        &["Kind", "First face", "Faces", "Volume", "Spanned area"],
-        shells.iter().take(MOST_SHELLS_SHOWN).map(line),
-    );
-    let unlisted = shells
-        .len()
-        .checked_sub(MOST_SHELLS_SHOWN + 1)
-        .map(|more| format!(" --json lists the other {}.", more + 1));
-    sheet.noting(format!(
-        "The solid is the material less its cavities; a surface has no inside.{}",
-        unlisted.unwrap_or_default()
-    ))
+    let mut note =
+        "The solid is the material less its cavities; a surface has no inside.".to_owned();
+    if shells.len() > MOST_SHELLS_SHOWN {
+        note += &format!(" --json lists the other {}.", shells.len() - MOST_SHELLS_SHOWN);
+    }
+    let header = ["Kind", "First face", "Faces", "Volume", "Spanned area"];
+    Sheet::new("Shells", &header, shells.iter().take(MOST_SHELLS_SHOWN).map(line)).noting(note)
 }

@@ -6,15 +6,16 @@ use signal_hook::low_level::emulate_default_handler;
 
 use crate::io::writing::draft;
 
-/// The process still dies of the signal, so that a shell's loop stops too.
+/// Removes half-written files when a fatal signal comes. The process still dies of the signal, so
+/// that a shell's loop stops too.
 pub(super) fn remove_drafts_on_signals() {
-    // A signal that is ignored, as under `nohup`, must stay so. Only Linux says which are.
+    // An ignored signal, as under `nohup`, must stay ignored. Only Linux lists those signals.
     let ignored = ignored_signals().unwrap_or(bit(SIGHUP));
     let fatal = [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| ignored & bit(signal) == 0);
     let Ok(mut signals) = Signals::new(fatal) else { return };
     std::thread::spawn(move || {
         if let Some(signal) = signals.forever().next() {
-            draft::abandon_all(|| _ = emulate_default_handler(signal));
+            abandon_drafts(|| _ = emulate_default_handler(signal));
         }
     });
 }

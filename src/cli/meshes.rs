@@ -1,6 +1,5 @@
-//! Reading the meshes that a command names, and saying what was changed in them.
+//! Reading the meshes that a command names, and writing one: `convert`.
 
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use super::console::{Console, Destination};
@@ -15,10 +14,10 @@ pub(super) const MESH_HELP: &str =
 #[command(next_help_heading = "Reading meshes")]
 pub(super) struct MeshArgs {
     /// Multiply every coordinate of a mesh, for one in other units
-    #[arg(long, value_name = "FACTOR", default_value_t = 1.0, allow_negative_numbers = true)]
+    #[arg(long, value_name = "FACTOR", default_value_t = MeshOptions::default().scale, allow_negative_numbers = true)]
     pub scale: f64,
     /// Join vertices at most this far apart, after scaling
-    #[arg(long, value_name = "DISTANCE", default_value_t = 0.0, allow_negative_numbers = true)]
+    #[arg(long, value_name = "DISTANCE", default_value_t = MeshOptions::default().weld, allow_negative_numbers = true)]
     pub weld: f64,
     /// Close every hole with new faces, so that a wide-open mesh such as a bin is solid
     #[arg(long)]
@@ -62,65 +61,44 @@ impl clap::FromArgMatches for AllowDamage {
 }
 
 impl MeshArgs {
-    /// `tolerance` is the one that the mesh will be judged by.
-    pub fn load(self, path: &Path, tolerance: f64, console: &Console) -> Result<Mesh, FileError> {
-        Ok(self.finish(load_model(path, &self.options())?, path.display(), tolerance, console))
+    /// Reads a mesh, and prints the notices about it.
+    pub fn load(self, path: &Path, console: &Console) -> Result<Mesh, FileError> {
+        Ok(self.finish(Mesh::named(path, &self.options())?, &path.to_string_lossy(), console))
+    }
+
+    /// Reads a mesh that will be judged by `tolerance`, and also warns if its rounding exceeds that.
+    pub fn load_for(
+        self,
+        tolerance: f64,
+        path: &Path,
+        console: &Console,
+    ) -> Result<Mesh, FileError> {
+        let mesh = self.load(path, console)?;
+        console.tell(mesh.rounding_notice(&path.to_string_lossy(), tolerance));
+        Ok(mesh)
     }
 
     pub fn options(self) -> MeshOptions {
-        MeshOptions { scale: self.scale, weld: self.weld, allow_damage: self.allow_damage.0 }
+        let options = MeshOptions::default().with_scale(self.scale).with_weld(self.weld);
+        options.with_allow_damage(self.allow_damage.0)
     }
 
-    /// Fills a mesh that has just been read, if that was asked for, and reports on it.
-    pub fn finish(self, mesh: Mesh, name: impl Display, tolerance: f64, console: &Console) -> Mesh {
+    /// Whether `--scale` or `--weld` would move a vertex.
+    pub fn moves_vertices(self) -> bool {
+        (self.scale, self.weld) != (1.0, 0.0)
+    }
+
+    /// Fills a mesh that has just been read, if that was asked for, and prints the notices about it.
+    pub fn finish(self, mesh: Mesh, name: &str, console: &Console) -> Mesh {
         let mesh = if self.fill { mesh.filled() } else { mesh };
-        report_on(&mesh, name, tolerance, console);
+        console.tell(mesh.notices(name));
         mesh
     }
 }
 
-pub(super) fn report_on(mesh: &Mesh, name: impl Display, tolerance: f64, console: &Console) {
-    mesh.warnings().iter().for_each(|warning| console.warn(format!("{name}: {warning}")));
-    if let Some(first) = mesh.flipped_faces().next() {
-        let count = mesh.flipped_faces().count();
-        console
-            .warn(format!("{name}: faces turned to look outward: {count}, such as face {first}"));
-    }
-    if mesh.moved_vertices() > 0 {
-        console.warn(format!("{name}: vertices welded onto a near one: {}", mesh.moved_vertices()));
-    }
-    let is_coarse = |noise: f64| noise > tolerance.max(DEFAULT_TOLERANCE);
-    let (cause, noise) = if is_coarse(mesh.f32_noise()) {
-        ("it lies so far from the origin that its f32 rounding exceeds", mesh.f32_noise())
-    } else if is_coarse(mesh.decimal_noise()) && is_dented(mesh, tolerance, mesh.decimal_noise()) {
-        ("it has so few decimals that their rounding exceeds", mesh.decimal_noise())
-    } else {
-        return;
-    };
-    let fitting = (2.0 * noise).log10().ceil().min(0.0);
-    console.warn(format!(
-        "{name}: {cause} the tolerance, which may shatter flat faces; --tolerance 1e{fitting} fits"
-    ));
-}
-
-/// Says which of a mesh is left out of its solid, where a command goes by that.
-pub(super) fn note_surfaces(mesh: &Mesh, name: &Path, console: &Console) {
-    let surfaces = || mesh.shells().iter().filter(|shell| shell.kind == ShellKind::Surface);
-    let Some(first) = surfaces().next().map(|shell| shell.first_face) else { return };
-    let what = match mesh.solid().is_empty() {
-        true => "is a thin wall".into(),
-        false => format!("has {} thin wall(s), such as that of face {first},", surfaces().count()),
-    };
-    console.note(format!(
-        "note: {} {what} with no inside; --fill makes a solid of what is wide open",
-        name.display()
-    ));
-}
-
-/// Whether many of its reflex edges are no deeper than `noise`. A curved model has few such.
-fn is_dented(mesh: &Mesh, tolerance: f64, noise: f64) -> bool {
-    let reflex = |tolerance| Surface::new(mesh, tolerance).map_or(0, |s| s.reflex_edge_count());
-    4 * reflex(noise.min(1.0)) < 3 * reflex(tolerance)
+/// Names the shells that have no inside, for a command that depends on the mesh's solid.
+pub(super) fn note_thin_walls(mesh: &Mesh, name: &Path, console: &Console) {
+    console.tell(mesh.thin_wall_notice(&name.to_string_lossy()));
 }
 
 /// Write a mesh as it is read: triangles in their order, welded and oriented
@@ -138,12 +116,12 @@ pub(super) struct Convert {
 
 impl Convert {
     pub fn run(self, console: &Console) -> Done {
-        let mesh = self.reading.load(&self.mesh, f64::INFINITY, console)?;
+        let mesh = self.reading.load(&self.mesh, console)?;
         MeshDestination::open(self.output.as_deref(), &[&self.mesh])?.write(&mesh)
     }
 }
 
-/// Where a mesh will go, and in which format. It is opened before the work.
+/// A destination for a mesh, with the format that its extension selects.
 pub(super) struct MeshDestination<'a> {
     path: &'a Path,
     writer: MeshWriter,
@@ -151,7 +129,7 @@ pub(super) struct MeshDestination<'a> {
 }
 
 impl<'a> MeshDestination<'a> {
-    /// The file at `path`, which must be none of the `inputs`, or else OBJ on stdout.
+    /// Opens the file at `path`, which must be none of the `inputs`, or else stdout for OBJ.
     pub fn open(path: Option<&'a Path>, inputs: &[&Path]) -> Result<Self, Failure> {
         let path = path.unwrap_or(Path::new("-"));
         let writer = MeshWriter::for_path(path)?;
@@ -160,6 +138,6 @@ impl<'a> MeshDestination<'a> {
 
     pub fn write(self, mesh: &Mesh) -> Done {
         self.writer.check(mesh, self.path)?;
-        self.destination.write(|out| Ok(self.writer.write(mesh, out)?))
+        self.destination.write(&mut |out| Ok(self.writer.write(mesh, out)?))
     }
 }

@@ -32,17 +32,26 @@ mod typed;
 mod view;
 mod visibility;
 
+use std::fmt::Display;
 use std::io::{ErrorKind, Write};
-use std::process::ExitCode;
+use std::path::Path;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::io::Remedy;
 use crate::io::writing::ledger;
 use crate::{BadJoints, BadKey, BadPose, DecomposeError, FileError, FileErrorKind};
 use console::Console;
 
-/// Convex surface decomposition, exact proximity queries and randomized experiments
+/// The headings of `--help`, each with its commands.
+const JOBS: [(&str, &str); 4] = [
+    ("Study decompositions", "run trials decompose verify segment merge report algorithms"),
+    ("Make collision shapes", "approximate bsp terrain regions"),
+    ("Check proximity", "query scene robot boxes time"),
+    ("Files and tools", "inspect view convert generate rooms completions"),
+];
+
+/// Study convex decompositions, make collision shapes and check proximity
 #[derive(Parser)]
 #[command(name = "hullwright", version, after_help = "Example:\n  hullwright run -o results")]
 struct Cli {
@@ -50,6 +59,26 @@ struct Cli {
     command: Command,
     #[command(flatten)]
     console: Console,
+}
+
+impl Cli {
+    /// The parser, with a help that lists the commands by job. clap itself has one heading for all.
+    fn parser() -> clap::Command {
+        let parser = Self::command();
+        let (heading, literal) =
+            (parser.get_styles().get_header(), parser.get_styles().get_literal());
+        let mut template = String::from("{about}\n\n{usage-heading} {usage}\n");
+        for (job, names) in JOBS {
+            template += &format!("\n{heading}{job}:{heading:#}\n");
+            for command in names.split(' ').filter_map(|name| parser.find_subcommand(name)) {
+                let (name, about) =
+                    (command.get_name(), command.get_about().cloned().unwrap_or_default());
+                template += &format!("  {literal}{name:12}{literal:#} {about}\n");
+            }
+        }
+        template += &format!("\n{heading}Options:{heading:#}\n{{options}}{{after-help}}");
+        parser.help_template(template)
+    }
 }
 
 #[derive(Subcommand)]
@@ -109,7 +138,7 @@ enum Failure {
     Output(#[from] std::io::Error),
     #[error("{0}")]
     Refused(String),
-    /// `--check` found a collision, which the summary has told of.
+    /// `--check` found a collision, which the summary has already reported.
     #[error("the check failed")]
     Check,
 }
@@ -119,7 +148,21 @@ const CHECK_FAILED: u8 = 3;
 
 type Done = Result<(), Failure>;
 
-/// What to add to a library's message, in the command line's own terms.
+fn refused(cause: impl ToString) -> Failure {
+    Failure::Refused(cause.to_string())
+}
+
+/// A failure whose message starts with the file at fault.
+fn refused_at(path: &Path, cause: impl Display) -> Failure {
+    Failure::Refused(format!("{}: {cause}", path.display()))
+}
+
+/// Turns an error about the solid of the mesh at `path` into a failure that names its remedy.
+fn solid_failure(path: &Path) -> impl Fn(SolidError) -> Failure {
+    move |error| Problem::from(error).in_file(path).into()
+}
+
+/// The words that name a remedy's flag, to follow the library's message.
 fn hint(remedy: Option<Remedy>) -> &'static str {
     remedy.map_or("", |remedy| match remedy {
         Remedy::Scale => " (use --scale for units)",
@@ -142,17 +185,13 @@ impl Failure {
     }
 }
 
-/// The whole of the `hullwright` binary. It is no part of the library's interface.
-pub fn command_line() -> ExitCode {
-    command_line_with(std::env::args_os()).into()
-}
-
-/// The same for a process that was started otherwise, as by Python. It gives the exit status.
-pub fn command_line_with(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
-    let Cli { command, console } = Cli::parse_from(arguments);
+/// Runs the `hullwright` command, for the binary and for Python, and returns its exit status.
+pub fn command_line(arguments: Vec<std::ffi::OsString>) -> u8 {
+    let parsed = Cli::from_arg_matches_mut(&mut Cli::parser().get_matches_from(arguments));
+    let Cli { command, console } = parsed.unwrap_or_else(|error| error.exit());
     #[cfg(unix)]
     interrupt::remove_drafts_on_signals();
-    let started = ledger::start().map_err(Failure::from).and_then(|()| console.start_threads());
+    let started = start_ledger().map_err(Failure::from).and_then(|()| console.start_threads());
     match started.and_then(|()| command.run(&console)) {
         Err(Failure::Check) => CHECK_FAILED,
         Err(failure) if !failure.is_closed_pipe() => {
@@ -195,9 +234,16 @@ impl Command {
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     use super::*;
+
+    #[test]
+    fn the_help_lists_every_command_once() {
+        let help = Cli::parser().render_help().to_string();
+        for command in Cli::command().get_subcommands() {
+            let entry = format!("\n  {} ", command.get_name());
+            assert_eq!(help.matches(&entry).count(), 1, "{entry} in {help}");
+        }
+    }
 
     #[test]
     fn every_command_has_an_example_that_parses() {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Done;
 use super::console::Console;
-use super::query::{QueryArgs, coordinates};
+use super::query::{Cases, QueryArgs, coordinates};
 use super::typed::{from_zero_up, parse_pose};
 use crate::io::tables::poses::{Case, PoseFile, between_poses};
 use crate::{FileError, FirstContact, MotionOptions, Pose};
@@ -32,35 +32,36 @@ pub(super) struct MotionArgs {
     setup: QueryArgs,
 }
 
-type Motions = Box<dyn Iterator<Item = Result<Case, FileError>> + Send>;
-
 impl MotionArgs {
     pub fn run(self, console: &Console) -> Done {
         let options =
             MotionOptions::default().with_within(self.within).with_max_steps(self.max_steps);
         let file = self.motions.as_deref().or(self.setup.poses.as_deref());
-        self.setup.answer_each(console, COLUMNS, (file, || self.motions()), |query, a, b, case| {
-            let b = b.try_moving(case.pose, case.end)?;
-            Ok(vec![cells(&query.first_contact_with(a, b, &options))])
-        })
+        self.setup.answer_each(
+            console,
+            COLUMNS,
+            (file, &|| self.motions()),
+            &|query, a, b, case| {
+                let b = b.try_moving(case.pose, case.end)?;
+                Ok(vec![cells(&query.first_contact_with(a, b, &options))])
+            },
+        )
     }
 
-    fn motions(&self) -> Result<Motions, FileError> {
+    fn motions(&self) -> Result<Cases, FileError> {
         Ok(match (&self.motions, &self.setup.poses) {
             (Some(path), _) => Box::new(PoseFile::of_motions(path)?),
             (_, Some(path)) => Box::new(between_poses(path)?),
             _ => {
-                let start = Case::at(self.setup.pose.unwrap_or_default());
-                Box::new(std::iter::once(Ok(Case {
-                    end: self.end_pose.unwrap_or_default(),
-                    ..start
-                })))
+                let (start, end) =
+                    (self.setup.pose.unwrap_or_default(), self.end_pose.unwrap_or_default());
+                Box::new(std::iter::once(Ok(Case { end, ..Case::at(start) })))
             }
         })
     }
 }
 
-/// One for each of [`COLUMNS`]. A motion that is not proven clear counts as one that hits.
+/// Gives a cell for each of [`COLUMNS`]. A motion that is not proven clear counts as a hit.
 pub(super) fn cells(found: &FirstContact) -> Vec<Value> {
     let is_undecided = matches!(found, FirstContact::Undecided { .. });
     let mut cells = vec![found.time().is_some().into(), found.time().into(), is_undecided.into()];

@@ -1,12 +1,11 @@
 //! The two models of a query, and their poses.
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use super::Failure;
 use super::console::Console;
 use super::decomposing::DecomposeArgs;
-use super::meshes::{MeshArgs, note_surfaces};
+use super::meshes::{MeshArgs, note_thin_walls};
 use crate::experiment::Variant;
 use crate::io::meshes::primitives::primitive;
 use crate::{
@@ -29,14 +28,14 @@ pub(super) struct PairArgs {
     /// Saved pieces of A, to use instead of decomposing it
     #[arg(long, value_name = "FILE.csv")]
     pub pieces_a: Option<PathBuf>,
-    /// The same for B
+    /// Saved pieces of B, to use instead of decomposing it
     #[arg(long, value_name = "FILE.csv")]
     pieces_b: Option<PathBuf>,
     /// Where the hierarchy cuts: compact, median, midpoint, mean, gap or waterfall; time takes several
-    #[arg(long = "split", value_name = "RULE", value_delimiter = ',', default_value = "compact")]
+    #[arg(long = "split", value_name = "RULE", value_delimiter = ',', default_values_t = [SplitRule::default()])]
     splits: Vec<SplitRule>,
     /// Which hulls may settle a query: auto, pieces, or triangles for none; time takes several
-    #[arg(long, value_name = "KIND", value_delimiter = ',', default_value = "auto")]
+    #[arg(long, value_name = "KIND", value_delimiter = ',', default_values_t = [Leaves::default()])]
     leaves: Vec<Leaves>,
     #[command(flatten)]
     pub decomposing: DecomposeArgs,
@@ -50,13 +49,12 @@ pub(super) struct PairArgs {
 fn available_instructions(typed: &str) -> Result<InstructionSet, String> {
     let (set, available) = (typed.parse()?, InstructionSet::available());
     let names: Vec<String> = available.iter().map(InstructionSet::to_string).collect();
-    available
-        .contains(&set)
-        .then_some(set)
-        .ok_or(format!("this CPU has only {}", names.join(" and ")))
+    let cause = format!("this CPU has only {}", names.join(" and "));
+    available.contains(&set).then_some(set).ok_or(cause)
 }
 
-/// A model before it is built.
+/// A primitive, or a mesh with any saved pieces, from which a model is built.
+#[derive(Clone)]
 pub(super) enum ModelSource {
     Primitive(Box<Model>),
     Mesh(Mesh, Option<Decomposition>),
@@ -64,19 +62,17 @@ pub(super) enum ModelSource {
 
 impl PairArgs {
     pub fn options(&self) -> QueryOptions {
-        QueryOptions { surface: self.surface, simd: self.simd }
+        QueryOptions::default().with_surface(self.surface).with_simd(self.simd)
     }
 
     pub fn hierarchies(&self) -> Vec<ModelOptions> {
         ModelOptions::crossed(&self.splits, &self.leaves)
     }
 
-    /// The files that are read, `poses` among them.
+    /// Lists the files that the command reads, including `poses`.
     pub fn inputs<'a>(&'a self, poses: Option<&'a Path>) -> Vec<&'a Path> {
-        [Some(&*self.a), Some(&*self.b), self.pieces_a.as_deref(), self.pieces_b.as_deref(), poses]
-            .into_iter()
-            .flatten()
-            .collect()
+        let optional = [self.pieces_a.as_deref(), self.pieces_b.as_deref(), poses];
+        [&*self.a, &self.b].into_iter().chain(optional.into_iter().flatten()).collect()
     }
 
     pub fn load(&self, console: &Console) -> Result<[ModelSource; 2], Failure> {
@@ -89,14 +85,12 @@ impl PairArgs {
             load(&self.a, &self.pieces_a, self.reading)?,
             load(&self.b, &self.pieces_b, reading_b)?,
         ];
-        if self.scale_b.is_some_and(|scale| scale != 1.0)
-            && matches!(shapes[1], ModelSource::Primitive(_))
-        {
+        if self.scale_b.is_some_and(|scale| scale != 1.0) && shapes[1].is_primitive() {
             let cause = "--scale-b does not scale a primitive; type the sizes that it should have";
-            return Err(Failure::Refused(cause.into()));
+            return Err(refused(cause));
         }
         for (name, shape) in [&self.a, &self.b].into_iter().zip(&shapes).filter(|_| !self.surface) {
-            shape.note_surfaces(name, console);
+            shape.note_thin_walls(name, console);
         }
         Ok(shapes)
     }
@@ -110,43 +104,42 @@ impl ModelSource {
         tolerance: f64,
         console: &Console,
     ) -> Result<Self, Failure> {
-        let refuse = |cause: &str| Failure::Refused(format!("{}: {cause}", name.display()));
         match primitive(name) {
-            Some(_) if pieces.is_some() => Err(refuse("a primitive takes no piece file")),
+            Some(_) if pieces.is_some() => Err(refused_at(name, "a primitive takes no piece file")),
             Some(model) => Ok(Self::Primitive(model?.into())),
             None => {
-                let mesh = reading.load(name, tolerance, console)?;
+                let mesh = reading.load_for(tolerance, name, console)?;
                 let pieces = pieces.map(|path| Decomposition::load(path, &mesh)).transpose()?;
                 Ok(Self::Mesh(mesh, pieces))
             }
         }
     }
 
-    pub fn note_surfaces(&self, name: &Path, console: &Console) {
+    pub fn is_primitive(&self) -> bool {
+        matches!(self, Self::Primitive(_))
+    }
+
+    pub fn note_thin_walls(&self, name: &Path, console: &Console) {
         if let Self::Mesh(mesh, _) = self {
-            note_surfaces(mesh, name, console);
+            note_thin_walls(mesh, name, console);
         }
     }
 
-    /// The model, and the milliseconds from the loaded mesh to it. Without a variant, it is built as
-    /// the library builds it by default.
+    /// Builds the model. A mesh with no saved pieces is decomposed only if there is a `variant`.
     pub fn build(
         &self,
         variant: Option<&Variant>,
         options: &ModelOptions,
         seed: u64,
-    ) -> Result<(Model, f64), Failure> {
-        let start = Instant::now();
-        let model = match (self, variant) {
+    ) -> Result<Model, Failure> {
+        Ok(match (self, variant) {
             (Self::Primitive(model), _) => Model::clone(model),
             (Self::Mesh(mesh, Some(pieces)), _) => Model::with_pieces(mesh, pieces, options)?,
             (Self::Mesh(mesh, None), None) => Model::with_options(mesh, options),
             (Self::Mesh(mesh, None), Some(variant)) => {
-                let pieces =
-                    decompose(&Surface::new(mesh, variant.tolerance)?, &variant.decomposer, seed);
-                Model::with_pieces(mesh, &pieces, options)?
+                let surface = Surface::new(mesh, variant.tolerance)?;
+                Model::with_pieces(mesh, &decompose(&surface, &variant.decomposer, seed), options)?
             }
-        };
-        Ok((model, 1e3 * start.elapsed().as_secs_f64()))
+        })
     }
 }

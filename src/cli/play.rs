@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Failure;
 use super::console::Console;
 use super::robot::{JointSource, Setup};
+use super::scene::ignore_pairs;
 use crate::io::{is_table, load_model, stem};
 use crate::view::Player;
 use crate::{Model, Playback, QueryOptions, Scene, TreeOptions};
@@ -15,7 +16,7 @@ pub(super) struct PlayArgs {
     /// A table of joint values to play [default: every joint at 0]
     #[arg(long, value_name = "FILE.csv")]
     joints: Option<PathBuf>,
-    /// Its angles are in degrees, and not in radians
+    /// Read the table's angles as degrees, and not as radians
     #[arg(long, requires = "joints")]
     degrees: bool,
     #[command(flatten)]
@@ -23,19 +24,15 @@ pub(super) struct PlayArgs {
 }
 
 fn is_robot(path: &Path) -> bool {
-    let is = |ending| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
-    ["urdf", "xacro"].into_iter().any(is)
+    has_extension(path, "urdf") || has_extension(path, "xacro")
 }
 
 impl PlayArgs {
-    /// Whether `path` is a robot or a scene. The flags that it has no use for are refused.
+    /// Whether `path` is a robot or a scene. It refuses the flags that do not apply to the file.
     pub fn plays(&self, path: &Path) -> Result<bool, Failure> {
         let is_idle = self.joints.is_some() || self.setup.is_for_a_robot();
         if !is_robot(path) && (is_idle || !(is_table(path) || self.setup.ignore.is_empty())) {
-            return Err(Failure::Refused(format!(
-                "{}: this is no URDF file, so a robot's flags do not apply",
-                path.display()
-            )));
+            return Err(refused_at(path, "this is no URDF file, so a robot's flags do not apply"));
         }
         Ok(is_robot(path) || is_table(path))
     }
@@ -52,28 +49,10 @@ impl PlayArgs {
             let (robot, table) = self.setup.load(path, joints, options, console)?;
             Player::of_robot(&robot, &table.rows, options)
         } else {
-            Player::of_scene(stem(path), self.load_scene(path, options, console)?)
+            let mut playback = self.setup.load_scene(path, options, console)?;
+            ignore_pairs(&mut playback, &self.setup.ignore)?;
+            Player::of_scene(stem(path), playback)
         };
-        player
-            .and_then(|player| player.page(up))
-            .map_err(|error| Failure::Refused(format!("{}: {error}", path.display())))
-    }
-
-    fn load_scene(
-        &self,
-        path: &Path,
-        options: &QueryOptions,
-        console: &Console,
-    ) -> Result<Playback, Failure> {
-        let build = |name: &Path, scale| {
-            load_model(name, &self.setup.mesh_options().with_scale(scale))
-                .map(|mesh| Model::new(&mesh))
-        };
-        let mut playback = Playback::load_with(
-            path,
-            Scene::with_options(options, &TreeOptions::default()),
-            build,
-        )?;
-        super::scene::prepare(&mut playback, path, &self.setup.ignore, console).map(|()| playback)
+        player.and_then(|player| player.page(up)).map_err(|error| refused_at(path, error))
     }
 }

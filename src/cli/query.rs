@@ -72,7 +72,7 @@ pub(super) struct ErrorArgs {
     /// Stop once the distance's bounds differ by at most this
     #[arg(long, value_name = "E", default_value_t = 0.0, value_parser = from_zero_up, allow_negative_numbers = true)]
     pub abs_error: f64,
-    /// Stop once they differ by at most this share of the lower one
+    /// Stop once the bounds differ by at most this share of the lower one
     #[arg(long, value_name = "R", default_value_t = 0.0, value_parser = from_zero_up, allow_negative_numbers = true)]
     pub rel_error: f64,
 }
@@ -93,48 +93,53 @@ pub(super) struct QueryArgs {
 }
 
 type Cells = Vec<Value>;
+/// Poses or motions, which are read as they are needed.
+pub(super) type Cases = Box<dyn Iterator<Item = Result<Case, FileError>> + Send>;
+/// A query of A and B in one case, which gives rows of cells.
+type Question<'a> =
+    dyn Fn(&mut Query, &Model, &Model, &Case) -> Result<Vec<Cells>, Failure> + Sync + 'a;
+
+const DISTANCE_COLUMNS: &str =
+    "distance,lower_bound,upper_bound,relation,ax,ay,az,bx,by,bz,face_a,face_b";
+const CONTACT_COLUMNS: &str = "distance,ax,ay,az,bx,by,bz,nx,ny,nz,normal_is_from_face,\
+    feature_a,id_a,end_a,face_a,piece_a,feature_b,id_b,end_b,face_b,piece_b,depth";
 
 impl QueryCommand {
     pub fn run(self, console: &Console) -> Done {
         match self {
             Self::Distance { errors, setup } => {
-                let columns =
-                    "distance,lower_bound,upper_bound,relation,ax,ay,az,bx,by,bz,face_a,face_b";
-                setup.answer(console, columns, |query, a, b| {
-                    let found =
-                        query.approximate_distance(a, b, errors.abs_error, errors.rel_error);
-                    let lengths =
-                        [found.distance, found.lower_bound, found.distance].map(Value::from);
-                    let cells = lengths.into_iter().chain([relation_name(found.relation).into()]);
-                    vec![
-                        cells
-                            .chain(coordinates([found.point_a, found.point_b]))
-                            .chain([found.face_a.0.into(), found.face_b.0.into()])
-                            .collect(),
-                    ]
+                setup.answer(console, DISTANCE_COLUMNS, &|query, a, b, case| {
+                    let b = b.try_at(case.pose)?;
+                    Ok(vec![distance_cells(&query.approximate_distance(
+                        a,
+                        b,
+                        errors.abs_error,
+                        errors.rel_error,
+                    ))])
                 })
             }
             Self::Depth { settling, setup } => {
-                setup.answer(console, depth::COLUMNS, |query, a, b| {
-                    vec![depth::cells(&query.depth_with(a, b, &settling.options()))]
+                setup.answer(console, depth::COLUMNS, &|query, a, b, case| {
+                    Ok(vec![depth::cells(&query.depth_with(
+                        a,
+                        b.try_at(case.pose)?,
+                        &settling.options(),
+                    ))])
                 })
             }
             Self::Motion(motion) => motion.run(console),
-            Self::Intersect(setup) => setup.answer(console, "intersects", |query, a, b| {
-                vec![vec![query.intersects(a, b).into()]]
+            Self::Intersect(setup) => setup.answer(console, "intersects", &|query, a, b, case| {
+                Ok(vec![vec![query.intersects(a, b.try_at(case.pose)?).into()]])
             }),
-            Self::Tolerance { within, setup } => setup.answer(console, "within", |query, a, b| {
-                vec![vec![query.within(a, b, within).into()]]
-            }),
+            Self::Tolerance { within, setup } => {
+                setup.answer(console, "within", &|query, a, b, case| {
+                    Ok(vec![vec![query.within(a, b.try_at(case.pose)?, within).into()]])
+                })
+            }
             Self::Contacts { within, setup } => {
-                let columns = "distance,ax,ay,az,bx,by,bz,nx,ny,nz,normal_is_from_face,\
-                    feature_a,id_a,end_a,face_a,piece_a,feature_b,id_b,end_b,face_b,piece_b,depth";
-                setup.answer(console, columns, |query, a, b| {
-                    query
-                        .contacts(a, b, within)
-                        .iter()
-                        .map(|contact| contact_cells(contact, a, b.model))
-                        .collect()
+                setup.answer(console, CONTACT_COLUMNS, &|query, a, b, case| {
+                    let contacts = query.contacts(a, b.try_at(case.pose)?, within);
+                    Ok(contacts.iter().map(|contact| contact_cells(contact, a, b)).collect())
                 })
             }
         }
@@ -142,39 +147,33 @@ impl QueryCommand {
 }
 
 impl QueryArgs {
-    fn answer(
-        &self,
-        console: &Console,
-        columns: &str,
-        ask: impl Fn(&mut Query, &Model, Posed) -> Vec<Cells> + Sync,
-    ) -> Done {
-        let open = || {
-            let file = self.poses.as_deref().map(PoseFile::open).transpose()?;
-            let typed = file.is_none().then(|| Ok(Case::at(self.pose.unwrap_or_default())));
-            Ok(typed.into_iter().chain(file.into_iter().flatten()))
+    /// Answers each pose of `--poses`, or else the one of `--pose`.
+    fn answer(&self, console: &Console, columns: &str, ask: &Question) -> Done {
+        let open = || -> Result<Cases, FileError> {
+            Ok(match &self.poses {
+                Some(path) => Box::new(PoseFile::open(path)?),
+                None => Box::new(std::iter::once(Ok(Case::at(self.pose.unwrap_or_default())))),
+            })
         };
-        self.answer_each(console, columns, (self.poses.as_deref(), open), |query, a, b, case| {
-            Ok(ask(query, a, b.try_at(case.pose)?))
-        })
+        self.answer_each(console, columns, (self.poses.as_deref(), &open), ask)
     }
 
     /// Answers the cases that `open` gives, which it may read from `file`.
-    pub fn answer_each<Cases: Iterator<Item = Result<Case, FileError>> + Send>(
+    pub fn answer_each(
         &self,
         console: &Console,
         columns: &str,
-        (file, open): (Option<&Path>, impl FnOnce() -> Result<Cases, FileError>),
-        ask: impl Fn(&mut Query, &Model, &Model, &Case) -> Result<Vec<Cells>, Failure> + Sync,
+        (file, open): (Option<&Path>, &dyn Fn() -> Result<Cases, FileError>),
+        ask: &Question,
     ) -> Done {
         let variant = self.pair.decomposing.only_variant(console)?;
         let [hierarchy] = self.pair.hierarchies()[..] else {
-            return Err(Failure::Refused(
-                "query takes one split rule and one kind of leaf; `time` compares several".into(),
-            ));
+            let cause = "query takes one split rule and one kind of leaf; `time` compares several";
+            return Err(refused(cause));
         };
         let shapes = self.pair.load(console)?;
         let is_decomposed = |shape: &ModelSource| matches!(shape, ModelSource::Mesh(_, None));
-        if !self.pair.decomposing.algorithms.is_empty() && !shapes.iter().any(is_decomposed) {
+        if self.pair.decomposing.names_algorithms() && !shapes.iter().any(is_decomposed) {
             console.warn("-a has no effect here: each model is a primitive or has saved pieces");
         }
         let mut cases = open()?.peekable();
@@ -182,27 +181,32 @@ impl QueryArgs {
         cases.next_if(Result::is_err).transpose().map_err(Failure::File)?;
         let destination = Destination::open(self.output.as_deref(), &self.pair.inputs(file))?;
         let (variant, seed) = (self.pair.decomposing.chosen(&variant), self.pair.decomposing.seed);
-        let build =
-            |side: usize| shapes[side].build(variant, &hierarchy, seed).map(|(model, _)| model);
+        let build = |side: usize| shapes[side].build(variant, &hierarchy, seed);
         let (a, b) = (build(0)?, build(1)?);
 
         let header = format!("pose,{columns}");
         let format = console.row_format(&header);
-        let answers = batch(cases.enumerate(), &self.pair.options(), |query, (number, case)| {
-            let numbered = |cells: Cells| [Value::from(*number)].into_iter().chain(cells);
-            Ok(format.encode(ask(query, &a, &b, &case.clone()?)?.into_iter().map(numbered)))
-        });
-        destination.write(|out| format.write(out, answers))
+        let mut answers =
+            batch(cases.enumerate(), &self.pair.options(), |query, (number, case)| {
+                let numbered = |cells: Cells| [Value::from(*number)].into_iter().chain(cells);
+                Ok(format.encode(ask(query, &a, &b, &case.clone()?)?.into_iter().map(numbered)))
+            });
+        destination.write(&mut |out| format.write(out, &mut answers))
     }
 }
 
-fn relation_name(relation: Relation) -> &'static str {
-    match relation {
+fn distance_cells(found: &Proximity) -> Cells {
+    let relation = match found.relation {
         Relation::Apart => "apart",
         Relation::Intersecting => "intersecting",
         Relation::AInsideB => "a_inside_b",
         Relation::BInsideA => "b_inside_a",
-    }
+    };
+    let mut cells = Vec::from([found.distance, found.lower_bound, found.distance].map(Value::from));
+    cells.push(relation.into());
+    cells.extend(coordinates([found.point_a, found.point_b]));
+    cells.extend([found.face_a.0, found.face_b.0].map(Value::from));
+    cells
 }
 
 pub(super) fn coordinates<const N: usize>(points: [Point; N]) -> impl Iterator<Item = Value> {
@@ -218,14 +222,11 @@ fn contact_cells(contact: &Contact, a: &Model, b: &Model) -> Cells {
         };
         [kind.into(), id.into(), end.into(), json!(face), model.pieces().piece_of(face).into()]
     };
-    let geometry = coordinates([contact.point_a, contact.point_b, contact.normal.into()]);
-    let cells = [contact.distance.into()]
-        .into_iter()
-        .chain(geometry)
-        .chain([contact.normal_is_from_face.into()]);
+    let mut cells = vec![contact.distance.into()];
+    cells.extend(coordinates([contact.point_a, contact.point_b, contact.normal.into()]));
+    cells.push(contact.normal_is_from_face.into());
+    cells.extend(side(contact.feature_a, contact.face_a, a));
+    cells.extend(side(contact.feature_b, contact.face_b, b));
+    cells.push(contact.depth.into());
     cells
-        .chain(side(contact.feature_a, contact.face_a, a))
-        .chain(side(contact.feature_b, contact.face_b, b))
-        .chain([contact.depth.into()])
-        .collect()
 }

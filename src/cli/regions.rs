@@ -18,9 +18,10 @@ use crate::maps::check_purity;
 use crate::report::Sheet;
 use crate::{CellError, Class, ClassMap, Rectangle, RegionQuadtree, WallBox};
 
-/// A photograph has a class for nearly every pixel.
+/// The table lists only this many classes, since a photograph has one for nearly every pixel.
 const MOST_CLASSES_SHOWN: usize = 20;
 const WALLS: &str = "walls";
+const WALL_COLUMNS: &str = "body,model,group,ignore,tx,ty,tz,qx,qy,qz,qw";
 
 /// Build the quadtree of a map of classes, classify points, or turn a class into obstacles
 ///
@@ -81,20 +82,17 @@ impl Regions {
         };
         if let Some(path) = self.output.as_deref().filter(|path| !is_usable(path)) {
             let formats = if has_rows { "points and obstacles as .csv" } else { ".svg or .csv" };
-            return Err(Failure::Refused(format!(
-                "{}: this command writes {formats}",
-                path.display()
-            )));
+            return Err(refused_at(path, format!("this command writes {formats}")));
         }
         let inputs: Vec<&Path> =
             [&self.map].into_iter().chain(&self.points).map(AsRef::as_ref).collect();
         let destination = Destination::open(self.output.as_deref(), &inputs)?;
-        let takes_stdout = !destination.is_file() && (has_rows || self.output.is_some());
+        let takes_stdout = destination.is_stdout() && (has_rows || self.output.is_some());
 
-        let map = ClassMap::load(&self.map)?;
-        map.warnings.iter().for_each(|it| console.warn(format!("{}: {it}", self.map.display())));
-        let (cell, origin) = (self.cell.map_or(map.cell, Ok), self.origin.unwrap_or(map.origin));
-        let map = ClassMap { cell, origin, ..map };
+        let mut map = ClassMap::load(&self.map)?;
+        console.warn_about(&self.map, &map.warnings);
+        (map.cell, map.origin) =
+            (self.cell.map_or(map.cell, Ok), self.origin.unwrap_or(map.origin));
         let tree = RegionQuadtree::new(&map.classes, self.purity).expect("the purity was checked");
 
         if let Some(points) = &self.points {
@@ -102,14 +100,9 @@ impl Regions {
             destination.write_rows("point,x,y,class", rows, console)?;
         } else if has_rows {
             let boxes = self.walls(&map, &tree, console)?.into_iter().enumerate().map(wall_row);
-            destination.write_rows(
-                "body,model,group,ignore,tx,ty,tz,qx,qy,qz,qw",
-                boxes,
-                console,
-            )?;
+            destination.write_rows(WALL_COLUMNS, boxes, console)?;
         } else if is_picture {
-            destination
-                .write(|out| Ok(out.write_all(tree.to_svg(&stem(&self.map)).as_bytes())?))?;
+            destination.write_bytes(tree.to_svg(&stem(&self.map)))?;
         } else if self.output.is_some() {
             let leaves = tree.leaves().enumerate().map(leaf_row);
             destination.write_rows("leaf,column,row,width,height,class", leaves, console)?;
@@ -117,9 +110,9 @@ impl Regions {
         if takes_stdout { Ok(()) } else { self.summarise(&tree, console) }
     }
 
-    fn blame(&self, error: CellError) -> Failure {
+    fn failure(&self, error: CellError) -> Failure {
         let hint = if error == CellError::OutOfRange { "" } else { " (--cell)" };
-        Failure::Refused(format!("{}: {error}{hint}", self.map.display()))
+        refused_at(&self.map, format!("{error}{hint}"))
     }
 
     fn classify(
@@ -131,13 +124,11 @@ impl Regions {
     ) -> Result<impl Iterator<Item = Row>, Failure> {
         let points = read_points(path)?;
         let pixels = points.iter().map(|(_, point)| map.pixel_at(*point));
-        let pixels = pixels.collect::<Result<Vec<_>, _>>().map_err(|it| self.blame(it))?;
+        let pixels = pixels.collect::<Result<Vec<_>, _>>().map_err(|it| self.failure(it))?;
         let outside = pixels.iter().filter(|pixel| pixel.is_none()).count();
         if outside > 0 {
-            console.warn(format!(
-                "{}: points outside the map, with no class: {outside}",
-                path.display()
-            ));
+            console
+                .warn_about(path, &[format!("points outside the map, with no class: {outside}")]);
         }
         Ok(points.into_iter().zip(pixels).map(|((name, [x, y]), pixel)| {
             let class = pixel.and_then(|(column, row)| tree.class_at(column, row));
@@ -152,46 +143,42 @@ impl Regions {
         console: &Console,
     ) -> Result<Vec<WallBox>, Failure> {
         let is_solid = |class| self.obstacles.iter().any(|range| range.contains(&class));
-        let boxes = map.obstacles(is_solid, self.wall_height).map_err(|it| self.blame(it))?;
+        let boxes = map.obstacles(is_solid, self.wall_height).map_err(|it| self.failure(it))?;
         if boxes.is_empty() {
             let known = tree.classes().iter().take(MOST_CLASSES_SHOWN).map(|it| it.0.to_string());
             let more = if tree.classes().len() > MOST_CLASSES_SHOWN { " and more" } else { "" };
-            return Err(Failure::Refused(format!(
-                "{}: no pixel has such a class; it has {}{more}",
-                self.map.display(),
-                Vec::from_iter(known).join(", ")
-            )));
+            let known = Vec::from_iter(known).join(", ");
+            return Err(refused_at(
+                &self.map,
+                format!("no pixel has such a class; it has {known}{more}"),
+            ));
         }
-        let aside = if self.purity < 1.0 {
-            ", whatever the purity, so that no thin wall is lost"
-        } else {
-            ""
-        };
-        console.note(format!("{} box(es) cover those pixels exactly{aside}", boxes.len()));
+        let aside =
+            (self.purity < 1.0).then_some(", whatever the purity, so that no thin wall is lost");
+        console.note(format!(
+            "{} box(es) cover those pixels exactly{}",
+            boxes.len(),
+            aside.unwrap_or("")
+        ));
         Ok(boxes)
     }
 
     fn summarise(&self, tree: &RegionQuadtree<Class>, console: &Console) -> Done {
         let mut leaves = BTreeMap::new();
         tree.leaves().for_each(|(_, class)| *leaves.entry(class).or_insert(0usize) += 1);
-        let counts = || {
-            tree.classes()
-                .iter()
-                .map(|&(class, pixels)| (class, pixels, *leaves.get(&class).unwrap_or(&0)))
-        };
+        let with_leaves = |&(class, pixels)| (class, pixels, *leaves.get(&class).unwrap_or(&0));
+        let counts = || tree.classes().iter().map(with_leaves);
         let ([width, height], classes) = (tree.size(), tree.classes().len());
         let percent =
             |part: usize, whole: usize| significant(100.0 * part as f64 / whole as f64, 3);
         let lines = counts().take(MOST_CLASSES_SHOWN).map(|(class, pixels, leaves)| {
             vec![class.to_string(), pixels.to_string(), leaves.to_string()]
         });
-        let title =
+        let mut title =
             format!("{}: {width} × {height} pixels in {classes} class(es)", self.map.display());
-        let title = if classes > MOST_CLASSES_SHOWN {
-            format!("{title}; the first {MOST_CLASSES_SHOWN}")
-        } else {
-            title
-        };
+        if classes > MOST_CLASSES_SHOWN {
+            title += &format!("; the first {MOST_CLASSES_SHOWN}");
+        }
         let sheet = Sheet::new(title, &["Class", "Pixels", "Leaves"], lines).noting(format!(
             "{} leaves, {} levels deep, in {} bytes: {}% of the image's {}.\n{} pixels ({}%) are in a leaf of another class.",
             tree.leaf_count(),
@@ -213,15 +200,15 @@ impl Regions {
     }
 }
 
-fn leaf_row((leaf, (Rectangle { columns, rows }, class)): (usize, (Rectangle, Class))) -> Row {
+fn leaf_row((leaf, (Rectangle { columns, rows, .. }, class)): (usize, (Rectangle, Class))) -> Row {
     row! {
         leaf: leaf, column: columns.start, row: rows.start, width: columns.len(), height: rows.len(),
         class: class_cell(class),
     }
 }
 
-/// Walls touch each other, which is no collision.
-fn wall_row((number, WallBox { size, pose }): (usize, WallBox)) -> Row {
+/// Gives a wall's row of the scene. Walls ignore each other, since they are meant to touch.
+fn wall_row((number, Obstacle { size, pose, .. }): (usize, Obstacle)) -> Row {
     let (model, turn) = (format!("box:{} {} {}", size.x, size.y, size.z), pose.rotation);
     row! { body: format!("wall_{number}"), model: model, group: WALLS, ignore: WALLS }
         .with_point("t", &pose.translation.vector.into())

@@ -13,7 +13,7 @@ use crate::random::DEFAULT_SEED;
 use crate::shapes::rooms::{FloorPlan, LEAST_SIDE, RoomOptions, WALL_HEIGHT};
 
 const LONGEST_SIDE: usize = 1000;
-/// A capsule that fits a corridor, with its foot just above the floor.
+/// A walker is a capsule that fits a corridor. At this height, its foot is just above the floor.
 const WALKER: &str = "capsule:0.3 1";
 const WALKER_HEIGHT: f64 = 0.9;
 
@@ -30,13 +30,13 @@ pub(super) struct Rooms {
     #[arg(long, value_name = "X,Y", default_value = "48,48", value_parser = parse_size)]
     size: [usize; 2],
     /// Levels of splitting; each can double the rooms
-    #[arg(long, value_name = "N", default_value_t = 4)]
+    #[arg(long, value_name = "N", default_value_t = RoomOptions::default().splits)]
     splits: usize,
     /// Refuse a split that leaves a part thinner than this share of its length
-    #[arg(long, value_name = "R", default_value_t = DEFAULT_RATIO, value_parser = from_zero_up, allow_negative_numbers = true)]
+    #[arg(long, value_name = "R", default_value_t = RoomOptions::default().least_ratio, value_parser = from_zero_up, allow_negative_numbers = true)]
     min_ratio: f64,
     /// After this many refused splits, the part becomes a room
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_RETRIES as u16)]
+    #[arg(long, value_name = "N", default_value_t = RoomOptions::default().retries as u16)]
     retries: u16,
     /// The same seed gives the same plan
     #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
@@ -59,79 +59,39 @@ fn parse_size(typed: &str) -> Result<[usize; 2], String> {
 
 impl Rooms {
     pub fn run(self, console: &Console) -> Done {
-        let Self { size, splits, seed, .. } = self;
-        let plan = FloorPlan::new(&RoomOptions {
-            size,
-            splits,
-            least_ratio: self.min_ratio,
-            retries: self.retries.into(),
-            seed,
-        });
-        let path = self.output.as_deref();
-        if path
-            .and_then(|path| path.extension())
-            .is_some_and(|typed| typed.eq_ignore_ascii_case("csv"))
-        {
-            let columns = "frame,body,model,group,tx,ty,tz,qx,qy,qz,qw";
-            Destination::open(path, &[])?.write_rows(
-                columns,
-                walls(&plan).chain(walkers(&plan, self.frames)),
-                console,
-            )?;
-        } else if let Some(path) =
-            path.filter(|path| crate::io::MeshWriter::for_path(path).is_err())
-        {
-            return Err(Failure::Refused(format!(
-                "{}: this command writes .obj, .stl, .glb or .csv",
-                path.display()
-            )));
-        } else {
-            let mesh =
-                plan.soup().into_mesh().map_err(|error| Failure::Refused(error.to_string()))?;
-            MeshDestination::open(path, &[])?.write(&mesh)?;
+        let options = RoomOptions::default().with_size(self.size).with_splits(self.splits);
+        let options = options.with_least_ratio(self.min_ratio).with_retries(self.retries.into());
+        let plan = FloorPlan::new(&options.with_seed(self.seed));
+        match self.output.as_deref() {
+            Some(path) if has_extension(path, "csv") => {
+                let columns = "frame,body,model,group,tx,ty,tz,qx,qy,qz,qw";
+                let rows = scene_rows(&plan, self.frames);
+                Destination::open(Some(path), &[])?.write_rows(columns, rows, console)?;
+            }
+            Some(path) if MeshWriter::for_path(path).is_err() => {
+                return Err(refused_at(path, "this command writes .obj, .stl, .glb or .csv"));
+            }
+            path => MeshDestination::open(path, &[])?.write(&plan.to_mesh().map_err(refused)?)?,
         }
-        console.note(format!(
-            "{} room(s) and {} corridor(s)",
-            plan.rooms.len(),
-            plan.corridors.len()
-        ));
+        let rooms = plan.room_count();
+        console.note(format!("{rooms} room(s) and {} corridor(s)", rooms - 1));
         Ok(())
     }
 }
 
-fn body(frame: u16, name: String, model: &str, group: &str, at: Point) -> Row {
-    row! { frame: frame, body: name, model: model, group: group, qx: 0, qy: 0, qz: 0, qw: 1 }
-        .with_point("t", &at)
-}
-
-fn walls(plan: &FloorPlan) -> impl Iterator<Item = Row> {
-    let block = |name, [min, max]: [[usize; 2]; 2], [bottom, top]: [f64; 2]| {
-        let [low, high] =
-            [(min, bottom), (max, top)].map(|([x, y], z)| Point::new(x as f64, y as f64, z));
-        let size = high - low;
-        body(0, name, &format!("box:{} {} {}", size.x, size.y, size.z), "walls", low + size / 2.0)
+/// Gives the rows of the floor and the walls, and then those of the walkers in each frame.
+fn scene_rows(plan: &FloorPlan, frames: u16) -> impl Iterator<Item = Row> {
+    let body = |frame: u16, name: String, model: &str, group: &str, at: Point| {
+        row! { frame: frame, body: name, model: model, group: group, qx: 0, qy: 0, qz: 0, qw: 1 }
+            .with_point("t", &at)
     };
-    let numbered = plan.walls().into_iter().enumerate();
-    let walls = numbered.map(move |(number, wall)| {
-        block(format!("wall_{number}"), [wall.min, wall.max], [0.0, WALL_HEIGHT])
+    let names = ["floor".into()].into_iter().chain((0..).map(|number| format!("wall_{number}")));
+    let walls = plan.boxes().zip(names).map(move |((size, at), name)| {
+        body(0, name, &format!("box:{} {} {}", size.x, size.y, size.z), "walls", at)
     });
-    [block("floor".into(), [[0; 2], plan.size], [-1.0, 0.0])].into_iter().chain(walls)
-}
-
-fn walkers(plan: &FloorPlan, frames: u16) -> impl Iterator<Item = Row> {
-    let walker = move |frame: u16, (number, squares): (usize, &[[usize; 2]; 3])| {
-        let [from, bend, to] =
-            squares.map(|[x, y]| Point::new(x as f64 + 0.5, y as f64 + 0.5, WALKER_HEIGHT));
-        let (first, second) = ((bend - from).norm(), (to - bend).norm());
-        let gone = (first + second) * f64::from(frame) / f64::from(frames.max(2) - 1);
-        let at = if gone < first {
-            from.lerp(&bend, gone / first)
-        } else {
-            bend.lerp(&to, (gone - first) / second.max(1.0))
-        };
-        body(frame, format!("walker_{number}"), WALKER, "walkers", at)
-    };
-    (0..frames).flat_map(move |frame| {
-        plan.corridors.iter().enumerate().map(move |corridor| walker(frame, corridor))
-    })
+    walls.chain((0..frames).flat_map(move |frame| {
+        let places = plan.along_corridors(frame, frames - 1, WALKER_HEIGHT).enumerate();
+        places
+            .map(move |(number, at)| body(frame, format!("walker_{number}"), WALKER, "walkers", at))
+    }))
 }

@@ -81,77 +81,80 @@ pub(super) fn parse_two_names(typed: &str) -> Result<[String; 2], String> {
     Ok([a, b].map(composed))
 }
 
-/// Warns of what was passed over in the file, and leaves out the `ignored` pairs.
-pub(super) fn prepare(
-    playback: &mut Playback,
-    file: &Path,
-    ignored: &[[String; 2]],
-    console: &Console,
-) -> Done {
-    playback.warnings().iter().for_each(|it| console.warn(format!("{}: {it}", file.display())));
-    let ignore = |[a, b]: &[String; 2]| playback.ignore(a, b);
-    ignored
-        .iter()
-        .try_for_each(ignore)
-        .map_err(|error| Failure::Refused(format!("--ignore: {error}")))
+pub(super) fn ignore_pairs(playback: &mut Playback, pairs: &[[String; 2]]) -> Done {
+    let ignored = pairs.iter().try_for_each(|[a, b]| playback.ignore(a, b));
+    ignored.map_err(|error| refused(format!("--ignore: {error}")))
 }
 
-/// What the frames so far have held.
+/// One answer in a frame: its row, and the facts that the summary and `--check` go by.
+struct Finding {
+    row: Row,
+    /// The words that name the bodies, such as "between a and b".
+    bodies: String,
+    /// The distance, which a bare intersection and a first contact lack.
+    distance: Option<f64>,
+    /// Whether bodies intersect or, for a point or a ray, whether one was found.
+    counts: bool,
+}
+
+impl Finding {
+    fn of_pair([a, b]: [&str; 2], row: Row, distance: Option<f64>, counts: bool) -> Self {
+        let row = row! { a: name_cell(a), b: name_cell(b) }.and(row);
+        Self { row, bodies: format!("between {a} and {b}"), distance, counts }
+    }
+}
+
+/// The summary of the frames that have been played.
 #[derive(Default)]
 struct FrameTally {
     frames: usize,
-    /// The frames in which bodies intersect or, for a point or a ray, in which one is found.
+    /// The number of frames with a finding that counts.
     colliding: usize,
-    /// The first of the rows with the least distance. An intersection has none.
-    nearest: Option<Row>,
-}
-
-fn distance_in(row: &Row) -> Option<f64> {
-    row.cell("distance").as_f64().or(row.cell("signed_distance").as_f64())
+    /// The first of the findings with the least distance, and the number of its frame.
+    nearest: Option<(Finding, Value)>,
 }
 
 impl FrameTally {
-    fn enter(&mut self, rows: &[Row], counts_any: bool) {
-        let distance = |row: &Row| distance_in(row).unwrap_or(0.0);
-        // Parts that fit together touch, so only their overlap counts.
-        let collides = |row: &Row| {
-            row.cell("depth").as_f64().map_or(distance(row) <= 0.0, |depth| depth > 0.0)
-        };
+    fn enter(&mut self, frame: &Value, findings: Vec<Finding>) {
         self.frames += 1;
-        self.colliding += usize::from(rows.iter().any(|row| counts_any || collides(row)));
-        let least =
-            self.nearest.iter().chain(rows).min_by(|a, b| distance(a).total_cmp(&distance(b)));
-        self.nearest = least.cloned();
+        self.colliding += usize::from(findings.iter().any(|it| it.counts));
+        let distance = |(it, _): &(Finding, Value)| it.distance.unwrap_or(0.0);
+        let all = self
+            .nearest
+            .take()
+            .into_iter()
+            .chain(findings.into_iter().map(|it| (it, frame.clone())));
+        self.nearest = all.min_by(|a, b| distance(a).total_cmp(&distance(b)));
     }
 
-    fn summary(&self, is_of_a_point: bool) -> String {
-        let Self { frames, colliding, nearest } = self;
-        let what = if is_of_a_point { "a body is found" } else { "bodies intersect" };
-        let detail = nearest.as_ref().map(|row| {
-            let [frame, a, b, body] = ["frame", "a", "b", "body"].map(|name| plain(row.cell(name)));
-            let bodies =
-                if is_of_a_point { format!("to {body}") } else { format!("between {a} and {b}") };
-            match distance_in(row) {
-                Some(least) => format!(
-                    "; the least distance is {} in frame {frame}, {bodies}",
-                    significant(least, 4)
-                ),
+    fn summary(&self, what: &str) -> String {
+        let detail = self.nearest.as_ref().map(|(Finding { bodies, distance, .. }, frame)| {
+            match distance.map(|least| significant(least, 4)) {
+                Some(least) => {
+                    format!("; the least distance is {least} in frame {frame}, {bodies}")
+                }
                 None => format!("; the first is frame {frame}, {bodies}"),
             }
         });
-        format!("{what} in {colliding} of {frames} frames{}", detail.unwrap_or_default())
+        format!(
+            "{what} in {} of {} frames{}",
+            self.colliding,
+            self.frames,
+            detail.unwrap_or_default()
+        )
     }
 }
 
 impl SceneCommand {
     pub fn run(self, console: &Console) -> Done {
         if self.files.len() > 1 && !self.fit {
-            return Err(Failure::Refused("only --fit takes several files".into()));
+            return Err(refused("only --fit takes several files"));
         }
         let inputs: Vec<&Path> = self.files.iter().map(PathBuf::as_path).collect();
         let destination = Destination::open(self.output.as_deref(), &inputs)?;
         let mut playback = self.load(console)?;
-        prepare(&mut playback, &self.files[0], &self.ignore, console)?;
+        console.warn_about(&self.files[0], playback.warnings());
+        ignore_pairs(&mut playback, &self.ignore)?;
         let continuous = motion::COLUMNS.replacen("hits", "frame,a,b", 1);
         let format = console.row_format(match self.from {
             _ if self.continuous => &continuous,
@@ -167,30 +170,31 @@ impl SceneCommand {
             let frame = playback.advance()?;
             let is_whole = frame.fract() == 0.0 && frame.abs() < 1e15;
             let number: Value = if is_whole { (frame as i64).into() } else { frame.into() };
-            let rows = self.answers(&mut playback).into_iter();
-            let rows: Vec<Row> = rows.map(|row| row.with("frame", number.clone())).collect();
-            tally.enter(&rows, self.from.is_some());
+            let mut findings = self.findings(&mut playback);
+            let numbered =
+                |it: &mut Finding| std::mem::take(&mut it.row).with("frame", number.clone());
+            let rows: Vec<Row> = findings.iter_mut().map(numbered).collect();
+            tally.enter(&number, findings);
             Some(Ok(format.encode_rows(&rows)))
         });
-        let written = destination.write(|out| format.write(out, &mut frames));
-        self.check.see_through(written, frames)?;
+        let written = destination.write(&mut |out| format.write(out, &mut frames));
+        self.check.finish_rows(written, frames)?;
         if self.from.is_none() && !playback.scene().tests_any_pair() {
             let cause = "nothing was tested, as the scene has one body or ignores every pair";
             return self.check.conclude_untested(cause, console);
         }
-        self.check.conclude(tally.summary(self.from.is_some()), tally.colliding > 0, console)
+        let what = if self.from.is_some() { "a body is found" } else { "bodies intersect" };
+        self.check.conclude(tally.summary(what), tally.colliding > 0, console)
     }
 
     fn load(&self, console: &Console) -> Result<Playback, Failure> {
         let variant = self.decomposing.only_variant(console)?;
         let build = |name: &Path, shape: ModelSource| {
             if !self.surface {
-                shape.note_surfaces(name, console);
+                shape.note_thin_walls(name, console);
             }
             let chosen = self.decomposing.chosen(&variant);
-            Ok::<_, Failure>(
-                shape.build(chosen, &ModelOptions::default(), self.decomposing.seed)?.0,
-            )
+            shape.build(chosen, &ModelOptions::default(), self.decomposing.seed)
         };
         let options = QueryOptions::default().with_surface(self.surface);
         let scene = Scene::with_options(&options, &self.cells.options());
@@ -206,51 +210,63 @@ impl SceneCommand {
         })?)
     }
 
-    fn answers(&self, playback: &mut Playback) -> Vec<Row> {
+    fn findings(&self, playback: &mut Playback) -> Vec<Finding> {
         if let Some(from) = &self.from {
-            let scene = playback.scene();
-            let found = match &self.direction {
-                Some(direction) => scene
-                    .cast_ray(from, direction)
-                    .map(|(body, hit)| (body, hit.distance, hit.point, hit.face)),
-                None => scene
-                    .nearest_to_point(from)
-                    .map(|(body, near)| (body, near.distance, near.point, near.face)),
-            };
-            let row = |(body, distance, point, face): (BodyId, f64, Point, FaceId)| {
-                row! { body: playback.name(body).map(name_cell), distance: distance, face: face.0 }
-                    .with_point("", &point)
-            };
-            return found.map(row).into_iter().collect();
+            return self.body_from(from, playback).into_iter().collect();
         }
-        let named = |[a, b]: [&str; 2]| row! { a: name_cell(a), b: name_cell(b) };
         if self.fit {
-            let row = |(names, fit)| {
-                depth::fit_cells(&fit).fold(named(names), |row, (name, cell)| row.with(name, cell))
+            let of_fit = |(names, fit): (_, PairFit)| {
+                let row = named_cells(depth::COLUMNS, depth::cells(&fit.depth));
+                let row = row.with("overlap_volume", fit.overlap_volume);
+                // Parts that fit together touch, so only their overlap counts.
+                Finding::of_pair(names, row, Some(fit.depth.signed_distance), fit.depth.depth > 0.0)
             };
             return playback
                 .fits(self.within, &self.settling.options())
                 .into_iter()
-                .map(row)
+                .map(of_fit)
                 .collect();
         }
         if self.continuous {
             let options = MotionOptions::default().with_within(self.within.unwrap_or_default());
-            let row = |(names, found)| {
-                let cells = motion::COLUMNS.split(',').zip(motion::cells(&found)).skip(1);
-                cells.fold(named(names), |row, (name, cell)| row.with(name, cell))
+            let of_contact = |(names, found)| {
+                let row = named_cells(motion::COLUMNS, motion::cells(&found));
+                Finding::of_pair(names, row, None, true)
             };
-            return playback.first_contacts(&options).into_iter().map(row).collect();
+            return playback.first_contacts(&options).into_iter().map(of_contact).collect();
         }
-        let measured = |(names, near): ([&str; 2], Proximity)| {
+        let measured = |(names, near): (_, Proximity)| {
             let row =
                 row! { distance: near.distance, face_a: near.face_a.0, face_b: near.face_b.0 };
-            named(names).and(row).with_point("a", &near.point_a).with_point("b", &near.point_b)
+            let row = row.with_point("a", &near.point_a).with_point("b", &near.point_b);
+            Finding::of_pair(names, row, Some(near.distance), near.distance <= 0.0)
         };
+        let intersecting = |names| Finding::of_pair(names, Row::default(), None, true);
         match self.within {
             _ if self.nearest => playback.nearest_bodies().into_iter().map(measured).collect(),
             Some(distance) => playback.pairs_within(distance).into_iter().map(measured).collect(),
-            None => playback.intersecting_pairs().into_iter().map(named).collect(),
+            None => playback.intersecting_pairs().into_iter().map(intersecting).collect(),
         }
     }
+
+    /// Finds the body that is nearest to a point, or first along a ray from it.
+    fn body_from(&self, from: &Point, playback: &Playback) -> Option<Finding> {
+        let scene = playback.scene();
+        let (body, distance, point, face) = match &self.direction {
+            Some(way) => {
+                scene.cast_ray(from, way).map(|(id, it)| (id, it.distance, it.point, it.face))
+            }
+            None => {
+                scene.nearest_to_point(from).map(|(id, it)| (id, it.distance, it.point, it.face))
+            }
+        }?;
+        let name = playback.name(body)?;
+        let row =
+            row! { body: name_cell(name), distance: distance, face: face.0 }.with_point("", &point);
+        Some(Finding { row, bodies: format!("to {name}"), distance: Some(distance), counts: true })
+    }
+}
+
+fn named_cells(columns: &str, cells: Vec<Value>) -> Row {
+    columns.split(',').zip(cells).fold(Row::default(), |row, (name, cell)| row.with(name, cell))
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::console::Console;
-use super::export::Target;
+use super::export::{Target, is_folder, is_for_simulators};
 use super::meshes::MeshArgs;
 use super::{Done, Failure};
 use crate::experiment::timing::timed;
@@ -18,7 +18,7 @@ use crate::report::Sheet;
 use crate::view::{save_image_layers, save_mesh_layers};
 use crate::{DEFAULT_TOLERANCE, Decomposition, Image, Mesh, PartitionTree, RegionId, Surface};
 
-/// Some of these are not read, and the image reader says so.
+/// These extensions name images. The image reader refuses some of them, with its own message.
 const IMAGE_EXTENSIONS: [&str; 12] =
     ["png", "tif", "tiff", "jpg", "jpeg", "pbm", "pgm", "ppm", "pnm", "bmp", "gif", "webp"];
 
@@ -55,100 +55,83 @@ impl Segment {
     fn cut_image(&self, console: &Console) -> Done {
         let Some(folder) = self.output.as_deref().filter(|&path| path != "-" && !is_image(path))
         else {
-            return Err(self.refusal("an image's layers go into a folder, such as -o layers"));
+            return Err(refused_at(
+                &self.input,
+                "an image's layers go into a folder, such as -o layers",
+            ));
         };
-        let MeshArgs { scale, weld, fill, .. } = self.reading;
-        if self.layer.is_some() || self.hulls || fill || (scale, weld) != (1.0, 0.0) {
+        if self.layer.is_some() || self.hulls || self.reading.fill || self.reading.moves_vertices()
+        {
             console.warn("--layer, --hulls, --scale, --weld and --fill have no effect on an image");
         }
         let image = Image::load(&self.input)?;
-        for warning in image.warnings() {
-            console.warn(format!("{}: {warning}", self.input.display()));
-        }
+        console.warn_about(&self.input, image.warnings());
         let (tree, seconds) = timed(|| PartitionTree::of_image(image.channels(), image.missing()));
-        let tree =
-            self.marked(tree.map_err(|error| Problem::too_large(error).in_file(&self.input))?)?;
+        let tree = self.marked(tree.map_err(|error| refused_at(&self.input, error))?)?;
         save_image_layers(&tree, (&stem(&self.input), &image), folder)?;
         let (figures, text) = summary(&tree, "pixels", None, seconds);
         console.show(figures, text)
     }
 
     fn cut_mesh(&self, console: &Console) -> Done {
-        let mesh = self.reading.load(&self.input, f64::INFINITY, console)?;
+        let mesh = self.reading.load(&self.input, console)?;
         let (tree, seconds) = timed(|| PartitionTree::of_mesh(&mesh));
         let (tree, name) = (self.marked(tree)?, stem(&self.input));
         let layer = self.layer.unwrap_or(tree.usual_layer());
         if layer >= tree.layer_count() {
             let last = tree.layer_count() - 1;
-            return Err(self.refusal(&format!("it has no layer {layer}; the last is {last}")));
+            return Err(refused_at(
+                &self.input,
+                format!("it has no layer {layer}; the last is {last}"),
+            ));
         }
         let (figures, text) = summary(&tree, "faces", Some(layer), seconds);
-        let target = self.folder().is_none().then(|| self.target()).transpose()?;
+        let (output, folder) = (self.output.as_deref(), self.folder());
+        if folder.is_none() && output.is_some_and(is_for_simulators) {
+            return Err(refused_at(
+                &self.input,
+                "simulators take convex solids, so use `approximate`",
+            ));
+        }
+        let target = folder.is_none().then(|| Target::open(output, &[&self.input])).transpose()?;
         if self.hulls && !matches!(target, Some(Target::Parts(_))) {
             console.warn("--hulls has no effect here: give -o an .obj, .glb or .svg file");
         }
-        let is_stdout_taken = target.as_ref().is_some_and(Target::is_stdout);
+        let is_stdout = target.as_ref().is_some_and(Target::is_stdout);
         if let Some(target) = target {
-            let labels = tree.labels(layer).map(|part| part.0.into());
-            self.export(&mesh, &Decomposition::from_labels(labels), target)?;
-        } else if let Some(folder) = self.folder() {
+            let parts = Decomposition::from_labels(tree.labels(layer).map(|part| part.0.into()));
+            target.write_pieces((&self.input, &mesh), &parts, self.hulls)?;
+        } else if let Some(folder) = folder {
             let surface = Surface::new(&mesh, DEFAULT_TOLERANCE)?;
             save_mesh_layers(&tree, (&name, &surface), layer, folder)?;
         }
-        if is_stdout_taken {
-            console.note(text);
-            return Ok(());
-        }
-        console.show(figures, text)
+        console.summarise(is_stdout, figures, text)
     }
 
-    /// A mesh's output, if it is a folder: one that exists, or a name with no extension or a last slash.
+    /// Returns a mesh's output if that is a folder. A new name with no extension counts as one.
     fn folder(&self) -> Option<&Path> {
-        self.output.as_deref().filter(|&path| {
-            let has_slash = path.to_string_lossy().ends_with(std::path::is_separator);
-            let is_new = path.extension().is_none() && path != "-" && !path.exists();
-            path.is_dir() || has_slash || is_new
-        })
-    }
-
-    fn target(&self) -> Result<Target<'_>, Failure> {
-        let path = self.output.as_deref();
-        if path.map(ExportFormat::of).transpose()?.is_some_and(ExportFormat::is_for_simulators) {
-            return Err(self.refusal("simulators take convex solids, so use `approximate`"));
-        }
-        Target::open(path, &self.input, false)
-    }
-
-    fn export(&self, mesh: &Mesh, parts: &Decomposition, target: Target) -> Done {
-        match target {
-            Target::Table(table) => table.write(|out| Ok(pieces::write(out, parts, mesh)?)),
-            Target::Parts(file) | Target::Body(file, _) => {
-                let shaped = if self.hulls { Parts::of_hulls } else { Parts::of_patches };
-                Ok(file.write_parts(&shaped(mesh, parts)?, &stem(&self.input))?)
-            }
-        }
+        let is_new = |path: &Path| path.extension().is_none() && path != "-" && !path.exists();
+        self.output.as_deref().filter(|path| is_folder(path) || is_new(path))
     }
 
     fn marked(&self, mut tree: PartitionTree) -> Result<PartitionTree, Failure> {
         let root = tree.root();
         if let Some(node) = self.mark.iter().find(|&&node| node > root.0) {
-            return Err(self.refusal(&format!("its tree has no node {node}; the last is {root}")));
+            return Err(refused_at(
+                &self.input,
+                format!("its tree has no node {node}; the last is {root}"),
+            ));
         }
         self.mark.iter().for_each(|&node| tree.identify(RegionId(node)));
         Ok(tree)
     }
-
-    fn refusal(&self, cause: &str) -> Failure {
-        Failure::Refused(format!("{}: {cause}", self.input.display()))
-    }
 }
 
 fn is_image(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    IMAGE_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+    IMAGE_EXTENSIONS.iter().any(|known| has_extension(path, known))
 }
 
-/// What to say of a tree whose elements are called `noun`, as JSON and as text.
+/// Sums up a tree whose elements are called `noun`, as JSON and as text.
 fn summary(
     tree: &PartitionTree,
     noun: &str,

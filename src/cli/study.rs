@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::console::Console;
 use super::decomposing::DecomposeArgs;
-use super::meshes::{MESH_HELP, MeshArgs, note_surfaces, report_on};
+use super::meshes::{MESH_HELP, MeshArgs};
 use super::solids::SolidArgs;
 use super::{Done, Failure};
 use crate::{Algorithm, Shard, Study, StudyBuilder, StudyError, StudyResults};
@@ -19,9 +19,9 @@ impl From<StudyError> for Failure {
     }
 }
 
-/// Run an experiment file or, with none, the main job: four experiments on built-in models
+/// Run an experiment file or, with none, the main job
 ///
-/// With -o, work is saved as it goes, and the same command resumes it.
+/// The main job is four experiments on built-in models. With -o, work is saved as it goes, and the same command resumes it.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hullwright run -o results
@@ -47,7 +47,7 @@ pub(super) struct Run {
 impl Run {
     pub fn run(self, console: &Console) -> Done {
         let (start, studies) = (Instant::now(), self.prepare(console)?);
-        studies.iter().for_each(|study| report_on_meshes(study, console));
+        console.tell(studies.iter().flat_map(Study::notices));
         let results = match &self.output {
             Some(folder) => {
                 StudyResults::run_into(&studies, folder, self.shard, &console.progress())?
@@ -86,7 +86,7 @@ pub(super) struct Trials {
     #[arg(help = MESH_HELP, value_name = "MESH", required = true)]
     meshes: Vec<String>,
     /// Trials for each mesh and algorithm
-    #[arg(short = 'n', long, value_name = "N", default_value_t = 100)]
+    #[arg(short = 'n', long, value_name = "N", default_value_t = DEFAULT_TRIALS)]
     trials: usize,
     /// The result folder
     #[arg(short, long, value_name = "DIR")]
@@ -106,14 +106,14 @@ impl Trials {
             let flag = if fill { "--fill" } else { "--allow-damage" };
             let cause =
                 format!("an experiment takes its meshes as they are: run `convert {flag}` first");
-            return Err(Failure::Refused(cause));
+            return Err(refused(cause));
         }
         let usual = Algorithm::studied().filter(|_| !self.solids.solid);
         let builder = self.solids.add_to(self.decomposing.builder(usual, console)?)?;
         let builder = builder.with("models", self.meshes)?.with("trials", self.trials)?;
         let builder = builder.with("scale", scale)?.with("weld", weld)?;
         let (start, study, folder) = (Instant::now(), builder.build()?, self.output.as_deref());
-        report_on_meshes(&study, console);
+        console.tell(study.notices());
         folder.map_or(Ok(()), |folder| study.check_replaceable(folder))?;
         let results = StudyResults::compute(&[study], &console.progress())?;
         // The results are saved before they are printed, so that a closed pipe loses nothing.
@@ -140,7 +140,7 @@ impl Merge {
     pub fn run(self, console: &Console) -> Done {
         let target = match (&self.output, &self.folders[..]) {
             (Some(target), _) | (None, [target]) => target,
-            _ => return Err(Failure::Refused("give -o DIR for the merged results".into())),
+            _ => return Err(refused("give -o DIR for the merged results")),
         };
         show(&StudyResults::merge(&self.folders, target)?, Some(target), console)
     }
@@ -158,15 +158,6 @@ pub(super) struct Report {
 impl Report {
     pub fn run(self, console: &Console) -> Done {
         show(&StudyResults::remake(&self.folder)?, Some(&self.folder), console)
-    }
-}
-
-fn report_on_meshes(study: &Study, console: &Console) {
-    for (name, mesh) in study.meshes() {
-        report_on(mesh, name, study.least_tolerance(), console);
-        if study.uses_solids() {
-            note_surfaces(mesh, Path::new(name), console);
-        }
     }
 }
 

@@ -29,7 +29,7 @@ pub(super) struct TerrainCommand {
     #[arg(long, value_name = "LENGTH", value_parser = parse_cell, allow_hyphen_values = true)]
     cell: Option<[f64; 2]>,
     /// Multiply every stored value, such as 0 to 65535 in a 16-bit image
-    #[arg(long, value_name = "FACTOR", default_value_t = 1.0, allow_hyphen_values = true)]
+    #[arg(long, value_name = "FACTOR", default_value_t = TerrainOptions::default().height_scale, allow_hyphen_values = true)]
     height_scale: f64,
     /// Close the mesh into a solid, with a flat underside at this height
     #[arg(long, value_name = "Z", allow_hyphen_values = true)]
@@ -45,7 +45,7 @@ pub(super) struct TerrainCommand {
     output: Option<PathBuf>,
 }
 
-/// One side, or two such as `10x30`. A comma between them could be taken for a decimal mark.
+/// Parses one side, or two such as `10x30`. No comma parts them, since that could be a decimal mark.
 pub(super) fn parse_cell(typed: &str) -> Result<[f64; 2], String> {
     let (x, y) = typed.split_once('x').unwrap_or((typed, typed));
     Ok([above_zero(x)?, above_zero(y)?])
@@ -58,49 +58,38 @@ impl TerrainCommand {
             (!has_extension(path, "svg")).then(|| MeshWriter::for_path(path)).transpose()?;
         let destination = Destination::for_mesh(Some(path), &[&self.heights])?;
         let map = HeightMap::load(&self.heights, self.no_data)?;
-        map.warnings
-            .iter()
-            .for_each(|it| console.warn(format!("{}: {it}", self.heights.display())));
-        let options = TerrainOptions {
-            error: self.error,
-            cell: self.cell,
-            height_scale: self.height_scale,
-            base: self.base,
-            thin: !self.no_thin,
-            single_precision: writer.is_some_and(|writer| writer != MeshWriter::Obj),
-        };
-        let ground = map.terrain(&options).map_err(|error| self.blame(&error))?;
-        let is_file = destination.is_file();
-        destination.write(|out| match writer {
+        console.warn_about(&self.heights, &map.warnings);
+        let mut options = TerrainOptions::default().with_error(self.error).with_base(self.base);
+        (options.cell, options.height_scale, options.thin) =
+            (self.cell, self.height_scale, !self.no_thin);
+        options.single_precision = writer.is_some_and(|writer| writer != MeshWriter::Obj);
+        let ground = map.terrain(&options).map_err(|error| self.failure(&error))?;
+        let is_stdout = destination.is_stdout();
+        destination.write(&mut |out| match writer {
             None => Ok(out.write_all(ground.to_svg(&stem(&self.heights)).as_bytes())?),
-            // This needs no `Mesh`, which takes several times the memory.
+            // OBJ is written with no `Mesh`, which would take several times the memory.
             Some(MeshWriter::Obj) => Ok(obj_records(&ground.positions, &ground.triangles, 1)
                 .try_for_each(|line| out.write_all(line.as_bytes()))?),
             Some(writer) => {
-                let mesh = ground.mesh().map_err(|error| Problem::from(error).in_file(path))?;
-                Ok(writer.write(&mesh, out)?)
+                Ok(writer.write(&ground.mesh().map_err(|it| refused_at(path, it))?, out)?)
             }
         })?;
-        self.report(&ground, &map, is_file, console)
+        console.tell(ground.notice(&self.heights.to_string_lossy()));
+        let (figures, text) = self.summary(&ground, &map);
+        console.summarise(is_stdout, figures, text)
     }
 
-    fn blame(&self, error: &TerrainError) -> Failure {
+    fn failure(&self, error: &TerrainError) -> Failure {
         let hint = match error {
             TerrainError::BadHeight { .. } => " (--no-data)",
             TerrainError::UnknownCell(_) => " (--cell)",
             _ => "",
         };
-        Failure::Refused(format!("{}: {error}{hint}", self.heights.display()))
+        refused_at(&self.heights, format!("{error}{hint}"))
     }
 
-    fn report(&self, ground: &Terrain, map: &HeightMap, is_file: bool, console: &Console) -> Done {
+    fn summary(&self, ground: &Terrain, map: &HeightMap) -> (serde_json::Value, String) {
         let &Terrain { ground_triangles, error, missing_samples, stray_samples, .. } = ground;
-        if stray_samples > 0 {
-            console.warn(format!(
-                "{}: samples left out, with too few neighbours for a triangle: {stray_samples}",
-                self.heights.display()
-            ));
-        }
         let (width, height) = (map.heights.width(), map.heights.height());
         let (triangles, full) = (ground.triangles.len(), 2 * (width - 1) * (height - 1));
         let shown = bound_rounded_up(error).parse().map_or(error, |it: f64| it.min(self.error));
@@ -121,15 +110,11 @@ impl TerrainCommand {
         if self.base.is_some() {
             text += &format!("\nWith the walls and the base: {triangles} triangles");
         }
-        if !is_file {
-            console.note(text);
-            return Ok(());
-        }
         let figures = json!({
             "width": width, "height": height, "cell": cell, "triangles": triangles, "ground_triangles": ground_triangles,
             "vertices": ground.positions.len(), "error": error,
             "missing_samples": missing_samples, "stray_samples": stray_samples,
         });
-        console.show(figures, text)
+        (figures, text)
     }
 }

@@ -20,8 +20,8 @@ use crate::{Model, Query, QueryOptions};
 
 /// Time queries between two models, on one thread
 ///
-/// mean_us is the fastest of up to three passes over the poses. With --threads, batch_us is the
-/// same for a batch on that many.
+/// mean_us comes from the fastest of up to three passes over the poses. With --threads, batch_us is
+/// measured in the same way for a batch on that many threads.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hullwright time cup spoon -a compact,triangles -o times.csv
@@ -36,7 +36,7 @@ pub(super) struct Time {
     /// The poses to generate instead: far, near, mixed or path
     #[arg(long, value_name = "KIND", default_value = "near", conflicts_with = "poses")]
     workload: Workload,
-    /// How many to generate
+    /// How many poses to generate
     #[arg(short = 'n', long, value_name = "N", default_value_t = 1000, conflicts_with = "poses", value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
     count: u32,
     /// Also write the poses, with their distances
@@ -71,101 +71,90 @@ pub(super) struct Time {
 
 impl Time {
     pub fn run(self, console: &Console) -> Done {
-        if let Some(kind) =
-            self.queries.iter().find(|kind| kind.needs_within() && self.within.is_none())
-        {
-            return Err(Failure::Refused(format!("--query {} needs --within D", kind.name())));
+        self.check_flags()?;
+        let (decomposing, seed) = (&self.pair.decomposing, self.pair.decomposing.seed);
+        let (variants, shapes) = (decomposing.variants(console)?, self.pair.load(console)?);
+        if self.parry.is_some() && shapes.iter().any(ModelSource::is_primitive) {
+            return Err(refused("--parry compares meshes, not primitives"));
         }
-        if self.queries.contains(&QueryKind::Motion) && self.motions.is_none() {
-            return Err(Failure::Refused("--query motion needs --motions FILE.csv".into()));
-        }
-        if self.save_poses.is_some() && self.save_poses == self.output {
-            return Err(Failure::Refused("--save-poses and -o name the same file".into()));
-        }
-        let (variants, shapes) =
-            (self.pair.decomposing.variants(console)?, self.pair.load(console)?);
-        if self.parry.is_some()
-            && shapes.iter().any(|shape| matches!(shape, ModelSource::Primitive(_)))
-        {
-            return Err(Failure::Refused("--parry compares meshes, not primitives".into()));
-        }
-        let file = self.poses.as_deref().map(|path| PoseFile::open(path)?.with_answers().collect());
-        let motions = self
-            .motions
-            .as_deref()
-            .map(|path| PoseFile::of_motions(path)?.with_answers().collect());
-        let mut cases: Vec<Case> = file.or(motions).transpose()?.unwrap_or_default();
-        let inputs = self.pair.inputs(self.poses.as_deref().or(self.motions.as_deref()));
-        let destination = Destination::open(self.output.as_deref(), &inputs)?;
-        let saved_poses = self
-            .save_poses
-            .as_deref()
-            .map(|path| Destination::open(Some(path), &inputs))
-            .transpose()?;
+        let (poses, motions) = (self.poses.as_deref(), self.motions.as_deref());
+        let file = poses.map(|path| PoseFile::open(path)?.with_distances().collect());
+        let file = file.or(motions.map(|path| MotionFile::open(path)?.with_times().collect()));
+        let mut cases: Vec<Case> = file.transpose()?.unwrap_or_default();
+        let inputs = self.pair.inputs(poses.or(motions));
+        let open = |path| Destination::open(path, &inputs);
+        let destination = open(self.output.as_deref())?;
+        let saved_poses = self.save_poses.as_deref().map(|path| open(Some(path))).transpose()?;
 
-        let (mut rows, mut last_built, seed) = (Vec::new(), None, self.pair.decomposing.seed);
         // Saved pieces of A are a contender of their own, beside any algorithms that are named.
         let has_saved = self.pair.pieces_a.is_some();
-        let unsaved = shapes.each_ref().map(|shape| match shape {
-            ModelSource::Mesh(mesh, _) => ModelSource::Mesh(mesh.clone(), None),
-            ModelSource::Primitive(model) => ModelSource::Primitive(model.clone()),
+        let unsaved = shapes.clone().map(|shape| match shape {
+            ModelSource::Mesh(mesh, _) if has_saved => ModelSource::Mesh(mesh, None),
+            other => other,
         });
         let saved = variants.first().filter(|_| has_saved).map(|variant| (variant, &shapes, true));
-        let decomposed = variants
-            .iter()
-            .filter(|_| !has_saved || !self.pair.decomposing.algorithms.is_empty())
-            .map(|variant| (variant, if has_saved { &unsaved } else { &shapes }, false));
-        let hierarchies = self.pair.hierarchies();
-        for ((variant, shapes, is_saved), options) in saved
-            .into_iter()
-            .chain(decomposed)
-            .flat_map(|contender| hierarchies.iter().map(move |options| (contender, options)))
+        let named = variants.iter().filter(|_| !has_saved || decomposing.names_algorithms());
+        let (mut rows, mut last_built) = (Vec::new(), None);
+        for (variant, shapes, is_saved) in
+            saved.into_iter().chain(named.map(|it| (it, &unsaved, false)))
         {
-            let chosen = self.pair.decomposing.chosen(variant);
-            let ((a, build_ms), (b, _)) =
-                (shapes[0].build(chosen, options, seed)?, shapes[1].build(chosen, options, seed)?);
-            // Counting a default model's pieces makes them, and they are no part of its build.
-            let bytes_a_triangle = Some(a.memory_bytes() / a.mesh().face_count());
-            if cases.is_empty() {
-                cases = self
-                    .workload
-                    .poses(&a, &b, self.count as usize, seed)
-                    .into_iter()
-                    .map(Case::at)
-                    .collect();
+            let chosen = decomposing.chosen(variant);
+            let names = [
+                variant.algorithm().to_string(),
+                chosen.map_or("default".into(), Variant::to_string),
+            ];
+            let [algorithm, name] = names.map(|name| if is_saved { "saved".into() } else { name });
+            for options in self.pair.hierarchies() {
+                let (a, seconds) = timed(|| shapes[0].build(chosen, &options, seed));
+                let (a, b) = (a?, shapes[1].build(chosen, &options, seed)?);
+                // The memory is read first, because counting a default model's pieces makes them.
+                let bytes_a_triangle = Some(a.memory_bytes() / a.mesh().face_count());
+                if cases.is_empty() {
+                    let poses = self.workload.poses(&a, &b, self.count as usize, seed);
+                    cases.extend(poses.into_iter().map(Case::at));
+                }
+                rows.extend(self.timed_queries(&a, &b).map(|timed| TimeRow {
+                    algorithm: algorithm.clone(),
+                    variant: name.clone(),
+                    split: Some(options.split.to_string()),
+                    leaves: Some(options.leaves.to_string()),
+                    build_ms: 1e3 * seconds,
+                    pieces: Some(a.pieces().piece_count()),
+                    bytes_a_triangle,
+                    ..timed.measure(&cases, console.threads)
+                }));
+                last_built = Some((a, b));
             }
-            let name = chosen.map_or("default".into(), ToString::to_string);
-            let [algorithm, name] = [variant.algorithm().to_string(), name]
-                .map(|name| if is_saved { "saved".into() } else { name });
-            rows.extend(self.timed_queries(&a, &b).map(|timed| TimeRow {
-                algorithm: algorithm.clone(),
-                variant: name.clone(),
-                split: Some(options.split.to_string()),
-                leaves: Some(options.leaves.to_string()),
-                build_ms,
-                pieces: Some(a.pieces().piece_count()),
-                bytes_a_triangle,
-                ..timed.measure(&cases, console.threads)
-            }));
-            last_built = Some((a, b));
         }
-        if let Some((a, b)) = &last_built {
-            rows.extend(self.baseline(a, b, &cases));
-            saved_poses.map_or(Ok(()), |file| {
-                file.write(|out| {
-                    Ok(out.write_all(&pose_table(a, b, &cases, &self.pair.options()))?)
-                })
-            })?;
+        let last = Vec::from_iter(last_built.iter().flat_map(|(a, b)| self.timed_queries(a, b)));
+        if let Some(count) = self.parry {
+            rows.extend(last.iter().flat_map(|timed| time_parry(timed, &cases, count as usize)));
         }
-        let has_file = destination.is_file();
-        if has_file || !console.json {
-            let table = records::to_csv(&rows.iter().map(Row::of).collect::<Vec<_>>());
-            destination.write(|out| Ok(out.write_all(&table)?))?;
+        if let Some((file, timed)) = saved_poses.zip(last.first()) {
+            file.write_bytes(to_csv(&timed.pose_rows(&cases)))?;
         }
-        if has_file || console.json {
-            console.show_sheets(json!(rows), &[timed_sheet(&rows)])
-        } else {
-            Ok(())
+        let is_stdout = destination.is_stdout();
+        if !(is_stdout && console.json) {
+            destination.write_bytes(to_csv(&Vec::from_iter(rows.iter().map(Row::of))))?;
+        }
+        if console.json || !is_stdout {
+            console.show_sheets(json!(rows), &[timed_sheet(&rows)])?;
+        }
+        Ok(())
+    }
+
+    fn check_flags(&self) -> Done {
+        match self.queries.iter().find(|kind| kind.needs_within()) {
+            Some(kind) if self.within.is_none() => {
+                Err(refused(format!("--query {kind} needs --within D")))
+            }
+            _ if self.queries.contains(&QueryKind::Motion) && self.motions.is_none() => {
+                Err(refused("--query motion needs --motions FILE.csv"))
+            }
+            _ if self.save_poses.is_some() && self.save_poses == self.output => {
+                Err(refused("--save-poses and -o name the same file"))
+            }
+            _ => Ok(()),
         }
     }
 
@@ -174,33 +163,17 @@ impl Time {
         a: &'a Model,
         b: &'a Model,
     ) -> impl Iterator<Item = TimedQuery<'a>> {
+        let (within, options) = (self.within.unwrap_or_default(), self.pair.options());
+        let (errors, is_coherent) =
+            ([self.errors.abs_error, self.errors.rel_error], !self.no_coherence);
         self.queries.iter().map(move |&kind| TimedQuery {
             a,
             b,
             kind,
-            within: self.within.unwrap_or_default(),
-            errors: [self.errors.abs_error, self.errors.rel_error],
-            options: self.pair.options(),
-            is_coherent: !self.no_coherence,
+            within,
+            errors,
+            options,
+            is_coherent,
         })
     }
-
-    fn baseline(&self, a: &Model, b: &Model, cases: &[Case]) -> Vec<TimeRow> {
-        let Some(count) = self.parry else { return Vec::new() };
-        let sample: Vec<Case> =
-            cases.iter().step_by(cases.len().div_ceil(count as usize)).copied().collect();
-        self.timed_queries(a, b).flat_map(|timed| baseline::time_parry(&timed, &sample)).collect()
-    }
-}
-
-fn pose_table(a: &Model, b: &Model, cases: &[Case], options: &QueryOptions) -> Vec<u8> {
-    let mut query = Query::with_options(options);
-    let row = |case: &Case| {
-        let pose = POSE_COLUMNS
-            .into_iter()
-            .zip(pose_numbers(&case.pose))
-            .fold(Row::default(), |row, (name, x)| row.with(name, x));
-        pose.with("distance", query.distance(a, b.at_unchecked(case.pose)).distance)
-    };
-    records::to_csv(&cases.iter().map(row).collect::<Vec<_>>())
 }

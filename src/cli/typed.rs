@@ -1,8 +1,7 @@
 //! Numbers, points and poses as they are typed in flags.
 
-use crate::io::Problem;
-pub(super) use crate::io::meshes::primitives::numbers;
-use crate::{Point, Pose, Vector, pose_from_numbers};
+use crate::io::tables::poses::pose_from;
+use crate::{Point, Pose, Vector};
 
 pub(super) fn exactly<const N: usize>(typed: &str) -> Result<[f64; N], String> {
     let given = numbers(typed)?;
@@ -21,22 +20,17 @@ pub(super) fn parse_point(typed: &str) -> Result<Point, String> {
 
 pub(super) fn parse_direction(typed: &str) -> Result<Vector, String> {
     let direction = Vector::from(exactly(typed)?);
-    if direction.amax() > 0.0 {
-        Ok((direction / direction.amax()).normalize())
-    } else {
-        Err("a direction cannot be zero".into())
-    }
+    let unit = (direction.amax() > 0.0).then(|| (direction / direction.amax()).normalize());
+    unit.ok_or("a direction cannot be zero".into())
 }
 
-/// A length or a share.
+/// Parses a finite number that is not negative, such as a length or a share.
 pub(super) fn from_zero_up(typed: &str) -> Result<f64, String> {
     let value = typed.trim().parse().ok().filter(|value| (0.0..f64::INFINITY).contains(value));
     value.ok_or_else(|| "it must be a number from 0 up, such as 0.5 or 1e-3".into())
 }
 
 pub(super) fn above_zero(typed: &str) -> Result<f64, String> {
-    from_zero_up(typed)
-        .ok()
-        .filter(|&value| value > 0.0)
-        .ok_or("it must be a number above 0, such as 0.5 or 1e3".into())
+    let value = from_zero_up(typed).ok().filter(|&value| value > 0.0);
+    value.ok_or("it must be a number above 0, such as 0.5 or 1e3".into())
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::approximate::{HullArgs, hulls_of};
 use super::console::{Console, Destination};
 use super::decomposing::DecomposeArgs;
-use super::meshes::{MESH_HELP, MeshArgs, note_surfaces};
+use super::meshes::{MESH_HELP, MeshArgs, note_thin_walls};
 use super::play::PlayArgs;
 use super::solids::SolidArgs;
 use super::typed::parse_pose;
@@ -21,7 +21,7 @@ use crate::{
     decompose,
 };
 
-/// More would make a page too large to open.
+/// More poses than this would make a page too large to open.
 const MOST_POSES: usize = 100_000;
 
 /// Write a page that shows the pieces, a robot or a scene in 3D, and works offline
@@ -49,7 +49,7 @@ pub(super) struct ViewArgs {
     /// The axis that points up when the page opens. By default it is the model's shortest, or z for a robot or a scene
     #[arg(long, value_name = "AXIS", value_parser = ["x", "y", "z", "-x", "-y", "-z"], allow_hyphen_values = true)]
     up: Option<String>,
-    /// Also show the hulls that `approximate` makes, and where their error lies. Its limits, such as --error, do so too
+    /// Also show the hulls that `approximate` makes, and where their error lies. A limit such as --error implies it
     #[arg(long)]
     approximate: bool,
     /// Show the natural parts that `segment` finds, beside any algorithms named with -a
@@ -84,32 +84,28 @@ impl ViewArgs {
             (self.decomposing.variants(console)?, self.decomposing.tolerance);
         let paths: Vec<&Path> = [&*self.mesh].into_iter().chain(self.b.as_deref()).collect();
         let load = |path: &&Path| {
-            Ok(Surface::new(&self.reading.load(path, tolerance, console)?, tolerance)?)
+            Ok(Surface::new(&self.reading.load_for(tolerance, path, console)?, tolerance)?)
         };
         let surfaces = paths.iter().map(load).collect::<Result<Vec<_>, Failure>>()?;
         let meshes: Vec<&Mesh> = surfaces.iter().map(Surface::mesh).collect();
         if self.solids.solid || (self.b.is_some() && !self.surface) {
-            meshes.iter().zip(&paths).for_each(|(mesh, path)| note_surfaces(mesh, path, console));
+            meshes.iter().zip(&paths).for_each(|(mesh, path)| note_thin_walls(mesh, path, console));
         }
         let poses = self.poses(&meshes)?;
-        let destination = Destination::open(
-            Some(&self.output),
-            &[&paths[..], self.poses.as_deref().as_slice()].concat(),
-        )?;
+        let inputs = [&paths[..], self.poses.as_deref().as_slice()].concat();
+        let destination = Destination::open(Some(&self.output), &inputs)?;
 
         let mut viewer = Viewer::new(paths.iter().map(stem).zip(&surfaces).collect());
-        let is_replaced = self.solids.solid || self.segment;
+        let (seed, is_replaced) = (self.decomposing.seed, self.solids.solid || self.segment);
         for variant in
-            variants.iter().filter(|_| !is_replaced || !self.decomposing.algorithms.is_empty())
+            variants.iter().filter(|_| !is_replaced || self.decomposing.names_algorithms())
         {
             let build = |surface: &Surface| {
-                let pieces = decompose(surface, &variant.decomposer, self.decomposing.seed);
+                let pieces = decompose(surface, &variant.decomposer, seed);
                 Model::with_pieces(surface.mesh(), &pieces, &ModelOptions::default())
             };
-            viewer.add_hierarchies(
-                &variant.to_string(),
-                &surfaces.iter().map(build).collect::<Result<Vec<_>, _>>()?,
-            );
+            let models = surfaces.iter().map(build).collect::<Result<Vec<_>, _>>()?;
+            viewer.add_hierarchies(&variant.to_string(), &models);
         }
         if self.segment {
             let trees: Vec<_> = meshes.iter().copied().map(PartitionTree::of_mesh).collect();
@@ -117,69 +113,55 @@ impl ViewArgs {
             viewer.add_parts(&chosen.collect::<Vec<_>>());
         }
         for &splitter in self.solids.splitters() {
+            let options = self.solids.options(splitter, &self.decomposing);
             let cut = |(mesh, path): (&&Mesh, &&Path)| {
-                Ok(Parts::of_cells(
-                    &self.solids.cells(mesh, path, splitter, &self.decomposing)?.cells,
-                ))
+                let found = SolidCells::new(mesh, &options).map_err(solid_failure(path));
+                found.map(|found| Parts::of_cells(&found.cells))
             };
-            let cells = meshes.iter().zip(&paths).map(cut).collect::<Result<Vec<_>, Failure>>()?;
+            let cells = meshes.iter().zip(&paths).map(cut).collect::<Result<Vec<_>, _>>()?;
             viewer.add_cells(&solid_name(splitter), "cell", &cells);
         }
         if self.approximate || self.hulls.is_given() {
-            let options = ApproximateOptions {
-                seed: self.decomposing.seed,
-                surface: self.surface,
-                ..self.hulls.options(console)
-            };
+            let options = self.hulls.options(console).with_seed(seed).with_surface(self.surface);
             let cover =
                 |(&mesh, &path): (&&Mesh, &&Path)| hulls_of((path, mesh), &options, console);
-            viewer.add_approximations(
-                &meshes.iter().zip(&paths).map(cover).collect::<Result<Vec<_>, _>>()?,
-                self.surface,
-            );
+            let hulls = meshes.iter().zip(&paths).map(cover).collect::<Result<Vec<_>, _>>()?;
+            viewer.add_approximations(&hulls, self.surface);
         }
         let mut motion = Vec::new();
         if let [a, b] = meshes[..] {
             let options = QueryOptions::default().with_surface(self.surface);
             motion = Viewer::motion([&Model::new(a), &Model::new(b)], &poses, &options)?;
         }
-        let page = viewer.page(&motion, self.up.as_deref());
-        destination.write(|out| Ok(out.write_all(page.as_bytes())?))
+        destination.write_bytes(viewer.page(&motion, self.up.as_deref()))
     }
 
     /// Whether a flag asks for what only the page of pieces shows.
     fn asks_for_pieces(&self) -> bool {
-        self.b.is_some()
-            || self.solids.solid
-            || self.segment
-            || self.approximate
-            || self.hulls.is_given()
-            || !self.decomposing.algorithms.is_empty()
+        let asks_for_solids = self.solids.solid || self.approximate || self.hulls.is_given();
+        asks_for_solids || self.b.is_some() || self.segment || self.decomposing.names_algorithms()
     }
 
     fn walk(&self, plays: bool, console: &Console) -> Done {
         if plays || self.surface || self.asks_for_pieces() {
             let cause = "a level is one closed mesh, shown with no second model, hulls, -a, --solid, --segment or --surface";
-            return Err(Failure::Refused(format!("{}: {cause}", self.mesh.display())));
+            return Err(refused_at(&self.mesh, cause));
         }
         let destination = Destination::open(Some(&self.output), &[&self.mesh])?;
-        let mesh = self.reading.load(&self.mesh, f64::INFINITY, console)?;
+        let mesh = self.reading.load(&self.mesh, console)?;
         let (seed, up) = (self.decomposing.seed, self.up.as_deref());
-        let page = self.level.page((&self.mesh, &mesh), seed, up, console)?;
-        destination.write(|out| Ok(out.write_all(page.as_bytes())?))
+        destination.write_bytes(self.level.page((&self.mesh, &mesh), seed, up, console)?)
     }
 
     fn play(&self, console: &Console) -> Done {
-        let is_read_otherwise = (self.reading.scale, self.reading.weld) != (1.0, 0.0);
-        if self.asks_for_pieces() || is_read_otherwise {
+        if self.asks_for_pieces() || self.reading.moves_vertices() {
             let cause = "a robot or a scene is played as it is, with no second model, hulls, -a, --solid, --segment, --scale or --weld";
-            return Err(Failure::Refused(format!("{}: {cause}", self.mesh.display())));
+            return Err(refused_at(&self.mesh, cause));
         }
         let destination = Destination::open(Some(&self.output), &[&self.mesh])?;
         let options = QueryOptions::default().with_surface(self.surface);
-        let page =
-            self.playing.page(&self.mesh, &options, self.up.as_deref().unwrap_or("z"), console)?;
-        destination.write(|out| Ok(out.write_all(page.as_bytes())?))
+        let up = self.up.as_deref().unwrap_or("z");
+        destination.write_bytes(self.playing.page(&self.mesh, &options, up, console)?)
     }
 
     fn poses(&self, meshes: &[&Mesh]) -> Result<Vec<Pose>, Failure> {
@@ -191,10 +173,7 @@ impl ViewArgs {
         };
         let cases = PoseFile::open(path)?.take(MOST_POSES + 1).collect::<Result<Vec<_>, _>>()?;
         if cases.len() > MOST_POSES {
-            return Err(Failure::Refused(format!(
-                "{}: a page holds at most {MOST_POSES} poses",
-                path.display()
-            )));
+            return Err(refused_at(path, format!("a page holds at most {MOST_POSES} poses")));
         }
         Ok(cases.iter().map(|case| case.pose).collect())
     }

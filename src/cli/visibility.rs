@@ -6,8 +6,7 @@ use serde_json::json;
 
 use super::bsp::{BspArgs, FRAGMENT_COLUMNS, fragment_rows};
 use super::console::{Console, Destination};
-use super::meshes::note_surfaces;
-use super::solids::blame;
+use super::meshes::note_thin_walls;
 use super::typed::parse_point;
 use super::{Done, Failure};
 use crate::digits::significant;
@@ -67,33 +66,20 @@ pub(super) struct LevelArgs {
 
 impl BudgetArgs {
     fn options(&self) -> VisibilityOptions {
-        VisibilityOptions { budget: self.budget.unwrap_or(DEFAULT_BUDGET) }
+        let options = VisibilityOptions::default();
+        options.with_budget(self.budget.unwrap_or(options.budget))
     }
 
-    /// The sets of all leaves, and how many of them are rough.
+    /// Works out the sets of all leaves, and warns if any is rough.
     fn all_sets<'a>(
         &self,
         tree: &'a Bsp,
         path: &Path,
         console: &Console,
-    ) -> Result<(VisibleSets<'a>, usize), Failure> {
-        let sets = VisibleSets::with_progress(tree, &self.options(), &console.progress())
-            .map_err(blame(path))?;
-        let rough = sets.rough_leaf_count();
-        if rough > 0 {
-            let leaves = format!("{rough} of {} empty leaves", tree.empty_leaves().count());
-            warn_of_rough(&leaves, &sets, console);
-        }
-        Ok((sets, rough))
+    ) -> Result<VisibleSets<'a>, Failure> {
+        let sets = VisibleSets::with_progress(tree, &self.options(), &console.progress());
+        sets.inspect(|sets| console.tell(sets.notice())).map_err(solid_failure(path))
     }
-}
-
-fn warn_of_rough(leaves: &str, sets: &VisibleSets, console: &Console) {
-    console.warn(format!(
-        "{leaves} went past the budget of {}, and fell back to a rougher set that is still safe; \
-         raise --budget to tighten it",
-        sets.options.budget
-    ));
 }
 
 pub(super) fn write_portals(level: &BspArgs, console: &Console) -> Done {
@@ -108,13 +94,12 @@ pub(super) fn write_portals(level: &BspArgs, console: &Console) -> Done {
             tree.portals().iter().enumerate().map(row).collect()
         });
     };
-    if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("obj")) {
-        let cause = "portals are written as .obj or as a table";
-        return Err(Failure::Refused(format!("{}: {cause}", path.display())));
+    if !has_extension(path, "obj") {
+        return Err(refused_at(path, "portals are written as .obj or as a table"));
     }
     let destination = Destination::for_mesh(Some(path), &[&level.mesh])?;
-    let portals = level.tree(&level.mesh, None, console)?.portals();
-    destination.write(|out| {
+    let portals = level.tree(console)?.portals();
+    destination.write(&mut |out| {
         let mut vertices = 1..;
         for (number, Portal { corners, .. }) in portals.iter().enumerate() {
             let points: String = obj_records(corners, &[], 0).collect();
@@ -130,10 +115,10 @@ impl PvsArgs {
     pub fn run(&self, console: &Console) -> Done {
         let level = &self.level;
         let destination = Destination::open(level.output.as_deref(), &[&level.mesh])?;
-        let tree = level.level_tree(console)?;
-        let (sets, rough) = self.budget.all_sets(&tree, &level.mesh, console)?;
-        let is_to_file = destination.is_file();
-        destination.write(|out| Ok(sets.write(out)?))?;
+        let tree = level.build(Bsp::of_level, &level.mesh, None, console)?;
+        let sets = self.budget.all_sets(&tree, &level.mesh, console)?;
+        let is_stdout = destination.is_stdout();
+        destination.write(&mut |out| Ok(sets.write(out)?))?;
 
         let (seed, faces) = (tree.options().seed, tree.mesh().face_count());
         let survey = sets.survey(&tree.random_eyes(self.eyes.into(), seed), seed);
@@ -142,7 +127,7 @@ impl PvsArgs {
             tree.empty_leaves().map(|leaf| sets.leaves_seen_from(leaf).count()).sum();
         let (mean, share) = (pairs as f64 / leaves as f64, survey.kept / faces as f64);
         let figures = json!({
-            "faces": faces, "empty_leaves": leaves, "mean_leaves_seen": mean, "rough_leaves": rough,
+            "faces": faces, "empty_leaves": leaves, "mean_leaves_seen": mean, "rough_leaves": sets.rough_leaf_count(),
             "eyes": survey.eyes, "mean_faces_kept": survey.kept, "kept_share": share,
             "mean_faces_seen": survey.seen, "excess": survey.excess(), "missed": survey.missed,
         });
@@ -160,11 +145,7 @@ impl PvsArgs {
         } else if self.eyes > 0 {
             text += "\nno eye was tried, as the mesh's box has next to no empty space";
         }
-        if is_to_file {
-            return console.show(figures, text);
-        }
-        console.note(text);
-        Ok(())
+        console.summarise(is_stdout, figures, text)
     }
 }
 
@@ -173,24 +154,12 @@ impl VisibleArgs {
         let (level, eye) = (&self.level, &self.eye);
         let inputs: Vec<&Path> = [&*level.mesh].into_iter().chain(self.pvs.as_deref()).collect();
         let destination = Destination::open(level.output.as_deref(), &inputs)?;
-        let tree = level.tree(&level.mesh, None, console)?;
+        let tree = level.tree(console)?;
         let sets = match &self.pvs {
             Some(path) => VisibleSets::load(path, &tree)?,
             None => VisibleSets::on_demand(&tree, &self.budget.options()),
         };
-        match sets.leaves_asked_by(eye) {
-            _ if tree.classify(eye) == Location::Inside => {
-                console.warn("the eye is inside the solid, so it sees nothing")
-            }
-            None => console.note(
-                "note: the eye is outside the mesh's box, so only faces that look away or are \
-                 sealed off are left out",
-            ),
-            Some(own) if own.iter().any(|&leaf| sets.is_rough(leaf)) => {
-                warn_of_rough("the eye's leaf", &sets, console)
-            }
-            Some(_) => {}
-        }
+        console.tell(sets.eye_notice(eye));
         if self.fragments {
             let rows = fragment_rows(&sets.fragments_seen_from(eye));
             return destination.write_rows(FRAGMENT_COLUMNS, rows, console);
@@ -212,10 +181,10 @@ impl LevelArgs {
         up: Option<&str>,
         console: &Console,
     ) -> Result<String, Failure> {
-        let tree =
-            Bsp::of_level(mesh, &BspOptions::default().with_seed(seed)).map_err(blame(path))?;
-        note_surfaces(mesh, path, console);
-        let (sets, _) = self.budget.all_sets(&tree, path, console)?;
+        let tree = Bsp::of_level(mesh, &BspOptions::default().with_seed(seed))
+            .map_err(solid_failure(path))?;
+        note_thin_walls(mesh, path, console);
+        let sets = self.budget.all_sets(&tree, path, console)?;
         Ok(level_page(stem(path), &sets, self.eye, up))
     }
 }

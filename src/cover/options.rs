@@ -153,7 +153,7 @@ impl ApproximateOptions {
     }
 
     /// Finds the faults that do not depend on the mesh.
-    pub(crate) fn check(&self) -> Result<(), ApproximateError> {
+    pub fn check(&self) -> Result<(), ApproximateError> {
         let error = self.error.map_or(1.0, |error| error.length(1.0));
         match self.max_hulls {
             _ if !(error > 0.0 && error.is_finite()) => Err(ApproximateError::BadError(error)),

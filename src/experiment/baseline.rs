@@ -15,8 +15,9 @@ use crate::parry::{parry_mesh, parry_pose, vector};
 use crate::scene::ItemId;
 
 /// Gives a row for parry's `TriMesh`, and one for its `ConvexPolyhedron` if both models are convex.
-/// It gives no rows for a kind of query that parry lacks.
-pub(crate) fn time_parry(timed: &TimedQuery, cases: &[Case]) -> Vec<TimeRow> {
+/// It times about `count` evenly spaced cases, and gives no rows for a kind of query that parry lacks.
+pub fn time_parry(timed: &TimedQuery, cases: &[Case], count: usize) -> Vec<TimeRow> {
+    let cases = &Vec::from_iter(cases.iter().step_by(cases.len().div_ceil(count)).copied());
     let triangles = |model: &Model| Some(SharedShape::new(parry_mesh(model.mesh())));
     let polyhedron = |model: &Model| {
         let corners = || model.mesh().positions().iter().map(vector).collect::<Vec<_>>();

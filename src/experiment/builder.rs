@@ -14,7 +14,7 @@ use super::study::Study;
 use super::variant::{Variant, variants};
 use crate::io::{FileError, Problem, decode, read_bytes};
 use crate::mesh::Mesh;
-use crate::patches::{Algorithm, Strategy};
+use crate::patches::{Algorithm, Setting, Strategy};
 
 macro_rules! embed {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../experiments/", $name, ".toml")))),*] };
@@ -61,7 +61,6 @@ impl StudyBuilder {
     }
 
     /// The experiments that run when no file is given.
-    #[doc(hidden)]
     pub fn main_job() -> [Self; 4] {
         MAIN_JOB.map(|(name, text)| {
             Self::parse(text, Path::new(name)).expect("the embedded experiments are valid")
@@ -161,17 +160,17 @@ impl StudyBuilder {
     /// A sentence for each key that is set but has no effect. Often another key was forgotten.
     pub fn warnings(&self) -> Vec<String> {
         let keys = &self.keys;
-        let uses = |test: fn(Algorithm) -> bool| {
-            keys.names("algorithms").iter().filter_map(|name| name.parse().ok()).any(test)
-        };
+        let names = keys.names("algorithms");
+        let uses =
+            |setting| names.iter().flat_map(|it| it.parse()).any(|it: Algorithm| it.takes(setting));
         let [queries, trees, scenes, phases, partitions] =
             ["queries", "tree_queries", "scene_queries", "broad_phases", "partition_queries"]
                 .map(|key| keys.has(key));
         let hulls = keys.has("errors") || keys.has("hulls");
         let needs: [(&[&str], bool, &str); 15] = [
-            (&["cutoffs"], uses(Algorithm::takes_cutoff), "face-cutoff or area-cutoff"),
-            (&["efforts"], uses(|it| it == Algorithm::Fewest) || hulls, "the algorithm fewest"),
-            (&["random_flood"], uses(Algorithm::is_flood), "a flood algorithm"),
+            (&["cutoffs"], uses(Setting::Cutoff), "face-cutoff or area-cutoff"),
+            (&["efforts"], uses(Setting::Effort) || hulls, "the algorithm fewest"),
+            (&["random_flood"], uses(Setting::RandomFlood), "a flood algorithm"),
             (&["splits", "leaves", "workloads", "partner", "coherence"], queries, "queries"),
             (
                 &["pieces", "commands"],

@@ -58,5 +58,5 @@ pub(crate) use piece_counts::solid_name;
 pub use shard::Shard;
 pub use study::Study;
 pub(crate) use trials::SIZE_CLASSES;
-pub use trials::{Trial, trials};
+pub use trials::{DEFAULT_TRIALS, Trial, trials};
 pub use variant::Variant;

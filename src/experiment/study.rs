@@ -23,6 +23,7 @@ use super::variant::{least_tolerance, variants};
 use crate::geom::pose_numbers;
 use crate::io::tables::poses::Case;
 use crate::mesh::Mesh;
+use crate::notices::Notice;
 use crate::suggest;
 
 /// Each kind of study, with the settings that only it has.
@@ -133,15 +134,19 @@ impl Study {
         }
     }
 
-    #[doc(hidden)]
-    pub fn least_tolerance(&self) -> f64 {
-        least_tolerance(&self.design.keys)
+    /// What a user should be told about the study's meshes.
+    pub fn notices(&self) -> Vec<Notice> {
+        let of_mesh = |(name, mesh): (&str, &Mesh)| {
+            let rounding = mesh.rounding_notice(name, least_tolerance(&self.design.keys));
+            let walls = mesh.thin_wall_notice(name).filter(|_| self.uses_solids());
+            mesh.notices(name).into_iter().chain(rounding).chain(walls)
+        };
+        self.meshes().flat_map(of_mesh).collect()
     }
 
     /// Whether the results depend on which of the models' shells are solid. Hulls do not, since
     /// they find an inside even in an open shell.
-    #[doc(hidden)]
-    pub fn uses_solids(&self) -> bool {
+    fn uses_solids(&self) -> bool {
         match self.design.kind {
             Kind::Pieces => self.design.keys.get("solid"),
             Kind::Queries { is_surface, .. } => !is_surface,
@@ -151,8 +156,7 @@ impl Study {
     }
 
     /// The models and then the partner, with their names.
-    #[doc(hidden)]
-    pub fn meshes(&self) -> impl Iterator<Item = (&str, &Mesh)> {
+    pub(super) fn meshes(&self) -> impl Iterator<Item = (&str, &Mesh)> {
         let all = self.inputs.models.iter().chain(&self.inputs.partner);
         all.map(|model| (model.name.as_str(), &model.mesh))
     }

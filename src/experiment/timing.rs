@@ -5,12 +5,14 @@ use std::time::Instant;
 
 use serde::Serialize;
 
-use crate::io::tables::poses::Case;
+use crate::io::tables::poses::{Case, POSE_COLUMNS, pose_numbers};
+use crate::io::tables::records::Row;
 use crate::model::Model;
 use crate::query::{
     Coherence, DepthOptions, FirstContact, MotionOptions, Query, QueryOptions, batch,
 };
 use crate::random::Random;
+use crate::robot::{BadJoints, Robot, RobotQuery};
 use crate::stats;
 use crate::suggest::names;
 
@@ -21,6 +23,8 @@ const TIME_RIGHT_WITHIN: f64 = 1e-6;
 /// Timing takes up to three passes and starts none after half a second, as other libraries are timed.
 const MOST_PASSES: usize = 3;
 const ENOUGH_SECONDS: f64 = 0.5;
+/// A robot's pass goes over the rows again until it has lasted this long.
+const SHORTEST_PASS_SECONDS: f64 = 0.05;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum QueryKind {
@@ -173,6 +177,19 @@ impl TimedQuery<'_> {
         }
     }
 
+    /// The cases as rows of a pose file, with the exact distances by which later timings check their answers.
+    pub fn pose_rows(&self, cases: &[Case]) -> Vec<Row> {
+        let mut query = Query::with_options(&self.options);
+        let row = |case: &Case| {
+            let distance = query.distance(self.a, self.b.at_unchecked(case.pose)).distance;
+            let cells = POSE_COLUMNS.into_iter().zip(pose_numbers(&case.pose));
+            cells
+                .chain([("distance", distance)])
+                .fold(Row::default(), |row, (name, x)| row.with(name, x))
+        };
+        cases.iter().map(row).collect()
+    }
+
     /// The mean time of one pass, in microseconds.
     pub fn pass(&self, cases: &[Case]) -> f64 {
         let mut query = Query::with_options(&self.options);
@@ -237,6 +254,30 @@ impl TimedQuery<'_> {
 
 pub(super) fn mean_microseconds(cases: &[Case], pass: impl FnOnce()) -> f64 {
     timed(pass).1 * 1e6 / cases.len() as f64
+}
+
+/// Times `collide` and `clearance` on one thread, and gives each one's microseconds for a row.
+pub fn robot_times(
+    robot: &Robot,
+    rows: &[Vec<f64>],
+    options: &QueryOptions,
+) -> Result<[f64; 2], BadJoints> {
+    let mut query = RobotQuery::with_options(options);
+    query.collision(robot, &rows[0])?;
+    let questions: [fn(&mut RobotQuery, &Robot, &[f64]); 2] = [
+        |query, robot, values| _ = black_box(query.collision(robot, values)),
+        |query, robot, values| _ = black_box(query.clearance(robot, values)),
+    ];
+    Ok(questions.map(|ask| {
+        fastest(|| {
+            let (start, mut asked) = (Instant::now(), 0);
+            while asked == 0 || start.elapsed().as_secs_f64() < SHORTEST_PASS_SECONDS {
+                rows.iter().for_each(|values| ask(&mut query, robot, values));
+                asked += rows.len();
+            }
+            start.elapsed().as_secs_f64() * 1e6 / asked as f64
+        })
+    }))
 }
 
 /// Runs `pass` up to three times, and returns its least time.

@@ -12,6 +12,9 @@ use crate::patches::{Decomposition, Strategy, Surface, decompose};
 use crate::random::Random;
 use crate::stats::{mean, population_deviation};
 
+/// How many trials the `trials` command and its Python twin run by default.
+pub const DEFAULT_TRIALS: usize = 100;
+
 /// The columns of the histogram of piece sizes, each with the most faces that a piece in it has.
 pub(crate) const SIZE_CLASSES: [(&str, usize); 8] = [
     ("size_1", 1),

@@ -5,7 +5,7 @@ use std::fmt;
 use super::keys::{BadKey, FromValue, KeyValue, Keys, distinct};
 use super::rows::{CutoffChoice, ParameterColumns, VariantColumns};
 use crate::geom::tolerance::DEFAULT_TOLERANCE;
-use crate::patches::{Algorithm, Cutoff, DecomposeError, Decomposer};
+use crate::patches::{Algorithm, Cutoff, DecomposeError, Decomposer, Setting};
 use crate::solid::{BspOptions, Splitter};
 use crate::stats::grouped;
 use crate::suggest;
@@ -36,10 +36,10 @@ impl Variant {
             name: self.to_string(),
             tolerance: Some(self.tolerance),
             parameters: Some(ParameterColumns {
-                cutoff: algorithm.takes_cutoff().then_some(cutoff),
+                cutoff: algorithm.takes(Setting::Cutoff).then_some(cutoff),
                 random_flood: has_random_flood,
                 refined: is_refined,
-                effort: (algorithm == Algorithm::Fewest).then_some(effort),
+                effort: algorithm.takes(Setting::Effort).then_some(effort),
             }),
         }
     }
@@ -132,7 +132,7 @@ fn with_cutoffs(keys: &Keys) -> Result<Vec<Decomposer>, BadKey> {
     let is_taken = |cutoff| {
         algorithms
             .iter()
-            .any(|&a| a.takes_cutoff() && Decomposer::new(a).with_cutoff(cutoff).is_ok())
+            .any(|&a| a.takes(Setting::Cutoff) && Decomposer::new(a).with_cutoff(cutoff).is_ok())
     };
     let mut decomposers = Vec::new();
     for &algorithm in &algorithms {

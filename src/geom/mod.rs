@@ -32,6 +32,7 @@ pub(crate) use box_tree::{BoxTree, Subtree};
 pub(crate) use clip::{Clipper, clip_ring};
 pub use convex_solid::ConvexSolid;
 pub(crate) use cylinder::Cylinder;
+pub use hull::ConvexHull;
 pub(crate) use mass::{MassProperties, even_sample};
 pub(crate) use oriented_box::{OrientedBox, frame};
 pub(crate) use plane::Plane;
@@ -41,6 +42,7 @@ pub(crate) use pose::pose_numbers;
 pub use rigid::BadPose;
 pub(crate) use rigid::Rigid;
 pub(crate) use support::{Support, SupportTable};
+pub use tolerance::{DEFAULT_TOLERANCE, MAX_COORDINATE};
 pub(crate) use winding::{FaceIndex, Windings};
 
 /// A position in space.

@@ -57,7 +57,7 @@ pub(crate) const TOUCH_ROUNDINGS: f64 = 2.0;
 pub(crate) const LEAST_TOUCH: f64 = 1e-9;
 
 /// The largest coordinate accepted. Exact predicates multiply several and must not overflow.
-pub(crate) const MAX_COORDINATE: f64 = 1e30;
+pub const MAX_COORDINATE: f64 = 1e30;
 
 /// The smallest diagonal accepted, so that exact predicates do not underflow. A single point is also
 /// accepted.

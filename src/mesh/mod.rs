@@ -392,7 +392,7 @@ impl Mesh {
     }
 
     /// How many vertices [`MeshOptions::weld`] moved onto another.
-    pub(crate) fn moved_vertices(&self) -> usize {
+    pub fn moved_vertices(&self) -> usize {
         self.0.welded.moved_vertices
     }
 

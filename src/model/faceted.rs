@@ -7,11 +7,17 @@ use crate::geom::Cylinder;
 use crate::mesh::{Mesh, MeshError};
 use crate::shapes;
 
-pub(crate) const DEFAULT_SEGMENTS: u16 = 64;
+/// The sides around a round primitive where none are asked for: see [`Model::faceted`].
+pub const DEFAULT_SEGMENTS: u16 = 64;
 /// This many segments make a million triangles.
 const MOST_SEGMENTS: usize = 1024;
 
 impl Model {
+    /// Whether the model is a sphere, a capsule, a cylinder or a box, and not a mesh.
+    pub fn is_primitive(&self) -> bool {
+        self.shape.is_primitive()
+    }
+
     /// The model's surface as a mesh. A round primitive gets `segments` sides around z, and half as
     /// many from pole to pole if it is domed. The count is rounded up to a multiple of 4, from 4 to
     /// 1,024, so that the primitive keeps its size along each axis. Every vertex is on the true

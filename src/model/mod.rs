@@ -14,7 +14,7 @@ use std::sync::{Arc, OnceLock};
 
 use convex::{InnerHull, convex_solids};
 pub(crate) use erosion::{Erosion, LONGEST_INWARD};
-pub(crate) use faceted::DEFAULT_SEGMENTS;
+pub use faceted::DEFAULT_SEGMENTS;
 pub use hierarchy::SplitRule;
 pub(crate) use hierarchy::{Hierarchy, Node, Quad, Slot};
 pub(crate) use hull::{Hull, MeshCorner};
@@ -45,7 +45,7 @@ setters!(ModelOptions { with_split => split: SplitRule, with_leaves => leaves: L
 
 impl ModelOptions {
     /// Every split rule with every kind of leaf.
-    pub(crate) fn crossed(splits: &[SplitRule], leaves: &[Leaves]) -> Vec<Self> {
+    pub fn crossed(splits: &[SplitRule], leaves: &[Leaves]) -> Vec<Self> {
         leaves
             .iter()
             .flat_map(|&leaves| splits.iter().map(move |&split| Self { split, leaves }))

@@ -87,7 +87,7 @@ impl Algorithm {
     }
 
     /// The algorithms that are the columns of the study's table.
-    pub(crate) fn studied() -> impl Iterator<Item = Self> {
+    pub fn studied() -> impl Iterator<Item = Self> {
         Self::all().take(9)
     }
 
@@ -95,16 +95,39 @@ impl Algorithm {
         CATALOGUE[self as usize].1
     }
 
-    pub(crate) fn summary(self) -> &'static str {
+    /// One line that says what the algorithm does.
+    pub fn summary(self) -> &'static str {
         CATALOGUE[self as usize].2
     }
 
-    pub(crate) fn is_flood(self) -> bool {
-        matches!(self, ForwardFaceFlood | ReverseFaceFlood | ForwardAreaFlood | ReverseAreaFlood)
+    /// Whether `setting` has any effect on the algorithm.
+    pub fn takes(self, setting: Setting) -> bool {
+        setting.algorithms().0.contains(&self)
     }
+}
 
-    pub(crate) fn takes_cutoff(self) -> bool {
-        matches!(self, FaceCutoff | AreaCutoff)
+/// A setting of a [`Decomposer`] that only some algorithms take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Setting {
+    /// See [`Decomposer::with_cutoff`].
+    Cutoff,
+    /// See [`Decomposer::with_random_flood`].
+    RandomFlood,
+    /// See [`Decomposer::with_effort`].
+    Effort,
+}
+
+impl Setting {
+    /// The algorithms that take the setting, as a list and in words.
+    pub fn algorithms(self) -> (&'static [Algorithm], &'static str) {
+        const FLOODS: [Algorithm; 4] =
+            [ForwardFaceFlood, ReverseFaceFlood, ForwardAreaFlood, ReverseAreaFlood];
+        match self {
+            Self::Cutoff => (&[FaceCutoff, AreaCutoff], "face-cutoff and area-cutoff"),
+            Self::RandomFlood => (&FLOODS, "the four floods"),
+            Self::Effort => (&[Fewest], "fewest"),
+        }
     }
 }
 

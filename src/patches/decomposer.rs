@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 
 use super::Algorithm::{self, *};
-use super::{DecomposeError, Decomposition, Growth, Patch, Plan, Strategy, Surface, crest};
+use super::{
+    DecomposeError, Decomposition, Growth, Patch, Plan, Setting, Strategy, Surface, crest,
+};
 use crate::geom::{Point, triangle};
 use crate::mesh::FaceId;
 use crate::random::Random;
@@ -41,15 +43,13 @@ pub struct Decomposer {
 }
 
 impl Decomposer {
+    /// The [effort](Self::with_effort) of `fewest` where none is given.
+    pub const DEFAULT_EFFORT: f64 = 1.0;
+
     /// Takes `algorithm` with its default settings.
     pub fn new(algorithm: Algorithm) -> Self {
-        Self {
-            algorithm,
-            cutoff: Cutoff::default(),
-            has_random_flood: false,
-            is_refined: false,
-            effort: 1.0,
-        }
+        let (cutoff, effort) = (Cutoff::default(), Self::DEFAULT_EFFORT);
+        Self { algorithm, cutoff, has_random_flood: false, is_refined: false, effort }
     }
 
     /// Sets the limit of `face-cutoff` or `area-cutoff`.
@@ -71,7 +71,7 @@ impl Decomposer {
 
     /// Sets whether the four floods seed their trial decomposition at random, instead of in file order.
     pub fn with_random_flood(self, is_random: bool) -> Self {
-        Self { has_random_flood: is_random && self.algorithm.is_flood(), ..self }
+        Self { has_random_flood: is_random && self.algorithm.takes(Setting::RandomFlood), ..self }
     }
 
     /// Sets whether [refinement](Plan::refined) follows the growth.
@@ -146,11 +146,8 @@ impl Decomposer {
         for _ in 0..60 {
             let limit = (too_small + enough) / 2.0;
             let pieces: f64 = sizes.iter().map(|size| (size / limit).ceil().max(1.0)).sum();
-            *(if pieces <= (1.0 + AUTO_EXTRA_PIECES) * count {
-                &mut enough
-            } else {
-                &mut too_small
-            }) = limit;
+            let is_enough = pieces <= (1.0 + AUTO_EXTRA_PIECES) * count;
+            (too_small, enough) = if is_enough { (too_small, limit) } else { (limit, enough) };
         }
         if self.algorithm == FaceCutoff { (enough - 1e-6).ceil() } else { enough }
     }

@@ -19,7 +19,7 @@ mod validate;
 
 use rayon::prelude::*;
 
-pub use algorithm::Algorithm;
+pub use algorithm::{Algorithm, Setting};
 pub use decomposer::{Cutoff, Decomposer};
 pub use decomposition::Decomposition;
 pub use parts::Parts;

@@ -132,7 +132,8 @@ impl Surface {
         self.regions.len()
     }
 
-    pub(crate) fn reflex_edge_count(&self) -> usize {
+    /// The number of reflex edges.
+    pub fn reflex_edge_count(&self) -> usize {
         self.mesh().faces().map(|face| self.reflex_neighbours(face).count()).sum::<usize>() / 2
     }
 

@@ -271,7 +271,7 @@ impl Robot {
     }
 
     /// The robot's own links, without held parts and obstacles.
-    pub(crate) fn own_links(&self) -> &[Link] {
+    pub fn own_links(&self) -> &[Link] {
         &self.links[..self.tree.link_count()]
     }
 
@@ -299,7 +299,7 @@ impl Robot {
     }
 
     /// The joints that are held still, with their values.
-    pub(crate) fn locks(&self) -> impl Iterator<Item = (&Joint, &[f64])> {
+    pub fn locks(&self) -> impl Iterator<Item = (&Joint, &[f64])> {
         let locks = self.mobility.locks.iter();
         locks.filter_map(|(name, values)| Some((self.joint(name).ok()?, &values[..])))
     }

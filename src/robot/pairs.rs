@@ -69,7 +69,12 @@ impl Robot {
 
     /// Whether two of the robot's own links are parent and child.
     pub(crate) fn are_adjacent(&self, pair: [usize; 2]) -> bool {
-        pair.iter().all(|&link| link < self.tree.link_count()) && self.tree.are_adjacent(pair)
+        self.are_own(pair) && self.tree.are_adjacent(pair)
+    }
+
+    /// Whether neither body is a held part or an obstacle.
+    pub(crate) fn are_own(&self, pair: [usize; 2]) -> bool {
+        pair.iter().all(|&link| link < self.tree.link_count())
     }
 
     /// Whether the way that two bodies are joined leaves them out, unless the pair is asked for.
@@ -93,7 +98,8 @@ impl Robot {
         pair.iter().all(|&link| !self.links[link].shapes.is_empty())
     }
 
-    pub(crate) fn names_of(&self, pair: [usize; 2]) -> [&str; 2] {
+    /// The names of two links. It panics if either number is not a link's.
+    pub fn names_of(&self, pair: [usize; 2]) -> [&str; 2] {
         pair.map(|link| self.links[link].name.as_str())
     }
 

@@ -44,6 +44,11 @@ pub struct PairSample {
     pub classes: Vec<PairClass>,
 }
 
+impl PairSample {
+    /// How many configurations the command line and Python draw by default.
+    pub const DEFAULT_SIZE: u32 = 10_000;
+}
+
 impl Robot {
     /// Joint values that are uniform within their limits. With no limits, an angle takes a whole
     /// turn, a quaternion any rotation, and a length stays at 0.

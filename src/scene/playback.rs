@@ -114,7 +114,7 @@ impl Playback {
     }
 
     /// A playback of one frame, in which each of `parts` joins an empty `scene` where it lies.
-    pub(crate) fn of_parts(scene: Scene, parts: Vec<(String, Model)>) -> Self {
+    pub fn of_parts(scene: Scene, parts: Vec<(String, Model)>) -> Self {
         let moves =
             (0..parts.len()).map(|part| (part, Placement::Whole(Pose::identity()))).collect();
         let body =

@@ -39,7 +39,7 @@ impl PartitionTree {
     }
 
     /// The layer to take if none is asked for. It is the root's only if there is no other.
-    pub(crate) fn usual_layer(&self) -> usize {
+    pub fn usual_layer(&self) -> usize {
         self.finest_layer_within(USUAL_PARTS).min(self.layer_count().saturating_sub(2))
     }
 }

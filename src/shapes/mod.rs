@@ -2,15 +2,15 @@
 //!
 //! Shared corners are computed by the same expression, so welding equal positions closes them.
 
-pub(crate) mod rooms;
+mod rooms;
 
 use std::f64::consts::{PI, TAU};
 
-use rooms::{FloorPlan, RoomOptions};
+pub use rooms::{FloorPlan, LEAST_SIDE, RoomOptions};
 
 use crate::geom::polygon::sides;
 use crate::geom::{Point, Vector};
-use crate::mesh::Soup;
+use crate::mesh::{Mesh, Soup};
 use crate::suggest;
 
 /// A shape's name, its greatest detail, and the function that makes it. In most shapes, the number of faces
@@ -37,11 +37,18 @@ const GENERATORS: [Generator; 15] = [
     }),
     ("socket", 200, socket),
     ("rooms", 10, |detail| {
-        FloorPlan::new(&RoomOptions::square(24 * detail, 2 + 2 * detail.ilog2() as usize)).soup()
+        let (size, splits) = ([24 * detail; 2], 2 + 2 * detail.ilog2() as usize);
+        FloorPlan::new(&RoomOptions { size, splits, ..Default::default() }).soup()
     }),
 ];
 
-pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+/// Makes the shape of this name, divided more finely as `detail` rises from 1. The error is a sentence.
+pub fn generate(name: &str, detail: usize) -> Result<Mesh, String> {
+    by_name(name, detail)?.into_mesh().map_err(|error| error.to_string())
+}
+
+/// The names that [`generate`] takes.
+pub fn names() -> impl Iterator<Item = &'static str> {
     GENERATORS.iter().map(|&(name, _, _)| name)
 }
 

@@ -3,42 +3,46 @@
 //! The plan is a grid of unit squares. Each split's two halves are joined by one corridor, so
 //! every room can be reached.
 
-use crate::geom::Point;
 use crate::geom::cut::{DEFAULT_RATIO, DEFAULT_RETRIES, random_cut};
-use crate::mesh::Soup;
-use crate::random::Random;
+use crate::geom::{Point, Vector};
+use crate::mesh::{Mesh, MeshError, Soup};
+use crate::options::setters;
+use crate::random::{DEFAULT_SEED, Random};
 
-pub(crate) const WALL_HEIGHT: f64 = 3.0;
-/// The least side of a plot: a room of two squares, with a wall on each side.
-pub(crate) const LEAST_SIDE: usize = 4;
+const WALL_HEIGHT: f64 = 3.0;
+/// The least side of a floor plan: a room of two squares, with a wall on each side.
+pub const LEAST_SIDE: usize = 4;
 
+/// How a [`FloorPlan`] is laid out.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct RoomOptions {
+#[non_exhaustive]
+pub struct RoomOptions {
+    /// The sides of the plan, in squares as wide as a corridor. The default is 48 by 48.
     pub size: [usize; 2],
-    /// The number of levels of splitting, each of which can double the rooms.
+    /// The number of levels of splitting, each of which can double the rooms. The default is 4.
     pub splits: usize,
+    /// A split is refused if it leaves a part thinner than this share of its length.
     pub least_ratio: f64,
+    /// After this many refused splits, the part becomes a room.
     pub retries: usize,
+    /// The same seed gives the same plan.
     pub seed: u64,
 }
 
-impl RoomOptions {
-    pub fn square(side: usize, splits: usize) -> Self {
-        Self {
-            size: [side; 2],
-            splits,
-            least_ratio: DEFAULT_RATIO,
-            retries: DEFAULT_RETRIES,
-            seed: 1,
-        }
+setters!(RoomOptions { with_size => size: [usize; 2], with_splits => splits: usize, with_least_ratio => least_ratio: f64, with_retries => retries: usize, with_seed => seed: u64 });
+
+impl Default for RoomOptions {
+    fn default() -> Self {
+        let (least_ratio, retries) = (DEFAULT_RATIO, DEFAULT_RETRIES);
+        Self { size: [48; 2], splits: 4, least_ratio, retries, seed: DEFAULT_SEED }
     }
 }
 
 /// The squares from `min` up to but not including `max`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Plot {
-    pub min: [usize; 2],
-    pub max: [usize; 2],
+struct Plot {
+    min: [usize; 2],
+    max: [usize; 2],
 }
 
 impl Plot {
@@ -47,18 +51,21 @@ impl Plot {
     }
 }
 
-pub(crate) struct FloorPlan {
-    pub size: [usize; 2],
-    pub rooms: Vec<Plot>,
+/// Rooms and corridors on a floor whose top is at z = 0. Every room can be reached.
+#[derive(Clone, Debug)]
+pub struct FloorPlan {
+    size: [usize; 2],
+    rooms: Vec<Plot>,
     /// The corridors, each of which runs from one room's middle, round a corner, to another's.
-    pub corridors: Vec<[[usize; 2]; 3]>,
+    corridors: Vec<[[usize; 2]; 3]>,
     is_open: Vec<bool>,
 }
 
 impl FloorPlan {
-    /// Lays out a plan, each of whose sides must be at least [`LEAST_SIDE`].
+    /// Lays out a plan. It panics if a side is under [`LEAST_SIDE`].
     pub fn new(options: &RoomOptions) -> Self {
         let size = options.size;
+        assert!(size[0].min(size[1]) >= LEAST_SIDE, "a plan's sides must be at least {LEAST_SIDE}");
         let mut plan = Self {
             size,
             rooms: Vec::new(),
@@ -73,6 +80,44 @@ impl FloorPlan {
         );
         while plan.open_pinches() {}
         plan
+    }
+
+    /// The number of rooms. There is one corridor fewer.
+    pub fn room_count(&self) -> usize {
+        self.rooms.len()
+    }
+
+    /// The floor and the walls as one closed mesh.
+    pub fn to_mesh(&self) -> Result<Mesh, MeshError> {
+        self.soup().into_mesh()
+    }
+
+    /// The floor and then the walls as boxes, each with its size and its centre.
+    pub fn boxes(&self) -> impl Iterator<Item = (Vector, Point)> {
+        let floor = (Plot { min: [0; 2], max: self.size }, -1.0, 0.0);
+        let walls = self.walls().into_iter().map(|wall| (wall, 0.0, WALL_HEIGHT));
+        [floor].into_iter().chain(walls).map(|(Plot { min, max }, bottom, top)| {
+            let [low, high] = [(min, bottom), (max, top)].map(|(at, z)| corner(at, z));
+            (high - low, low + (high - low) / 2.0)
+        })
+    }
+
+    /// For each corridor, the point at this `height` that is `step` of `steps` equal steps along it.
+    pub fn along_corridors(
+        &self,
+        step: u16,
+        steps: u16,
+        height: f64,
+    ) -> impl Iterator<Item = Point> {
+        self.corridors.iter().map(move |squares| {
+            let [from, bend, to] =
+                squares.map(|at| corner(at, height) + Vector::new(0.5, 0.5, 0.0));
+            let (first, second) = ((bend - from).norm(), (to - bend).norm());
+            match (first + second) * f64::from(step) / f64::from(steps.max(1)) {
+                gone if gone < first => from.lerp(&bend, gone / first),
+                gone => bend.lerp(&to, (gone - first) / second.max(1.0)),
+            }
+        })
     }
 
     fn divide(&mut self, plot: Plot, splits: usize, options: &RoomOptions, random: &mut Random) {
@@ -157,7 +202,7 @@ impl FloorPlan {
     }
 
     /// Rectangles that cover the walls once.
-    pub fn walls(&self) -> Vec<Plot> {
+    fn walls(&self) -> Vec<Plot> {
         let [xs, ys] = self.lines();
         let mut walls: Vec<Plot> = Vec::new();
         for rows in ys.windows(2) {
@@ -180,7 +225,7 @@ impl FloorPlan {
     }
 
     /// The walls, on a floor that is one unit thick and has its top at z = 0.
-    pub fn soup(&self) -> Soup {
+    pub(super) fn soup(&self) -> Soup {
         let [xs, ys] =
             self.lines().map(|lines| lines.into_iter().map(|line| line as f64).collect::<Vec<_>>());
         let levels = [&xs[..], &ys, &[-1.0, 0.0, WALL_HEIGHT]];
@@ -206,4 +251,8 @@ impl FloorPlan {
         }
         soup
     }
+}
+
+fn corner([x, y]: [usize; 2], z: f64) -> Point {
+    Point::new(x as f64, y as f64, z)
 }

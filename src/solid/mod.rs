@@ -238,15 +238,18 @@ impl Bsp {
         order.into_iter().map(|(face, corners)| (*face, &corners[..])).collect()
     }
 
-    pub(crate) fn mesh(&self) -> &Mesh {
+    /// The mesh that the tree partitions.
+    pub fn mesh(&self) -> &Mesh {
         &self.mesh
     }
 
-    pub(crate) fn options(&self) -> &BspOptions {
+    /// The options that the tree was built with.
+    pub fn options(&self) -> &BspOptions {
         &self.options
     }
 
-    pub(crate) fn empty_leaves(&self) -> impl Iterator<Item = usize> {
+    /// The leaves that are not solid, in ascending order.
+    pub fn empty_leaves(&self) -> impl Iterator<Item = usize> {
         (0..self.leaf_count()).filter(|&leaf| !self.is_solid(leaf))
     }
 

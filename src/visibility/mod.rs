@@ -108,7 +108,7 @@ impl<'a> VisibleSets<'a> {
     }
 
     /// Works out every leaf's set, and tells `progress` how many leaves are done and how many there are.
-    pub(crate) fn with_progress(
+    pub fn with_progress(
         tree: &'a Bsp,
         options: &VisibilityOptions,
         progress: &dyn Fn(usize, usize),

@@ -43,7 +43,7 @@ fn lower_case(variant: impl std::fmt::Debug) -> String {
 }
 
 fn faces(shape: &LinkShape) -> Option<usize> {
-    (!shape.model.shape.is_primitive()).then(|| shape.model.mesh().face_count())
+    (!shape.model.is_primitive()).then(|| shape.model.mesh().face_count())
 }
 
 fn joint_json(Joint { name, kind, parent, child, limits, mimic, .. }: &Joint) -> Value {
@@ -57,7 +57,7 @@ fn joint_sheet(robot: &Robot) -> Sheet {
     let row = |joint: &Joint| {
         let [lower, upper] =
             joint.limits.map(|ends| ends.map(|end| format!("{end:.4}"))).unwrap_or_default();
-        let formula = |Mimic { leader, multiplier, offset }: &Mimic| {
+        let formula = |Mimic { leader, multiplier, offset, .. }: &Mimic| {
             format!("{multiplier} × {leader} + {offset}")
         };
         let lock = robot.locks().find(|(locked, _)| locked.name == joint.name);
@@ -67,11 +67,8 @@ fn joint_sheet(robot: &Robot) -> Sheet {
     };
     let all = robot.virtual_joint().into_iter().chain(robot.joints());
     let moving = all.filter(|joint| joint.kind != JointKind::Fixed);
-    Sheet::new(
-        "Moving joints",
-        &["Joint", "Type", "Moves", "Lower", "Upper", "Follows"],
-        moving.map(row),
-    )
+    let header = ["Joint", "Type", "Moves", "Lower", "Upper", "Follows"];
+    Sheet::new("Moving joints", &header, moving.map(row))
 }
 
 fn shape_sheet(robot: &Robot) -> Sheet {
@@ -93,9 +90,6 @@ fn pair_sheet(robot: &Robot) -> Sheet {
         let lines = others.chunks(4).map(|names| names.join(", "));
         lines.map(|line| vec![robot.names_of(pairs[0])[0].into(), line]).collect::<Vec<_>>()
     };
-    Sheet::new(
-        "Pairs tested",
-        &["Link", "Against"],
-        robot.pairs().chunk_by(|a, b| a[0] == b[0]).flat_map(row),
-    )
+    let rows = robot.pairs().chunk_by(|a, b| a[0] == b[0]).flat_map(row);
+    Sheet::new("Pairs tested", &["Link", "Against"], rows)
 }

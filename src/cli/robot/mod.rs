@@ -5,9 +5,7 @@ mod inspect;
 mod rows;
 mod setup;
 
-use std::hint::black_box;
 use std::path::PathBuf;
-use std::time::Instant;
 
 use super::check::Check;
 use super::console::{Console, Destination};
@@ -19,9 +17,6 @@ use crate::io::tables::records::row;
 use crate::{BadJoints, PairClass, PairSample, QueryOptions, Robot, RobotQuery};
 use rows::Answers;
 pub(super) use setup::{JointSource, Setup};
-
-/// A timed pass goes over the rows again until it has lasted this long.
-const SHORTEST_PASS_SECONDS: f64 = 0.05;
 
 #[derive(clap::Subcommand)]
 pub(super) enum RobotCommand {
@@ -55,7 +50,7 @@ pub(super) enum RobotCommand {
         /// In a collision, give minus the depth of the deepest pair in place of 0
         #[arg(long)]
         signed: bool,
-        /// Add its derivative by each joint value, in the columns d_NAME
+        /// Add the clearance's derivative by each joint value, in the columns d_NAME
         #[arg(long)]
         gradient: bool,
         #[command(flatten)]
@@ -82,10 +77,10 @@ pub(super) enum RobotCommand {
     )]
     Pairs {
         /// How many configurations to draw
-        #[arg(short = 'n', long, value_name = "N", default_value_t = 10_000, value_parser = clap::value_parser!(u32).range(1..))]
+        #[arg(short = 'n', long, value_name = "N", default_value_t = PairSample::DEFAULT_SIZE, value_parser = clap::value_parser!(u32).range(1..))]
         samples: u32,
         /// The same seed gives the same sample
-        #[arg(long, default_value_t = 1)]
+        #[arg(long, default_value_t = DEFAULT_SEED)]
         seed: u64,
         /// Where to write the SRDF [default: stdout]
         #[arg(short, long, value_name = "FILE.srdf")]
@@ -130,7 +125,7 @@ pub(super) struct JointArgs {
     /// A table with a column for each joint value, by name; - reads stdin
     #[arg(long, value_name = "FILE.csv")]
     joints: PathBuf,
-    /// Its angles are in degrees, and not in radians
+    /// Read the table's angles as degrees, and not as radians
     #[arg(long)]
     degrees: bool,
     /// Where to write the answers [default: stdout]
@@ -160,9 +155,10 @@ impl RobotCommand {
             Self::Collide { all, check, motion } => {
                 motion.open(console).and_then(|(answers, out)| answers.collide(all, check, out))
             }
-            Self::Clearance { signed, gradient, check, motion } => motion
-                .open(console)
-                .and_then(|(answers, out)| answers.clearance(signed, gradient, check, out)),
+            Self::Clearance { signed, gradient, check, motion } => {
+                let (answers, out) = motion.open(console)?;
+                answers.clearance(signed, gradient, check, out)
+            }
             Self::Path { margin, check, motion } => {
                 motion.open(console).and_then(|(answers, out)| answers.path(margin, check, out))
             }
@@ -170,8 +166,9 @@ impl RobotCommand {
                 let (robot, _) = given.load(JointSource::default(), console)?;
                 let destination = Destination::open(output.as_deref(), &[])?;
                 let sample = robot.sample_pairs(samples as usize, seed, &given.options())?;
-                destination.write(|out| Ok(out.write_all(robot.to_srdf(&sample).as_bytes())?))?;
-                report_on_sample(&robot, &sample, console);
+                destination.write_bytes(robot.to_srdf(&sample))?;
+                console.tell(robot.sample_notices(&sample));
+                console.note(summary_of(&sample));
                 Ok(())
             }
             Self::Approximate(command) => command.run(console),
@@ -182,51 +179,21 @@ impl RobotCommand {
     }
 }
 
-/// Sums up a sample, and warns of the pairs that it disables though they are often apart.
-fn report_on_sample(robot: &Robot, sample: &PairSample, console: &Console) {
-    let PairSample { configurations, collisions, classes, .. } = sample;
-    for ((&pair, count), &class) in robot.pairs().iter().zip(collisions).zip(classes) {
-        if class == PairClass::AtRest && pair.iter().all(|&link| link < robot.own_links().len()) {
-            let [a, b] = robot.names_of(pair);
-            console.warn(format!(
-                "{a} with {b} is disabled as it collides at rest, but it did in only {count} of {configurations} samples; unless they are built to touch, remove its line"
-            ));
-        }
-    }
+fn summary_of(PairSample { configurations, classes, .. }: &PairSample) -> String {
     let [always, at_rest, never] = [PairClass::Always, PairClass::AtRest, PairClass::Never]
         .map(|class| classes.iter().filter(|&&it| it == class).count());
-    console.note(format!(
+    format!(
         "of {} pairs in {configurations} samples, {always} nearly always collided, {at_rest} more did at rest, and {never} never did",
         classes.len()
-    ));
+    )
 }
 
 fn time(Answers { robot, rows, options, console, .. }: &Answers, destination: Destination) -> Done {
-    type Question = fn(&mut RobotQuery, &Robot, &[f64]) -> Result<bool, BadJoints>;
-    let questions: [(&str, Question); 2] = [
-        ("collide", |query, robot, values| Ok(query.collision(robot, values)?.is_some())),
-        ("clearance", |query, robot, values| {
-            Ok(black_box(query.clearance(robot, values)?).is_some())
-        }),
-    ];
-    let mut query = RobotQuery::with_options(options);
-    query.collision(robot, &rows[0])?;
-    let times = questions.map(|(name, ask)| {
-        let pass = || {
-            let (start, mut asked) = (Instant::now(), 0);
-            while asked == 0 || start.elapsed().as_secs_f64() < SHORTEST_PASS_SECONDS {
-                rows.iter().for_each(|values| _ = black_box(ask(&mut query, robot, values)));
-                asked += rows.len();
-            }
-            start.elapsed().as_secs_f64() * 1e6 / asked as f64
-        };
-        (name, fastest(pass))
-    });
-    let table = times.map(|(name, us)| row! { query: name, rows: rows.len(), pairs: robot.pairs().len(), mean_us: us });
+    let [collide, clearance] = robot_times(robot, rows, options)?;
+    let row =
+        |name, us| row! { query: name, rows: rows.len(), pairs: robot.pairs().len(), mean_us: us };
+    let table = [row("collide", collide), row("clearance", clearance)];
     destination.write_rows("query,rows,pairs,mean_us", table, console)?;
-    console.note(format!(
-        "collide takes {:.2} µs a row, and clearance {:.2} µs",
-        times[0].1, times[1].1
-    ));
+    console.note(format!("collide takes {collide:.2} µs a row, and clearance {clearance:.2} µs"));
     Ok(())
 }

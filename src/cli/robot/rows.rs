@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::cli::check::Check;
 use crate::cli::console::{Console, Destination};
+use crate::cli::query::coordinates;
 use crate::cli::{Done, Failure};
 use crate::digits::significant;
 use crate::io::tables::records::name_cell;
@@ -24,7 +25,7 @@ pub(super) struct Answers<'a> {
     pub console: &'a Console,
 }
 
-/// The rows that failed the check, and what was found in the first.
+/// How many rows failed the check, and the first of them with its finding.
 struct Failures<T> {
     count: usize,
     first: Option<(usize, T)>,
@@ -56,16 +57,14 @@ impl Answers<'_> {
             Ok((lines.collect(), pairs.first().copied()))
         };
         let mut failures = Failures::none();
-        let table = OutputTable {
-            header: &["row", "collides", "link_a", "link_b"],
-            count: self.rows.len(),
-            check,
-            destination,
-        };
+        let (header, count) = (&["row", "collides", "link_a", "link_b"], self.rows.len());
+        let table = OutputTable { header, count, check, destination };
         self.write(table, answer, |row, pair| failures.enter(row, pair))?;
-        let summary = self
-            .collision_summary(&failures)
-            .unwrap_or(format!("none of {} rows collides", self.rows.len()));
+        let summary =
+            failures.first.map_or(format!("none of {count} rows collides"), |(row, pair)| {
+                let first = format!("the first is row {row}, {}", self.between(pair));
+                format!("{} of {count} rows collide; {first}", failures.count)
+            });
         self.conclude(summary, failures.count, check)
     }
 
@@ -88,9 +87,7 @@ impl Answers<'_> {
             if let Some(nearest) = &nearest {
                 cells.push(nearest.distance.into());
                 cells.extend(self.link_cells(Some(nearest.links)));
-                cells.extend(
-                    nearest.points.iter().flat_map(|point| point.iter()).map(|&x| Value::from(x)),
-                );
+                cells.extend(coordinates(nearest.points));
             }
             if let Some(nearest) = nearest.as_ref().filter(|_| wants_gradient) {
                 let slopes = query.gradient(&self.robot, values, nearest)?.iter();
@@ -109,18 +106,14 @@ impl Answers<'_> {
                 |it: &Clearance| least.is_none_or(|(_, least)| it.distance < least.distance);
             least = nearest.filter(is_less).map(|it| (row, it)).or(least);
         })?;
-        let summary = least.map_or_else(String::new, |(row, Clearance { distance, links, .. })| {
-            let others = if failures.count > 0 {
-                format!("; {} of {} rows collide", failures.count, self.rows.len())
-            } else {
-                String::new()
-            };
-            format!(
-                "the least clearance is {} in row {row}, {}{others}",
-                significant(distance, 4),
-                self.between(links)
-            )
-        });
+        let mut summary = String::new();
+        if let Some((row, Clearance { distance, links, .. })) = least {
+            let (distance, between) = (significant(distance, 4), self.between(links));
+            summary = format!("the least clearance is {distance} in row {row}, {between}");
+        }
+        if failures.count > 0 {
+            summary += &format!("; {} of {} rows collide", failures.count, self.rows.len());
+        }
         self.conclude(summary, failures.count, check)
     }
 
@@ -156,7 +149,7 @@ impl Answers<'_> {
         self.conclude(summary, failures.count, check)
     }
 
-    /// Answers on all cores. `note` hears of each finding, in the order of the rows.
+    /// Answers the rows on all cores and writes them. `note` gets each finding, in the order of the rows.
     fn write<T: Send>(
         &self,
         OutputTable { header, count, check, destination }: OutputTable,
@@ -175,11 +168,11 @@ impl Answers<'_> {
             note(row, found);
             Ok::<_, Failure>(text)
         });
-        let written = destination.write(|out| format.write(out, &mut parts));
-        check.see_through(written, parts)
+        let written = destination.write(&mut |out| format.write(out, &mut parts));
+        check.finish_rows(written, parts)
     }
 
-    /// Gives the summary, with how many links it says nothing about. A check of no pair fails.
+    /// Prints the summary, with the number of links that have no shape. A check that tested no pair fails.
     fn conclude(&self, mut summary: String, failures: usize, check: Check) -> Done {
         let is_untested = self.robot.pairs().is_empty();
         if is_untested {
@@ -200,17 +193,9 @@ impl Answers<'_> {
     fn between(&self, pair: [usize; 2]) -> String {
         format!("between {}", self.robot.names_of(pair).join(" and "))
     }
-
-    fn collision_summary(&self, failures: &Failures<[usize; 2]>) -> Option<String> {
-        let (count, all, (row, pair)) = (failures.count, self.rows.len(), failures.first?);
-        Some(format!(
-            "{count} of {all} rows collide; the first is row {row}, {}",
-            self.between(pair)
-        ))
-    }
 }
 
-/// What is to be written, and where.
+/// A table of answers that is about to be written.
 struct OutputTable<'a> {
     header: &'a [&'a str],
     /// How many rows of the input get an answer.

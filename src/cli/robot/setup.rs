@@ -1,13 +1,11 @@
 //! The robot that a command names, its surroundings and its joint values.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use crate::cli::Failure;
 use crate::cli::console::Console;
 use crate::cli::meshes::AllowDamage;
-use crate::cli::scene::{parse_two_names, prepare};
+use crate::cli::scene::parse_two_names;
 use crate::cli::typed::parse_pose;
 use crate::digits::significant;
 use crate::io::meshes::primitives::{numbers, primitive};
@@ -107,21 +105,18 @@ pub(in crate::cli) struct Setup {
 }
 
 impl Setup {
-    /// Whether any flag was given but `--ignore`, which serves a scene too.
+    /// Whether any of these flags was given, other than `--ignore`, which also applies to a scene.
     pub fn is_for_a_robot(&self) -> bool {
         let Self { srdf, pairs, ignore: _, obstacles, attach, base, lock, meshes } = self;
-        srdf.is_some()
+        let listed = obstacles.len() + attach.len() + lock.len() + meshes.package_path.len();
+        listed > 0
+            || srdf.is_some()
             || pairs.is_some()
             || base.is_some()
             || meshes.gltf_up.is_some()
-            || obstacles.len() + attach.len() + lock.len() + meshes.package_path.len() > 0
     }
 
-    pub fn mesh_options(&self) -> MeshOptions {
-        self.meshes.options().for_meshes()
-    }
-
-    /// The robot and its joint values. It warns of what is odd in either.
+    /// Reads the robot and its joint values, and prints the notices about both.
     pub fn load(
         &self,
         urdf: &Path,
@@ -129,38 +124,62 @@ impl Setup {
         options: &QueryOptions,
         console: &Console,
     ) -> Result<(Robot, JointTable), Failure> {
-        let refused = |flag: &'static str| {
-            move |error: RobotError| Failure::Refused(format!("--{flag}: {error}"))
-        };
+        let in_flag = |flag| move |error: RobotError| refused(format!("--{flag}: {error}"));
         let mut robot = Robot::load_with(urdf, &self.meshes.options())?;
-        let reading = self.mesh_options();
         robot.set_base(self.base.unwrap_or_default())?;
         for Attachment { holder, model, pose } in &self.attach {
-            let part = lone_link(&robot, model, load_shape(model, &reading)?, *pose);
-            robot.attach(holder, part).map_err(refused("attach"))?;
+            let part = lone_link(&robot, model, self.load_model(model, 1.0)?, *pose);
+            robot.attach(holder, part).map_err(in_flag("attach"))?;
         }
         for path in &self.obstacles {
-            let bodies = match is_table(path) {
-                true => still_bodies(path, &reading, console)?,
-                false => {
-                    vec![lone_link(&robot, path, load_shape(path, &reading)?, Pose::identity())]
-                }
+            let bodies = if is_table(path) {
+                let bodies =
+                    self.load_scene(path, &QueryOptions::default(), console)?.into_obstacles();
+                bodies
+                    .ok_or(refused_at(path, "obstacles stand still, but this has several frames"))?
+            } else {
+                vec![lone_link(&robot, path, self.load_model(path, 1.0)?, Pose::identity())]
             };
-            robot.add_obstacles(bodies).map_err(refused("obstacles"))?;
+            robot.add_obstacles(bodies).map_err(in_flag("obstacles"))?;
         }
         self.srdf.iter().try_for_each(|path| robot.apply_srdf(path))?;
         self.pairs.iter().try_for_each(|path| robot.apply_pair_table(path))?;
-        robot.ignore(self.ignore.iter().map(|[a, b]| [&**a, b])).map_err(refused("ignore"))?;
-        self.lock
-            .iter()
-            .try_for_each(|lock| lock.apply(&mut robot, joints))
-            .map_err(refused("lock"))?;
-        robot.warnings().iter().for_each(|it| console.warn(format!("{}: {it}", urdf.display())));
-        report_on_meshes(&robot, options, console);
-        let table = read_joints(&mut robot, joints, console)?;
-        report_on_held_parts(&robot, console);
-        report_on_pairs(&robot, &table.rows, joints.table.is_some(), options, console)?;
+        robot.ignore(self.ignore.iter().map(|[a, b]| [&**a, b])).map_err(in_flag("ignore"))?;
+        for lock in &self.lock {
+            lock.apply(&mut robot, joints).map_err(in_flag("lock"))?;
+        }
+        console.warn_about(urdf, robot.warnings());
+        console.tell(robot.notices(options));
+        let mut table = JointTable { rows: vec![robot.neutral_values()], columns: Vec::new() };
+        if let Some(path) = joints.table {
+            table = robot.adopt_joint_table(path, joints.in_degrees)?;
+            console.tell(robot.limit_notices(&path.to_string_lossy(), &table.rows, &table.columns));
+        }
+        // With no table there is only the pose at rest, and "every row" would mislead.
+        let applies =
+            |it: &Notice| joints.table.is_some() || !matches!(it, Notice::CollideInEveryRow(_));
+        console.tell(robot.row_notices(&table.rows, options)?.into_iter().filter(applies));
         Ok((robot, table))
+    }
+
+    /// Reads a scene file, and prints its warnings.
+    pub fn load_scene(
+        &self,
+        path: &Path,
+        options: &QueryOptions,
+        console: &Console,
+    ) -> Result<Playback, Failure> {
+        let scene = Scene::with_options(options, &TreeOptions::default());
+        let playback =
+            Playback::load_with(path, scene, |name, scale| self.load_model(name, scale))?;
+        console.warn_about(path, playback.warnings());
+        Ok(playback)
+    }
+
+    fn load_model(&self, name: &Path, scale: f64) -> Result<Model, FileError> {
+        let reading = MeshOptions::default().with_allow_damage(self.meshes.allow_damage.0);
+        let mesh = || Mesh::named(name, &reading.with_scale(scale)).map(|mesh| Model::new(&mesh));
+        primitive(name).unwrap_or_else(mesh)
     }
 }
 
@@ -174,123 +193,4 @@ impl Lock {
         }
         robot.lock(&self.joint, &values)
     }
-}
-
-fn load_shape(name: &Path, reading: &MeshOptions) -> Result<Model, Failure> {
-    let mesh = || load_model(name, reading).map(|mesh| Model::new(&mesh));
-    Ok(primitive(name).unwrap_or_else(mesh)?)
-}
-
-fn still_bodies(
-    path: &Path,
-    reading: &MeshOptions,
-    console: &Console,
-) -> Result<Vec<Link>, Failure> {
-    let build = |name: &Path, scale| {
-        load_model(name, &reading.with_scale(scale)).map(|mesh| Model::new(&mesh))
-    };
-    let mut playback = Playback::load_with(path, Scene::default(), build)?;
-    prepare(&mut playback, path, &[], console)?;
-    playback.into_obstacles().ok_or_else(|| {
-        let cause = "obstacles stand still, but this has several frames";
-        Failure::Refused(format!("{}: {cause}", path.display()))
-    })
-}
-
-fn report_on_meshes(robot: &Robot, options: &QueryOptions, console: &Console) {
-    let (mut seen, mut open) = (HashSet::new(), Vec::new());
-    for link in robot.links() {
-        let meshes = link.shapes.iter().filter(|shape| !shape.model.shape.is_primitive());
-        for shape in meshes.filter(|shape| seen.insert(Arc::as_ptr(&shape.model))) {
-            let (mesh, name) = (
-                shape.model.mesh(),
-                if shape.source.is_empty() { &link.name } else { &shape.source },
-            );
-            mesh.warnings().iter().for_each(|warning| console.warn(format!("{name}: {warning}")));
-            let is_wall = link.role != LinkRole::Own && mesh.solid().has_surfaces();
-            open.extend(is_wall.then_some(&link.name));
-        }
-    }
-    if let Some(first) = open.first().filter(|_| !options.surface) {
-        console.note(format!(
-            "note: obstacles and held parts with thin walls, which have no inside: {}, such as {first}",
-            open.len()
-        ));
-    }
-}
-
-/// Names the moving links that each held part is not tested against.
-fn report_on_held_parts(robot: &Robot, console: &Console) {
-    for (part, at) in robot.links().iter().zip(0..).filter(|(it, _)| it.role == LinkRole::Held) {
-        let is_left_out = |&link: &usize| {
-            let pair = [link, at];
-            robot.have_shapes(pair)
-                && robot.is_exempt(pair)
-                && !robot.are_rigid(pair)
-                && !robot.pairs().iter().any(|&[a, b]| [a, b] == pair || [b, a] == pair)
-        };
-        let below = (0..robot.own_links().len()).filter(is_left_out);
-        let below: Vec<String> = below.map(|link| robot.links()[link].name.clone()).collect();
-        if !below.is_empty() {
-            console.note(format!(
-                "note: {} is not tested against the links below its holder: {}",
-                part.name,
-                some_of(&below)
-            ));
-        }
-    }
-}
-
-/// Says what would make every answer the same.
-fn report_on_pairs(
-    robot: &Robot,
-    rows: &[Vec<f64>],
-    has_table: bool,
-    options: &QueryOptions,
-    console: &Console,
-) -> Result<(), Failure> {
-    if robot.pairs().is_empty() {
-        console.warn("no pair of links is tested");
-        return Ok(());
-    }
-    let mut own = Vec::new();
-    for pair in RobotQuery::with_options(options).constant_collisions(robot, rows)? {
-        let [a, b] = robot.names_of(pair);
-        if robot.are_rigid(pair) {
-            console.warn(format!("{a} always touches {b}, as no joint moves one against the other; --ignore {a},{b} leaves them out"));
-        } else if pair.iter().all(|&link| link < robot.own_links().len()) {
-            own.push(format!("{a} with {b}"));
-        } else if rows.len() > 1 {
-            console.warn(format!(
-                "{a} touches {b} in every row; if it is meant to, --ignore {a},{b} leaves them out"
-            ));
-        }
-    }
-    if !own.is_empty() && has_table {
-        console.warn(format!(
-            "these links collide in every row: {}. If they are built to touch, `hullwright robot pairs` writes an SRDF that leaves them out",
-            some_of(&own)
-        ));
-    }
-    Ok(())
-}
-
-/// Reads the table, if there is one, and warns of values past their limits.
-fn read_joints(
-    robot: &mut Robot,
-    JointSource { table, in_degrees }: JointSource,
-    console: &Console,
-) -> Result<JointTable, Failure> {
-    let Some(path) = table else {
-        return Ok(JointTable { rows: vec![robot.neutral_values()], columns: Vec::new() });
-    };
-    let table = robot.adopt_joint_table(path, in_degrees)?;
-    for Overrun { name, limits: [low, high], rows, first: (row, value) } in robot.overruns(&table) {
-        let [low, high, value] = [low, high, value].map(|it| significant(it, 4));
-        console.warn(format!(
-            "{}: {name} is past its limits of {low} to {high} in {rows} row(s), such as {value} in row {row}",
-            path.display(),
-        ));
-    }
-    Ok(table)
 }
