@@ -16,11 +16,12 @@ FilePath: TypeAlias = str | os.PathLike[str]
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.int64]
 Texts: TypeAlias = NDArray[np.object_]
-# An array for a batch, and a plain value for one input. Shapes are not part of an array's type, so
-# this is `Any`, as in NumPy's own functions of that kind.
+# A value of this type is an array for a batch, and a plain value for one input. Shapes are not part of
+# an array's type, so it is `Any`, as in NumPy's own functions of that kind.
 PerRow: TypeAlias = Any
 
-DEFAULT_TOLERANCE = 1e-6
+# Signatures take their defaults from the library, so that they are those of the command line too.
+DEFAULTS = _native.defaults()
 
 Array = TypeVar("Array", bound=NDArray[Any])
 
@@ -30,16 +31,16 @@ class HullwrightWarning(UserWarning):
 
 
 def warn(sentences: Iterable[str], about: object = None) -> None:
-    """Lays each warning at the user's own line, however deep in the package it arose."""
+    """Issues each distinct warning at the user's own line, however deep in the package it arose."""
     frame, level = inspect.currentframe(), 1
     while frame and frame.f_globals.get("__package__") == __package__:
         frame, level = frame.f_back, level + 1
-    for sentence in sentences:
+    for sentence in dict.fromkeys(sentences):
         warnings.warn(sentence if about is None else f"{about}: {sentence}", HullwrightWarning, stacklevel=level)
 
 
 class Stored:
-    """Pickles with the number of its format, and without what it can work out again."""
+    """An object whose pickle has the number of its format, and leaves out its cached properties."""
 
     def __getstate__(self) -> tuple[int, dict[str, Any]]:
         kept = {name: value for name, value in vars(self).items() if not isinstance(getattr(type(self), name, None), cached_property)}
@@ -52,7 +53,7 @@ class Stored:
 
 
 def read_only(array: Array) -> Array:
-    """For a copy of native data, to which a change would do nothing."""
+    """Protects a copy of native data, since a change to the copy would have no effect."""
     array.flags.writeable = False
     return array
 
@@ -70,7 +71,7 @@ def as_array(name: str, given: ArrayLike, *layouts: str) -> NDArray[Any]:
 
 
 def indices(name: str, given: ArrayLike, limit: int = 2**32, rows: Indices | None = None) -> NDArray[np.uint32]:
-    """Checks that all are whole numbers below `limit`. `rows` has the row of each, if that is not its first index."""
+    """Checks for whole numbers below `limit`. `rows` gives the row to name in an error, in place of the first index."""
     array = as_array(name, given)
     if array.dtype.kind not in "iuf":
         raise ValueError(f"{name} must be whole numbers, not {array.dtype}")

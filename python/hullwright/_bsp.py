@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._base import Floats, Indices, PerRow, Stored, counted
+from ._base import DEFAULTS, Floats, Indices, PerRow, Stored, counted, warn
 from ._display import Answer, Listing
 from ._mesh import Mesh, MeshLike, wrapped
-from ._solids import MAX_CELLS
 
 
 @dataclass(eq=False, repr=False)
@@ -94,15 +93,26 @@ class Bsp(Stored):
     """The solid's mesh."""
 
     def __init__(
-        self, mesh: MeshLike, *, splitter: str = "balanced", seed: int = 1, max_cells: int = MAX_CELLS, threads: int | None = None
+        self,
+        mesh: MeshLike,
+        *,
+        splitter: str = DEFAULTS["splitter"],
+        seed: int = DEFAULTS["seed"],
+        max_cells: int = DEFAULTS["max_cells"],
+        threads: int | None = None,
     ) -> None:
         self.mesh, self._tree = Mesh.of(mesh), (splitter, seed, max_cells)
-        self._core = _native.Bsp.of_mesh(self.mesh._core, self._tree, threads)
+        self._core = self._built(threads)
+        warn(self.mesh._core.thin_wall_notices(self.mesh.name))
+
+    def _built(self, threads: int | None) -> _native.Bsp:
+        splitter, seed, max_cells = self._tree
+        return _native.Bsp.of_mesh(self.mesh._core, _native.BspOptions(splitter=splitter, seed=seed, max_cells=max_cells), threads)
 
     @cached_property
     def _core(self) -> _native.Bsp:
-        """Only for one that was pickled."""
-        return _native.Bsp.of_mesh(self.mesh._core, self._tree, None)
+        """A tree that comes from a pickle is built again when it is first needed."""
+        return self._built(None)
 
     @property
     def leaves(self) -> int:
@@ -147,12 +157,14 @@ class Bsp(Stored):
         """Every doorway between two empty leaves."""
         return Portals(*self._core.portals())
 
-    def visible(self, eyes: ArrayLike, *, budget: int = 20_000) -> VisibleFaces:
+    def visible(self, eyes: ArrayLike, *, budget: int = DEFAULTS["portal_budget"]) -> VisibleFaces:
         """The potentially visible set of each eye, which leaves out no face that can be seen. Give many eyes in one call.
 
         A leaf whose lines need more than `budget` tries on portals gets a larger set, which is as safe.
         """
-        return VisibleFaces(*self._core.visible(eyes, budget))
+        fields, warnings = self._core.visible(eyes, budget)
+        warn(warnings)
+        return VisibleFaces(*fields)
 
     def __repr__(self) -> str:
         return f"<Bsp of {self.mesh.name!r}: {counted(self.leaves, 'leaf', 'leaves')}, depth {self.depth}>"

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._base import FilePath, Floats, Indices, Stored, as_array, counted, indices, read_only, warn
+from ._base import DEFAULTS, FilePath, Floats, Indices, Stored, as_array, counted, indices, read_only, warn
 from ._display import Listing, Page, Viewable
 from ._mesh import Mesh
 
@@ -55,9 +55,9 @@ def terrain(
     *,
     cell: float | tuple[float, float] | None = None,
     no_data: float | None = None,
-    height_scale: float = 1.0,
+    height_scale: float = DEFAULTS["height_scale"],
     base: float | None = None,
-    thin: bool = True,
+    thin: bool = DEFAULTS["thin"],
     single_precision: bool = False,
 ) -> Terrain:
     """Meshes a height map with no cracks, and within `error` of every sample.
@@ -82,10 +82,13 @@ def terrain(
     else:
         source = heights
     sides = None if cell is None else _sides(cell)
-    made = Terrain(*_native.mesh_terrain(source, (error, sides, height_scale, base, thin, single_precision)))
+    options = _native.TerrainOptions(
+        error=error, cell=sides, height_scale=height_scale, base=base, thin=thin, single_precision=single_precision
+    )
+    fields, warnings = _native.mesh_terrain(source, os.fspath(heights) if isinstance(heights, str | os.PathLike) else "heights", options)
+    warn(warnings)
+    made = Terrain(*fields)
     made.vertices, made.faces = read_only(made.vertices), read_only(made.faces)
-    if made.stray_samples:
-        warn([f"samples left out, with too few neighbours for a triangle: {made.stray_samples}"])
     return made
 
 
@@ -212,7 +215,7 @@ class ClassMap(Stored):
             raise ValueError(f"the map has no class named {(unknown or chosen)[0]!r}; its names start with {list(known)[:8]}")
         is_solid = np.isin(self.labels, labels + [known[name] for name in names])
         cell, origin, yaw = self._place
-        return Obstacles(*_native.map_obstacles(is_solid, (_sides(cell), origin, yaw), height))
+        return Obstacles(*_native.map_obstacles(is_solid, _sides(cell), origin, yaw, height))
 
     def __repr__(self) -> str:
         rows, columns = self.labels.shape

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._base import DEFAULT_TOLERANCE, FilePath, Floats, Indices, Stored, Texts, as_array, counted, indices, read_only, warn
+from ._base import DEFAULTS, FilePath, Floats, Indices, Stored, Texts, as_array, counted, indices, read_only, warn
 from ._display import Listing, Page, Viewable
 
 
@@ -102,16 +102,23 @@ class Mesh(Viewable):
     _file: Path | None = None
 
     def __init__(
-        self, vertices: ArrayLike, faces: ArrayLike | Sequence[Sequence[int]], *, scale: float = 1.0, weld: float = 0.0, name: str = "mesh"
+        self,
+        vertices: ArrayLike,
+        faces: ArrayLike | Sequence[Sequence[int]],
+        *,
+        scale: float = DEFAULTS["scale"],
+        weld: float = DEFAULTS["weld"],
+        name: str = "mesh",
     ) -> None:
         positions = as_array("vertices", vertices, "x y z")
         if positions.ndim != 2 or positions.shape[1] != 3:
             raise ValueError(f"vertices must have the shape (n, 3), not {positions.shape}")
-        self._core, self.name = _native.Mesh.of_polygons(positions, *polygons(faces, len(positions)), scale, weld), name
-        warn(self._core.warnings(), name)
+        options = _native.MeshOptions(scale=scale, weld=weld, allow_damage=False)
+        self._core, self.name = _native.Mesh.of_polygons(positions, *polygons(faces, len(positions)), options), name
+        warn(self._core.notices(name))
 
     @staticmethod
-    def load(path: FilePath, *, scale: float = 1.0, weld: float = 0.0, allow_damage: bool = False) -> "Mesh":
+    def load(path: FilePath, *, scale: float = DEFAULTS["scale"], weld: float = DEFAULTS["weld"], allow_damage: bool = False) -> "Mesh":
         """Reads OBJ, STL, PLY, OFF, glTF, GLB, COLLADA, TRI or POLY.
 
         Where no such file exists, "spoon", "cup", "torus", "gear" and "bracket" are built-in models,
@@ -119,17 +126,24 @@ class Mesh(Viewable):
 
         A file that may have lost faces is a `ValueError`. `allow_damage` takes those that are left, with a warning.
         """
-        return announced(_native.Mesh.load(path, (scale, weld, allow_damage)), Path(path).stem, path)
+        options = _native.MeshOptions(scale=scale, weld=weld, allow_damage=allow_damage)
+        return announced(_native.Mesh.load(path, options), Path(path).stem, path)
 
     @staticmethod
-    def load_parts(path: FilePath, *, scale: float = 1.0, weld: float = 0.0, allow_damage: bool = False) -> "list[Mesh]":
+    def load_parts(
+        path: FilePath, *, scale: float = DEFAULTS["scale"], weld: float = DEFAULTS["weld"], allow_damage: bool = False
+    ) -> "list[Mesh]":
         """The objects of an OBJ file or the nodes of a glTF, each with its `name` and where it lies."""
-        return [announced(core, name, path) for name, core in _native.Mesh.load_parts(path, (scale, weld, allow_damage))]
+        options = _native.MeshOptions(scale=scale, weld=weld, allow_damage=allow_damage)
+        return [announced(core, name, path) for name, core in _native.Mesh.load_parts(path, options)]
 
     @staticmethod
-    def from_bytes(data: bytes, format: str, *, scale: float = 1.0, weld: float = 0.0, allow_damage: bool = False) -> "Mesh":
+    def from_bytes(
+        data: bytes, format: str, *, scale: float = DEFAULTS["scale"], weld: float = DEFAULTS["weld"], allow_damage: bool = False
+    ) -> "Mesh":
         """Reads a file's contents. `format` is its extension, such as "stl"."""
-        return announced(_native.Mesh.parse(bytes(data), format.removeprefix("."), (scale, weld, allow_damage)), "mesh", None)
+        options = _native.MeshOptions(scale=scale, weld=weld, allow_damage=allow_damage)
+        return announced(_native.Mesh.parse(bytes(data), format.removeprefix("."), options), "mesh", None)
 
     @staticmethod
     def of(source: MeshLike) -> "Mesh":
@@ -175,7 +189,9 @@ class Mesh(Viewable):
     @property
     def volume(self) -> float:
         """The volume of its solid. Cavities do not count, and where shells overlap it counts once."""
-        return self._core.volume()
+        volume, warnings = self._core.volume()
+        warn(warnings, self.name)
+        return volume
 
     @property
     def bounds(self) -> Floats:
@@ -196,13 +212,13 @@ class Mesh(Viewable):
         kind, count, face, point = self._core.defects()
         return Defects(*(column[count > 0] for column in (kind, count, face, point)))
 
-    def edges(self, tolerance: float = DEFAULT_TOLERANCE) -> Edges:
+    def edges(self, tolerance: float = DEFAULTS["tolerance"]) -> Edges:
         """Which edges are reflex, and which faces are neighbours. `tolerance` is a share of the diagonal."""
         if tolerance not in self._edges:
             self._edges[tolerance] = Edges(*(read_only(column.reshape(-1, 3)) for column in self._core.edges(tolerance)))
         return self._edges[tolerance]
 
-    def fewest_possible(self, tolerance: float = DEFAULT_TOLERANCE) -> int:
+    def fewest_possible(self, tolerance: float = DEFAULTS["tolerance"]) -> int:
         """A proven lower bound on the number of convex patches."""
         return self._core.fewest_possible(tolerance)
 
@@ -228,7 +244,7 @@ class Mesh(Viewable):
 
     @cached_property
     def _model(self) -> _native.Model:
-        return _native.Model.of_mesh(self._core, None, "compact", "auto", None)
+        return _native.Model.of_mesh(self._core, None, DEFAULTS["split"], DEFAULTS["leaves"], None)
 
     def _shown_faces(self) -> int:
         return self._core.counts()[1]
@@ -247,7 +263,7 @@ def wrapped(core: _native.Mesh, name: str, file: Path | None = None) -> Mesh:
 
 
 def announced(core: _native.Mesh, name: str, path: FilePath | None) -> Mesh:
-    warn(core.warnings(), path)
+    warn(core.notices(name if path is None else str(path)))
     return wrapped(core, name, None if path is None else Path(path).absolute())
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._base import DEFAULT_TOLERANCE, Floats
+from ._base import DEFAULTS, Floats
 from ._display import Page, Viewable
 from ._mesh import Mesh, MeshLike, wrapped
 from ._patches import Decomposition, decomposition_of
@@ -33,8 +33,8 @@ class Model(Viewable):
         self,
         mesh: MeshLike | Decomposition,
         *,
-        split: Literal["compact", "median", "midpoint", "mean", "gap", "waterfall"] = "compact",
-        leaves: Literal["auto", "pieces", "triangles"] = "auto",
+        split: Literal["compact", "median", "midpoint", "mean", "gap", "waterfall"] = DEFAULTS["split"],
+        leaves: Literal["auto", "pieces", "triangles"] = DEFAULTS["leaves"],
         threads: int | None = None,
     ) -> None:
         source, patches = (mesh.mesh, mesh._core) if isinstance(mesh, Decomposition) else (Mesh.of(mesh), None)
@@ -68,7 +68,7 @@ class Model(Viewable):
     @cached_property
     def pieces(self) -> Decomposition:
         """The patches that `contacts` goes by: those that it was given, or else the default ones."""
-        return decomposition_of(self._core.patches(), self.name, DEFAULT_TOLERANCE)
+        return decomposition_of(self._core.patches(), self.name, DEFAULTS["tolerance"])
 
     @property
     def bounds(self) -> Floats:
@@ -80,7 +80,7 @@ class Model(Viewable):
         """The memory that it holds, its mesh included."""
         return self._core.memory_bytes()
 
-    def faceted(self, segments: int = 32) -> Mesh:
+    def faceted(self, segments: int = DEFAULTS["segments"]) -> Mesh:
         """Its surface as a mesh. A round primitive gets about so many sides, and at most 1,024."""
         return wrapped(self._core.faceted(segments), self.name)
 

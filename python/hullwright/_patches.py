@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._base import DEFAULT_TOLERANCE, FilePath, Floats, Indices, Stored, Texts, counted, indices, read_only, warn
+from ._base import DEFAULTS, FilePath, Floats, Indices, Stored, Texts, counted, indices, read_only, warn
 from ._display import Listing, Page, Viewable
 from ._mesh import Hull, Mesh, MeshLike, wrapped
 
@@ -94,7 +94,7 @@ class Decomposition(Viewable):
     _name: str
     _file: Path | None = None
 
-    def __init__(self, mesh: MeshLike, labels: ArrayLike, *, tolerance: float = DEFAULT_TOLERANCE) -> None:
+    def __init__(self, mesh: MeshLike, labels: ArrayLike, *, tolerance: float = DEFAULTS["tolerance"]) -> None:
         if np.ndim(labels) != 1:
             raise ValueError(f"labels must have the shape (faces,), not {np.shape(labels)}")
         mesh = Mesh.of(mesh)
@@ -102,7 +102,7 @@ class Decomposition(Viewable):
         self._file = mesh._file
 
     @staticmethod
-    def load(path: FilePath, mesh: MeshLike, *, tolerance: float = DEFAULT_TOLERANCE) -> "Decomposition":
+    def load(path: FilePath, mesh: MeshLike, *, tolerance: float = DEFAULTS["tolerance"]) -> "Decomposition":
         """Reads a table with the columns `face` and `piece`."""
         mesh = Mesh.of(mesh)
         return decomposition_of(_native.Patches.load(path, mesh._core), mesh.name, tolerance, mesh._file)
@@ -142,7 +142,7 @@ class Decomposition(Viewable):
 
     def view(self) -> Page:
         """A page that shows the pieces in 3D, with their hulls and their hierarchy."""
-        return Page(_native.Model.of_mesh(self.mesh._core, self._core, "compact", "auto", None).view(self._name))
+        return Page(_native.Model.of_mesh(self.mesh._core, self._core, DEFAULTS["split"], DEFAULTS["leaves"], None).view(self._name))
 
     def _shown_faces(self) -> int:
         return self.mesh._shown_faces()
@@ -162,14 +162,14 @@ def decomposition_of(core: _native.Patches, name: str, tolerance: float, file: P
 
 def decompose(
     mesh: MeshLike,
-    algorithm: str | Heuristic | SeedOrder = "compact",
+    algorithm: str | Heuristic | SeedOrder = DEFAULTS["algorithm"],
     *,
-    seed: int = 1,
-    tolerance: float = DEFAULT_TOLERANCE,
+    seed: int = DEFAULTS["seed"],
+    tolerance: float = DEFAULTS["tolerance"],
     cutoff: float | Literal["auto"] | None = None,
     random_flood: bool = False,
     refine: bool = False,
-    effort: float = 1.0,
+    effort: float = DEFAULTS["patch_effort"],
     threads: int | None = None,
 ) -> Decomposition:
     """Cuts a mesh's surface into valid convex patches.
@@ -187,16 +187,13 @@ def decompose(
     """
     mesh = Mesh.of(mesh)
     if isinstance(algorithm, str):
-        method = _native.Method.built_in(algorithm, cutoff, random_flood, refine, effort)
-        takers = {"cutoff": (cutoff is not None, "cutoff"), "random_flood": (random_flood, "flood"), "effort": (effort != 1, "fewest")}
-        warn(
-            f"{key} has no effect on {algorithm!r}"
-            for key, (is_given, ending) in takers.items()
-            if is_given and not algorithm.endswith(ending)
-        )
-    elif (cutoff, random_flood, refine, effort) != (None, False, False, 1.0):
+        method, warnings = _native.Method.built_in(algorithm, cutoff, random_flood, refine, effort)
+        warn(warnings)
+    elif cutoff is not None or random_flood or refine or effort != DEFAULTS["patch_effort"]:
         raise ValueError("cutoff, random_flood, refine and effort are for the built-in algorithms; a Heuristic has settings of its own")
     else:
         own = algorithm if isinstance(algorithm, Heuristic) else Heuristic(algorithm)
         method = own._method([mesh], own._label())
-    return decomposition_of(method.decompose(mesh._core, tolerance, seed, threads), mesh.name, tolerance, mesh._file)
+    pieces = method.decompose(mesh._core, tolerance, seed, threads)
+    warn(mesh._core.rounding_notices(mesh.name, tolerance))
+    return decomposition_of(pieces, mesh.name, tolerance, mesh._file)

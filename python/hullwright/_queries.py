@@ -4,12 +4,9 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._answers import Contacts, Depth, FirstContact, Proximity, SurfacePoint
-from ._base import PerRow
+from ._base import DEFAULTS, PerRow
 from ._display import Page
 from ._model import ModelLike, as_model, core_of
-
-BUDGET = 20_000
-MAX_STEPS = 10_000_000
 
 
 def distance(
@@ -38,7 +35,7 @@ def distance(
         surface: Treats meshes as surfaces. By default a closed one is solid, so what is inside it meets it.
         threads: The default is one for each core. The answers do not depend on it.
     """
-    return Proximity(*_native.distance((core_of(a), core_of(b), pose_a, poses, surface, threads), abs_error, rel_error, max_distance))
+    return Proximity(*_native.distance(core_of(a), core_of(b), pose_a, poses, surface, threads, abs_error, rel_error, max_distance))
 
 
 def intersects(
@@ -51,7 +48,7 @@ def intersects(
     threads: int | None = None,
 ) -> PerRow:
     """Whether two models share a point in each pose. Touching counts. The arguments are those of `distance`."""
-    return _native.intersects((core_of(a), core_of(b), pose_a, poses, surface, threads))
+    return _native.intersects(core_of(a), core_of(b), pose_a, poses, surface, threads)
 
 
 def within(
@@ -65,7 +62,7 @@ def within(
     threads: int | None = None,
 ) -> PerRow:
     """Whether two models are at most `distance` apart in each pose. It is quicker than measuring."""
-    return _native.within((core_of(a), core_of(b), pose_a, poses, surface, threads), distance)
+    return _native.within(core_of(a), core_of(b), pose_a, poses, surface, threads, distance)
 
 
 def depth(
@@ -76,7 +73,7 @@ def depth(
     pose_a: ArrayLike | None = None,
     touch: float | None = None,
     rel_error: float | None = None,
-    budget: int = BUDGET,
+    budget: int = DEFAULTS["depth_budget"],
     surface: bool = False,
     threads: int | None = None,
 ) -> Depth:
@@ -89,7 +86,7 @@ def depth(
         rel_error: Goes on until `depth` and `lower_bound` differ by at most this share of the lower one.
         budget: The most moves to try for that.
     """
-    return Depth(*_native.depth((core_of(a), core_of(b), pose_a, poses, surface, threads), (touch, rel_error, budget)))
+    return Depth(*_native.depth(core_of(a), core_of(b), pose_a, poses, surface, threads, touch, rel_error, budget))
 
 
 def contacts(
@@ -106,7 +103,7 @@ def contacts(
 
     Contacts are between surfaces, so a model deep inside another has none. The other arguments are those of `distance`.
     """
-    return Contacts(*_native.contacts((core_of(a), core_of(b), pose_a, poses, surface, threads), within))
+    return Contacts(*_native.contacts(core_of(a), core_of(b), pose_a, poses, surface, threads, within))
 
 
 def first_contact(
@@ -118,7 +115,7 @@ def first_contact(
     pose_a: ArrayLike | None = None,
     end_a: ArrayLike | None = None,
     within: float = 0.0,
-    max_steps: int = MAX_STEPS,
+    max_steps: int = DEFAULTS["max_steps"],
     surface: bool = False,
     threads: int | None = None,
 ) -> FirstContact:
@@ -131,28 +128,28 @@ def first_contact(
         within: The gap that counts as a hit.
         max_steps: Gives up on a motion after about so many steps, with the time that is proven safe.
     """
-    return FirstContact(*_native.first_contact((core_of(a), core_of(b), pose_a, start, surface, threads), end_a, end, within, max_steps))
+    return FirstContact(*_native.first_contact(core_of(a), core_of(b), pose_a, start, surface, threads, end_a, end, within, max_steps))
 
 
 def contains(
     model: ModelLike, points: ArrayLike, *, pose: ArrayLike | None = None, surface: bool = False, threads: int | None = None
 ) -> PerRow:
     """Whether each point is on the model or in its material. `points` has the shape (n, 3) or (3,)."""
-    return _native.contains((core_of(model), pose, surface, threads), points)
+    return _native.contains(core_of(model), points, pose, surface, threads)
 
 
 def closest_point(
     model: ModelLike, points: ArrayLike, *, pose: ArrayLike | None = None, surface: bool = False, threads: int | None = None
 ) -> SurfacePoint:
     """The nearest point of the model's surface to each point. From inside, the distance is 0 unless `surface` is set."""
-    return SurfacePoint(*_native.closest_point((core_of(model), pose, surface, threads), points))
+    return SurfacePoint(*_native.closest_point(core_of(model), points, pose, surface, threads))
 
 
 def cast_ray(
     model: ModelLike, origins: ArrayLike, directions: ArrayLike, *, pose: ArrayLike | None = None, threads: int | None = None
 ) -> SurfacePoint:
     """The first point of the model's surface along each ray. One origin or one direction may serve all."""
-    return SurfacePoint(*_native.cast_ray((core_of(model), pose, False, threads), origins, directions))
+    return SurfacePoint(*_native.cast_ray(core_of(model), origins, directions, pose, threads))
 
 
 def view(a: ModelLike, b: ModelLike, poses: ArrayLike | None = None, *, surface: bool = False) -> Page:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._base import FilePath, Floats, Indices, PerRow, Texts, counted, warn
+from ._base import DEFAULTS, FilePath, Floats, Indices, PerRow, Texts, counted, warn
 from ._display import Answer, Listing, Page, Viewable
 from ._model import ModelLike, core_of
 
@@ -101,14 +101,16 @@ class Robot(Viewable):
         srdf: FilePath | None = None,
         *,
         package_paths: Sequence[FilePath] = (),
-        gltf_up: Literal["y", "z"] = "y",
+        gltf_up: Literal["y", "z"] = DEFAULTS["gltf_up"],
         allow_damage: bool = False,
         surface: bool = False,
     ) -> None:
-        self._core = _native.Robot.load(urdf, (package_paths, gltf_up, allow_damage), surface)
+        options = _native.RobotOptions(package_paths=package_paths, gltf_up=gltf_up, allow_damage=allow_damage)
+        self._core = _native.Robot.load(urdf, options, surface)
         if srdf is not None:
             self._core.apply_srdf(srdf)
         warn(self._core.warnings(), urdf)
+        warn(self._core.notices())
 
     @property
     def name(self) -> str:
@@ -153,7 +155,7 @@ class Robot(Viewable):
 
     def load_obstacles(self, path: FilePath) -> None:
         """Adds the bodies of a scene file that has one frame."""
-        warn(self._core.load_obstacles(path), path)
+        warn(self._core.load_obstacles(path))
 
     def attach(self, link: str, name: str, model: ModelLike, pose: ArrayLike | None = None) -> None:
         """Fixes a part to a link, at `pose` in its frame.
@@ -172,9 +174,11 @@ class Robot(Viewable):
 
     def load_joints(self, path: FilePath, *, degrees: bool = False) -> Floats:
         """Reads a table with a column for each joint, by name. With `degrees`, its angles are converted."""
-        return self._core.load_joints(path, degrees)
+        rows, warnings = self._core.load_joints(path, degrees)
+        warn(warnings)
+        return rows
 
-    def random_joints(self, count: int, *, seed: int = 1) -> Floats:
+    def random_joints(self, count: int, *, seed: int = DEFAULTS["seed"]) -> Floats:
         """So many rows of joint values, uniform within their limits. A length with no limits stays at 0."""
         return self._core.random_joints(count, seed)
 
@@ -185,9 +189,8 @@ class Robot(Viewable):
     def collides(self, joints: ArrayLike, *, threads: int | None = None) -> PerRow:
         """Whether any tested pair touches or overlaps."""
         found = self._core.collides(joints, threads)
-        if isinstance(found, np.ndarray) and len(found) > 1 and found.all() and (pairs := self._core.constant_collisions(joints)):
-            names = ", ".join(" with ".join(pair) for pair in pairs)
-            warn([f"these links collide in every row: {names}. If they are built to touch, sample_srdf() leaves them out"], self.name)
+        if isinstance(found, np.ndarray) and len(found) > 1 and found.all():
+            warn(self._core.row_notices(joints), self.name)
         return found
 
     def collisions(self, joints: ArrayLike, *, threads: int | None = None) -> Collisions:
@@ -205,9 +208,11 @@ class Robot(Viewable):
         """
         return PathVerdict(*self._core.path(start, end, margin, threads))
 
-    def sample_srdf(self, samples: int = 10_000, *, seed: int = 1) -> str:
+    def sample_srdf(self, samples: int = DEFAULTS["samples"], *, seed: int = DEFAULTS["seed"]) -> str:
         """The text of an SRDF that disables the pairs which collide at rest, or nearly always or never in so many random poses."""
-        return self._core.sample_srdf(samples, seed)
+        text, warnings = self._core.sample_srdf(samples, seed)
+        warn(warnings, self.name)
+        return text
 
     def view(self, joints: ArrayLike | None = None) -> Page:
         """A page that plays it through rows of joint values, with a plot of its clearance. By default every joint is at 0."""

@@ -10,10 +10,9 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._answers import Depth, FirstContact, Proximity, SurfacePoint
-from ._base import FilePath, Floats, Indices, PerRow, Texts, counted, warn
+from ._base import DEFAULTS, FilePath, Floats, Indices, PerRow, Texts, counted, warn
 from ._display import Listing, Page, Viewable
 from ._model import Model, ModelLike, as_model
-from ._queries import BUDGET, MAX_STEPS
 
 
 @dataclass(eq=False, repr=False)
@@ -72,13 +71,18 @@ class PairQueries:
         return NearPairs(*self._bodies_now.nearest_bodies())
 
     def fits(
-        self, within: float | None = None, *, touch: float | None = None, rel_error: float | None = None, budget: int = BUDGET
+        self,
+        within: float | None = None,
+        *,
+        touch: float | None = None,
+        rel_error: float | None = None,
+        budget: int = DEFAULTS["depth_budget"],
     ) -> Fits:
         """The pairs that overlap, touch, or are at most `within` apart, as in the check of an assembly.
 
         The default is a hundredth of the smaller body's diagonal. The other arguments are those of `depth`.
         """
-        return Fits(*self._bodies_now.fits(within, (touch, rel_error, budget)))
+        return Fits(*self._bodies_now.fits(within, touch, rel_error, budget))
 
 
 class Scene(PairQueries, Viewable):
@@ -145,7 +149,7 @@ class Scene(PairQueries, Viewable):
         self._ignored_groups.add((a, b))
 
     def first_contacts(
-        self, ends: ArrayLike, names: str | Iterable[str] | None = None, *, within: float = 0.0, max_steps: int = MAX_STEPS
+        self, ends: ArrayLike, names: str | Iterable[str] | None = None, *, within: float = 0.0, max_steps: int = DEFAULTS["max_steps"]
     ) -> MeetingPairs:
         """The pairs that would meet if the bodies with these `names`, or else all, went to the poses `ends`. It moves nothing."""
         return MeetingPairs(*self._core.first_contacts(self._chosen(names), ends, within, max_steps))
@@ -201,9 +205,10 @@ class Playback(PairQueries):
     """
 
     def __init__(self, path: FilePath, *, ignore: Sequence[tuple[str, str]] = ()) -> None:
-        self._core, self._path, self._ignored = _native.Playback.load(path), Path(path).absolute(), list(ignore)
+        self._core, warnings = _native.Playback.load(path)
+        self._path, self._ignored = Path(path).absolute(), list(ignore)
         self._frame: float | None = None
-        warn(self._core.warnings(), path)
+        warn(warnings)
         for a, b in ignore:
             self._core.ignore(a, b)
 
@@ -213,7 +218,7 @@ class Playback(PairQueries):
             raise ValueError("no frame has been played yet; loop over the playback, or call next() on it")
         return self._core
 
-    def first_contacts(self, *, within: float = 0.0, max_steps: int = MAX_STEPS) -> MeetingPairs:
+    def first_contacts(self, *, within: float = 0.0, max_steps: int = DEFAULTS["max_steps"]) -> MeetingPairs:
         """The pairs that meet on the way from the frame before to this one."""
         return MeetingPairs(*self._bodies_now.first_contacts(within, max_steps))
 

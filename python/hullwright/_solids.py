@@ -11,12 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._base import DEFAULT_TOLERANCE, FilePath, Floats, Stored, counted, warn
+from ._base import DEFAULTS, FilePath, Floats, Stored, counted, warn
 from ._display import Page, Viewable
 from ._mesh import HasFaces, Hull, Mesh, MeshLike, wrapped
-
-WATER = 1000.0
-MAX_CELLS = 1_000_000
 
 
 class ConvexSolids(Viewable):
@@ -42,9 +39,12 @@ class ConvexSolids(Viewable):
         """A proven bound on how far they are from the solid, in the mesh's unit."""
         return self._core.error()
 
-    def to_mjcf(self, *, density: float = WATER, mass: float | None = None, free: bool = False, link_name: str | None = None) -> str:
+    def to_mjcf(
+        self, *, density: float = DEFAULTS["density"], mass: float | None = None, free: bool = False, link_name: str | None = None
+    ) -> str:
         """A whole model for `mujoco.MjModel.from_xml_string`. The arguments are those of `save`."""
-        text, warnings = self._core.to_mjcf((self._name, density, mass, free, link_name, ""))
+        options = _native.BodyOptions(density=density, mass=mass, free=free, link_name=link_name, mesh_prefix="")
+        text, warnings = self._core.to_mjcf(self._name, options)
         warn(warnings, self._name)
         return text
 
@@ -52,7 +52,7 @@ class ConvexSolids(Viewable):
         self,
         path: FilePath,
         *,
-        density: float = WATER,
+        density: float = DEFAULTS["density"],
         mass: float | None = None,
         free: bool = False,
         link_name: str | None = None,
@@ -70,10 +70,11 @@ class ConvexSolids(Viewable):
             link_name: The body's name. The default is the mesh's, with `_body` after it.
             mesh_prefix: What a URDF puts before its meshes' paths, such as "package://arm/meshes".
         """
-        ending, body = Path(path).suffix.lower(), (density, mass, free, link_name, mesh_prefix)
+        ending = Path(path).suffix.lower()
         if ending in (".xml", ".mjcf", ".urdf"):
-            warn(self._core.save_body(path, self._file, (self._name, *body)), path)
-        elif body != (WATER, None, False, None, ""):
+            options = _native.BodyOptions(density=density, mass=mass, free=free, link_name=link_name, mesh_prefix=mesh_prefix)
+            warn(self._core.save_body(path, self._file, self._name, options), path)
+        elif density != DEFAULTS["density"] or mass is not None or free or link_name is not None or mesh_prefix:
             raise ValueError(f"{path}: density, mass, free, link_name and mesh_prefix are for .xml and .urdf")
         elif ending:
             self._core.save_parts(path, self._file)
@@ -130,13 +131,6 @@ class Approximation(ConvexSolids):
         return f"<Approximation of {self._name!r}: {counted(len(self), 'hull')}, {error}>"
 
 
-def approximation_of(core: _native.Solids, exceeds: bool, name: str, file: Path | None) -> Approximation:
-    found = Approximation(core, name, file)
-    if exceeds:
-        warn([f"the error reached is {found.error:.3g}, as max_hulls allows no less"], name)
-    return found
-
-
 def approximate(
     mesh: MeshLike,
     *,
@@ -144,8 +138,8 @@ def approximate(
     max_hulls: int | None = None,
     max_vertices: int | None = None,
     engine: Literal["mujoco", "physx", "bullet", "unity", "jolt"] | None = None,
-    effort: float = 1.0,
-    seed: int = 1,
+    effort: float = DEFAULTS["hull_effort"],
+    seed: int = DEFAULTS["seed"],
     surface: bool = False,
     threads: int | None = None,
 ) -> Approximation:
@@ -162,8 +156,13 @@ def approximate(
         surface: Treats the mesh as a thin wall, with no inside.
         threads: The default is one for each core.
     """
-    mesh, limits = Mesh.of(mesh), (error, max_hulls, max_vertices, engine, effort, seed, surface)
-    return approximation_of(*_native.Solids.approximate(mesh._core, limits, threads), mesh.name, mesh._file)
+    mesh = Mesh.of(mesh)
+    options = _native.HullOptions(
+        error=error, max_hulls=max_hulls, max_vertices=max_vertices, engine=engine, effort=effort, seed=seed, surface=surface
+    )
+    core, warnings = _native.Solids.approximate(mesh._core, mesh.name, options, threads)
+    warn(warnings)
+    return Approximation(core, mesh.name, mesh._file)
 
 
 def approximate_urdf(
@@ -171,14 +170,14 @@ def approximate_urdf(
     copy: FilePath,
     *,
     package_paths: Sequence[FilePath] = (),
-    gltf_up: Literal["y", "z"] = "y",
+    gltf_up: Literal["y", "z"] = DEFAULTS["gltf_up"],
     allow_damage: bool = False,
     error: float | str | None = None,
     max_hulls: int | None = None,
     max_vertices: int | None = None,
     engine: Literal["mujoco", "physx", "bullet", "unity", "jolt"] | None = None,
-    effort: float = 1.0,
-    seed: int = 1,
+    effort: float = DEFAULTS["hull_effort"],
+    seed: int = DEFAULTS["seed"],
     surface: bool = False,
     threads: int | None = None,
 ) -> list[Approximation]:
@@ -186,21 +185,22 @@ def approximate_urdf(
 
     `package_paths`, `gltf_up` and `allow_damage` are those of `Robot`, and the other arguments are those of `approximate`.
     """
-    covered = _native.approximate_urdf(
-        urdf, copy, (package_paths, gltf_up, allow_damage), (error, max_hulls, max_vertices, engine, effort, seed, surface), threads
+    reading = _native.RobotOptions(package_paths=package_paths, gltf_up=gltf_up, allow_damage=allow_damage)
+    options = _native.HullOptions(
+        error=error, max_hulls=max_hulls, max_vertices=max_vertices, engine=engine, effort=effort, seed=seed, surface=surface
     )
-    for path, _, _, warnings in covered:
-        warn(warnings, path)
-    return [approximation_of(core, exceeds, path.stem, path) for path, core, exceeds, _ in covered]
+    covered = _native.approximate_urdf(urdf, copy, reading, options, threads)
+    warn(sentence for _, _, warnings in covered for sentence in warnings)
+    return [Approximation(core, path.stem, path) for path, core, _ in covered]
 
 
 def solid_cells(
     mesh: MeshLike,
     *,
-    tolerance: float = DEFAULT_TOLERANCE,
-    splitter: str = "reflex",
-    seed: int = 1,
-    max_cells: int = MAX_CELLS,
+    tolerance: float = DEFAULTS["tolerance"],
+    splitter: str = DEFAULTS["cell_splitter"],
+    seed: int = DEFAULTS["seed"],
+    max_cells: int = DEFAULTS["max_cells"],
     threads: int | None = None,
 ) -> Cells:
     """Cuts a closed mesh into convex cells that fill it. Holes and cavities stay open.
@@ -209,7 +209,9 @@ def solid_cells(
     arguments are those of `Bsp`.
     """
     mesh = Mesh.of(mesh)
-    return Cells(_native.Solids.cut(mesh._core, tolerance, (splitter, seed, max_cells), threads), mesh.name, mesh._file)
+    core = _native.Solids.cut(mesh._core, tolerance, _native.BspOptions(splitter=splitter, seed=seed, max_cells=max_cells), threads)
+    warn(mesh._core.thin_wall_notices(mesh.name))
+    return Cells(core, mesh.name, mesh._file)
 
 
 @dataclass(eq=False)
@@ -241,5 +243,8 @@ def certify(
     points = _native.load_hulls(hulls) if isinstance(hulls, str | os.PathLike) else [getattr(it, "vertices", it) for it in hulls]
     if any(np.asarray(it).ndim != 2 for it in points):
         raise ValueError("hulls must be a list, with a mesh or an array of shape (n, 3) for each")
-    error, swell, gap, uncovered = _native.certify_hulls(Mesh.of(mesh)._core, points, surface, threads)
+    mesh = Mesh.of(mesh)
+    error, swell, gap, uncovered = _native.certify_hulls(mesh._core, points, surface, threads)
+    if not surface:
+        warn(mesh._core.thin_wall_notices(mesh.name))
     return Certificate(error, swell, gap, None if uncovered is None else np.array(uncovered))

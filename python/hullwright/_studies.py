@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _native
-from ._base import FilePath, Stored, warn
+from ._base import DEFAULTS, FilePath, Stored, warn
 from ._display import Page, Table, table_of_json
 from ._mesh import Mesh, MeshLike
 from ._patches import Heuristic, SeedOrder
@@ -106,9 +106,9 @@ def listed_algorithms(algorithms: Any) -> tuple[list[str], dict[str, Heuristic]]
 def trials(
     meshes: MeshLike | Sequence[Any] | Iterable[MeshLike] | Mapping[str, MeshLike],
     algorithms: Algorithm | Sequence[Any] | Mapping[str, Heuristic | SeedOrder] | None = None,
-    n: int = 100,
+    n: int = DEFAULTS["trials"],
     *,
-    seed: int = 1,
+    seed: int = DEFAULTS["seed"],
     output: FilePath | None = None,
     threads: int | None = None,
     **keys: Any,

@@ -1,23 +1,14 @@
 //! A solid's partition tree, and booleans.
 
-use hullwright::{self as hw, BspOptions, Operation, VisibilityOptions, VisibleSets};
+use hullwright::{self as hw, Operation, VisibilityOptions, VisibleSets};
 use pyo3::prelude::*;
 
-use crate::errors::{chosen, from_zero_up, invalid, whole};
+use crate::errors::{advised, from_zero_up, invalid, whole};
 use crate::inputs::{Any, Rays, one_point, points};
 use crate::mesh::Mesh;
+use crate::options::BspOptions;
 use crate::rows::{Fields, Rows, numbered, point_array};
 use crate::threads::{Threads, each_row, on_workers};
-
-/// `splitter`, `seed` and `max_cells`.
-pub type TreeArguments = (String, i128, i64);
-
-pub fn tree_options((splitter, seed, max_cells): TreeArguments) -> PyResult<BspOptions> {
-    let mut options = BspOptions::default();
-    (options.splitter, options.seed) = (chosen(&splitter)?, whole("seed", seed)?);
-    options.max_cells = whole("max_cells", max_cells)?;
-    Ok(options)
-}
 
 #[pyclass(frozen, module = "hullwright._native")]
 pub struct Bsp(hw::Bsp);
@@ -28,11 +19,10 @@ impl Bsp {
     fn of_mesh(
         py: Python<'_>,
         mesh: &Mesh,
-        tree: TreeArguments,
+        options: &BspOptions,
         threads: Threads,
     ) -> PyResult<Self> {
-        let options = tree_options(tree)?;
-        on_workers(py, threads, || hw::Bsp::with_options(&mesh.0, &options))?
+        on_workers(py, threads, || hw::Bsp::with_options(&mesh.0, &options.0))?
             .map(Self)
             .map_err(invalid)
     }
@@ -121,12 +111,18 @@ impl Bsp {
             .fields()
     }
 
-    fn visible<'py>(&self, eyes: &Any<'py>, budget: i64) -> PyResult<Fields<'py>> {
+    fn visible<'py>(&self, eyes: &Any<'py>, budget: i64) -> PyResult<(Fields<'py>, Vec<String>)> {
         let (py, eyes) = (eyes.py(), points("eyes", eyes)?);
         let options = VisibilityOptions::default().with_budget(whole("budget", budget)?);
         let sets = on_workers(py, None, || VisibleSets::on_demand(&self.0, &options))?;
-        let faces = each_row(py, eyes.extent(), |row| sets.faces_seen_from(eyes.at(row)))?;
-        Rows::all(py, &numbered(faces)).index(|(row, _)| *row).face(|(_, face)| *face).fields()
+        let look = |row| (sets.faces_seen_from(eyes.at(row)), sets.eye_notice(eyes.at(row)));
+        let (faces, notices): (Vec<_>, Vec<_>) =
+            each_row(py, eyes.extent(), look)?.into_iter().unzip();
+        let fields = Rows::all(py, &numbered(faces))
+            .index(|(row, _)| *row)
+            .face(|(_, face)| *face)
+            .fields()?;
+        Ok((fields, advised(notices.into_iter().flatten().filter(|it| !it.is_note()))))
     }
 
     fn combine(

@@ -1,5 +1,5 @@
-//! Arguments whose columns have names, and arguments with masked values. NumPy would drop both
-//! without a word.
+//! Arguments whose columns have names, and arguments with masked values. NumPy would silently
+//! drop both the names and the mask.
 
 use hullwright::{BadColumns, find_columns};
 use numpy::PyUntypedArray;
@@ -15,7 +15,7 @@ type Any<'py> = Bound<'py, PyAny>;
 /// No argument has more axes than this, so lists that are nested deeper are refused for their shape.
 const MOST_AXES: usize = 3;
 
-/// Picks columns by their places in a header.
+/// A function that takes a header, and gives the places of the columns to read.
 type Picker<'a> = &'a dyn Fn(&[&str]) -> Result<Vec<usize>, BadColumns>;
 
 fn is_number(given: &Any<'_>) -> bool {
@@ -52,8 +52,8 @@ fn hides_values(given: &Any<'_>, axes: usize) -> PyResult<bool> {
     Ok(false)
 }
 
-/// The labels of a table's columns or of a row's cells. There are none unless one is text, as a
-/// DataFrame that was made from a plain array only numbers its columns.
+/// Finds the labels of a table's columns or of a row's cells. They count only if one is text, because
+/// a DataFrame that was made from a plain array merely numbers its columns.
 fn labels<'py>(given: &Any<'py>) -> PyResult<Option<Vec<Any<'py>>>> {
     let py = given.py();
     let is_plain_array = given.cast::<PyUntypedArray>().is_ok_and(|it| !it.dtype().has_fields());
@@ -61,7 +61,7 @@ fn labels<'py>(given: &Any<'py>) -> PyResult<Option<Vec<Any<'py>>>> {
         return Ok(None);
     }
     let attribute = |name| given.getattr(name).ok();
-    // These are a dict's or pandas', a named tuple's, Arrow's, Polars' and a structured array's.
+    // The labels are sought as in a dict or pandas, a named tuple, Arrow, Polars and a structured array.
     let listed = (given.call_method0(intern!(py, "keys")).ok())
         .or_else(|| ["_fields", "column_names", "columns"].into_iter().find_map(attribute))
         .or_else(|| attribute("dtype")?.getattr("names").ok().filter(|names| !names.is_none()));
@@ -72,7 +72,7 @@ fn labels<'py>(given: &Any<'py>) -> PyResult<Option<Vec<Any<'py>>>> {
         .filter(|all| all.iter().any(|it| it.is_instance_of::<PyString>() || is_list(it))))
 }
 
-/// The columns that `pick` chooses, if `given` has named columns or is a list of rows that have.
+/// Returns the columns that `pick` chooses, if `given` has named columns or is a list of named rows.
 /// Anything else is returned as it is.
 pub fn picked<'py>(name: &str, given: &Any<'py>, pick: Picker<'_>) -> PyResult<Any<'py>> {
     if !is_list(given) {
@@ -100,7 +100,7 @@ fn picked_from_table<'py>(name: &str, given: &Any<'py>, pick: Picker<'_>) -> PyR
     given.py().import("numpy")?.call_method1("stack", (columns, -1))
 }
 
-/// The columns with these `names`, where `given` has named columns.
+/// Returns the columns with these `names`, if `given` has named columns.
 pub fn by_names<'py, 'a>(
     name: &str,
     given: &Any<'py>,
@@ -111,7 +111,7 @@ pub fn by_names<'py, 'a>(
     picked(name, given, &|header| find_columns(header, &names))
 }
 
-/// The columns of the first of `layouts` that `given` has, where it has named columns.
+/// Returns the columns of the first of `layouts` that `given` has, if it has named columns.
 #[pyfunction]
 pub fn named_columns<'py>(
     name: &str,

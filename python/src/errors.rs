@@ -1,8 +1,8 @@
-//! The library's errors as Python's.
+//! The library's errors and notices, in Python's terms.
 
 use std::fmt::Display;
 
-use hullwright::{FileError, FileErrorKind, MeshError};
+use hullwright::{FileError, FileErrorKind, MeshError, Notice};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -10,7 +10,7 @@ pub fn invalid(cause: impl Display) -> PyErr {
     PyValueError::new_err(cause.to_string())
 }
 
-/// The system's own trouble becomes the fitting `OSError`, and bad contents a `ValueError`.
+/// Turns an error of the operating system into the matching `OSError`, and any other into a `ValueError`.
 pub fn file_error(error: FileError) -> PyErr {
     match error.kind() {
         FileErrorKind::Io(kind) => std::io::Error::new(*kind, error.to_string()).into(),
@@ -35,18 +35,38 @@ pub fn above_zero(name: &str, value: f64) -> PyResult<f64> {
     }
 }
 
-/// PyO3's own refusal would be an `OverflowError` with no name.
+/// Converts an integer argument. PyO3 itself would raise an `OverflowError` that does not name it.
 pub fn whole<T: TryFrom<i128>>(name: &str, value: impl Into<i128>) -> PyResult<T> {
     let value = value.into();
     let fault = if value < 0 { "must be a whole number from 0 up" } else { "must be smaller" };
     T::try_from(value).map_err(|_| invalid(format!("{name} {fault}, not {value}")))
 }
 
-/// One of the library's named choices.
+/// Parses the name of one of the library's choices, such as a split rule.
 pub fn chosen<T: std::str::FromStr<Err: Display>>(name: &str) -> PyResult<T> {
     name.parse().map_err(invalid)
 }
 
 pub fn sentences(warnings: &[impl Display]) -> Vec<String> {
     warnings.iter().map(ToString::to_string).collect()
+}
+
+/// Gives each notice as a sentence, followed by the Python argument or call that helps.
+pub fn advised(notices: impl IntoIterator<Item = Notice>) -> Vec<String> {
+    use Notice::*;
+    let advice = |notice: &Notice| match notice {
+        FarFromOrigin(_, power) | FewDecimals(_, power) => format!("; tolerance=1e{power} fits"),
+        ThinWall(_) | ThinWalls(..) => "; filled() makes a solid of what is wide open".into(),
+        VertexLimit(..) => ", so max_vertices is lowered to that".into(),
+        ErrorReached(..) => ", as max_hulls allows no less".into(),
+        RoughLeaves(..) | RoughEye(_) => "; raise budget to tighten it".into(),
+        AlwaysTouches(a, b) | TouchesInEveryRow(a, b) => {
+            format!("; ignore({a:?}, {b:?}) leaves them out")
+        }
+        CollideInEveryRow(_) => {
+            ". If they are built to touch, sample_srdf() leaves them out".into()
+        }
+        _ => String::new(),
+    };
+    notices.into_iter().map(|notice| format!("{notice}{}", advice(&notice))).collect()
 }

@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 
-use hullwright::{Point, Pose, find_pose_columns, pose_from_numbers};
+use hullwright::{MAX_COORDINATE, Point, Pose, find_pose_columns, pose_from_numbers, pose_numbers};
 use numpy::prelude::*;
 use numpy::{PyArray1, PyArrayDyn};
 use pyo3::exceptions::{PyTypeError, PyValueError};
@@ -18,13 +18,10 @@ use crate::threads::on_workers;
 
 pub type Any<'py> = Bound<'py, PyAny>;
 
-/// The library's limit on a coordinate. Past it, a query would panic.
-const LARGEST: f64 = 1e30;
-
 /// The names of a point's or a direction's columns.
 const AXES: [&str; 3] = ["x", "y", "z"];
 
-/// Shows `read` the shape and the numbers of `given`, row by row.
+/// Calls `read` with the shape and the numbers of `given`, row by row.
 pub fn with_numbers<T>(
     name: &str,
     given: &Any<'_>,
@@ -36,7 +33,7 @@ pub fn with_numbers<T>(
     refuse_masked(name, given)?;
     let is_plain = |array: &&Bound<PyArrayDyn<f64>>| array.is_c_contiguous() && array.is_aligned();
     let array = match given.cast::<PyArrayDyn<f64>>().ok().filter(is_plain) {
-        // One pose is copied sooner than it is borrowed.
+        // Copying one pose is quicker than borrowing its array.
         Some(array) if array.len() <= 16 => return read(array.shape(), &array.to_vec()?),
         Some(array) => array.try_readonly()?,
         None => converted(name, given)?.try_readonly()?,
@@ -44,7 +41,7 @@ pub fn with_numbers<T>(
     read(array.shape(), array.as_slice()?)
 }
 
-/// NumPy would take longer over a short list than most queries do.
+/// Reads a flat list or tuple of numbers directly, since NumPy would take longer than most queries do.
 fn flat_list(given: &Any<'_>) -> Option<Vec<f64>> {
     let number = |item: Any<'_>| {
         let is_number = item.is_instance_of::<PyFloat>() || item.is_instance_of::<PyInt>();
@@ -77,7 +74,7 @@ pub fn wrong_shape(name: &str, expected: &str, shape: &[usize]) -> PyErr {
     invalid(format!("{name} must have the shape {expected}, not ({}{comma})", sizes.join(", ")))
 }
 
-/// How many answers a call gives, and whether they have an axis for that.
+/// The number of answers that a call gives. A single answer is a plain value, and not an array.
 #[derive(Clone, Copy)]
 pub struct Extent {
     pub count: usize,
@@ -91,7 +88,7 @@ impl Extent {
         Self { count, is_single: false }
     }
 
-    /// A single value goes with each row of the other.
+    /// Broadcasts against another argument: a single value is paired with each row of a batch.
     pub fn and<T>(self, other: &Batch<T>) -> PyResult<Self> {
         match other.extent() {
             theirs if self.is_single => Ok(theirs),
@@ -104,7 +101,7 @@ impl Extent {
     }
 }
 
-/// One value, or one for each row.
+/// An argument that has either one value or a value for each row.
 pub struct Batch<T> {
     name: &'static str,
     values: Values<T>,
@@ -137,7 +134,7 @@ impl<T> Batch<T> {
         }
     }
 
-    /// `count` is None where all the `numbers` are one value.
+    /// Makes `count` values from `numbers`. If `count` is None, all the numbers make a single value.
     fn read(
         name: &'static str,
         (count, numbers): (Option<usize>, &[f64]),
@@ -156,7 +153,7 @@ impl<T> Batch<T> {
     }
 }
 
-/// Python's None is the identity.
+/// Reads one pose or many. Python's None means the identity.
 pub fn poses(name: &'static str, given: &Any<'_>) -> PyResult<Batch<Pose>> {
     if given.is_none() {
         return Ok(Batch { name, values: Values::One(Pose::identity()) });
@@ -193,7 +190,7 @@ fn only<T>(batch: Batch<T>, what: &str) -> PyResult<T> {
     }
 }
 
-/// Rows of so many finite numbers, or one such row.
+/// Reads rows of `width` finite numbers, or one such row.
 pub fn vectors<T>(
     name: &'static str,
     given: &Any<'_>,
@@ -208,9 +205,9 @@ pub fn vectors<T>(
             _ => return Err(wrong_shape(name, &format!("(n, {width}) or ({width},)"), shape)),
         };
         Batch::read(name, (count, numbers), |row| {
-            match row.iter().find(|x| x.is_nan() || x.abs() > LARGEST) {
+            match row.iter().find(|x| x.is_nan() || x.abs() > MAX_COORDINATE) {
                 Some(bad) => {
-                    Err(format!("it needs finite numbers within ±{LARGEST:e}, not {bad:e}"))
+                    Err(format!("it needs finite numbers within ±{MAX_COORDINATE:e}, not {bad:e}"))
                 }
                 None => value(row),
             }
@@ -226,7 +223,7 @@ pub fn one_point(name: &'static str, given: &Any<'_>) -> PyResult<Point> {
     only(points(name, given)?, "three numbers")
 }
 
-/// The origins and directions of rays, and how many they are.
+/// The origins and directions of rays, and their number.
 pub struct Rays {
     origins: Batch<Point>,
     directions: Batch<hullwright::Vector>,
@@ -250,13 +247,7 @@ impl Rays {
     }
 }
 
-/// A pose as `tx, ty, tz, qx, qy, qz, qw`.
-pub fn pose_row(pose: &Pose) -> [f64; 7] {
-    let (t, q) = (pose.translation.vector, pose.rotation.coords);
-    [t.x, t.y, t.z, q.x, q.y, q.z, q.w]
-}
-
-/// Its matrix, row by row.
+/// Gives a pose's matrix, row by row.
 pub fn pose_matrix(pose: &Pose) -> [[f64; 4]; 4] {
     pose.to_homogeneous().transpose().into()
 }
@@ -275,5 +266,5 @@ pub fn pose_matrices<'py>(given: &Any<'py>) -> PyResult<Any<'py>> {
 #[pyfunction]
 pub fn load_poses(py: Python<'_>, path: PathBuf) -> PyResult<Any<'_>> {
     let poses = on_workers(py, None, || hullwright::load_poses(path))?.map_err(file_error)?;
-    Rows::all(py, &poses).vector(pose_row).only()
+    Rows::all(py, &poses).vector(pose_numbers).only()
 }

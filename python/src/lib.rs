@@ -1,7 +1,7 @@
 //! `hullwright._native`: it turns arrays into the library's types, calls it, and turns the answers back.
 //!
-//! What users see, with its defaults and its docs, is the Python in `../hullwright`. A result goes there
-//! as a tuple, in the order of the fields of its class.
+//! The classes and functions that users see are the Python in `../hullwright`. A result goes there as
+//! a tuple, in the order of the fields of its class. Warnings go there as sentences.
 
 mod bsp;
 mod columns;
@@ -10,6 +10,7 @@ mod inputs;
 mod maps;
 mod mesh;
 mod model;
+mod options;
 mod partition;
 mod patches;
 mod queries;
@@ -39,6 +40,10 @@ mod _native {
         maps::{HeightMap, load_classes, map_obstacles, mesh_terrain, quadtree},
         mesh::{Mesh, convex_hull},
         model::Model,
+        options::{
+            BodyOptions, BspOptions, HullOptions, MeshOptions, RobotOptions, TerrainOptions,
+            defaults,
+        },
         partition::{PartitionTree, load_image},
         patches::{Method, Patches, algorithms},
         queries::{
@@ -64,8 +69,8 @@ mod _native {
 
     #[pyfunction]
     fn command_line(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-        let status = py.detach(|| hullwright::command_line_with(arguments));
-        // Rust's runtime would do this at exit, but the process is Python's.
+        let status = py.detach(|| hullwright::command_line(arguments));
+        // Rust's runtime would flush at exit, but this process is Python's.
         let _ = std::io::stdout().flush();
         status
     }

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use hullwright::{self as hw, Class, ClassMap, Grid, RegionQuadtree, TerrainOptions};
+use hullwright::{self as hw, Class, ClassMap, Grid, RegionQuadtree, pose_numbers};
 use numpy::{Element, PyArray1, PyArrayMethods};
 use pyo3::prelude::*;
 
-use crate::errors::{above_zero, file_error, invalid};
-use crate::inputs::{Any, pose_row, with_numbers, wrong_shape};
+use crate::errors::{above_zero, advised, file_error, invalid};
+use crate::inputs::{Any, with_numbers, wrong_shape};
+use crate::options::TerrainOptions;
 use crate::rows::{Fields, Rows, point_array, triangle_array};
 use crate::threads::on_workers;
 
@@ -18,9 +19,6 @@ pub fn grid(name: &str, given: &Any<'_>) -> PyResult<Grid<f64>> {
         _ => Err(wrong_shape(name, "(rows, columns)", shape)),
     })
 }
-
-/// `error`, `cell`, `height_scale`, `base`, `thin` and `single_precision`.
-type TerrainArguments = (f64, Option<[f64; 2]>, f64, Option<f64>, bool, bool);
 
 type TerrainFields<'py> = (Any<'py>, Any<'py>, usize, f64, usize, usize);
 
@@ -44,32 +42,26 @@ impl HeightMap {
     }
 }
 
-/// `heights` is an array or a [`HeightMap`].
+/// Meshes `heights`, which is an array or a [`HeightMap`], and also returns the warnings.
 #[pyfunction]
 pub fn mesh_terrain<'py>(
     heights: &Any<'py>,
-    given: TerrainArguments,
-) -> PyResult<TerrainFields<'py>> {
-    let (py, mut it) = (heights.py(), TerrainOptions::default());
-    (it.error, it.cell, it.height_scale, it.base, it.thin, it.single_precision) = given;
+    name: &str,
+    options: &TerrainOptions,
+) -> PyResult<(TerrainFields<'py>, Vec<String>)> {
+    let py = heights.py();
     let made = if let Ok(map) = heights.cast::<HeightMap>() {
         let map = &map.get().0;
-        on_workers(py, None, || map.terrain(&it))?
+        on_workers(py, None, || map.terrain(&options.0))?
     } else {
         let heights = grid("heights", heights)?;
-        on_workers(py, None, || hw::terrain(&heights, &it))?
+        on_workers(py, None, || hw::terrain(&heights, &options.0))?
     };
-    let made = made.map_err(invalid)?;
-    let (vertices, faces) =
-        (point_array(py, &made.positions)?, triangle_array(py, &made.triangles)?);
-    Ok((
-        vertices,
-        faces,
-        made.ground_triangles,
-        made.error,
-        made.missing_samples,
-        made.stray_samples,
-    ))
+    let it = made.map_err(invalid)?;
+    let (vertices, faces) = (point_array(py, &it.positions)?, triangle_array(py, &it.triangles)?);
+    let fields =
+        (vertices, faces, it.ground_triangles, it.error, it.missing_samples, it.stray_samples);
+    Ok((fields, advised(it.notice(name))))
 }
 
 pub fn grid_array<'py, T: Element>(py: Python<'py>, grid: Grid<T>) -> PyResult<Any<'py>> {
@@ -77,11 +69,9 @@ pub fn grid_array<'py, T: Element>(py: Python<'py>, grid: Grid<T>) -> PyResult<A
     Ok(PyArray1::from_vec(py, grid.into_values()).reshape(shape)?.into_any())
 }
 
-/// `cell`, `origin` and `yaw`.
-type Placement<Cell = [f64; 2]> = (Cell, [f64; 2], f64);
-
-/// Each pixel's place among the names of the classes, those names, the map's place and its warnings.
-type ClassFields<'py> = (Any<'py>, Vec<String>, Placement<FileCell>, Vec<String>);
+/// Each pixel's index into the names of the classes, those names, the map's cell, origin and yaw, and
+/// its warnings.
+type ClassFields<'py> = (Any<'py>, Vec<String>, (FileCell, [f64; 2], f64), Vec<String>);
 
 /// The sides of a cell, or why the file gives none.
 #[derive(IntoPyObject)]
@@ -109,7 +99,7 @@ pub fn load_classes(py: Python<'_>, path: PathBuf) -> PyResult<ClassFields<'_>> 
     ))
 }
 
-fn class_map(labels: &Any<'_>, (cell, origin, yaw): Placement) -> PyResult<ClassMap> {
+fn class_map(labels: &Any<'_>, cell: [f64; 2], origin: [f64; 2], yaw: f64) -> PyResult<ClassMap> {
     if !origin.iter().chain([&yaw]).all(|x| x.is_finite()) {
         return Err(invalid("origin and yaw must be finite"));
     }
@@ -133,15 +123,18 @@ pub fn quadtree<'py>(labels: &Any<'py>, purity: f64) -> PyResult<Fields<'py>> {
         .fields()
 }
 
-/// Those over the pixels that are 1 in `solid`.
+/// Gives the boxes that cover the pixels whose value in `solid` is 1.
 #[pyfunction]
 pub fn map_obstacles<'py>(
     solid: &Any<'py>,
-    place: Placement,
+    cell: [f64; 2],
+    origin: [f64; 2],
+    yaw: f64,
     height: f64,
 ) -> PyResult<Fields<'py>> {
-    let (py, map, height) = (solid.py(), class_map(solid, place)?, above_zero("height", height)?);
+    let (py, map, height) =
+        (solid.py(), class_map(solid, cell, origin, yaw)?, above_zero("height", height)?);
     let boxes = on_workers(py, None, || map.obstacles(|class| class == Class::Number(1), height))?;
     let boxes = boxes.map_err(invalid)?;
-    Rows::all(py, &boxes).direction(|it| it.size).vector(|it| pose_row(&it.pose)).fields()
+    Rows::all(py, &boxes).direction(|it| it.size).vector(|it| pose_numbers(&it.pose)).fields()
 }

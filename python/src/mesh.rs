@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use hullwright::{self as hw, ConvexHull, MeshFormat, MeshOptions, Point, Surface};
+use hullwright::{self as hw, ConvexHull, MeshFormat, Notice, Point, Surface};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
-use crate::errors::{file_error, invalid, sentences};
+use crate::errors::{advised, file_error, invalid};
 use crate::inputs::{Any, one_pose, points};
+use crate::options::MeshOptions;
 use crate::rows::{Fields, Rows, point_array, triangle_array};
 use crate::stored::{Reduced, reduce, restore};
 use crate::threads::on_workers;
@@ -16,37 +17,28 @@ use crate::threads::on_workers;
 #[pyclass(frozen, module = "hullwright._native")]
 pub struct Mesh(pub hw::Mesh);
 
-/// The scale, the welding distance, and whether damage is allowed.
-type Reading = (f64, f64, bool);
-
-fn options((scale, weld, allow_damage): Reading) -> MeshOptions {
-    MeshOptions::default().with_scale(scale).with_weld(weld).with_allow_damage(allow_damage)
-}
-
 #[pymethods]
 impl Mesh {
-    /// Each polygon takes the next of `sizes` from `corners`.
+    /// Makes a mesh of polygons. `corners` lists their corners in turn, and `sizes` how many each has.
     #[staticmethod]
     fn of_polygons(
         vertices: &Any<'_>,
         corners: PyReadonlyArray1<'_, u32>,
         sizes: PyReadonlyArray1<'_, u32>,
-        scale: f64,
-        weld: f64,
+        options: &MeshOptions,
     ) -> PyResult<Self> {
         let positions = points("vertices", vertices)?.into_vec();
         let corners = corners.as_slice()?.to_vec();
         let mut rest = &corners[..];
         let next = |&size: &u32| rest.split_off(..size as usize);
         let polygons: Vec<&[u32]> = sizes.as_slice()?.iter().map_while(next).collect();
-        let make =
-            || hw::Mesh::from_polygons(&positions, &polygons, &options((scale, weld, false)));
+        let make = || hw::Mesh::from_polygons(&positions, &polygons, &options.0);
         on_workers(vertices.py(), None, make)?.map(Self).map_err(invalid)
     }
 
     #[staticmethod]
-    fn load(py: Python<'_>, path: PathBuf, reading: Reading) -> PyResult<Self> {
-        let load = || hw::Mesh::named(path, &options(reading));
+    fn load(py: Python<'_>, path: PathBuf, options: &MeshOptions) -> PyResult<Self> {
+        let load = || hw::Mesh::named(path, &options.0);
         on_workers(py, None, load)?.map(Self).map_err(file_error)
     }
 
@@ -54,17 +46,17 @@ impl Mesh {
     fn load_parts(
         py: Python<'_>,
         path: PathBuf,
-        reading: Reading,
+        options: &MeshOptions,
     ) -> PyResult<Vec<(String, Self)>> {
-        let parts = on_workers(py, None, || hw::Mesh::load_parts(path, &options(reading)))?;
+        let parts = on_workers(py, None, || hw::Mesh::load_parts(path, &options.0))?;
         Ok(parts.map_err(file_error)?.into_iter().map(|(name, mesh)| (name, Self(mesh))).collect())
     }
 
     #[staticmethod]
-    fn parse(py: Python<'_>, data: &[u8], ending: &str, reading: Reading) -> PyResult<Self> {
+    fn parse(py: Python<'_>, data: &[u8], ending: &str, options: &MeshOptions) -> PyResult<Self> {
         let format = MeshFormat::from_extension(ending)
             .ok_or_else(|| invalid(format!("'{ending}' is not the extension of a mesh format")))?;
-        let parse = || hw::Mesh::from_bytes(data, format, &options(reading));
+        let parse = || hw::Mesh::from_bytes(data, format, &options.0);
         on_workers(py, None, parse)?.map(Self).map_err(file_error)
     }
 
@@ -77,7 +69,7 @@ impl Mesh {
         reduce(this, &this.get().0)
     }
 
-    /// Equal for two that share their data.
+    /// Gives a number that is equal for two meshes that share their data.
     fn address(&self) -> usize {
         self.0.positions().as_ptr().addr()
     }
@@ -113,8 +105,9 @@ impl Mesh {
         self.0.area()
     }
 
-    fn volume(&self, py: Python<'_>) -> PyResult<f64> {
-        on_workers(py, None, || self.0.volume())
+    fn volume(&self, py: Python<'_>) -> PyResult<(f64, Vec<String>)> {
+        let volume = on_workers(py, None, || self.0.volume())?;
+        Ok((volume, advised(self.0.is_volume_sampled().then_some(Notice::SampledVolume))))
     }
 
     fn diagonal(&self) -> f64 {
@@ -125,8 +118,21 @@ impl Mesh {
         [self.0.bounds().min(), self.0.bounds().max()]
     }
 
-    fn warnings(&self) -> Vec<String> {
-        sentences(self.0.warnings())
+    fn notices(&self, name: &str) -> Vec<String> {
+        advised(self.0.notices(name))
+    }
+
+    fn thin_wall_notices(&self, name: &str) -> Vec<String> {
+        advised(self.0.thin_wall_notice(name))
+    }
+
+    fn rounding_notices(
+        &self,
+        py: Python<'_>,
+        name: &str,
+        tolerance: f64,
+    ) -> PyResult<Vec<String>> {
+        on_workers(py, None, || advised(self.0.rounding_notice(name, tolerance)))
     }
 
     fn shells<'py>(&self, py: Python<'py>) -> PyResult<Fields<'py>> {
@@ -144,7 +150,7 @@ impl Mesh {
             .fields()
     }
 
-    /// The kind of each face's three edges, and the face that a patch may grow into over each.
+    /// Gives the kind of each face's three edges, and the face beyond each edge that a patch may cross.
     fn edges<'py>(&self, py: Python<'py>, tolerance: f64) -> PyResult<Fields<'py>> {
         let surface =
             on_workers(py, None, || Surface::new(&self.0, tolerance))?.map_err(invalid)?;

@@ -27,7 +27,7 @@ impl From<hw::Model> for Model {
 }
 
 impl Model {
-    /// A model finds its pieces when first asked, which is parallel work.
+    /// Returns the model with its pieces made. Making them is parallel work, so it runs on the workers.
     pub fn with_pieces(&self, py: Python<'_>) -> PyResult<&hw::Model> {
         if !self.has_pieces.load(Ordering::Acquire) {
             on_workers(py, None, || self.shared.pieces())?;

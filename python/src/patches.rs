@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use hullwright::{
-    self as hw, Algorithm, Cutoff, Decomposer, Decomposition, Growth, Parts, Plan, Random,
+    self as hw, Algorithm, Cutoff, Decomposer, Decomposition, Growth, Parts, Plan, Random, Setting,
     Strategy, Surface,
 };
 use numpy::PyReadonlyArray1;
@@ -21,7 +21,7 @@ use crate::threads::{Threads, each_row, on_workers, raise_from_worker};
 /// A strategy whose seed order comes from Python.
 struct Heuristic {
     name: String,
-    /// From a mesh and a seed to a priority for each face.
+    /// A function that takes a mesh and a seed, and gives a priority for each face.
     priorities: Py<PyAny>,
     growth: Growth,
     most_faces: Option<usize>,
@@ -75,6 +75,7 @@ enum CutoffChoice {
 
 #[pymethods]
 impl Method {
+    /// Also returns a warning for each setting that the algorithm does not take.
     #[staticmethod]
     fn built_in(
         name: &str,
@@ -82,7 +83,12 @@ impl Method {
         random_flood: bool,
         refine: bool,
         effort: f64,
-    ) -> PyResult<Self> {
+    ) -> PyResult<(Self, Vec<String>)> {
+        let settings = [
+            ("cutoff", Setting::Cutoff, cutoff.is_some()),
+            ("random_flood", Setting::RandomFlood, random_flood),
+            ("effort", Setting::Effort, effort != Decomposer::DEFAULT_EFFORT),
+        ];
         let cutoff = match cutoff {
             None => Cutoff::default(),
             Some(CutoffChoice::At(limit)) => Cutoff::At(limit),
@@ -91,9 +97,15 @@ impl Method {
                 return Err(invalid(format!("cutoff must be a number or 'auto', not '{name}'")));
             }
         };
-        let made = Decomposer::new(chosen(name)?).with_random_flood(random_flood);
+        let algorithm: Algorithm = chosen(name)?;
+        let idle = settings
+            .iter()
+            .filter(|&&(_, setting, is_given)| is_given && !algorithm.takes(setting));
+        let warnings =
+            idle.map(|(key, ..)| format!("{key} has no effect on '{algorithm}'")).collect();
+        let made = Decomposer::new(algorithm).with_random_flood(random_flood);
         let made = made.with_refinement(refine).with_cutoff(cutoff).map_err(invalid)?;
-        Ok(Self(Arc::new(made.with_effort(effort).map_err(invalid)?)))
+        Ok((Self(Arc::new(made.with_effort(effort).map_err(invalid)?)), warnings))
     }
 
     #[staticmethod]

@@ -1,20 +1,22 @@
 //! Questions about two models, or about a model and points or rays.
 
+// Each query takes its arguments one by one, which is the quickest way to call it from Python.
+#![allow(clippy::too_many_arguments)]
+
 use hullwright::{
-    self as hw, Contact, Depth, DepthOptions, Feature, FirstContact, MotionHit, MotionOptions,
-    Pose, Posed, Proximity, Query, Relation,
+    self as hw, Contact, Depth, Feature, FirstContact, MotionHit, Pose, Posed, Proximity, Query,
+    Relation,
 };
 use pyo3::prelude::*;
 
-use crate::errors::{from_zero_up, invalid, whole};
+use crate::errors::{from_zero_up, invalid};
 use crate::inputs::{Any, Batch, Extent, Rays, points, poses};
 use crate::model::Model;
+use crate::options::{depth_options, motion_options};
 use crate::rows::{Fields, Rows, numbered};
 use crate::threads::{Asking, Threads};
 
-/// What every query of two models takes: `a`, `b`, their poses, `surface` and `threads`.
-type PairArguments<'py> = (Bound<'py, Model>, Bound<'py, Model>, Any<'py>, Any<'py>, bool, Threads);
-
+/// Two models with their poses, and how to answer for them.
 struct Pair<'a> {
     models: [&'a hw::Model; 2],
     poses: [Batch<Pose>; 2],
@@ -22,11 +24,15 @@ struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
-    fn new(arguments: &'a PairArguments<'_>) -> PyResult<Self> {
-        let &(ref a, ref b, ref pose_a, ref pose_b, surface, threads) = arguments;
+    fn new(
+        [a, b]: [&'a Model; 2],
+        [pose_a, pose_b]: [&Any<'_>; 2],
+        surface: bool,
+        threads: Threads,
+    ) -> PyResult<Self> {
         let poses = [poses("pose_a", pose_a)?, poses("poses", pose_b)?];
         let asking = Asking { extent: poses[1].extent().and(&poses[0])?, surface, threads };
-        Ok(Self { models: [&a.get().shared, &b.get().shared], poses, asking })
+        Ok(Self { models: [&a.shared, &b.shared], poses, asking })
     }
 
     fn ask<T: Send>(
@@ -56,7 +62,7 @@ impl<'a> Pair<'a> {
 }
 
 impl<'a, T> Rows<'_, 'a, T> {
-    /// A row with no answer is of two that are over `reach` apart.
+    /// Adds the fields of a `Proximity`. A row with no answer stands for two models over `reach` apart.
     pub fn proximity(self, reach: f64, of: impl Fn(&'a T) -> Option<&'a Proximity>) -> Self {
         self.number(|row| of(row).map_or(f64::INFINITY, |it| it.distance))
             .number(|row| of(row).map_or(reach, |it| it.lower_bound))
@@ -95,26 +101,15 @@ impl<'a, T> Rows<'_, 'a, T> {
     }
 }
 
-/// `touch`, `rel_error` and `budget`.
-pub type DepthArguments = (Option<f64>, Option<f64>, i64);
-
-pub fn depth_options((touch, relative, budget): DepthArguments) -> PyResult<DepthOptions> {
-    let mut options = DepthOptions::default();
-    options.touch = touch.map(|it| from_zero_up("touch", it)).transpose()?;
-    options.relative_error = relative.map(|it| from_zero_up("rel_error", it)).transpose()?;
-    options.budget = whole("budget", budget)?;
-    Ok(options)
-}
-
-pub fn motion_options(within: f64, max_steps: i64) -> PyResult<MotionOptions> {
-    let options = MotionOptions::default().with_within(from_zero_up("within", within)?);
-    Ok(options.with_max_steps(whole("max_steps", max_steps)?))
-}
-
 #[pyfunction]
 pub fn distance<'py>(
     py: Python<'py>,
-    pair: PairArguments<'py>,
+    a: &Model,
+    b: &Model,
+    pose_a: &Any<'py>,
+    pose_b: &Any<'py>,
+    surface: bool,
+    threads: Threads,
     abs_error: f64,
     rel_error: f64,
     max_distance: Option<f64>,
@@ -126,7 +121,7 @@ pub fn distance<'py>(
             "max_distance gives exact distances, so it takes no abs_error or rel_error",
         ));
     }
-    let pair = Pair::new(&pair)?;
+    let pair = Pair::new([a, b], [pose_a, pose_b], surface, threads)?;
     let found = pair.ask(py, |query, a, b| match cap {
         Some(cap) => query.distance_within(a, b, cap),
         None => Some(query.approximate_distance(a, b, errors[0], errors[1])),
@@ -135,24 +130,52 @@ pub fn distance<'py>(
 }
 
 #[pyfunction]
-pub fn intersects<'py>(py: Python<'py>, pair: PairArguments<'py>) -> PyResult<Any<'py>> {
-    let pair = Pair::new(&pair)?;
+pub fn intersects<'py>(
+    py: Python<'py>,
+    a: &Model,
+    b: &Model,
+    pose_a: &Any<'py>,
+    pose_b: &Any<'py>,
+    surface: bool,
+    threads: Threads,
+) -> PyResult<Any<'py>> {
+    let pair = Pair::new([a, b], [pose_a, pose_b], surface, threads)?;
     pair.rows(py, &pair.ask(py, |query, a, b| query.intersects(a, b))?).value(|&it| it).only()
 }
 
 #[pyfunction]
-pub fn within<'py>(py: Python<'py>, pair: PairArguments<'py>, reach: f64) -> PyResult<Any<'py>> {
-    let (pair, reach) = (Pair::new(&pair)?, from_zero_up("distance", reach)?);
+pub fn within<'py>(
+    py: Python<'py>,
+    a: &Model,
+    b: &Model,
+    pose_a: &Any<'py>,
+    pose_b: &Any<'py>,
+    surface: bool,
+    threads: Threads,
+    reach: f64,
+) -> PyResult<Any<'py>> {
+    let (pair, reach) =
+        (Pair::new([a, b], [pose_a, pose_b], surface, threads)?, from_zero_up("distance", reach)?);
     pair.rows(py, &pair.ask(py, |query, a, b| query.within(a, b, reach))?).value(|&it| it).only()
 }
 
 #[pyfunction]
 pub fn depth<'py>(
     py: Python<'py>,
-    pair: PairArguments<'py>,
-    settling: DepthArguments,
+    a: &Model,
+    b: &Model,
+    pose_a: &Any<'py>,
+    pose_b: &Any<'py>,
+    surface: bool,
+    threads: Threads,
+    touch: Option<f64>,
+    rel_error: Option<f64>,
+    budget: i64,
 ) -> PyResult<Fields<'py>> {
-    let (pair, options) = (Pair::new(&pair)?, depth_options(settling)?);
+    let (pair, options) = (
+        Pair::new([a, b], [pose_a, pose_b], surface, threads)?,
+        depth_options(touch, rel_error, budget)?,
+    );
     let found = pair.ask_slowly(py, |query, a, b| query.depth_with(a, b, &options))?;
     pair.rows(py, &found).depth(|it| it).fields()
 }
@@ -176,11 +199,17 @@ fn feature_ids(feature: Feature) -> [i64; 2] {
 #[pyfunction]
 pub fn contacts<'py>(
     py: Python<'py>,
-    pair: PairArguments<'py>,
+    a: &Model,
+    b: &Model,
+    pose_a: &Any<'py>,
+    pose_b: &Any<'py>,
+    surface: bool,
+    threads: Threads,
     reach: f64,
 ) -> PyResult<Fields<'py>> {
-    let (asked, reach) = (Pair::new(&pair)?, from_zero_up("within", reach)?);
-    let (a, b) = (pair.0.get().with_pieces(py)?, pair.1.get().with_pieces(py)?);
+    let (asked, reach) =
+        (Pair::new([a, b], [pose_a, pose_b], surface, threads)?, from_zero_up("within", reach)?);
+    let (a, b) = (a.with_pieces(py)?, b.with_pieces(py)?);
     let found: Vec<(usize, Contact)> =
         numbered(asked.ask_slowly(py, |query, a, b| query.contacts(a, b, reach).to_vec())?);
     Rows::all(py, &found)
@@ -202,18 +231,26 @@ pub fn contacts<'py>(
         .fields()
 }
 
-/// The pair's poses are those at the start. Without `end_a`, A stays where it is.
+/// `pose_a` and `pose_b` are the poses at the start. Without `end_a`, A stays where it is.
 #[pyfunction]
 pub fn first_contact<'py>(
-    pair: PairArguments<'py>,
+    a: &Model,
+    b: &Model,
+    pose_a: &Any<'py>,
+    pose_b: &Any<'py>,
+    surface: bool,
+    threads: Threads,
     end_a: Option<&Any<'py>>,
     end: &Any<'py>,
     within: f64,
     max_steps: i64,
 ) -> PyResult<Fields<'py>> {
-    let (py, options, mut asked) =
-        (end.py(), motion_options(within, max_steps)?, Pair::new(&pair)?);
-    let ends = [poses("end_a", end_a.unwrap_or(&pair.2))?, poses("end", end)?];
+    let (py, options, mut asked) = (
+        end.py(),
+        motion_options(within, max_steps)?,
+        Pair::new([a, b], [pose_a, pose_b], surface, threads)?,
+    );
+    let ends = [poses("end_a", end_a.unwrap_or(pose_a))?, poses("end", end)?];
     asked.asking.extent = asked.asking.extent.and(&ends[0])?.and(&ends[1])?;
     let moving = |side: usize, row| {
         asked.models[side].moving(*asked.poses[side].at(row), *ends[side].at(row))
@@ -223,33 +260,44 @@ pub fn first_contact<'py>(
     asked.rows(py, &asked.asking.slow_models(py, answer)?).first_contact(|it| it).fields()
 }
 
-/// What every query of one model takes: the model, its pose, `surface` and `threads`.
-type LoneArguments<'py> = (Bound<'py, Model>, Any<'py>, bool, Threads);
-
-/// Answers for the model in each of its poses, beside other arguments of this `extent`.
+/// Answers for the model in each of its poses, which are broadcast against the other arguments.
 fn ask_alone<T: Send>(
-    &(ref model, ref pose, surface, threads): &LoneArguments<'_>,
-    extent: Extent,
+    (model, pose): (&Model, &Any<'_>),
+    asking: Asking,
     answer: impl Fn(&mut Query, Posed<'_>, usize) -> T + Sync,
 ) -> PyResult<(Vec<T>, Extent)> {
-    let (py, model, poses) = (pose.py(), &model.get().shared, poses("pose", pose)?);
-    let asking = Asking { extent: extent.and(&poses)?, surface, threads };
+    let (py, model, poses) = (pose.py(), &model.shared, poses("pose", pose)?);
+    let asking = Asking { extent: asking.extent.and(&poses)?, ..asking };
     let found = asking.models(py, |query, row| answer(query, model.at(*poses.at(row)), row))?;
     Ok((found, asking.extent))
 }
 
 #[pyfunction]
-pub fn contains<'py>(model: LoneArguments<'py>, given: &Any<'py>) -> PyResult<Any<'py>> {
+pub fn contains<'py>(
+    model: &Model,
+    given: &Any<'py>,
+    pose: &Any<'py>,
+    surface: bool,
+    threads: Threads,
+) -> PyResult<Any<'py>> {
     let points = points("points", given)?;
+    let asking = Asking { extent: points.extent(), surface, threads };
     let (found, extent) =
-        ask_alone(&model, points.extent(), |query, it, row| query.contains(it, points.at(row)))?;
+        ask_alone((model, pose), asking, |query, it, row| query.contains(it, points.at(row)))?;
     Rows::new(given.py(), &found, extent).value(|&it| it).only()
 }
 
 #[pyfunction]
-pub fn closest_point<'py>(model: LoneArguments<'py>, given: &Any<'py>) -> PyResult<Fields<'py>> {
+pub fn closest_point<'py>(
+    model: &Model,
+    given: &Any<'py>,
+    pose: &Any<'py>,
+    surface: bool,
+    threads: Threads,
+) -> PyResult<Fields<'py>> {
     let points = points("points", given)?;
-    let (found, extent) = ask_alone(&model, points.extent(), |query, it, row| {
+    let asking = Asking { extent: points.extent(), surface, threads };
+    let (found, extent) = ask_alone((model, pose), asking, |query, it, row| {
         query.point_distance(it, points.at(row))
     })?;
     let rows = Rows::new(given.py(), &found, extent);
@@ -258,12 +306,15 @@ pub fn closest_point<'py>(model: LoneArguments<'py>, given: &Any<'py>) -> PyResu
 
 #[pyfunction]
 pub fn cast_ray<'py>(
-    model: LoneArguments<'py>,
+    model: &Model,
     origins: &Any<'py>,
     directions: &Any<'py>,
+    pose: &Any<'py>,
+    threads: Threads,
 ) -> PyResult<Fields<'py>> {
     let rays = Rays::new(origins, directions)?;
-    let (found, extent) = ask_alone(&model, rays.extent, |query, it, row| {
+    let asking = Asking { extent: rays.extent, surface: false, threads };
+    let (found, extent) = ask_alone((model, pose), asking, |query, it, row| {
         let (origin, direction) = rays.at(row);
         query.cast_ray(it, origin, direction)
     })?;

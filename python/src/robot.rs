@@ -3,18 +3,18 @@
 use std::cell::RefCell;
 use std::path::PathBuf;
 
-use hullwright::{
-    self as hw, BadJoints, Link, QueryOptions, Random, RobotOptions, RobotQuery, View,
-};
+use hullwright::{self as hw, BadJoints, Link, Notice, QueryOptions, Random, RobotQuery, View};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyType};
 
 use crate::columns::picked;
-use crate::errors::{file_error, from_zero_up, invalid, sentences, whole};
+use crate::errors::{advised, file_error, from_zero_up, invalid, sentences, whole};
 use crate::inputs::{Any, Batch, Extent, one_pose, pose_matrix, vectors, with_numbers};
 use crate::model::Model;
+use crate::options::{HullOptions, RobotOptions};
 use crate::rows::{Fields, Rows, numbered};
-use crate::solids::{HullArguments, Solids, hull_options};
+use crate::scene::load_playback;
+use crate::solids::Solids;
 use crate::stored::{Reduced, reduce, restore};
 use crate::threads::{Asking, Threads, on_workers};
 
@@ -24,7 +24,7 @@ pub struct Robot {
     surface: bool,
 }
 
-/// Far more would end the process for want of memory.
+/// The most random rows that one call draws. Far more would run the process out of memory.
 const MOST_DRAWS: u32 = 10_000_000;
 
 type Values = Batch<Vec<f64>>;
@@ -35,20 +35,6 @@ fn as_names(pairs: &[[String; 2]]) -> impl Iterator<Item = [&str; 2]> {
 
 fn lone_link(name: String, model: &Model, pose: &Any<'_>) -> PyResult<Link> {
     Ok(Link::new(name).with_shape(model.shared.clone(), one_pose("pose", pose)?))
-}
-
-/// A mesh's file, its hulls, whether they exceed the error that was asked, and its warnings.
-type Covered = (PathBuf, Solids, bool, Vec<String>);
-
-/// The package paths, the axis that is up in a glTF, and whether damage is allowed.
-type Reading = (Vec<PathBuf>, String, bool);
-
-fn robot_options((packages, gltf_up, allow_damage): Reading) -> PyResult<RobotOptions> {
-    let up = gltf_up.parse().map_err(|cause: String| invalid(cause))?;
-    Ok(RobotOptions::default()
-        .with_package_paths(packages)
-        .with_gltf_up(up)
-        .with_allow_damage(allow_damage))
 }
 
 impl Robot {
@@ -64,7 +50,7 @@ impl Robot {
         vectors(name, &self.in_order(name, given)?, self.width(), |row| Ok(row.to_vec()))
     }
 
-    /// Named columns in the order of the robot's variables, and in radians and metres.
+    /// Puts named columns in the order of the robot's variables, and in radians and metres.
     fn in_order<'py>(&self, name: &str, given: &Any<'py>) -> PyResult<Any<'py>> {
         // A table has one header, and a list of named rows has one for each row.
         let scales = RefCell::new(Vec::<Vec<f64>>::new());
@@ -109,9 +95,13 @@ impl Robot {
 #[pymethods]
 impl Robot {
     #[staticmethod]
-    fn load(py: Python<'_>, urdf: PathBuf, reading: Reading, surface: bool) -> PyResult<Self> {
-        let options = robot_options(reading)?;
-        let robot = on_workers(py, None, || hw::Robot::load_with(urdf, &options))?;
+    fn load(
+        py: Python<'_>,
+        urdf: PathBuf,
+        options: &RobotOptions,
+        surface: bool,
+    ) -> PyResult<Self> {
+        let robot = on_workers(py, None, || hw::Robot::load_with(urdf, &options.0))?;
         Ok(Self { robot: robot.map_err(file_error)?, surface })
     }
 
@@ -133,7 +123,7 @@ impl Robot {
         self.robot.links().iter().map(|link| &*link.name).collect()
     }
 
-    /// The name, the kind and the limits of each joint value.
+    /// Gives the name, the kind and the limits of each joint value.
     fn joints<'py>(&self, py: Python<'py>) -> PyResult<Fields<'py>> {
         let rows = Rows::all(py, self.robot.variables()).text(|it| &*it.name).word(|it| it.kind);
         rows.vector(|it| it.limits.unwrap_or([f64::NEG_INFINITY, f64::INFINITY])).fields()
@@ -152,14 +142,11 @@ impl Robot {
         self.robot.free_base().map_err(invalid)
     }
 
-    /// The pairs of the robot's own links that collide in every row.
-    fn constant_collisions(&self, joints: &Any<'_>) -> PyResult<Vec<(&str, &str)>> {
-        let (rows, links) = (self.values("joints", joints)?.into_vec(), self.robot.links());
-        let find =
-            || RobotQuery::with_options(&self.options()).constant_collisions(&self.robot, &rows);
-        let mut pairs = joints.py().detach(find).map_err(invalid)?;
-        pairs.retain(|pair| pair.iter().all(|&link| links[link].role == hw::LinkRole::Own));
-        Ok(pairs.iter().map(|&[a, b]| (&*links[a].name, &*links[b].name)).collect())
+    /// Names the pairs that collide in every row of `joints`.
+    fn row_notices(&self, joints: &Any<'_>) -> PyResult<Vec<String>> {
+        let rows = self.values("joints", joints)?.into_vec();
+        let notices = joints.py().detach(|| self.robot.row_notices(&rows, &self.options()));
+        notices.map(advised).map_err(invalid)
     }
 
     fn pairs(&self) -> Vec<(&str, &str)> {
@@ -172,13 +159,13 @@ impl Robot {
         shapes.map(|shape| shape.model.mesh().face_count()).sum()
     }
 
-    /// Its own, and those of its meshes.
     fn warnings(&self) -> Vec<String> {
-        let shapes = self.robot.links().iter().flat_map(|link| &link.shapes);
-        let of_meshes = shapes.flat_map(|shape| {
-            shape.model.mesh().warnings().iter().map(|it| format!("{}: {it}", shape.source))
-        });
-        sentences(self.robot.warnings()).into_iter().chain(of_meshes).collect()
+        sentences(self.robot.warnings())
+    }
+
+    /// Gives the warnings about the robot's meshes.
+    fn notices(&self) -> Vec<String> {
+        advised(self.robot.notices(&self.options()).into_iter().filter(|it| !it.is_note()))
     }
 
     fn apply_srdf(&mut self, path: PathBuf) -> PyResult<()> {
@@ -203,8 +190,7 @@ impl Robot {
 
     /// Returns the file's warnings.
     fn load_obstacles(&mut self, py: Python<'_>, path: PathBuf) -> PyResult<Vec<String>> {
-        let playback = on_workers(py, None, || hw::Playback::load(&path))?.map_err(file_error)?;
-        let warnings = sentences(playback.warnings());
+        let (playback, warnings) = load_playback(py, &path)?;
         let bodies = on_workers(py, None, || playback.into_obstacles())?.ok_or_else(|| {
             invalid(format!(
                 "{}: obstacles stand still, but this has several frames",
@@ -229,11 +215,10 @@ impl Robot {
         py: Python<'py>,
         path: PathBuf,
         degrees: bool,
-    ) -> PyResult<Any<'py>> {
-        self.table(
-            py,
-            &py.detach(|| self.robot.read_joint_table(path, degrees)).map_err(file_error)?,
-        )
+    ) -> PyResult<(Any<'py>, Vec<String>)> {
+        let rows = py.detach(|| self.robot.read_joint_table(&path, degrees)).map_err(file_error)?;
+        let notices = self.robot.limit_notices(&path.to_string_lossy(), &rows, &[]);
+        Ok((self.table(py, &rows)?, advised(notices)))
     }
 
     fn random_joints<'py>(&self, py: Python<'py>, count: i64, seed: i128) -> PyResult<Any<'py>> {
@@ -326,11 +311,17 @@ impl Robot {
             .fields()
     }
 
-    fn sample_srdf(&self, py: Python<'_>, samples: i64, seed: i128) -> PyResult<String> {
+    fn sample_srdf(
+        &self,
+        py: Python<'_>,
+        samples: i64,
+        seed: i128,
+    ) -> PyResult<(String, Vec<String>)> {
         let (samples, seed) = (whole("samples", samples)?, whole("seed", seed)?);
         let sample =
             on_workers(py, None, || self.robot.sample_pairs(samples, seed, &self.options()))?;
-        Ok(self.robot.to_srdf(&sample.map_err(invalid)?))
+        let sample = sample.map_err(invalid)?;
+        Ok((self.robot.to_srdf(&sample), advised(self.robot.sample_notices(&sample))))
     }
 
     fn view(&self, joints: &Any<'_>) -> PyResult<String> {
@@ -340,22 +331,26 @@ impl Robot {
     }
 }
 
-/// Each mesh's path, its hulls, and whether their error is over the one that was asked for.
+/// Gives each mesh's path, its hulls and the warnings about both.
 #[pyfunction]
 pub fn approximate_urdf(
     py: Python<'_>,
     urdf: PathBuf,
     copy: PathBuf,
-    reading: Reading,
-    limits: HullArguments,
+    reading: &RobotOptions,
+    options: &HullOptions,
     threads: Threads,
-) -> PyResult<Vec<Covered>> {
-    let (finding, options) = (robot_options(reading)?, hull_options(limits)?);
-    let covered = on_workers(py, threads, || hw::approximate_urdf(urdf, copy, &finding, &options))?;
-    let fields = |it: hw::CoveredMesh| {
-        let exceeds = it.approximation.exceeds(&options);
-        let warnings = sentences(it.mesh.warnings());
-        (it.path, Solids::of_hulls(it.mesh, it.approximation, &options), exceeds, warnings)
+) -> PyResult<Vec<(PathBuf, Solids, Vec<String>)>> {
+    let options = &options.0;
+    let covered =
+        on_workers(py, threads, || hw::approximate_urdf(urdf, copy, &reading.0, options))?;
+    let fields = |hw::CoveredMesh { path, mesh, approximation, .. }| {
+        let name = path.to_string_lossy();
+        let read = mesh.warnings().iter().map(|it| Notice::Input(name.to_string(), it.clone()));
+        let notices =
+            read.chain(options.notice()).chain(approximation.notice(&name, &mesh, options));
+        let warnings = advised(notices);
+        (path, Solids::of_hulls(mesh, approximation, options), warnings)
     };
     Ok(covered.map_err(file_error)?.into_iter().map(fields).collect())
 }

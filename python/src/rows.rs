@@ -1,4 +1,4 @@
-//! Answers as Python takes them: an array for each field or, of a single answer, a plain value.
+//! Answers as Python takes them: an array for each field, or plain values for a single answer.
 
 use std::fmt::Debug;
 
@@ -59,7 +59,7 @@ impl<'py, 'a, T> Rows<'py, 'a, T> {
         self.block(values, &[N])
     }
 
-    /// `values` has those of each row in turn, in this `shape`.
+    /// Adds a field that is an array of this `shape` in each row. `values` lists the rows in turn.
     pub fn block<V: Element>(self, values: Vec<V>, shape: &[usize]) -> Self {
         let rows = (!self.is_single).then_some(self.rows.len());
         let shape: Vec<usize> = rows.iter().chain(shape).copied().collect();
@@ -80,7 +80,7 @@ impl<'py, 'a, T> Rows<'py, 'a, T> {
         self.objects(|row| of(row).into().map_or(py.None(), |text| PyString::new(py, text).into()))
     }
 
-    /// A variant's name, as `a_inside_b` is that of `AInsideB`.
+    /// Adds a field of variants' names in snake case, such as `a_inside_b` for `AInsideB`.
     pub fn word<K: Debug + PartialEq>(self, of: impl Fn(&'a T) -> K) -> Self {
         let (py, mut known) = (self.py, Vec::<(K, Py<PyAny>)>::new());
         self.objects(|row| {
@@ -95,7 +95,7 @@ impl<'py, 'a, T> Rows<'py, 'a, T> {
         })
     }
 
-    /// As `word`, but the usual two are made once, as spelling them would slow a single query.
+    /// Does what `word` does, but interns the two common names, since formatting them would slow a single query.
     pub fn relation(self, of: impl Fn(&'a T) -> Relation) -> Self {
         let py = self.py;
         self.objects(|row| match of(row) {
@@ -109,7 +109,7 @@ impl<'py, 'a, T> Rows<'py, 'a, T> {
         PyTuple::new(self.py, self.fields?)
     }
 
-    /// For answers that have one field.
+    /// Returns the field itself, for answers that have only one.
     pub fn only(self) -> PyResult<Any<'py>> {
         Ok(self.fields?.swap_remove(0))
     }
@@ -151,7 +151,7 @@ pub fn triangle_array<'py>(py: Python<'py>, triangles: &[[u32; 3]]) -> PyResult<
     Rows::all(py, triangles).vector(|corners| corners.map(i64::from)).only()
 }
 
-/// Each row of a table, with the number of the input that gave it.
+/// Flattens the answers, and pairs each with the number of the input that gave it.
 pub fn numbered<T>(answers: Vec<Vec<T>>) -> Vec<(usize, T)> {
     let of_input = |(row, found): (usize, Vec<T>)| found.into_iter().map(move |it| (row, it));
     answers.into_iter().enumerate().flat_map(of_input).collect()

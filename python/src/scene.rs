@@ -1,18 +1,18 @@
 //! Many bodies, by name.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use hullwright::{
-    self as hw, BodyId, Bounds, FirstContact, Orthtree, PairFit, Pose, Proximity, QueryOptions,
-    TreeOptions, View,
+    self as hw, BodyId, Bounds, FirstContact, MeshOptions, Orthtree, PairFit, Pose, Proximity,
+    QueryOptions, TreeOptions, View, pose_numbers,
 };
 use pyo3::prelude::*;
 
-use crate::errors::{file_error, from_zero_up, invalid, sentences};
-use crate::inputs::{Any, Rays, one_pose, points, pose_row, poses, with_numbers, wrong_shape};
+use crate::errors::{advised, file_error, from_zero_up, invalid};
+use crate::inputs::{Any, Rays, one_pose, points, poses, with_numbers, wrong_shape};
 use crate::model::Model;
-use crate::queries::{DepthArguments, depth_options, motion_options};
+use crate::options::{depth_options, motion_options};
 use crate::rows::{Fields, Rows};
 use crate::threads::{each_row, on_workers};
 
@@ -114,7 +114,7 @@ impl Scene {
     fn poses<'py>(&self, py: Python<'py>, names: Vec<String>) -> PyResult<Any<'py>> {
         let pose = |name: &String| self.scene.pose(self.id(name)?).map_err(invalid);
         Rows::all(py, &names.iter().map(pose).collect::<PyResult<Vec<_>>>()?)
-            .vector(pose_row)
+            .vector(pose_numbers)
             .only()
     }
 
@@ -145,9 +145,11 @@ impl Scene {
         &self,
         py: Python<'py>,
         within: Option<f64>,
-        settling: DepthArguments,
+        touch: Option<f64>,
+        rel_error: Option<f64>,
+        budget: i64,
     ) -> PyResult<Fields<'py>> {
-        let (within, options) = (reach(within)?, depth_options(settling)?);
+        let (within, options) = (reach(within)?, depth_options(touch, rel_error, budget)?);
         fit_fields(py, &self.named(on_workers(py, None, || self.scene.fits(within, &options))?))
     }
 
@@ -193,14 +195,29 @@ impl Scene {
     }
 }
 
+/// Reads a scene file, and also returns the warnings about it and about its meshes.
+pub fn load_playback(py: Python<'_>, path: &Path) -> PyResult<(hw::Playback, Vec<String>)> {
+    let mut warnings = Vec::new();
+    let build = |name: &Path, scale| {
+        let mesh = hw::Mesh::named(name, &MeshOptions::default().with_scale(scale));
+        let mesh = mesh.inspect(|it| warnings.extend(advised(it.notices(&name.to_string_lossy()))));
+        mesh.map(|mesh| hw::Model::new(&mesh))
+    };
+    let playback =
+        on_workers(py, None, || hw::Playback::load_with(path, hw::Scene::default(), build))?;
+    let playback = playback.map_err(file_error)?;
+    warnings.extend(playback.warnings().iter().map(|it| format!("{}: {it}", path.display())));
+    Ok((playback, warnings))
+}
+
 #[pyclass(module = "hullwright._native")]
 pub struct Playback(hw::Playback);
 
 #[pymethods]
 impl Playback {
     #[staticmethod]
-    fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        on_workers(py, None, || hw::Playback::load(path))?.map(Self).map_err(file_error)
+    fn load(py: Python<'_>, path: PathBuf) -> PyResult<(Self, Vec<String>)> {
+        load_playback(py, &path).map(|(playback, warnings)| (Self(playback), warnings))
     }
 
     #[staticmethod]
@@ -210,13 +227,9 @@ impl Playback {
         name: &str,
         ignored: Vec<[String; 2]>,
     ) -> PyResult<String> {
-        let mut playback = Self::load(py, path)?;
+        let (mut playback, _) = Self::load(py, path)?;
         ignored.iter().try_for_each(|[a, b]| playback.ignore(a, b))?;
         Ok(on_workers(py, None, || View::of_playback(name, playback.0))?.map_err(invalid)?.html)
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        sentences(self.0.warnings())
     }
 
     fn ignore(&mut self, a: &str, b: &str) -> PyResult<()> {
@@ -245,9 +258,11 @@ impl Playback {
         &self,
         py: Python<'py>,
         within: Option<f64>,
-        settling: DepthArguments,
+        touch: Option<f64>,
+        rel_error: Option<f64>,
+        budget: i64,
     ) -> PyResult<Fields<'py>> {
-        let (within, options) = (reach(within)?, depth_options(settling)?);
+        let (within, options) = (reach(within)?, depth_options(touch, rel_error, budget)?);
         fit_fields(py, &on_workers(py, None, || self.0.fits(within, &options))?)
     }
 

@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use hullwright::{
-    self as hw, ApproximateOptions, Approximation, BodyOptions, CellOptions, ConvexSolid,
-    ErrorLimit, Parts, RigidBody, SolidCells, View,
+    self as hw, ApproximateOptions, Approximation, CellOptions, ConvexSolid, Parts, RigidBody,
+    SolidCells, View,
 };
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
-use crate::bsp::{TreeArguments, tree_options};
-use crate::errors::{above_zero, chosen, file_error, invalid, whole};
+use crate::errors::{advised, file_error, invalid};
 use crate::inputs::{Any, points};
 use crate::mesh::Mesh;
+use crate::options::{BodyOptions, BspOptions, HullOptions};
 use crate::rows::{point_array, triangle_array};
 use crate::stored::{Reduced, reduce, restore};
 use crate::threads::{Threads, on_workers};
@@ -30,35 +30,7 @@ pub struct Solids {
     cover: Cover,
 }
 
-#[derive(FromPyObject)]
-pub enum ErrorChoice {
-    Length(f64),
-    Typed(String),
-}
-
-/// `error`, `max_hulls`, `max_vertices`, `engine`, `effort`, `seed` and `surface`.
-pub type HullArguments =
-    (Option<ErrorChoice>, Option<i64>, Option<i64>, Option<String>, f64, i128, bool);
-
-pub fn hull_options(given: HullArguments) -> PyResult<ApproximateOptions> {
-    let (error, max_hulls, max_vertices, engine, effort, seed, surface) = given;
-    let limit = |error| match error {
-        ErrorChoice::Length(length) => Ok(ErrorLimit::Length(length)),
-        ErrorChoice::Typed(text) => text.parse().map_err(|it| invalid(format!("error: {it}"))),
-    };
-    let mut options = ApproximateOptions::default();
-    options.error = error.map(limit).transpose()?;
-    options.max_hulls = max_hulls.map(|it| whole("max_hulls", it)).transpose()?;
-    options.max_vertices = max_vertices.map(|it| whole("max_vertices", it)).transpose()?;
-    options.engine = engine.as_deref().map(chosen).transpose()?;
-    (options.effort, options.seed, options.surface) = (effort, whole("seed", seed)?, surface);
-    Ok(options)
-}
-
-/// The model's name, `density`, `mass`, `free`, `link_name` and `mesh_prefix`.
-type BodyArguments = (String, f64, Option<f64>, bool, Option<String>, String);
-
-/// Its vertices, faces, volume and neighbours.
+/// A cell's vertices, faces, volume and neighbours.
 type CellFields<'py> = (Any<'py>, Any<'py>, f64, Vec<usize>);
 
 impl Solids {
@@ -73,26 +45,21 @@ impl Solids {
         }
     }
 
-    /// What `write` gives for the body, and the warnings about that.
+    /// Makes the rigid body and calls `write` on it. Returns the result, and the warnings about the body.
     fn with_body<T: Send>(
         &self,
         py: Python<'_>,
-        (name, density, mass, is_free, link_name, prefix): BodyArguments,
+        name: &str,
+        options: &BodyOptions,
         write: impl FnOnce(&RigidBody<'_>) -> T + Send,
     ) -> PyResult<(T, Vec<String>)> {
-        let options = BodyOptions::default()
-            .with_density(above_zero("density", density)?)
-            .with_mass(mass.map(|it| above_zero("mass", it)).transpose()?)
-            .with_free(is_free)
-            .with_link_name(link_name)
-            .with_mesh_prefix(prefix);
         let written = on_workers(py, None, || {
             let body = match &self.cover {
-                Cover::Cells(found) => RigidBody::new(&name, &found.cells),
-                Cover::Hulls { found, .. } => RigidBody::of_hulls(&name, found),
+                Cover::Cells(found) => RigidBody::new(name, &found.cells),
+                Cover::Hulls { found, .. } => RigidBody::of_hulls(name, found),
             };
             let body = body.map_err(|lost| format!("{lost}; {IN_METRES}"))?;
-            let body = body.with_visual(&self.mesh).with_options(&options);
+            let body = body.with_visual(&self.mesh).with_options(&options.0);
             body.check_mass().map_err(|error| error.to_string())?;
             let lost = body.lost_cells().map(|lost| format!("{lost}, and are left out"));
             let suspect = body.mass_warning().map(|it| format!("{it}; {IN_METRES}"));
@@ -106,19 +73,20 @@ const IN_METRES: &str = "check that the mesh's scale gives metres";
 
 #[pymethods]
 impl Solids {
-    /// Also says whether the error is over the one that was asked for.
+    /// Covers the mesh with hulls, and also returns the warnings.
     #[staticmethod]
     fn approximate(
         py: Python<'_>,
         mesh: &Mesh,
-        limits: HullArguments,
+        name: &str,
+        options: &HullOptions,
         threads: Threads,
-    ) -> PyResult<(Self, bool)> {
-        let options = hull_options(limits)?;
-        let found =
-            on_workers(py, threads, || hw::approximate(&mesh.0, &options))?.map_err(invalid)?;
-        let exceeds = found.exceeds(&options);
-        Ok((Self::of_hulls(mesh.0.clone(), found, &options), exceeds))
+    ) -> PyResult<(Self, Vec<String>)> {
+        let (mesh, options) = (&mesh.0, &options.0);
+        let found = on_workers(py, threads, || hw::approximate(mesh, options))?.map_err(invalid)?;
+        let walls = mesh.thin_wall_notice(name).filter(|_| !options.surface);
+        let notices = [options.notice(), walls, found.notice(name, mesh, options)];
+        Ok((Self::of_hulls(mesh.clone(), found, options), advised(notices.into_iter().flatten())))
     }
 
     #[staticmethod]
@@ -126,11 +94,10 @@ impl Solids {
         py: Python<'_>,
         mesh: &Mesh,
         tolerance: f64,
-        tree: TreeArguments,
+        tree: &BspOptions,
         threads: Threads,
     ) -> PyResult<Self> {
-        let mut options = CellOptions::default();
-        (options.tolerance, options.tree) = (tolerance, tree_options(tree)?);
+        let options = CellOptions::default().with_tolerance(tolerance).with_tree(tree.0);
         let found = on_workers(py, threads, || SolidCells::new(&mesh.0, &options))?;
         Ok(Self { mesh: mesh.0.clone(), cover: Cover::Cells(found.map_err(invalid)?) })
     }
@@ -163,7 +130,7 @@ impl Solids {
         }
     }
 
-    /// Of hulls: their error as a share, the solid's volume, theirs beyond it, and whether holes were spanned.
+    /// Gives the hulls' error as a share, the solid's volume, the volume that they add, and whether holes were spanned.
     fn figures(&self) -> PyResult<(f64, f64, f64, bool)> {
         let Cover::Hulls { found, .. } = &self.cover else {
             return Err(invalid("these are cells"));
@@ -193,15 +160,21 @@ impl Solids {
         py: Python<'_>,
         path: PathBuf,
         input: Option<PathBuf>,
-        body: BodyArguments,
+        name: &str,
+        options: &BodyOptions,
     ) -> PyResult<Vec<String>> {
         let (saved, warnings) =
-            self.with_body(py, body, |body| hw::sparing(input, || body.save(path)))?;
+            self.with_body(py, name, options, |body| hw::sparing(input, || body.save(path)))?;
         saved.map(|()| warnings).map_err(file_error)
     }
 
-    fn to_mjcf(&self, py: Python<'_>, body: BodyArguments) -> PyResult<(String, Vec<String>)> {
-        self.with_body(py, body, |body| body.to_mjcf())
+    fn to_mjcf(
+        &self,
+        py: Python<'_>,
+        name: &str,
+        options: &BodyOptions,
+    ) -> PyResult<(String, Vec<String>)> {
+        self.with_body(py, name, options, |body| body.to_mjcf())
     }
 
     fn view(&self, py: Python<'_>, name: &str) -> PyResult<String> {

@@ -9,8 +9,8 @@ use crate::errors::invalid;
 use crate::inputs::Any;
 use crate::threads::on_workers;
 
-/// Of every pickle, in Rust or in Python. Raise it with any change to what one holds, and keep reading
-/// the earlier ones.
+/// The format of every pickle, in Rust and in Python. Raise it with any change to what a pickle holds,
+/// and keep reading the earlier formats.
 pub const FORMAT: u8 = 1;
 
 pub type Reduced<'py> = (Any<'py>, (Bound<'py, PyBytes>,));

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use hullwright::{BadKey, KeyValue, StudyBuilder, StudyError};
 use pyo3::prelude::*;
 
-use crate::errors::{file_error, invalid};
+use crate::errors::{advised, file_error, invalid};
 use crate::inputs::Any;
 use crate::mesh::Mesh;
 use crate::patches::Method;
@@ -60,8 +60,10 @@ pub fn study(
     let builder = meshes.iter().fold(builder, |it, (name, mesh)| it.with_mesh(name, &mesh.get().0));
     let builder = methods.into_iter().fold(builder, StudyBuilder::with_strategy);
     let run = || -> Result<_, StudyError> {
-        let results = builder.build()?.run(folder.as_deref())?;
-        Ok((results.tables(), results.text(), results.report(), builder.warnings()))
+        let study = builder.build()?;
+        let results = study.run(folder.as_deref())?;
+        let warnings = [builder.warnings(), advised(study.notices())].concat();
+        Ok((results.tables(), results.text(), results.report(), warnings))
     };
     on_workers(py, threads, run)?.map_err(study_error)
 }

@@ -1,5 +1,5 @@
-//! Where work runs: without the GIL, in reach of Ctrl-C, and never on `rayon`'s global pool, whose
-//! threads a forked child would wait for in vain.
+//! Running work without the GIL, so that Ctrl-C can stop it. Work never uses `rayon`'s global pool,
+//! because a forked child lacks that pool's threads and would wait for them forever.
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -12,11 +12,11 @@ use pyo3::prelude::*;
 use crate::errors::invalid;
 use crate::inputs::Extent;
 
-/// As a user gives it. None is one for each core.
+/// The number of threads that a user asks for. None means one for each core.
 pub type Threads = Option<i64>;
 
 const MOST_THREADS: i64 = 1024;
-/// So few rows are one task, which only one thread could take.
+/// Up to this many rows make a single task, so more threads would not help.
 const FEW_ROWS: usize = 32;
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -26,12 +26,12 @@ struct Idle {
     pools: Vec<(usize, Workers)>,
 }
 
-/// It is locked only with the GIL, which a fork needs too, so no child finds it locked.
+/// Locks the idle pools. The lock is only taken with the GIL, which a fork needs too, so no child finds it held.
 fn idle(_: Python<'_>) -> MutexGuard<'static, Idle> {
     static IDLE: Mutex<Idle> = Mutex::new(Idle { process: 0, pools: Vec::new() });
     let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
     if idle.process != std::process::id() {
-        // Their threads are the parent's, so they cannot even be told to end.
+        // The pools' threads are in the parent process, so dropping the pools could not end them.
         std::mem::forget(std::mem::take(&mut idle.pools));
         idle.process = std::process::id();
     }
@@ -48,7 +48,7 @@ fn thread_count(threads: Threads) -> PyResult<usize> {
     }
 }
 
-/// Leaves the work of [`on_workers`], which then raises `error`.
+/// Unwinds out of the work of [`on_workers`], which then raises `error`.
 pub fn raise_from_worker(error: PyErr) -> ! {
     resume_unwind(Box::new(error))
 }
@@ -84,7 +84,7 @@ fn gather<T>(count: usize, parts: impl Iterator<Item: IntoIterator<Item = T>>) -
     Ok(answers)
 }
 
-/// Working memory that a thread keeps warm between calls: one for solids, and one for surfaces.
+/// Working memory that a thread keeps between calls: one query for solids, and one for surfaces.
 type Spare<Q> = [Cell<Option<Box<Q>>>; 2];
 
 thread_local! {
@@ -92,7 +92,7 @@ thread_local! {
     static ROBOT_QUERIES: Spare<RobotQuery> = Default::default();
 }
 
-/// It is taken out while in use, as a signal's handler may ask a query of its own.
+/// Runs `work` with a spare query. The query is taken out meanwhile, as a signal's handler may ask one too.
 fn with_spare<Q, T>(
     spare: &Spare<Q>,
     options: &QueryOptions,
@@ -131,7 +131,7 @@ impl Asking {
         py.detach(|| QUERIES.with(|spare| with_spare(spare, &options, Query::with_options, all)))
     }
 
-    /// For answers that may take long, between any two of which Ctrl-C should be heard.
+    /// Answers rows that may each take long, and lets Ctrl-C stop the call between any two of them.
     pub fn slow_models<T: Send>(
         self,
         py: Python<'_>,
@@ -185,7 +185,7 @@ pub fn each_row<T: Send>(
 ) -> PyResult<Vec<T>> {
     let options = QueryOptions::default();
     on_workers(py, None, || {
-        // What the first answer prepares, the others then share.
+        // The first answer runs alone, so that the others share what it prepares.
         let first = (0..extent.count.min(1)).map(&answer).collect::<Vec<_>>();
         let others = hullwright::batch(1..extent.count, &options, |_, &row| answer(row));
         first.into_iter().chain(others).collect()

@@ -1,0 +1,179 @@
+//! The library's options as classes that take keywords, and the library's defaults.
+
+use std::path::PathBuf;
+
+use hullwright::{
+    self as hw, Algorithm, ApproximateOptions, CellOptions, DEFAULT_SEED, DEFAULT_SEGMENTS,
+    DEFAULT_TOLERANCE, DEFAULT_TRIALS, Decomposer, DepthOptions, ErrorLimit, Leaves, MotionOptions,
+    PairSample, SplitRule, UpAxis, VisibilityOptions,
+};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::errors::{above_zero, chosen, from_zero_up, invalid, whole};
+
+/// Gives the default of each setting, by the name that `_native.pyi` declares for it.
+#[pyfunction]
+pub fn defaults(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
+    let (mesh, tree) = (hw::MeshOptions::default(), hw::BspOptions::default());
+    let (terrain, all) = (hw::TerrainOptions::default(), PyDict::new(py));
+    all.set_item("seed", DEFAULT_SEED)?;
+    all.set_item("tolerance", DEFAULT_TOLERANCE)?;
+    all.set_item("scale", mesh.scale)?;
+    all.set_item("weld", mesh.weld)?;
+    all.set_item("algorithm", Algorithm::default().to_string())?;
+    all.set_item("patch_effort", Decomposer::DEFAULT_EFFORT)?;
+    all.set_item("trials", DEFAULT_TRIALS)?;
+    all.set_item("split", SplitRule::default().to_string())?;
+    all.set_item("leaves", Leaves::default().to_string())?;
+    all.set_item("segments", DEFAULT_SEGMENTS)?;
+    all.set_item("depth_budget", DepthOptions::default().budget)?;
+    all.set_item("max_steps", MotionOptions::default().max_steps)?;
+    all.set_item("hull_effort", ApproximateOptions::default().effort)?;
+    all.set_item("density", hw::BodyOptions::default().density)?;
+    all.set_item("splitter", tree.splitter.to_string())?;
+    all.set_item("cell_splitter", CellOptions::default().tree.splitter.to_string())?;
+    all.set_item("max_cells", tree.max_cells)?;
+    all.set_item("portal_budget", VisibilityOptions::default().budget)?;
+    all.set_item("gltf_up", UpAxis::default().to_string())?;
+    all.set_item("samples", PairSample::DEFAULT_SIZE)?;
+    all.set_item("height_scale", terrain.height_scale)?;
+    all.set_item("thin", terrain.thin)?;
+    Ok(all)
+}
+
+#[pyclass(frozen, module = "hullwright._native")]
+pub struct MeshOptions(pub hw::MeshOptions);
+
+#[pymethods]
+impl MeshOptions {
+    #[new]
+    #[pyo3(signature = (*, scale, weld, allow_damage))]
+    fn new(scale: f64, weld: f64, allow_damage: bool) -> Self {
+        let options = hw::MeshOptions::default().with_scale(scale).with_weld(weld);
+        Self(options.with_allow_damage(allow_damage))
+    }
+}
+
+#[pyclass(frozen, module = "hullwright._native")]
+pub struct BspOptions(pub hw::BspOptions);
+
+#[pymethods]
+impl BspOptions {
+    #[new]
+    #[pyo3(signature = (*, splitter, seed, max_cells))]
+    fn new(splitter: &str, seed: i128, max_cells: i64) -> PyResult<Self> {
+        let options = hw::BspOptions::default().with_splitter(chosen(splitter)?);
+        Ok(Self(
+            options.with_seed(whole("seed", seed)?).with_max_cells(whole("max_cells", max_cells)?),
+        ))
+    }
+}
+
+#[derive(FromPyObject)]
+enum ErrorChoice {
+    Length(f64),
+    Typed(String),
+}
+
+#[pyclass(frozen, module = "hullwright._native")]
+pub struct HullOptions(pub ApproximateOptions);
+
+#[pymethods]
+impl HullOptions {
+    #[new]
+    #[pyo3(signature = (*, error, max_hulls, max_vertices, engine, effort, seed, surface))]
+    fn new(
+        error: Option<ErrorChoice>,
+        max_hulls: Option<i64>,
+        max_vertices: Option<i64>,
+        engine: Option<String>,
+        effort: f64,
+        seed: i128,
+        surface: bool,
+    ) -> PyResult<Self> {
+        let limit = |error| match error {
+            ErrorChoice::Length(length) => Ok(ErrorLimit::Length(length)),
+            ErrorChoice::Typed(text) => text.parse().map_err(|it| invalid(format!("error: {it}"))),
+        };
+        let options = ApproximateOptions::default()
+            .with_error(error.map(limit).transpose()?)
+            .with_max_hulls(max_hulls.map(|it| whole("max_hulls", it)).transpose()?)
+            .with_max_vertices(max_vertices.map(|it| whole("max_vertices", it)).transpose()?)
+            .with_engine(engine.as_deref().map(chosen).transpose()?);
+        Ok(Self(options.with_effort(effort).with_seed(whole("seed", seed)?).with_surface(surface)))
+    }
+}
+
+#[pyclass(frozen, module = "hullwright._native")]
+pub struct BodyOptions(pub hw::BodyOptions);
+
+#[pymethods]
+impl BodyOptions {
+    #[new]
+    #[pyo3(signature = (*, density, mass, free, link_name, mesh_prefix))]
+    fn new(
+        density: f64,
+        mass: Option<f64>,
+        free: bool,
+        link_name: Option<String>,
+        mesh_prefix: String,
+    ) -> PyResult<Self> {
+        let options = hw::BodyOptions::default()
+            .with_density(above_zero("density", density)?)
+            .with_mass(mass.map(|it| above_zero("mass", it)).transpose()?);
+        Ok(Self(options.with_free(free).with_link_name(link_name).with_mesh_prefix(mesh_prefix)))
+    }
+}
+
+#[pyclass(frozen, module = "hullwright._native")]
+pub struct RobotOptions(pub hw::RobotOptions);
+
+#[pymethods]
+impl RobotOptions {
+    #[new]
+    #[pyo3(signature = (*, package_paths, gltf_up, allow_damage))]
+    fn new(package_paths: Vec<PathBuf>, gltf_up: &str, allow_damage: bool) -> PyResult<Self> {
+        let options = hw::RobotOptions::default().with_package_paths(package_paths);
+        Ok(Self(options.with_gltf_up(chosen(gltf_up)?).with_allow_damage(allow_damage)))
+    }
+}
+
+#[pyclass(frozen, module = "hullwright._native")]
+pub struct TerrainOptions(pub hw::TerrainOptions);
+
+#[pymethods]
+impl TerrainOptions {
+    #[new]
+    #[pyo3(signature = (*, error, cell, height_scale, base, thin, single_precision))]
+    fn new(
+        error: f64,
+        cell: Option<[f64; 2]>,
+        height_scale: f64,
+        base: Option<f64>,
+        thin: bool,
+        single_precision: bool,
+    ) -> Self {
+        let mut options = hw::TerrainOptions::default().with_error(error).with_base(base);
+        (options.cell, options.height_scale) = (cell, height_scale);
+        Self(options.with_thin(thin).with_single_precision(single_precision))
+    }
+}
+
+// Queries take their settings as plain arguments, because making an object would slow a single call.
+
+pub fn depth_options(
+    touch: Option<f64>,
+    rel_error: Option<f64>,
+    budget: i64,
+) -> PyResult<DepthOptions> {
+    Ok(DepthOptions::default()
+        .with_touch(touch.map(|it| from_zero_up("touch", it)).transpose()?)
+        .with_relative_error(rel_error.map(|it| from_zero_up("rel_error", it)).transpose()?)
+        .with_budget(whole("budget", budget)?))
+}
+
+pub fn motion_options(within: f64, max_steps: i64) -> PyResult<MotionOptions> {
+    let options = MotionOptions::default().with_within(from_zero_up("within", within)?);
+    Ok(options.with_max_steps(whole("max_steps", max_steps)?))
+}
