@@ -1,4 +1,4 @@
-"""What queries give. Points and vectors are in the world's frame. Where a row has none, it holds NaN, and -1 for a face."""
+"""The answers to queries. Points and vectors are in the world's frame. A missing number is NaN, and a missing face is -1."""
 
 from dataclasses import dataclass
 
@@ -14,13 +14,13 @@ class Proximity(Answer):
     """How near two models are. Each field has a row for each pose, unless there was one pose."""
 
     distance: PerRow
-    """0 unless they are apart, and infinite beyond `max_distance`."""
+    """The distance. It is 0 unless the models are apart, and infinite beyond `max_distance`."""
     lower_bound: PerRow
     """The true distance is proven to be at least this. It equals `distance` unless an error was allowed."""
     relation: PerRow
-    """One of "apart", "intersecting", "a_inside_b" and "b_inside_a"."""
+    """How the models lie: "apart", "intersecting", "a_inside_b" or "b_inside_a"."""
     point_a: Floats
-    """A's closest point. Unless they are apart, it is one that both share."""
+    """A's closest point. Unless the models are apart, it is a point that both share."""
     point_b: Floats
     """B's closest point."""
     face_a: PerRow
@@ -34,21 +34,21 @@ class Depth(Answer):
     """How deep two models overlap. Each field has a row for each pose, unless there was one pose."""
 
     depth: PerRow
-    """The length of `translation`: 0 if they are apart or touching."""
+    """The length of `translation`. It is 0 if the models are apart or touching."""
     lower_bound: PerRow
-    """No shorter move frees B."""
+    """A proven lower bound on the depth: no shorter move frees B."""
     signed_distance: PerRow
-    """The distance if they are apart, and otherwise minus the depth."""
+    """The distance if the models are apart, and otherwise minus the depth."""
     relation: PerRow
-    """One of "apart", "touching", "overlapping", and "undecided" if the budget ended between the last two."""
+    """How the models lie: "apart", "touching" or "overlapping". It is "undecided" if the budget could not tell the last two apart."""
     translation: Floats
-    """A move of B that frees it, and the shortest that was found."""
+    """The shortest move that was found to free B."""
     point_a: Floats
     """A's point that is closest to B, once B has moved."""
     point_b: Floats
-    """B's, once it has moved."""
+    """B's point that is closest to A, once B has moved."""
     normal: Floats
-    """The unit vector from A toward B there."""
+    """The unit vector from A toward B at those points."""
     face_a: PerRow
     """The face that `point_a` is on."""
     face_b: PerRow
@@ -60,15 +60,15 @@ class FirstContact(Answer):
     """How a motion ends. Each field has a row for each motion, unless there was one."""
 
     hits: PerRow
-    """False only if the whole motion is proven clear."""
+    """Whether the models may meet. It is False only if the whole motion is proven clear."""
     time: PerRow
-    """From 0 to 1. They do not meet before it. It is NaN for a clear motion."""
+    """A time from 0 to 1, before which the models do not meet. It is NaN for a clear motion."""
     undecided: PerRow
     """Whether the search gave up at `time`."""
     point_a: Floats
-    """The point on A at that time."""
+    """The point of contact on A, at that time."""
     point_b: Floats
-    """The point on B."""
+    """The point of contact on B, at that time."""
     normal: Floats
     """The unit vector from A toward B."""
     face_a: PerRow
@@ -79,12 +79,12 @@ class FirstContact(Answer):
 
 @dataclass(eq=False, repr=False)
 class Contacts(Listing):
-    """Where patches of A come closest to patches of B: pose by pose, and the nearest first."""
+    """The places where patches of A come closest to patches of B. Rows are sorted by pose, and then by distance."""
 
     pose: Indices
     """The row of the pose."""
     distance: Floats
-    """0 where the patches touch or cross."""
+    """The distance between the two patches. It is 0 where they touch or cross."""
     depth: Floats
     """How far B must move along the normal for the two patches to part, or minus their distance."""
     point_a: Floats
@@ -98,19 +98,19 @@ class Contacts(Listing):
     face_a: Indices
     """A face of A that holds its point."""
     face_b: Indices
-    """The same for B."""
+    """A face of B that holds its point."""
     piece_a: Indices
-    """The patch of that face, in `Model.pieces`."""
+    """The patch of `face_a`, in A's `Model.pieces`."""
     piece_b: Indices
-    """The same for B."""
+    """The patch of `face_b`, in B's `Model.pieces`."""
     feature_a: Texts
     """The smallest part of A that holds its point: "vertex", "edge" or "face"."""
     feature_b: Texts
-    """The same for B."""
+    """The smallest part of B that holds its point: "vertex", "edge" or "face"."""
     ids_a: Indices
-    """Two numbers: an edge's vertices, or else the vertex or the face, and -1."""
+    """Two numbers that name `feature_a`. An edge has its two vertices, and a vertex or a face has its number and -1."""
     ids_b: Indices
-    """The same for B."""
+    """Two numbers that name `feature_b`, as `ids_a` does for A."""
 
 
 @dataclass(eq=False, repr=False)
@@ -118,8 +118,8 @@ class SurfacePoint(Answer):
     """A place on a model. Each field has a row for each point or ray, unless there was one."""
 
     distance: PerRow
-    """The length of the way there. It is 0 for a point in the material, and infinite for a ray that misses."""
+    """The distance to `point`. It is 0 from a point in the material, and infinite for a ray that misses."""
     point: Floats
-    """The place."""
+    """The point on the model."""
     face: PerRow
-    """The face that it is on."""
+    """The face that `point` is on."""

@@ -17,11 +17,11 @@ class Transition(Answer):
     """Where a ray first passes between empty space and the solid."""
 
     steps: PerRow
-    """How many lengths of the direction lead there. It is infinite if the ray never does."""
+    """The distance to `point`, in lengths of the direction. It is infinite if the ray meets no surface."""
     point: Floats
-    """The place."""
+    """The point where the ray crosses the surface."""
     is_entering: PerRow
-    """Whether it goes into the solid."""
+    """Whether the ray goes into the solid there."""
 
 
 @dataclass(eq=False, repr=False)
@@ -29,15 +29,15 @@ class Spans(Listing):
     """The leaves that lines run through, in order along each."""
 
     row: Indices
-    """The line."""
+    """The row of the line."""
     leaf: Indices
-    """The leaf."""
+    """The number of the leaf."""
     is_solid: NDArray[np.bool_]
-    """Whether it is material."""
+    """Whether the leaf is solid."""
     start: Floats
-    """Where the line enters it, in lengths of the direction. It may be infinite."""
+    """Where the line enters the leaf, in lengths of the direction. It may be infinite."""
     end: Floats
-    """Where it leaves."""
+    """Where the line leaves the leaf. It may be infinite."""
 
 
 @dataclass(eq=False, repr=False)
@@ -45,27 +45,27 @@ class Impact(Answer):
     """Where a moving box is stopped."""
 
     hits: PerRow
-    """Whether it is stopped."""
+    """Whether the box is stopped."""
     share: PerRow
-    """The share of the way that it gets, from 0 to 1."""
+    """The share of the way that the box travels, from 0 to 1."""
     normal: Floats
-    """The unit normal of what stops it. It is zero if the box starts in the solid."""
+    """The unit normal of the surface that stops the box. It is zero if the box starts in the solid."""
 
 
 @dataclass(eq=False, repr=False)
 class Portals(Listing):
-    """The convex doorways between empty leaves."""
+    """The portals: the convex polygons that two empty leaves share."""
 
     front: Indices
-    """The leaf in front of it."""
+    """The leaf in front of the portal."""
     back: Indices
-    """The leaf behind it."""
+    """The leaf behind the portal."""
     area: Floats
-    """Its area."""
+    """The portal's area."""
     middle: Floats
-    """The mean of its corners."""
+    """The mean of the portal's corners."""
     normal: Floats
-    """The unit vector toward the front."""
+    """The unit vector toward the front leaf."""
 
 
 @dataclass(eq=False, repr=False)
@@ -73,9 +73,9 @@ class VisibleFaces(Listing):
     """The faces that may be seen, from back to front for each eye."""
 
     row: Indices
-    """The eye."""
+    """The row of the eye."""
     face: Indices
-    """The face."""
+    """The number of the face."""
 
 
 class Bsp(Stored):
@@ -85,8 +85,8 @@ class Bsp(Stored):
         mesh: A closed mesh.
         splitter: How planes are picked: "balanced", "random", "axis" or "reflex". It changes no answer.
         seed: The same seed gives the same tree.
-        max_cells: It gives up at this many leaves.
-        threads: For building it. The default is one for each core.
+        max_cells: The build gives up at this many leaves.
+        threads: The number of threads that build it. The default is one for each core.
     """
 
     mesh: Mesh
@@ -130,7 +130,7 @@ class Bsp(Stored):
         return self._core.volume()
 
     def classify(self, points: ArrayLike) -> PerRow:
-        """For each point, exactly: "inside", "on_surface" or "outside"."""
+        """Says exactly whether each point is "inside", "on_surface" or "outside"."""
         return self._core.classify(points)
 
     def line_of_sight(self, starts: ArrayLike, ends: ArrayLike) -> PerRow:
@@ -138,7 +138,7 @@ class Bsp(Stored):
         return self._core.line_of_sight(starts, ends)
 
     def cast_ray(self, origins: ArrayLike, directions: ArrayLike) -> Transition:
-        """Where each ray first enters the solid or, if it sets out through it, first leaves."""
+        """Finds where each ray first enters the solid. For a ray that starts inside, it finds where the ray first leaves."""
         return Transition(*self._core.cast_ray(origins, directions))
 
     def stab(self, origins: ArrayLike, directions: ArrayLike) -> Spans:
@@ -150,11 +150,11 @@ class Bsp(Stored):
         return Impact(*self._core.sweep_box(size, starts, ends))
 
     def back_to_front(self, eye: ArrayLike) -> list[tuple[int, Floats]]:
-        """Convex polygons, each with the face that it is cut from, in an order in which none hides a later one."""
+        """The faces as convex polygons, ordered so that none hides a later one. Each comes with the face that it is cut from."""
         return self._core.back_to_front(eye)
 
     def portals(self) -> Portals:
-        """Every doorway between two empty leaves."""
+        """Every portal between two empty leaves."""
         return Portals(*self._core.portals())
 
     def visible(self, eyes: ArrayLike, *, budget: int = DEFAULTS["portal_budget"]) -> VisibleFaces:
@@ -189,12 +189,12 @@ def union(a: Bsp | MeshLike, b: Bsp | MeshLike, *, flush: float | None = None) -
 
 
 def intersection(a: Bsp | MeshLike, b: Bsp | MeshLike, *, flush: float | None = None) -> Mesh | None:
-    """What is in both solids. See `union`."""
+    """The closed surface of what is in both solids. The arguments are those of `union`."""
     return combine("intersection", a, b, flush)
 
 
 def difference(a: Bsp | MeshLike, b: Bsp | MeshLike, *, flush: float | None = None) -> Mesh | None:
-    """What is in `a` and not in `b`. See `union`."""
+    """The closed surface of what is in `a` and not in `b`. The arguments are those of `union`."""
     return combine("difference", a, b, flush)
 
 

@@ -42,7 +42,7 @@ class Table(dict[str, NDArray[Any]]):
 
 
 def table_of_json(text: str) -> Table:
-    """An empty cell among numbers becomes NaN."""
+    """Makes a table from a JSON array of rows. An empty cell among numbers becomes NaN."""
     rows = json.loads(text)
 
     def column(name: str) -> NDArray[Any]:
@@ -57,7 +57,7 @@ def table_of_json(text: str) -> Table:
 
 @dataclass(eq=False, repr=False)
 class Answer(Stored):
-    """Fields that are arrays with a row for each input, or plain values if there was one input."""
+    """A result whose fields are arrays with a row for each input, or plain values if there was one input."""
 
     def _is_single(self) -> bool:
         return np.ndim(next(iter(vars(self).values()))) == 0
@@ -72,7 +72,7 @@ class Answer(Stored):
                 yield from ((f"{name}_{'xyz'[at] if is_spatial else at}", column[:, at]) for at in range(column.shape[1]))
 
     def table(self) -> Table:
-        """Its fields as columns. A point takes three, such as `point_a_x`."""
+        """The result's fields as columns. A point takes three, such as `point_a_x`."""
         return Table(self._columns())
 
     def __bool__(self) -> bool:
@@ -91,7 +91,7 @@ class Answer(Stored):
 
 @dataclass(eq=False, repr=False)
 class Listing(Answer):
-    """Fields that are arrays with a row for each thing that was found. It is false if nothing was."""
+    """A result whose fields are arrays with a row for each thing that was found. It is false if nothing was."""
 
     def __len__(self) -> int:
         return len(next(iter(vars(self).values())))
@@ -108,7 +108,7 @@ class Page(Stored):
     """The whole page."""
 
     def save(self, path: FilePath) -> None:
-        """Writes it, to be opened in a browser. An earlier file is replaced only once the new one is whole."""
+        """Writes the page, to be opened in a browser. An earlier file is replaced only once the new one is whole."""
         _native.save_page(path, self.html)
 
     def __repr__(self) -> str:
@@ -119,7 +119,7 @@ class Page(Stored):
 
 
 class Viewable(Stored, ABC):
-    """Jupyter shows it in the viewer."""
+    """An object that Jupyter shows in the 3D viewer."""
 
     @abstractmethod
     def view(self) -> Page:

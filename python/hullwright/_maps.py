@@ -18,20 +18,20 @@ from ._mesh import Mesh
 
 @dataclass(eq=False, repr=False)
 class Terrain(Viewable):
-    """A height map's triangles. It serves as a mesh."""
+    """The triangles of a height map. Any function that takes a mesh takes a terrain."""
 
     vertices: Floats
-    """Those of the ground are samples."""
+    """The mesh's vertices. Each vertex of the ground is a sample of the map."""
     faces: Indices
-    """The ground's, which face up, and then those of any walls and underside."""
+    """The ground's triangles, which face up, followed by those of any walls and underside."""
     ground_faces: int
-    """How many are the ground's."""
+    """How many of `faces` belong to the ground."""
     error: float
-    """A proven bound on the height error at every sample under it. It is at most the one that was asked for."""
+    """A proven bound on the height error at every sample under the mesh. It is at most the error that was asked for."""
     missing_samples: int
     """How many samples have no data."""
     stray_samples: int
-    """How many have data but are left out, as too few of their neighbours do to make a triangle."""
+    """How many samples have data but are left out, because too few of their neighbours have data to make a triangle."""
 
     @cached_property
     def mesh(self) -> Mesh:
@@ -39,7 +39,7 @@ class Terrain(Viewable):
         return Mesh(self.vertices, self.faces, name="terrain")
 
     def view(self) -> Page:
-        """A page that shows it in 3D."""
+        """A page that shows the terrain in 3D."""
         return self.mesh.view()
 
     def _shown_faces(self) -> int:
@@ -63,14 +63,14 @@ def terrain(
     """Meshes a height map with no cracks, and within `error` of every sample.
 
     Args:
-        heights: In rows, as in an image: the first column lies along x = 0, and the last row along y = 0.
+        heights: The samples in rows, as in an image: the first column lies along x = 0, and the last row along y = 0.
             A sample that is NaN or masked makes a hole. A path is read as by `load_heights`, and keeps its cell size.
         error: The most that the mesh may be above or below a sample, after scaling.
         cell: The distance between neighbouring samples, or those along x and y. The default is the file's, or else 1.
         no_data: A stored value that makes a hole.
         height_scale: Multiplies every height.
         base: Closes the mesh into a solid, with a flat underside at this height.
-        thin: Removes the vertices that the error does not need. Without it there are about twice as many, found sooner.
+        thin: Removes the vertices that the error does not need. Without it, the mesh is made sooner but has about twice as many.
         single_precision: Keeps the bound true once the vertices are rounded to `float32`, as in STL and GLB.
     """
     source: ArrayLike | _native.HeightMap
@@ -119,15 +119,15 @@ class Regions(Listing):
     """The leaves of a region quadtree, in pixels from the top left. Those at the map's edge may be cut short."""
 
     label: Indices
-    """Its commonest class."""
+    """The commonest class in the leaf."""
     row: Indices
-    """Its first row."""
+    """The leaf's first row."""
     column: Indices
-    """Its first column."""
+    """The leaf's first column."""
     height: Indices
-    """How many rows it has."""
+    """How many rows the leaf has."""
     width: Indices
-    """How many columns it has."""
+    """How many columns the leaf has."""
 
 
 @dataclass(eq=False, repr=False)
@@ -135,9 +135,9 @@ class Obstacles(Listing):
     """Upright boxes that stand on z = 0."""
 
     size: Floats
-    """The lengths of its sides, for `Model.box`."""
+    """The lengths of the box's sides, as `Model.box` takes them."""
     pose: Floats
-    """The pose of its centre."""
+    """The pose of the box's centre."""
 
 
 class ClassMap(Stored):
@@ -179,7 +179,7 @@ class ClassMap(Stored):
         return made
 
     def _label_by_value(self, names: list[str]) -> None:
-        """Takes labels that are places in `names`. Classes that are no numbers get labels above all that are."""
+        """Replaces labels that index `names` by each class's own number. Other classes get labels above all those numbers."""
         numbers = {name: int(name) for name in names if name.lstrip("-").isdecimal()}
         spare = count(max(numbers.values(), default=-1) + 1)
         self.names = {numbers[name] if name in numbers else next(spare): name for name in names}
@@ -193,13 +193,13 @@ class ClassMap(Stored):
             self._label_by_value(names)
 
     def regions(self, purity: float = 1.0) -> Regions:
-        """Quarters it until one class has the share `purity` of each square. With 1, nothing is lost."""
+        """Splits the map into quarters until one class has the share `purity` of each square. With 1, nothing is lost."""
         return Regions(*_native.quadtree(self.labels, purity))
 
     def obstacles(self, solid: int | np.integer[Any] | str | Iterable[int | np.integer[Any] | str], height: float = 1.0) -> Obstacles:
         """Boxes that cover exactly the pixels of the `solid` classes, by number or by name. A straight wall is one box.
 
-        A map from a file must have at least one of them.
+        A map from a file must have at least one of those classes.
         """
         if self._unknown_cell:
             raise ValueError(self._unknown_cell)

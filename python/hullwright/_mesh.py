@@ -16,7 +16,7 @@ from ._display import Listing, Page, Viewable
 
 
 class HasFaces(Protocol):
-    """Anything that serves as a mesh, such as a `trimesh.Trimesh` or a `Hull`."""
+    """Any object that can be used as a mesh, such as a `trimesh.Trimesh` or a `Hull`."""
 
     @property
     def vertices(self) -> Any:
@@ -35,13 +35,13 @@ class Defects(Listing):
     """The kinds of defect that a mesh has. It is false for a clean solid."""
 
     kind: Texts
-    """Such as "boundary_edges", "non_manifold_edges", "self_intersecting_faces" or "flipped_faces"."""
+    """The kind of defect, such as "boundary_edges", "non_manifold_edges", "self_intersecting_faces" or "flipped_faces"."""
     count: Indices
-    """How many edges, vertices or faces have it."""
+    """How many edges, vertices or faces have the defect."""
     face: Indices
-    """One face that has it."""
+    """One face that has the defect."""
     point: Floats
-    """A place there."""
+    """A point where that face has the defect."""
 
 
 @dataclass(eq=False, repr=False)
@@ -49,13 +49,13 @@ class Shells(Listing):
     """A mesh's connected sets of faces."""
 
     kind: Texts
-    """One of "material", "cavity", and "surface" for one that is wide open and so has no inside."""
+    """What the shell bounds: "material" or "cavity". A wide-open shell has no inside, and is a "surface"."""
     first_face: Indices
-    """Its lowest face."""
+    """The lowest number among the shell's faces."""
     faces: Indices
-    """How many it has."""
+    """How many faces the shell has."""
     volume: Floats
-    """Negative for a cavity, and 0 for a surface."""
+    """The volume that the shell encloses. It is negative for a cavity, and 0 for a surface."""
 
 
 @dataclass(eq=False)
@@ -63,13 +63,13 @@ class Edges(Stored):
     """The edges of each face, from each corner to the next. Both arrays have the shape (faces, 3)."""
 
     kind: Texts
-    """One of "convex", "flat", "reflex", "boundary", "non_manifold" and "miswound"."""
+    """The kind of each edge: "convex", "flat", "reflex", "boundary", "non_manifold" or "miswound"."""
     neighbour: Indices
-    """The face beyond it, or -1 unless the edge is convex or flat, since no patch grows over the others."""
+    """The face beyond each convex or flat edge. It is -1 for other edges, since no patch grows over them."""
 
 
 def polygons(faces: ArrayLike | Sequence[Sequence[int]], vertex_count: int) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
-    """All the corners in turn, and how many each face has."""
+    """Returns the corners of all faces in one array, and the number of corners that each face has."""
     _native.refuse_masked("faces", faces)
     try:
         array = np.asarray(faces)
@@ -93,11 +93,11 @@ class Mesh(Viewable):
         faces: The indices of each face's corners. Polygons are cut into triangles, and may differ in size.
         scale: Multiplies every coordinate.
         weld: Joins vertices at most this far apart, after scaling.
-        name: What tables, pages and exports call it.
+        name: The mesh's name in tables, pages and exports.
     """
 
     name: str
-    """What tables, pages and exports call it."""
+    """The mesh's name in tables, pages and exports."""
     _core: _native.Mesh
     _file: Path | None = None
 
@@ -133,7 +133,7 @@ class Mesh(Viewable):
     def load_parts(
         path: FilePath, *, scale: float = DEFAULTS["scale"], weld: float = DEFAULTS["weld"], allow_damage: bool = False
     ) -> "list[Mesh]":
-        """The objects of an OBJ file or the nodes of a glTF, each with its `name` and where it lies."""
+        """The objects of an OBJ file or the nodes of a glTF, as meshes that keep their names and their places."""
         options = _native.MeshOptions(scale=scale, weld=weld, allow_damage=allow_damage)
         return [announced(core, name, path) for name, core in _native.Mesh.load_parts(path, options)]
 
@@ -188,23 +188,23 @@ class Mesh(Viewable):
 
     @property
     def volume(self) -> float:
-        """The volume of its solid. Cavities do not count, and where shells overlap it counts once."""
+        """The volume of the mesh's solid. Cavities do not count, and an overlap of shells counts once."""
         volume, warnings = self._core.volume()
         warn(warnings, self.name)
         return volume
 
     @property
     def bounds(self) -> Floats:
-        """The lowest and the highest corner of its box."""
+        """The lowest and the highest corner of the bounding box."""
         return np.array(self._core.bounds())
 
     @property
     def diagonal(self) -> float:
-        """The length of its box's diagonal, of which tolerances are a share."""
+        """The length of the bounding box's diagonal. Tolerances are shares of this length."""
         return self._core.diagonal()
 
     def shells(self) -> Shells:
-        """Its connected parts, and which of them bound material."""
+        """Lists the mesh's connected parts, and says which of them bound material."""
         return Shells(*self._core.shells())
 
     def defects(self) -> Defects:
@@ -227,7 +227,7 @@ class Mesh(Viewable):
         return wrapped(self._core.filled(), self.name, self._file)
 
     def moved(self, pose: ArrayLike) -> "Mesh":
-        """The same faces in another place."""
+        """A copy of the mesh, moved by `pose`."""
         return wrapped(self._core.moved(pose), self.name, self._file)
 
     def save(self, path: FilePath) -> None:
@@ -235,7 +235,7 @@ class Mesh(Viewable):
         self._core.save(path)
 
     def view(self) -> Page:
-        """A page that shows it in 3D, with its defects and its convex patches."""
+        """A page that shows the mesh in 3D, with its defects and its convex patches."""
         return Page(self._model.view(self.name))
 
     @cached_property
@@ -256,7 +256,7 @@ class Mesh(Viewable):
 
 
 def wrapped(core: _native.Mesh, name: str, file: Path | None = None) -> Mesh:
-    """`file` is the one that it was made from, which no export of it may replace."""
+    """Wraps a native mesh. `file` is the mesh's source, which no export of it may replace."""
     mesh = Mesh.__new__(Mesh)
     mesh._core, mesh.name, mesh._file = core, name, file
     return mesh
@@ -269,19 +269,19 @@ def announced(core: _native.Mesh, name: str, path: FilePath | None) -> Mesh:
 
 @dataclass(eq=False, repr=False)
 class Hull(Viewable):
-    """A convex hull. It serves as a mesh. Its arrays are copies, so a change to them does not reach what is saved."""
+    """A convex hull, which can be used as a mesh. Its arrays are copies, so changing them does not change what is saved."""
 
     vertices: Floats
-    """Its corners, in the shape (n, 3)."""
+    """The hull's corners, in the shape (n, 3)."""
     faces: Indices
-    """Its triangles, counter-clockwise from outside. A flat hull has both sides, and a segment has none."""
+    """The hull's triangles, counter-clockwise from outside. A flat hull has both sides, and a segment has none."""
     volume: float
-    """The volume that it encloses."""
+    """The volume that the hull encloses."""
     neighbours: Sequence[int] = ()
-    """Among cells, those that share part of a side with it. Among approximate hulls, those whose boxes overlap its own."""
+    """For a cell, the cells that share part of a side with it. For an approximate hull, the hulls whose boxes overlap its own."""
 
     def view(self) -> Page:
-        """A page that shows it in 3D."""
+        """A page that shows the hull in 3D."""
         return Mesh(self.vertices, self.faces, name="hull").view()
 
     def _shown_faces(self) -> int:
@@ -292,5 +292,5 @@ class Hull(Viewable):
 
 
 def convex_hull(points: ArrayLike) -> Hull:
-    """The exact convex hull of points in the shape (n, 3). They may be flat, or in line."""
+    """The exact convex hull of points in the shape (n, 3). The points may lie in one plane, or on one line."""
     return Hull(*_native.convex_hull(points))

@@ -16,17 +16,17 @@ from ._patches import Decomposition, decomposition_of
 class Model(Viewable):
     """A shape with the hierarchy that makes its queries quick. Build it once: it never changes, and threads may share it.
 
-    No argument but the first changes a distance or a verdict.
+    Only `mesh` affects a distance or a verdict. The other arguments affect speed.
 
     Args:
         mesh: A mesh, or a `Decomposition` whose patches the hierarchy keeps together.
         split: Where the hierarchy is cut.
         leaves: Which convex hulls may settle a query before it reaches the triangles.
-        threads: For building it. The default is one for each core.
+        threads: The number of threads that build it. The default is one for each core.
     """
 
     name: str
-    """What pages call it."""
+    """The model's name in pages."""
     _core: _native.Model
 
     def __init__(
@@ -62,30 +62,30 @@ class Model(Viewable):
 
     @cached_property
     def mesh(self) -> Mesh:
-        """The mesh that the numbers of its faces and vertices refer to. A round primitive's is its axis: see `faceted`."""
+        """The mesh that face and vertex numbers refer to. For a round primitive this is only its axis: see `faceted`."""
         return wrapped(self._core.mesh(), self.name)
 
     @cached_property
     def pieces(self) -> Decomposition:
-        """The patches that `contacts` goes by: those that it was given, or else the default ones."""
+        """The patches that `contacts` uses: those that the model was given, or else the default ones."""
         return decomposition_of(self._core.patches(), self.name, DEFAULTS["tolerance"])
 
     @property
     def bounds(self) -> Floats:
-        """The lowest and the highest corner of its box, in its own frame."""
+        """The lowest and the highest corner of the bounding box, in the model's own frame."""
         return np.array(self._core.bounds())
 
     @property
     def nbytes(self) -> int:
-        """The memory that it holds, its mesh included."""
+        """The bytes of memory that the model holds, including its mesh."""
         return self._core.memory_bytes()
 
     def faceted(self, segments: int = DEFAULTS["segments"]) -> Mesh:
-        """Its surface as a mesh. A round primitive gets about so many sides, and at most 1,024."""
+        """The model's surface as a mesh. A round primitive gets `segments` sides, rounded up to a multiple of 4 and at most 1,024."""
         return wrapped(self._core.faceted(segments), self.name)
 
     def view(self) -> Page:
-        """A page that shows it in 3D, with its hierarchy."""
+        """A page that shows the model in 3D, with its hierarchy."""
         return Page(self._core.view(self.name))
 
     def _shown_faces(self) -> int:
@@ -113,6 +113,6 @@ def as_model(shape: ModelLike) -> Model:
 
 
 def core_of(shape: ModelLike) -> _native.Model:
-    """A `Mesh` keeps its model. Any other kind of mesh is built anew for each call."""
-    # Asking for the exact type spares the slow test of an abstract base class.
+    """Returns the native model. A `Mesh` keeps its model, but any other kind of mesh is built anew for each call."""
+    # Testing the exact type avoids the slow `isinstance` of an abstract base class.
     return shape._core if type(shape) is Model else as_model(shape)._core

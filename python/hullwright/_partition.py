@@ -21,24 +21,24 @@ class Nodes(Listing):
     """The regions of all layers, from the finest. The root is the last."""
 
     node: Indices
-    """Its number."""
+    """The region's number."""
     parent: Indices
-    """The region of the next layer that it was merged into. The root has -1."""
+    """The region of the next layer that this one was merged into. The root has -1."""
     layer: Indices
-    """Its layer."""
+    """The region's layer."""
     size: Indices
-    """How many members it has."""
+    """How many members the region has."""
     lowest_pass: Floats
-    """The least weight on its border. It is infinite if no edge leaves it."""
+    """The least weight on the region's border. It is infinite if no edge leaves the region."""
 
 
 class PartitionTree(Stored):
     """Ever coarser partitions of a graph's vertices. Layer 0 is the watershed, and the last is one root.
 
     Args:
-        elements: How many vertices there are.
-        edges: The two ends of each, in the shape (n, 2).
-        weights: One for each edge. Borders form along the high ones.
+        elements: The number of vertices.
+        edges: The two ends of each edge, in the shape (n, 2).
+        weights: A weight for each edge. Borders form along the high weights.
     """
 
     def __init__(self, elements: int, edges: ArrayLike, weights: ArrayLike) -> None:
@@ -101,11 +101,14 @@ class PartitionTree(Stored):
         return int(self.nodes.layer[-1]) + 1
 
     def labels(self, layer: int) -> Indices:
-        """For each element, its region in `layer`, or the identified one below that has taken it. An image's keep its shape."""
+        """The region of each element in `layer`, or the identified region below it that holds the element.
+
+        For an image, the array has the image's shape.
+        """
         return self._core.labels(layer).reshape(self._shape)
 
     def members(self, node: SupportsIndex) -> Indices:
-        """Its elements, ascending, without those of any identified region below it."""
+        """The elements of a region in ascending order, without those of any identified region below it."""
         return self._core.members(node)
 
     def is_ancestor(self, above: SupportsIndex, below: SupportsIndex) -> bool:

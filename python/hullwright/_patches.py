@@ -28,29 +28,29 @@ class Heuristic(Stored):
     """
 
     order: SeedOrder
-    """Face numbers: each patch starts from the first that is still free. Faces left out come last, at random.
+    """A list of face numbers. Each patch starts from the first face that is still free. Faces left out come last, at random.
 
-    Or a function `order(mesh, rng)` that gives them. It is called for each trial, on several threads. If it
-    takes all its randomness from the NumPy generator `rng`, a seed repeats.
+    It may also be a function `order(mesh, rng)` that gives the list, and is called for each trial, on several threads. If it
+    takes all its randomness from the NumPy generator `rng`, the same seed gives the same pieces.
     """
     _: KW_ONLY
     name: str | None = None
-    """Its name in tables, of letters, digits, - and _. The default is the function's."""
+    """The heuristic's name in tables, made of letters, digits, - and _. The default is the function's name."""
     growth: Literal["breadth-first", "depth-first", "smallest-first"] = "breadth-first"
     """The order in which a patch tries the faces around it."""
     max_faces: int | None = None
-    """Stops each patch at this size."""
+    """The most faces that a patch may have."""
     refine: bool = False
     """Whether to merge neighbours and even out sizes at the end."""
     effort: float = 0.0
-    """Searches on for fewer pieces. 1 is the effort of the algorithm "fewest"."""
+    """How hard to search for fewer pieces afterwards. The algorithm "fewest" has an effort of 1."""
 
     def _label(self) -> str:
         own = getattr(self.order, "__name__", "")
         return self.name or (own if re.fullmatch(r"[\w-]+", own, re.ASCII) else "heuristic")
 
     def _method(self, known: list[Mesh], name: str) -> _native.Method:
-        """The function gets the user's own object for a mesh that is `known`."""
+        """Makes the native method. For a mesh in `known`, the user's function gets the user's own `Mesh` object."""
         meshes = {mesh._core.address(): mesh for mesh in known}
 
         def priorities(core: _native.Mesh, seed: int) -> Floats:
@@ -74,9 +74,9 @@ class Faults(Listing):
     piece: Indices
     """The piece at fault."""
     face: Indices
-    """The face that shows it."""
+    """A face where the fault shows."""
     rule: Texts
-    """One of "disconnected", "crosses_reflex_edge", "dented" and "entered"."""
+    """The rule that is broken: "disconnected", "crosses_reflex_edge", "dented" or "entered"."""
 
 
 class Decomposition(Viewable):
@@ -84,8 +84,8 @@ class Decomposition(Viewable):
 
     Args:
         mesh: The mesh.
-        labels: A whole number for each face. Those with equal labels form a patch, valid or not: see `faults`.
-        tolerance: What `faults` judges by, as a share of the diagonal.
+        labels: A whole number for each face. Faces with equal labels form a patch, valid or not: see `faults`.
+        tolerance: The tolerance that `faults` uses, as a share of the diagonal.
     """
 
     tolerance: float

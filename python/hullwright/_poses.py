@@ -8,7 +8,7 @@ from ._base import FilePath, Floats, as_array
 
 
 def make_poses(translations: ArrayLike, quaternions: ArrayLike = (0, 0, 0, 1)) -> Floats:
-    """Rows of `tx, ty, tz, qx, qy, qz, qw`. Either argument may be one row, which then goes with each of the other's.
+    """Makes rows of `tx, ty, tz, qx, qy, qz, qw`. Either argument may be a single row, which is then used in every pose.
 
     A quaternion has its scalar last, as in SciPy, ROS and Pinocchio. MuJoCo and FCL put it first.
     """

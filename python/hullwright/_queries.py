@@ -25,12 +25,12 @@ def distance(
 
     Args:
         a: A `Model`. A mesh will do, but only a `Mesh` keeps its model for the next call.
-        b: The other.
+        b: The other model.
         poses: Where B is, in the shape (n, 7) or (n, 4, 4). A row of seven is `tx, ty, tz, qx, qy, qz, qw`.
             One pose, or a translation of three numbers, gives plain values in place of arrays.
-        pose_a: Where A is: one pose, or as many.
+        pose_a: Where A is: one pose, or as many as `poses` has.
         abs_error: Stops once `distance` and `lower_bound` differ by at most this.
-        rel_error: Stops once they differ by at most this share of the lower one.
+        rel_error: Stops once those two differ by at most this share of the lower one.
         max_distance: Searches no farther, which is quicker. Beyond it the distance is infinite.
         surface: Treats meshes as surfaces. By default a closed one is solid, so what is inside it meets it.
         threads: The default is one for each core. The answers do not depend on it.
@@ -79,12 +79,12 @@ def depth(
 ) -> Depth:
     """Whether two models are apart, touching or overlapping, and the shortest move of B that was found to free it.
 
-    It is exact for convex models, and comes with a lower bound for others. Beside those of `distance`, it takes:
+    It is exact for convex models, and comes with a lower bound for others. It takes the arguments of `distance`, and these:
 
     Args:
         touch: Overlap up to this counts as touching. The default is what the meshes' rounding could cause.
         rel_error: Goes on until `depth` and `lower_bound` differ by at most this share of the lower one.
-        budget: The most moves to try for that.
+        budget: The most moves to try in reaching `rel_error`.
     """
     return Depth(*_native.depth(core_of(a), core_of(b), pose_a, poses, surface, threads, touch, rel_error, budget))
 
@@ -119,14 +119,15 @@ def first_contact(
     surface: bool = False,
     threads: int | None = None,
 ) -> FirstContact:
-    """When two models first meet, as B goes from the poses `start` to `end`. It is never late, and misses nothing.
+    """When two models first meet, as B goes from the poses `start` to `end`. The time is never late, and no contact is missed.
 
-    A model's origin moves in a straight line, and it turns about that at a steady rate. Beside those of `distance`, it takes:
+    A model's origin moves in a straight line, and the model turns about it at a steady rate.
+    It takes the arguments of `distance`, and these:
 
     Args:
         end_a: Where A goes from `pose_a`. By default it stays.
         within: The gap that counts as a hit.
-        max_steps: Gives up on a motion after about so many steps, with the time that is proven safe.
+        max_steps: Gives up on a motion after about this many steps, with the time that is proven safe.
     """
     return FirstContact(*_native.first_contact(core_of(a), core_of(b), pose_a, start, surface, threads, end_a, end, within, max_steps))
 

@@ -21,7 +21,7 @@ class Joints(Listing):
     name: Texts
     """The joint's name, with an ending such as "_x" if it has several values."""
     kind: Texts
-    """One of "revolute", "continuous", "prismatic", "planar", "floating" and "spherical"."""
+    """The joint's kind: "revolute", "continuous", "prismatic", "planar", "floating" or "spherical"."""
     limits: Floats
     """The least and the greatest value, which may be infinite. Queries answer for values past them too."""
 
@@ -33,9 +33,9 @@ class Collisions(Listing):
     row: Indices
     """The row of the joint values."""
     link_a: Texts
-    """The name of the one."""
+    """The name of the first link."""
     link_b: Texts
-    """The name of the other."""
+    """The name of the second link."""
 
 
 @dataclass(eq=False, repr=False)
@@ -43,17 +43,17 @@ class Clearance(Answer):
     """A robot's nearest pair of links. Each field has a row for each row of joint values, unless there was one."""
 
     distance: PerRow
-    """In a collision it is 0 or, if signed, minus the depth."""
+    """The distance between the links. In a collision it is 0, or minus the depth if `signed` was set."""
     link_a: PerRow
-    """The name of the one."""
+    """The name of the first link."""
     link_b: PerRow
-    """The name of the other."""
+    """The name of the second link."""
     point_a: Floats
-    """The closest point of the one, in the world."""
+    """The first link's closest point, in the world."""
     point_b: Floats
-    """That of the other."""
+    """The second link's closest point, in the world."""
     normal: Floats
-    """The unit vector along which the second would gain clearance fastest, or zero if no small move gains any."""
+    """The unit vector along which the second link would gain clearance fastest, or zero if no small move gains any."""
     gradient: Floats
     """The derivative of the distance by each joint value."""
 
@@ -63,30 +63,31 @@ class PathVerdict(Answer):
     """Whether a motion keeps its margin. Each field has a row for each motion, unless there was one."""
 
     clear: PerRow
-    """True only if that is proven."""
+    """Whether the motion is proven to keep its margin."""
     verdict: PerRow
-    """One of "clear", "breached", and "unproven" where a pair runs too near the margin to tell."""
+    """The verdict: "clear", "breached", or "unproven" where a pair runs too near the margin to tell."""
     fraction: PerRow
-    """How far along it first fails, from 0 to 1. It is NaN for a clear motion."""
+    """How far along the motion first fails, from 0 to 1. It is NaN for a clear motion."""
     link_a: PerRow
-    """The name of one link at fault, or None."""
+    """The name of the first link at fault, or None."""
     link_b: PerRow
-    """The name of the other."""
+    """The name of the second link at fault, or None."""
     distance: PerRow
-    """Their distance there."""
+    """The distance between those links at `fraction`."""
 
 
 class Robot(Viewable):
     """A robot's collision shapes, with any obstacles around it, and the pairs of them that are tested.
 
-    Those are all pairs but links that are rigidly joined, or parent and child. With no pair, a query is an error.
+    By default every pair is tested, except links that are rigidly joined, or are parent and child. A query on a robot
+    with no tested pair is an error.
 
     Queries take joint values in radians and metres, in the order of `joints`: one row, or many in the shape
     (n, joints). Named columns, as in a DataFrame or a dict, are read as those of a file are: by name, in any letter
     case, and in the unit that a name such as "turn (deg)" gives. Threads may share a robot that none of them changes.
 
     Args:
-        urdf: Its file.
+        urdf: The robot's URDF file.
         srdf: A file that enables and disables pairs, and may declare a virtual joint for `free_base`.
         package_paths: Where `package://` is sought first. Then come the folders above the file, and those of
             `ROS_PACKAGE_PATH` and `AMENT_PREFIX_PATH`.
@@ -114,12 +115,12 @@ class Robot(Viewable):
 
     @property
     def name(self) -> str:
-        """What its file calls it."""
+        """The robot's name in its file."""
         return self._core.name()
 
     @property
     def links(self) -> list[str]:
-        """Its own links, and then the held parts and the obstacles."""
+        """The names of the robot's own links, and then those of the held parts and the obstacles."""
         return self._core.links()
 
     @property
@@ -146,7 +147,7 @@ class Robot(Viewable):
         self._core.free_base()
 
     def lock(self, joint: str, values: ArrayLike = ()) -> None:
-        """Holds a joint still, at its origin or else at `values`. It leaves `joints`."""
+        """Holds a joint still, at its origin or else at `values`. The joint is then no longer in `joints`."""
         self._core.lock(joint, values)
 
     def add_obstacle(self, name: str, model: ModelLike, pose: ArrayLike | None = None) -> None:
@@ -160,7 +161,7 @@ class Robot(Viewable):
     def attach(self, link: str, name: str, model: ModelLike, pose: ArrayLike | None = None) -> None:
         """Fixes a part to a link, at `pose` in its frame.
 
-        It is tested against all but that link, what is rigidly joined to it, and the links below it. `ignore` leaves out more.
+        The part is not tested against that link, what is rigidly joined to it, or the links below it. `ignore` leaves out more.
         """
         self._core.attach(link, name, core_of(model), pose)
 
@@ -179,7 +180,7 @@ class Robot(Viewable):
         return rows
 
     def random_joints(self, count: int, *, seed: int = DEFAULTS["seed"]) -> Floats:
-        """So many rows of joint values, uniform within their limits. A length with no limits stays at 0."""
+        """Draws `count` rows of joint values, uniform within their limits. A length with no limits stays at 0."""
         return self._core.random_joints(count, seed)
 
     def link_poses(self, joints: ArrayLike) -> Floats:
@@ -194,7 +195,7 @@ class Robot(Viewable):
         return found
 
     def collisions(self, joints: ArrayLike, *, threads: int | None = None) -> Collisions:
-        """All the pairs that do."""
+        """Lists all the tested pairs that touch or overlap."""
         return Collisions(*self._core.collisions(joints, threads))
 
     def clearance(self, joints: ArrayLike, *, signed: bool = False, threads: int | None = None) -> Clearance:
@@ -209,17 +210,17 @@ class Robot(Viewable):
         return PathVerdict(*self._core.path(start, end, margin, threads))
 
     def sample_srdf(self, samples: int = DEFAULTS["samples"], *, seed: int = DEFAULTS["seed"]) -> str:
-        """The text of an SRDF that disables the pairs which collide at rest, or nearly always or never in so many random poses."""
+        """The text of an SRDF that disables each pair that collides at rest, nearly always, or never in `samples` random poses."""
         text, warnings = self._core.sample_srdf(samples, seed)
         warn(warnings, self.name)
         return text
 
     def view(self, joints: ArrayLike | None = None) -> Page:
-        """A page that plays it through rows of joint values, with a plot of its clearance. By default every joint is at 0."""
+        """A page that plays the robot through rows of joint values, with a plot of its clearance. By default every joint is at 0."""
         return Page(self._core.view(self.neutral_joints if joints is None else joints))
 
     def __copy__(self) -> "Robot":
-        """Obstacles that are added to the copy must not reach this one."""
+        """The copy is deep, so that obstacles added to it do not appear in the original."""
         return copy.deepcopy(self)
 
     def _shown_faces(self) -> int:

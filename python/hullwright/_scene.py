@@ -20,9 +20,9 @@ class Pairs(Listing):
     """Pairs of bodies."""
 
     a: Texts
-    """The name of the one."""
+    """The name of the first body."""
     b: Texts
-    """The name of the other."""
+    """The name of the second body."""
 
 
 @dataclass(eq=False, repr=False)
@@ -35,7 +35,7 @@ class Fits(Depth, Pairs):
     """Pairs of bodies, by the names `a` and `b`, each with the fields of a `Depth`. The deepest come first."""
 
     overlap_volume: Floats
-    """The volume that they share. It is NaN if they overlap and one has no inside."""
+    """The volume that the bodies share. It is NaN if they overlap and one has no inside."""
 
 
 @dataclass(eq=False, repr=False)
@@ -48,11 +48,11 @@ class BodyPoint(SurfacePoint):
     """A place on one of a scene's bodies."""
 
     body: PerRow
-    """Its name, or None."""
+    """The body's name, or None if no body was found."""
 
 
 class PairQueries:
-    """What is asked alike of a scene and of a scene file."""
+    """The queries that a scene and a scene file share."""
 
     @property
     def _bodies_now(self) -> _native.Scene | _native.Playback:
@@ -80,15 +80,15 @@ class PairQueries:
     ) -> Fits:
         """The pairs that overlap, touch, or are at most `within` apart, as in the check of an assembly.
 
-        The default is a hundredth of the smaller body's diagonal. The other arguments are those of `depth`.
+        By default, `within` is a hundredth of the smaller body's diagonal. The other arguments are those of `depth`.
         """
         return Fits(*self._bodies_now.fits(within, touch, rel_error, budget))
 
 
 class Scene(PairQueries, Viewable):
-    """Named bodies, each a model in a pose. An octree finds the close pairs, and all cores settle them.
+    """Named bodies, each a model in a pose. An octree finds the close pairs, and exact queries test them on all cores.
 
-    It is for one thread at a time.
+    Only one thread at a time may use a scene.
 
     Args:
         surface: Treats meshes as surfaces, with no inside.
@@ -114,7 +114,7 @@ class Scene(PairQueries, Viewable):
 
     @property
     def names(self) -> list[str]:
-        """Its bodies, in the order in which they were added."""
+        """The names of the bodies, in the order in which they were added."""
         return list(self._bodies)
 
     @property
@@ -123,7 +123,7 @@ class Scene(PairQueries, Viewable):
         return self._core.poses(self.names)
 
     def add(self, name: str, model: ModelLike, pose: ArrayLike | None = None, *, group: str | None = None) -> None:
-        """Adds a body. Many may share one `Model`. A `group` is for `ignore_groups`."""
+        """Adds a body. Many bodies may share one `Model`. Its `group` is a name that `ignore_groups` takes."""
         model = as_model(model)
         self._core.add(name, model._core, pose, None if group is None else self._group(group))
         self._bodies[name] = model, group
@@ -163,7 +163,7 @@ class Scene(PairQueries, Viewable):
         return BodyPoint(*self._core.cast_ray(origins, directions))
 
     def view(self) -> Page:
-        """A page that shows it in 3D as it stands, and marks the closest pair."""
+        """A page that shows the scene in 3D as it stands, and marks the closest pair."""
         return Page(self._core.view())
 
     def _chosen(self, names: str | Iterable[str] | None) -> list[str]:

@@ -36,7 +36,7 @@ class ConvexSolids(Viewable):
 
     @property
     def error(self) -> float:
-        """A proven bound on how far they are from the solid, in the mesh's unit."""
+        """A proven bound on how far these solids are from the mesh's solid, in the mesh's unit."""
         return self._core.error()
 
     def to_mjcf(
@@ -64,8 +64,8 @@ class ConvexSolids(Viewable):
 
         Args:
             path: The file or folder.
-            density: In kilograms a cubic metre.
-            mass: In kilograms. It takes the place of the density.
+            density: The density, in kilograms per cubic metre.
+            mass: The mass, in kilograms. It takes the place of the density.
             free: Whether a joint lets the body fall.
             link_name: The body's name. The default is the mesh's, with `_body` after it.
             mesh_prefix: What a URDF puts before its meshes' paths, such as "package://arm/meshes".
@@ -82,7 +82,7 @@ class ConvexSolids(Viewable):
             self._core.save_folder(path, self._file)
 
     def view(self) -> Page:
-        """A page that shows them in 3D."""
+        """A page that shows the solids in 3D."""
         return Page(self._core.view(self._name))
 
     def _shown_faces(self) -> int:
@@ -146,10 +146,11 @@ def approximate(
     """Covers a solid with few convex hulls, and proves how far they swell beyond it.
 
     Args:
-        mesh: It need not be closed or clean. A wide-open one is a thin wall, unless it is `filled`.
-        error: The most swell: a length, or a share of the diagonal such as "2%". With no `max_hulls`, the default is "1%".
-        max_hulls: Alone, it asks for the least error with so many hulls. Beside `error`, it wins.
-        max_vertices: For each hull, from 8 up. The default is the engine's limit, or else 64.
+        mesh: The mesh, which need not be closed or clean. A wide-open mesh is a thin wall, unless it is `filled`.
+        error: How far a hull may be from the solid: a length, or a share of the diagonal such as "2%".
+            With no `max_hulls`, the default is "1%".
+        max_hulls: The most hulls. Alone, it asks for the least error with this count. With `error`, the count wins.
+        max_vertices: The most vertices of each hull, from 8 up. The default is the engine's limit, or else 64.
         engine: A physics engine, whose limits the hulls keep to.
         effort: Scales the work that the search may do.
         seed: The same seed gives the same hulls, on any number of threads.
@@ -221,11 +222,11 @@ class Certificate(Stored):
     error: float
     """The greater of `swell` and `gap`."""
     swell: float
-    """No point of a hull is farther from the solid."""
+    """No point of a hull is farther than this from the solid."""
     gap: float
-    """No point of the solid is farther from the hulls."""
+    """No point of the solid is farther than this from the hulls."""
     uncovered: Floats | None
-    """The worst point found that the hulls miss, if any."""
+    """The worst point of the solid that the hulls were found to miss, or None."""
 
 
 def certify(

@@ -52,7 +52,7 @@ def results_of(tables: list[tuple[str, str]], text: str, report: str, warnings: 
 
 
 def plain(value: object) -> object:
-    """A key's value in the built-in types that the library takes."""
+    """Converts a key's value to the built-in types that the library takes."""
     match value:
         case np.ndarray() | np.generic():
             return plain(value.tolist())
@@ -72,7 +72,7 @@ def unused(name: str, taken: Collection[str]) -> str:
 
 
 def listed_meshes(meshes: Any) -> tuple[list[str], dict[str, Mesh]]:
-    """The value of the key `models`, and those of them that are in memory."""
+    """Returns the names for the key `models`, and the meshes among them that are in memory."""
     if isinstance(meshes, Mapping):
         return list(meshes), {name: Mesh.of(mesh) for name, mesh in meshes.items()}
     is_one = isinstance(meshes, str) or hasattr(meshes, "faces") or not isinstance(meshes, Iterable)
@@ -84,7 +84,7 @@ def listed_meshes(meshes: Any) -> tuple[list[str], dict[str, Mesh]]:
 
 
 def listed_algorithms(algorithms: Any) -> tuple[list[str], dict[str, Heuristic]]:
-    """The built-in ones, and the user's own by name."""
+    """Returns the names of the built-in algorithms, and the user's own heuristics by name."""
     if isinstance(algorithms, Mapping):
         algorithms = [replace(it, name=name) if isinstance(it, Heuristic) else Heuristic(it, name=name) for name, it in algorithms.items()]
     elif isinstance(algorithms, np.ndarray) and algorithms.dtype.kind in "UO":
@@ -116,13 +116,14 @@ def trials(
     """Decomposes each mesh many times with each algorithm, and compares them.
 
     Args:
-        meshes: One, several, or several by name. A heuristic gets a `Mesh` that you give as that same object.
-        algorithms: Names from `ALGORITHMS`, and heuristics of your own as `decompose` takes them, which a dict may name.
+        meshes: One mesh, a list, or a dict by name. If you give a `Mesh`, a heuristic receives that same object.
+        algorithms: Names from `ALGORITHMS`, and heuristics of your own as `decompose` takes them. A dict names them.
             The default is "compact".
         n: The trials for each mesh and algorithm.
         seed: Each trial's seed derives from it, and is the same for every algorithm.
         output: A folder for the tables and the report. Work is saved as it goes, and the same call resumes it.
-            A heuristic is known there by its pieces for eight seeds, so after an edit that seldom shows, use a new folder.
+            The folder recognises a heuristic by its pieces for eight seeds. After an edit that seldom changes
+            the pieces, use a new folder.
         threads: The default is one for each core.
         **keys: Any other key of an experiment file, such as `tolerances=[0, 1e-3]`, `control="swift-bfs"`,
             or `queries="distance"` to time queries on the pieces.
@@ -154,7 +155,7 @@ def experiment(
     Args:
         file: The TOML file.
         output: A folder for the tables and the report. Work is saved as it goes, and the same call resumes it.
-        heuristics: Your own, to run beside the file's algorithms.
+        heuristics: Your own heuristics, to run beside the file's algorithms.
         threads: The default is one for each core.
     """
     built_in, own = listed_algorithms(heuristics)
