@@ -3,9 +3,10 @@
 //! Each workload is one that a single kernel dominates.
 
 use divan::Bencher;
+use hullwright::model::Leaves;
+use hullwright::query::InstructionSet;
 use hullwright::{
-    ConvexHull, InstructionSet, Leaves, Mesh, Model, ModelOptions, Point, Pose, Query,
-    QueryOptions, Random, Vector,
+    ConvexHull, Mesh, Model, ModelOptions, Point, Pose, Query, QueryOptions, Random, Vector,
 };
 
 fn main() {

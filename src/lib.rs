@@ -1,5 +1,5 @@
-//! Convex surface decomposition, exact proximity queries between non-convex meshes, and randomized
-//! experiments on both.
+//! Studies of convex decompositions, collision shapes with a proven error, and exact proximity
+//! queries between non-convex meshes.
 //!
 //! ```
 //! use hullwright::{Mesh, Model, Pose, Query};
@@ -14,21 +14,22 @@
 //! # Ok::<(), hullwright::FileError>(())
 //! ```
 //!
-//! | To | Start at |
-//! |---|---|
-//! | Read or make a mesh, and see its defects | [`Mesh`] |
-//! | Cut it into convex patches | [`Surface`], [`decompose`], [`Algorithm`], [`validate`] |
-//! | Try a heuristic of your own | [`Strategy`], [`trials`] |
-//! | Ask for distances, intersections or contacts | [`Model`], [`Query`], [`batch`] |
-//! | Find when moving models first meet | [`Query::first_contact`], [`Moving`] |
-//! | Follow many moving bodies | [`Scene`], [`Orthtree`] |
-//! | Cover a solid with a few hulls for a simulator | [`approximate`], [`certify_hulls`] |
-//! | Check a robot's poses and paths | [`Robot`], [`RobotQuery`] |
-//! | Segment an image, a mesh or any graph | [`PartitionTree`] |
-//! | Cut a solid into convex cells, or combine solids | [`SolidCells`], [`Bsp`] |
-//! | Mesh a height map within an error | [`terrain`], [`Grid`] |
-//! | Compress a map of classes, or make walls of one | [`RegionQuadtree`], [`ClassMap`] |
-//! | Cull what cannot be seen in a level | [`Bsp::portals`], [`VisibleSets`] |
+//! The items are grouped in modules. The most used ones are also at the root.
+//!
+//! | To | Start at | In |
+//! |---|---|---|
+//! | Read or make a mesh, and see its defects | [`Mesh`] | [`mesh`], [`shapes`], [`geom`] |
+//! | Cut it into convex patches | [`Surface`], [`decompose`], [`Algorithm`], [`validate`] | [`patches`] |
+//! | Try a heuristic of your own, or run a study | [`Strategy`], [`trials`], [`Study`] | [`experiment`] |
+//! | Segment an image, a mesh or any graph | [`PartitionTree`] | [`segment`] |
+//! | Cover a solid with a few hulls for a simulator | [`approximate`], [`certify_hulls`] | [`cover`] |
+//! | Cut a solid into convex cells, or combine solids | [`SolidCells`], [`Bsp`] | [`solid`] |
+//! | Mesh a height map, or make walls of a map of classes | [`terrain`], [`Grid`], [`RegionQuadtree`], [`ClassMap`] | [`maps`] |
+//! | Ask for distances, depths, contacts or times of contact | [`Model`], [`Query`], [`Moving`], [`batch`] | [`model`], [`query`] |
+//! | Follow many moving bodies | [`Scene`], [`Orthtree`] | [`scene`] |
+//! | Check a robot's poses and paths | [`Robot`], [`RobotQuery`] | [`robot`] |
+//! | Cull what cannot be seen in a level | [`Bsp::portals`], [`VisibleSets`] | [`visibility`] |
+//! | Read other files, show a result in 3D, or warn your users | [`FileError`], [`View`] | [`io`], [`view`], [`notices`] |
 //!
 //! A decomposition changes a query's speed, never a distance or a verdict. The same seed gives the
 //! same result, whatever the number of threads.
@@ -50,35 +51,39 @@
 
 #[cfg(feature = "cli")]
 mod cli;
-mod cover;
+pub mod cover;
 mod digits;
 #[cfg(feature = "experiments")]
-mod experiment;
-mod geom;
+pub mod experiment;
+#[cfg(feature = "experiments")]
+#[doc(hidden)]
+pub mod front;
+pub mod geom;
 #[cfg(feature = "files")]
-mod io;
-mod maps;
-mod mesh;
-mod model;
+pub mod io;
+pub mod maps;
+pub mod mesh;
+pub mod model;
+pub mod notices;
 mod options;
 #[cfg(feature = "parry")]
 mod parry;
-mod patches;
-mod query;
+pub mod patches;
+pub mod query;
 mod random;
 #[cfg(feature = "experiments")]
 mod report;
-mod robot;
-mod scene;
-mod segment;
-mod shapes;
-mod solid;
+pub mod robot;
+pub mod scene;
+pub mod segment;
+pub mod shapes;
+pub mod solid;
 #[cfg(feature = "experiments")]
 mod stats;
 mod suggest;
 #[cfg(feature = "experiments")]
-mod view;
-mod visibility;
+pub mod view;
+pub mod visibility;
 mod workers;
 
 pub use nalgebra;
@@ -87,78 +92,39 @@ pub use parry3d_f64;
 
 #[doc(hidden)]
 #[cfg(feature = "cli")]
-pub use cli::{command_line, command_line_with};
+pub use cli::command_line;
 pub use cover::{
-    ApproximateError, ApproximateOptions, Approximation, ErrorLimit, HullCertificate, Simulator,
-    approximate, certify_hulls, certify_hulls_within,
+    ApproximateError, ApproximateOptions, ErrorLimit, RigidBody, approximate, certify_hulls,
 };
-#[cfg(feature = "files")]
-pub use cover::{BadMass, BodyOptions, LostCells, MassWarning, RigidBody};
 #[cfg(feature = "experiments")]
-pub use experiment::{
-    BadKey, KeyValue, Study, StudyBuilder, StudyError, StudyResults, Trial, trials,
+pub use experiment::{Study, trials};
+pub use geom::{
+    BadBounds, Bounds, ConvexHull, DEFAULT_TOLERANCE, Point, Pose, Vector, pose_from_numbers,
 };
-#[doc(hidden)]
-#[cfg(feature = "experiments")]
-pub use experiment::{Shard, Variant};
-pub use geom::ConvexSolid;
-pub use geom::hull::ConvexHull;
-pub use geom::tolerance::DEFAULT_TOLERANCE;
-pub use geom::{BadBounds, BadPose, Bounds, Point, Pose, Vector, pose_from_numbers};
 #[cfg(feature = "files")]
-pub use io::exports::save_hulls;
-#[cfg(feature = "files")]
-pub use io::robots::{CoveredMesh, JointColumn, RobotOptions, UpAxis, approximate_urdf};
-#[cfg(feature = "files")]
-pub use io::tables::columns::{BadColumns, find_columns, find_pose_columns};
-#[cfg(feature = "files")]
-pub use io::tables::poses::load_poses;
-#[cfg(feature = "files")]
-pub use io::{
-    FileError, FileErrorKind, HeightMap, Image, MeshFormat, load_hulls, save_page, sparing,
-};
-pub use maps::{
-    BadGrid, BadPurity, CellError, Class, ClassMap, Grid, Rectangle, RegionQuadtree, Terrain,
-    TerrainError, TerrainOptions, WallBox, terrain,
-};
-pub use mesh::{
-    Defect, DefectKind, FaceId, Inspection, Mesh, MeshError, MeshOptions, MeshWarning, Shell,
-    ShellKind,
-};
-pub use model::{Leaves, Model, ModelOptions, Posed, SplitRule};
-#[cfg(feature = "files")]
-pub use patches::Parts;
+pub use io::{FileError, MeshFormat, approximate_urdf};
+pub use maps::{BadGrid, ClassMap, Grid, RegionQuadtree, TerrainOptions, terrain};
+pub use mesh::{Mesh, MeshError, MeshOptions};
+pub use model::{Model, ModelOptions, Posed};
 pub use patches::{
-    Algorithm, Cutoff, DecomposeError, Decomposer, Decomposition, EdgeKind, Fault, Growth, Patch,
-    Plan, Rule, Strategy, Surface, decompose, validate,
+    Algorithm, DecomposeError, Decomposition, Parts, Plan, Strategy, Surface, decompose, validate,
 };
 pub use query::{
-    Coherence, Contact, Depth, DepthOptions, Feature, FirstContact, Fit, InstructionSet, MotionHit,
-    MotionOptions, Moving, PointProximity, Proximity, Query, QueryOptions, Relation, SurfaceHit,
-    Work, batch, batch_distance, batch_intersects,
+    Coherence, DepthOptions, FirstContact, Fit, MotionOptions, Moving, Query, QueryOptions, batch,
+    batch_distance, batch_intersects,
 };
 pub use random::{DEFAULT_SEED, Random};
 #[cfg(feature = "experiments")]
 pub use report::{FinishedExperiment, run_experiment};
-pub use robot::{
-    BadJoints, Breach, Clearance, Joint, JointKind, JointVariable, Link, LinkRole, LinkShape,
-    Mimic, PairClass, PairSample, PathVerdict, Quantity, Robot, RobotError, RobotQuery,
-    RobotWarning,
-};
-pub use scene::{
-    BodyId, ItemId, Octree, Orthtree, PairFit, Playback, Quadtree, Scene, SceneError, SceneWarning,
-    TreeOptions, UnknownBody,
-};
-pub use segment::{GraphError, PartitionTree, RegionId};
-pub use solid::{
-    Bsp, BspOptions, CellOptions, Impact, Location, Operation, SolidCells, SolidError, Span,
-    Splitter, Transition,
-};
+pub use robot::{Joint, JointKind, Link, Robot, RobotQuery};
+pub use scene::{Octree, Orthtree, Playback, Quadtree, Scene, SceneError};
+pub use segment::{GraphError, PartitionTree};
+pub use solid::{Bsp, CellOptions, Location, Operation, SolidCells, SolidError};
 #[cfg(feature = "experiments")]
 pub use stats::Estimate;
 #[cfg(feature = "experiments")]
-pub use view::{View, ViewError};
-pub use visibility::{Portal, Survey, VisibilityOptions, VisibleSets};
+pub use view::View;
+pub use visibility::{VisibilityOptions, VisibleSets};
 pub use workers::Workers;
 
 #[cfg(all(doctest, feature = "cli"))]

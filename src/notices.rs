@@ -63,7 +63,9 @@ pub enum Notice {
     #[error("the eye is inside the solid, so it sees nothing")]
     EyeInSolid,
     /// An eye is outside the space in which lines of sight are followed.
-    #[error("the eye is outside the mesh's box, so only faces that look away or are sealed off are left out")]
+    #[error(
+        "the eye is outside the mesh's box, so only faces that look away or are sealed off are left out"
+    )]
     EyeOutsideBox,
     /// This many of a robot's obstacles and held parts have thin walls, such as this one.
     #[error("obstacles and held parts with thin walls, which have no inside: {0}, such as {1}")]
@@ -84,7 +86,9 @@ pub enum Notice {
     #[error("these links collide in every row: {}", some_of(.0))]
     CollideInEveryRow(Vec<String>),
     /// A sample disables these two links, which collided in only this many of this many poses.
-    #[error("{0} with {1} is disabled as it collides at rest, but it did in only {2} of {3} samples; unless they are built to touch, remove its line")]
+    #[error(
+        "{0} with {1} is disabled as it collides at rest, but it did in only {2} of {3} samples; unless they are built to touch, remove its line"
+    )]
     DisabledAtRest(String, String, usize, usize),
     /// In a table, this joint is past these limits in this many rows, first with this value in this row.
     #[error("{}: {} is past its limits of {} to {} in {} row(s), such as {} in row {}", .0, .1, significant(.2[0], 4), significant(.2[1], 4), .3, significant(*.4, 4), .5)]
@@ -190,7 +194,8 @@ impl Robot {
             for shape in meshes.filter(|shape| seen.insert(std::sync::Arc::as_ptr(&shape.model))) {
                 let name = if shape.source.is_empty() { &link.name } else { &shape.source };
                 notices.extend(shape.model.mesh().input_notices(name));
-                let is_solid = link.role == LinkRole::Own || !shape.model.mesh().solid().has_surfaces();
+                let is_solid =
+                    link.role == LinkRole::Own || !shape.model.mesh().solid().has_surfaces();
                 thin.extend((!is_solid && !options.surface).then_some(&link.name));
             }
         }
@@ -213,7 +218,11 @@ impl Robot {
     }
 
     /// Says what would give all these `rows` of joint values the same verdict.
-    pub fn row_notices(&self, rows: &[Vec<f64>], options: &QueryOptions) -> Result<Vec<Notice>, BadJoints> {
+    pub fn row_notices(
+        &self,
+        rows: &[Vec<f64>],
+        options: &QueryOptions,
+    ) -> Result<Vec<Notice>, BadJoints> {
         if self.pairs().is_empty() {
             return Ok(vec![Notice::NoPairs]);
         }
@@ -235,7 +244,8 @@ impl Robot {
     /// Names the pairs that the SRDF of `sample` disables, though they are often apart.
     pub fn sample_notices(&self, sample: &PairSample) -> Vec<Notice> {
         let pairs = self.pairs().iter().zip(&sample.collisions).zip(&sample.classes);
-        let doubtful = pairs.filter(|&((&pair, _), &class)| class == PairClass::AtRest && self.are_own(pair));
+        let doubtful =
+            pairs.filter(|&((&pair, _), &class)| class == PairClass::AtRest && self.are_own(pair));
         let notice = |((&pair, &count), _)| {
             let [a, b] = self.names_of(pair).map(String::from);
             Notice::DisabledAtRest(a, b, count, sample.configurations)

@@ -3,6 +3,8 @@
 
 use std::sync::Arc;
 
+use hullwright::query::InstructionSet;
+use hullwright::solid::{BspOptions, Splitter};
 use hullwright::*;
 
 #[path = "suite/support/brute.rs"]

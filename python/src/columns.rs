@@ -1,7 +1,7 @@
 //! Arguments whose columns have names, and arguments with masked values. NumPy would silently
 //! drop both the names and the mask.
 
-use hullwright::{BadColumns, find_columns};
+use hullwright::front::{BadColumns, find_columns};
 use numpy::PyUntypedArray;
 use numpy::prelude::*;
 use pyo3::intern;

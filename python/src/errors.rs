@@ -2,7 +2,9 @@
 
 use std::fmt::Display;
 
-use hullwright::{FileError, FileErrorKind, MeshError, Notice};
+use hullwright::io::FileErrorKind;
+use hullwright::notices::Notice;
+use hullwright::{FileError, MeshError};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 

@@ -3,7 +3,9 @@
 
 use std::path::PathBuf;
 
-use hullwright::{MAX_COORDINATE, Point, Pose, find_pose_columns, pose_from_numbers, pose_numbers};
+use hullwright::front::find_pose_columns;
+use hullwright::geom::{MAX_COORDINATE, pose_numbers};
+use hullwright::{Point, Pose, pose_from_numbers};
 use numpy::prelude::*;
 use numpy::{PyArray1, PyArrayDyn};
 use pyo3::exceptions::{PyTypeError, PyValueError};
@@ -265,6 +267,6 @@ pub fn pose_matrices<'py>(given: &Any<'py>) -> PyResult<Any<'py>> {
 
 #[pyfunction]
 pub fn load_poses(py: Python<'_>, path: PathBuf) -> PyResult<Any<'_>> {
-    let poses = on_workers(py, None, || hullwright::load_poses(path))?.map_err(file_error)?;
+    let poses = on_workers(py, None, || hullwright::io::load_poses(path))?.map_err(file_error)?;
     Rows::all(py, &poses).vector(pose_numbers).only()
 }

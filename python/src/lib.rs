@@ -64,7 +64,7 @@ mod _native {
 
     #[pyfunction]
     fn save_page(py: Python<'_>, path: PathBuf, html: &str) -> PyResult<()> {
-        py.detach(|| hullwright::save_page(path, html)).map_err(crate::errors::file_error)
+        py.detach(|| hullwright::front::save_page(path, html)).map_err(crate::errors::file_error)
     }
 
     #[pyfunction]

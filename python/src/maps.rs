@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use hullwright::{self as hw, Class, ClassMap, Grid, RegionQuadtree, pose_numbers};
+use hullwright::geom::pose_numbers;
+use hullwright::maps::Class;
+use hullwright::{self as hw, ClassMap, Grid, RegionQuadtree};
 use numpy::{Element, PyArray1, PyArrayMethods};
 use pyo3::prelude::*;
 
@@ -24,13 +26,15 @@ type TerrainFields<'py> = (Any<'py>, Any<'py>, usize, f64, usize, usize);
 
 /// A map from a file, which knows the size of its cells.
 #[pyclass(frozen, module = "hullwright._native")]
-pub struct HeightMap(hw::HeightMap);
+pub struct HeightMap(hw::io::HeightMap);
 
 #[pymethods]
 impl HeightMap {
     #[new]
     fn load(py: Python<'_>, path: PathBuf, no_data: Option<f64>) -> PyResult<Self> {
-        on_workers(py, None, || hw::HeightMap::load(path, no_data))?.map(Self).map_err(file_error)
+        on_workers(py, None, || hw::io::HeightMap::load(path, no_data))?
+            .map(Self)
+            .map_err(file_error)
     }
 
     fn heights<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {

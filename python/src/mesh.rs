@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use hullwright::{self as hw, ConvexHull, MeshFormat, Notice, Point, Surface};
+use hullwright::notices::Notice;
+use hullwright::{self as hw, ConvexHull, MeshFormat, Point, Surface};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyType;

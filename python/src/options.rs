@@ -2,10 +2,14 @@
 
 use std::path::PathBuf;
 
+use hullwright::experiment::DEFAULT_TRIALS;
+use hullwright::io::UpAxis;
+use hullwright::model::{DEFAULT_SEGMENTS, Leaves, SplitRule};
+use hullwright::patches::Decomposer;
+use hullwright::robot::PairSample;
 use hullwright::{
-    self as hw, Algorithm, ApproximateOptions, CellOptions, DEFAULT_SEED, DEFAULT_SEGMENTS,
-    DEFAULT_TOLERANCE, DEFAULT_TRIALS, Decomposer, DepthOptions, ErrorLimit, Leaves, MotionOptions,
-    PairSample, SplitRule, UpAxis, VisibilityOptions,
+    self as hw, Algorithm, ApproximateOptions, CellOptions, DEFAULT_SEED, DEFAULT_TOLERANCE,
+    DepthOptions, ErrorLimit, MotionOptions, VisibilityOptions,
 };
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -15,7 +19,7 @@ use crate::errors::{above_zero, chosen, from_zero_up, invalid, whole};
 /// Gives the default of each setting, by the name that `_native.pyi` declares for it.
 #[pyfunction]
 pub fn defaults(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
-    let (mesh, tree) = (hw::MeshOptions::default(), hw::BspOptions::default());
+    let (mesh, tree) = (hw::MeshOptions::default(), hw::solid::BspOptions::default());
     let (terrain, all) = (hw::TerrainOptions::default(), PyDict::new(py));
     all.set_item("seed", DEFAULT_SEED)?;
     all.set_item("tolerance", DEFAULT_TOLERANCE)?;
@@ -30,7 +34,7 @@ pub fn defaults(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
     all.set_item("depth_budget", DepthOptions::default().budget)?;
     all.set_item("max_steps", MotionOptions::default().max_steps)?;
     all.set_item("hull_effort", ApproximateOptions::default().effort)?;
-    all.set_item("density", hw::BodyOptions::default().density)?;
+    all.set_item("density", hw::cover::BodyOptions::default().density)?;
     all.set_item("splitter", tree.splitter.to_string())?;
     all.set_item("cell_splitter", CellOptions::default().tree.splitter.to_string())?;
     all.set_item("max_cells", tree.max_cells)?;
@@ -56,14 +60,14 @@ impl MeshOptions {
 }
 
 #[pyclass(frozen, module = "hullwright._native")]
-pub struct BspOptions(pub hw::BspOptions);
+pub struct BspOptions(pub hw::solid::BspOptions);
 
 #[pymethods]
 impl BspOptions {
     #[new]
     #[pyo3(signature = (*, splitter, seed, max_cells))]
     fn new(splitter: &str, seed: i128, max_cells: i64) -> PyResult<Self> {
-        let options = hw::BspOptions::default().with_splitter(chosen(splitter)?);
+        let options = hw::solid::BspOptions::default().with_splitter(chosen(splitter)?);
         Ok(Self(
             options.with_seed(whole("seed", seed)?).with_max_cells(whole("max_cells", max_cells)?),
         ))
@@ -106,7 +110,7 @@ impl HullOptions {
 }
 
 #[pyclass(frozen, module = "hullwright._native")]
-pub struct BodyOptions(pub hw::BodyOptions);
+pub struct BodyOptions(pub hw::cover::BodyOptions);
 
 #[pymethods]
 impl BodyOptions {
@@ -119,7 +123,7 @@ impl BodyOptions {
         link_name: Option<String>,
         mesh_prefix: String,
     ) -> PyResult<Self> {
-        let options = hw::BodyOptions::default()
+        let options = hw::cover::BodyOptions::default()
             .with_density(above_zero("density", density)?)
             .with_mass(mass.map(|it| above_zero("mass", it)).transpose()?);
         Ok(Self(options.with_free(free).with_link_name(link_name).with_mesh_prefix(mesh_prefix)))
@@ -127,14 +131,14 @@ impl BodyOptions {
 }
 
 #[pyclass(frozen, module = "hullwright._native")]
-pub struct RobotOptions(pub hw::RobotOptions);
+pub struct RobotOptions(pub hw::io::RobotOptions);
 
 #[pymethods]
 impl RobotOptions {
     #[new]
     #[pyo3(signature = (*, package_paths, gltf_up, allow_damage))]
     fn new(package_paths: Vec<PathBuf>, gltf_up: &str, allow_damage: bool) -> PyResult<Self> {
-        let options = hw::RobotOptions::default().with_package_paths(package_paths);
+        let options = hw::io::RobotOptions::default().with_package_paths(package_paths);
         Ok(Self(options.with_gltf_up(chosen(gltf_up)?).with_allow_damage(allow_damage)))
     }
 }

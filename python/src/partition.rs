@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use hullwright::{self as hw, Image, RegionId};
+use hullwright::io::Image;
+use hullwright::segment::RegionId;
+use hullwright::{self as hw};
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 

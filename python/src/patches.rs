@@ -3,10 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use hullwright::{
-    self as hw, Algorithm, Cutoff, Decomposer, Decomposition, Growth, Parts, Plan, Random, Setting,
-    Strategy, Surface,
-};
+use hullwright::patches::{Cutoff, Decomposer, Growth, Setting};
+use hullwright::{self as hw, Algorithm, Decomposition, Parts, Plan, Random, Strategy, Surface};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
@@ -225,7 +223,7 @@ impl Patches {
     }
 
     fn save_table(&self, py: Python<'_>, path: PathBuf, input: Option<PathBuf>) -> PyResult<()> {
-        on_workers(py, None, || hw::sparing(input, || self.pieces.save(path, &self.mesh)))?
+        on_workers(py, None, || hw::io::sparing(input, || self.pieces.save(path, &self.mesh)))?
             .map_err(file_error)
     }
 
@@ -237,8 +235,9 @@ impl Patches {
         as_hulls: bool,
     ) -> PyResult<()> {
         let parts = if as_hulls { Parts::of_hulls } else { Parts::of_patches };
-        let save =
-            || parts(&self.mesh, &self.pieces).map(|parts| hw::sparing(input, || parts.save(path)));
+        let save = || {
+            parts(&self.mesh, &self.pieces).map(|parts| hw::io::sparing(input, || parts.save(path)))
+        };
         on_workers(py, None, save)?.map_err(invalid)?.map_err(file_error)
     }
 }

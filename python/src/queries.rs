@@ -3,10 +3,8 @@
 // Each query takes its arguments one by one, which is the quickest way to call it from Python.
 #![allow(clippy::too_many_arguments)]
 
-use hullwright::{
-    self as hw, Contact, Depth, Feature, FirstContact, MotionHit, Pose, Posed, Proximity, Query,
-    Relation,
-};
+use hullwright::query::{Contact, Depth, Feature, MotionHit, Proximity, Relation};
+use hullwright::{self as hw, FirstContact, Pose, Posed, Query};
 use pyo3::prelude::*;
 
 use crate::errors::{from_zero_up, invalid};

@@ -3,7 +3,9 @@
 use std::cell::RefCell;
 use std::path::PathBuf;
 
-use hullwright::{self as hw, BadJoints, Link, Notice, QueryOptions, Random, RobotQuery, View};
+use hullwright::notices::Notice;
+use hullwright::robot::BadJoints;
+use hullwright::{self as hw, Link, QueryOptions, Random, RobotQuery, View};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyType};
 
@@ -344,7 +346,7 @@ pub fn approximate_urdf(
     let options = &options.0;
     let covered =
         on_workers(py, threads, || hw::approximate_urdf(urdf, copy, &reading.0, options))?;
-    let fields = |hw::CoveredMesh { path, mesh, approximation, .. }| {
+    let fields = |hw::io::CoveredMesh { path, mesh, approximation, .. }| {
         let name = path.to_string_lossy();
         let read = mesh.warnings().iter().map(|it| Notice::Input(name.to_string(), it.clone()));
         let notices =

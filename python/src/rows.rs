@@ -2,7 +2,9 @@
 
 use std::fmt::Debug;
 
-use hullwright::{FaceId, Point, Relation, Vector};
+use hullwright::mesh::FaceId;
+use hullwright::query::Relation;
+use hullwright::{Point, Vector};
 use numpy::prelude::*;
 use numpy::{Element, PyArray1};
 use pyo3::prelude::*;

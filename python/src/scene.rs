@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use hullwright::geom::pose_numbers;
+use hullwright::query::Proximity;
+use hullwright::scene::{BodyId, PairFit, TreeOptions};
 use hullwright::{
-    self as hw, BodyId, Bounds, FirstContact, MeshOptions, Orthtree, PairFit, Pose, Proximity,
-    QueryOptions, TreeOptions, View, pose_numbers,
+    self as hw, Bounds, FirstContact, MeshOptions, Orthtree, Pose, QueryOptions, View,
 };
 use pyo3::prelude::*;
 

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use hullwright::{
-    self as hw, ApproximateOptions, Approximation, CellOptions, ConvexSolid, Parts, RigidBody,
-    SolidCells, View,
-};
+use hullwright::cover::Approximation;
+use hullwright::geom::ConvexSolid;
+use hullwright::{self as hw, ApproximateOptions, CellOptions, Parts, RigidBody, SolidCells, View};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
@@ -146,12 +145,12 @@ impl Solids {
     }
 
     fn save_parts(&self, py: Python<'_>, path: PathBuf, input: Option<PathBuf>) -> PyResult<()> {
-        on_workers(py, None, || hw::sparing(input, || Parts::of_cells(self.all()).save(path)))?
+        on_workers(py, None, || hw::io::sparing(input, || Parts::of_cells(self.all()).save(path)))?
             .map_err(file_error)
     }
 
     fn save_folder(&self, py: Python<'_>, path: PathBuf, input: Option<PathBuf>) -> PyResult<()> {
-        on_workers(py, None, || hw::sparing(input, || hw::save_hulls(path, self.all())))?
+        on_workers(py, None, || hw::io::sparing(input, || hw::io::save_hulls(path, self.all())))?
             .map_err(file_error)
     }
 
@@ -164,7 +163,7 @@ impl Solids {
         options: &BodyOptions,
     ) -> PyResult<Vec<String>> {
         let (saved, warnings) =
-            self.with_body(py, name, options, |body| hw::sparing(input, || body.save(path)))?;
+            self.with_body(py, name, options, |body| hw::io::sparing(input, || body.save(path)))?;
         saved.map(|()| warnings).map_err(file_error)
     }
 
@@ -209,6 +208,6 @@ pub fn certify_hulls(
 
 #[pyfunction]
 pub fn load_hulls(py: Python<'_>, path: PathBuf) -> PyResult<Vec<Any<'_>>> {
-    let hulls = on_workers(py, None, || hw::load_hulls(path))?.map_err(file_error)?;
+    let hulls = on_workers(py, None, || hw::io::load_hulls(path))?.map_err(file_error)?;
     hulls.iter().map(|points| point_array(py, points)).collect()
 }

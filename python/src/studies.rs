@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use hullwright::{BadKey, KeyValue, StudyBuilder, StudyError};
+use hullwright::experiment::{BadKey, KeyValue, StudyBuilder, StudyError};
 use pyo3::prelude::*;
 
 use crate::errors::{advised, file_error, invalid};

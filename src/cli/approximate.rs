@@ -10,16 +10,14 @@ use serde_json::json;
 use super::console::Console;
 use super::export::{BodyArgs, Target, is_folder};
 use super::meshes::{MeshArgs, note_thin_walls};
-use super::{Done, Failure};
-use crate::digits::bound_rounded_up;
-use crate::io::exports::{ExportFile, ExportFormat, HullFolder};
-use crate::io::writing::checksums::Checksums;
-use crate::io::{Problem, meshes_in, stem};
-use crate::random::DEFAULT_SEED;
-use crate::report::Sheet;
+use super::{Done, Failure, refused, refused_at};
+use crate::cover::{Approximation, Simulator};
+use crate::front::{
+    Checksums, ExportFormat, HullFolder, Row, Sheet, bound_rounded_up, bound_with_share, meshes_in,
+    row, stem,
+};
 use crate::{
-    ApproximateError, ApproximateOptions, Approximation, ErrorLimit, Mesh, Parts, RigidBody,
-    Simulator, approximate,
+    ApproximateError, ApproximateOptions, DEFAULT_SEED, ErrorLimit, Mesh, RigidBody, approximate,
 };
 
 /// Cover a solid with a few convex hulls, whose error is proven
@@ -180,7 +178,7 @@ impl Approximate {
                 listed_in.map(|folder| Checksums::read(folder)?.check([&file])).transpose()?;
                 let (figures, _) =
                     self.cover(name, output.as_deref(), &inputs, options, console)?;
-                listed_in.map(|folder| Checksums::read(folder)?.add(&file)).transpose()?;
+                listed_in.map(|folder| Checksums::read(folder)?.enter(&file)).transpose()?;
                 Ok(figures)
             };
             objects.push(match cover() {

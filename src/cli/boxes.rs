@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use super::console::{Console, Destination};
 use super::typed::from_zero_up;
-use super::{Done, Failure};
-use crate::io::tables::boxes::BoxFile;
-use crate::io::tables::records::{name_cell, row};
-use crate::{Bounds, ItemId, Orthtree, TreeOptions};
+use super::{Done, refused};
+use crate::front::{BoxFile, name_cell, numbers, row};
+use crate::scene::{ItemId, TreeOptions};
+use crate::{Bounds, Orthtree};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The tree of boxes")]

@@ -6,15 +6,12 @@ use super::console::{Console, Destination};
 use super::meshes::{MeshArgs, MeshDestination, note_thin_walls};
 use super::typed::{from_zero_up, parse_direction, parse_point, parse_pose};
 use super::visibility::{PvsArgs, VisibleArgs, write_portals};
-use super::{Done, Failure};
-use crate::io::meshes::primitives::primitive;
-use crate::io::tables::records::{Row, row};
+use super::{Done, Failure, refused, refused_at, solid_failure};
+use crate::front::{Row, primitive, row};
+use crate::mesh::FaceId;
 use crate::model::DEFAULT_SEGMENTS;
-use crate::random::DEFAULT_SEED;
-use crate::solid::DEFAULT_MOST_CELLS;
-use crate::{
-    Bsp, BspOptions, FaceId, Location, Mesh, Operation, Point, Pose, SolidError, Splitter, Vector,
-};
+use crate::solid::{BspOptions, Splitter};
+use crate::{Bsp, DEFAULT_SEED, Location, Mesh, Operation, Point, Pose, SolidError, Vector};
 
 pub(super) const FRAGMENT_COLUMNS: &str = "fragment,face,x,y,z";
 

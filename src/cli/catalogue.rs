@@ -7,10 +7,9 @@ use serde_json::json;
 
 use super::console::{Console, Destination};
 use super::meshes::MeshDestination;
-use super::{Cli, Done, Failure};
-use crate::Algorithm;
-use crate::report::Sheet;
-use crate::shapes;
+use super::{Cli, Done, refused};
+use crate::front::Sheet;
+use crate::{Algorithm, shapes};
 
 /// Write one of the project's own shapes as a mesh
 #[derive(clap::Args)]

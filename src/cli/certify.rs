@@ -6,8 +6,11 @@ use serde_json::json;
 
 use super::console::Console;
 use super::meshes::note_thin_walls;
-use super::{Done, Failure};
-use crate::{ErrorLimit, Mesh, certify_hulls, certify_hulls_within, load_hulls};
+use super::{Done, refused_at};
+use crate::cover::certify_hulls_within;
+use crate::front::bound_with_share;
+use crate::io::load_hulls;
+use crate::{ErrorLimit, Mesh, certify_hulls};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Hulls")]

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::console::Console;
-use super::{Done, Failure};
+use super::{Done, Failure, refused};
 
 #[derive(Clone, Copy, clap::Args)]
 pub(super) struct Check {

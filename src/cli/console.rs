@@ -7,12 +7,9 @@ use std::path::Path;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::Value;
 
-use super::{Done, Failure};
-use crate::io::is_part_of_a_mesh;
-use crate::io::tables::records::Row;
-use crate::io::tables::row_format::RowFormat;
-use crate::io::writing::Staged;
-use crate::report::Sheet;
+use super::{Done, Failure, refused, refused_at};
+use crate::front::{Row, RowFormat, Sheet, Staged, is_part_of_a_mesh};
+use crate::notices::Notice;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "General")]

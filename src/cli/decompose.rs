@@ -10,14 +10,11 @@ use super::decomposing::DecomposeArgs;
 use super::export::{BodyArgs, Target, is_for_simulators};
 use super::meshes::{MESH_HELP, MeshArgs, note_thin_walls};
 use super::solids::SolidArgs;
-use super::{Done, Failure};
-use crate::experiment::Variant;
-use crate::io::exports::ExportFormat;
-use crate::io::tables::pieces;
-use crate::io::{is_part_of_a_mesh, stem};
-use crate::patches::Parts;
+use super::{Done, refused, refused_at, solid_failure};
+use crate::front::{is_part_of_a_mesh, read_labels};
+use crate::patches::Fault;
 use crate::{
-    DEFAULT_TOLERANCE, Decomposition, Fault, Mesh, SolidCells, Surface, decompose, validate,
+    DEFAULT_TOLERANCE, Decomposition, RigidBody, SolidCells, Surface, decompose, validate,
 };
 
 /// `verify` lists this many faults.

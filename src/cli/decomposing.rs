@@ -1,9 +1,11 @@
 //! The flags that say how to decompose.
 
-use super::Failure;
 use super::console::Console;
-use crate::random::DEFAULT_SEED;
-use crate::{Algorithm, DEFAULT_TOLERANCE, Decomposer, StudyBuilder, Variant};
+use super::{Failure, refused};
+use crate::experiment::StudyBuilder;
+use crate::front::Variant;
+use crate::patches::{Decomposer, Setting};
+use crate::{Algorithm, DEFAULT_SEED, DEFAULT_TOLERANCE};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Decomposing")]

@@ -4,14 +4,15 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::Failure;
 use super::console::Console;
 use super::meshes::MeshArgs;
 use super::pair::ModelSource;
 use super::query::coordinates;
 use super::typed::from_zero_up;
-use crate::io::stem;
-use crate::{Depth, DepthOptions, Mesh, MeshFormat, PairFit};
+use super::{Failure, refused};
+use crate::front::stem;
+use crate::query::Depth;
+use crate::{DepthOptions, Mesh, MeshFormat};
 
 pub(super) const COLUMNS: &str = "relation,depth,move_x,move_y,move_z,depth_lower_bound,signed_distance,\
     ax,ay,az,bx,by,bz,nx,ny,nz,face_a,face_b";

@@ -5,11 +5,13 @@ use std::path::Path;
 
 use super::console::{Console, Destination};
 use super::typed::above_zero;
-use super::{Done, Failure, hint};
-use crate::io::exports::{ExportFile, ExportFormat};
-use crate::io::tables::records::{Row, row, to_csv};
-use crate::io::{Problem, Remedy, stem};
-use crate::{BodyOptions, ConvexSolid, LostCells, Mesh, Parts, RigidBody};
+use super::{Done, Failure, hint, refused_at};
+use crate::cover::{BodyOptions, LostCells};
+use crate::front::{
+    ExportFile, ExportFormat, HullFolder, Remedy, Row, has_extension, row, stem, to_csv,
+};
+use crate::geom::ConvexSolid;
+use crate::{Decomposition, Mesh, Parts, RigidBody};
 
 /// An output that has been opened, of the kind that its name selects.
 pub(super) enum Target<'a> {

@@ -7,10 +7,11 @@ use serde_json::json;
 use super::Done;
 use super::console::Console;
 use super::meshes::{MESH_HELP, MeshArgs};
-use crate::digits::significant;
-use crate::io::tables::records::{Row, plain, row};
-use crate::report::Sheet;
-use crate::{DEFAULT_TOLERANCE, Defect, EdgeKind, Shell, Surface};
+use crate::front::{Row, Sheet, plain, row, significant};
+use crate::mesh::{Defect, FaceId, Shell};
+use crate::notices::Notice;
+use crate::patches::EdgeKind;
+use crate::{DEFAULT_TOLERANCE, Point, Surface};
 
 /// The table lists this many shells. The JSON lists them all.
 const MOST_SHELLS_SHOWN: usize = 12;

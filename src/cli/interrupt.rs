@@ -4,7 +4,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 
-use crate::io::writing::draft;
+use crate::front::abandon_drafts;
 
 /// Removes half-written files when a fatal signal comes. The process still dies of the signal, so
 /// that a shell's loop stops too.

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::console::{Console, Destination};
 use super::{Done, Failure};
-use crate::io::{MeshWriter, load_model};
-use crate::{DEFAULT_TOLERANCE, FileError, Mesh, MeshOptions, ShellKind, Surface};
+use crate::front::MeshWriter;
+use crate::{FileError, Mesh, MeshOptions};
 
 pub(super) const MESH_HELP: &str =
     "A mesh file, a built-in model (spoon, cup, torus, gear, bracket), or SHAPE@DETAIL";

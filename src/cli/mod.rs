@@ -38,9 +38,12 @@ use std::path::Path;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::io::Remedy;
-use crate::io::writing::ledger;
-use crate::{BadJoints, BadKey, BadPose, DecomposeError, FileError, FileErrorKind};
+use crate::experiment::BadKey;
+use crate::front::{Problem, Remedy, start_ledger};
+use crate::geom::BadPose;
+use crate::io::FileErrorKind;
+use crate::robot::BadJoints;
+use crate::{DecomposeError, FileError, SolidError};
 use console::Console;
 
 /// The headings of `--help`, each with its commands.

@@ -8,7 +8,7 @@ use super::Done;
 use super::console::Console;
 use super::query::{Cases, QueryArgs, coordinates};
 use super::typed::{from_zero_up, parse_pose};
-use crate::io::tables::poses::{Case, PoseFile, between_poses};
+use crate::front::{Case, PoseFile, between_poses};
 use crate::{FileError, FirstContact, MotionOptions, Pose};
 
 pub(super) const COLUMNS: &str = "hits,time,undecided,ax,ay,az,bx,by,bz,nx,ny,nz,face_a,face_b";

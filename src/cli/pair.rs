@@ -2,16 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Failure;
 use super::console::Console;
 use super::decomposing::DecomposeArgs;
 use super::meshes::{MeshArgs, note_thin_walls};
-use crate::experiment::Variant;
-use crate::io::meshes::primitives::primitive;
-use crate::{
-    Decomposition, InstructionSet, Leaves, Mesh, Model, ModelOptions, QueryOptions, SplitRule,
-    Surface, decompose,
-};
+use super::{Failure, refused, refused_at};
+use crate::front::{Variant, primitive};
+use crate::model::{Leaves, SplitRule};
+use crate::query::InstructionSet;
+use crate::{Decomposition, Mesh, Model, ModelOptions, QueryOptions, Surface, decompose};
 
 #[derive(clap::Args)]
 pub(super) struct PairArgs {

@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Failure;
 use super::console::Console;
 use super::robot::{JointSource, Setup};
 use super::scene::ignore_pairs;
-use crate::io::{is_table, load_model, stem};
-use crate::view::Player;
-use crate::{Model, Playback, QueryOptions, Scene, TreeOptions};
+use super::{Failure, refused_at};
+use crate::QueryOptions;
+use crate::front::{Player, has_extension, is_table, stem};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Playing a robot")]

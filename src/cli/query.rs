@@ -9,9 +9,10 @@ use super::depth::{self, DepthArgs};
 use super::motion::MotionArgs;
 use super::pair::{ModelSource, PairArgs};
 use super::typed::{from_zero_up, parse_pose};
-use super::{Done, Failure};
-use crate::io::tables::poses::{Case, PoseFile};
-use crate::{Contact, Feature, FileError, Model, Point, Pose, Posed, Query, Relation, batch};
+use super::{Done, Failure, refused};
+use crate::front::{Case, PoseFile};
+use crate::query::{Contact, Feature, Proximity, Relation};
+use crate::{FileError, Model, Point, Pose, Query, batch};
 
 #[derive(clap::Subcommand)]
 pub(super) enum QueryCommand {

@@ -9,14 +9,13 @@ use serde_json::{Value, json};
 use super::console::{Console, Destination};
 use super::terrain::parse_cell;
 use super::typed::{above_zero, exactly};
-use super::{Done, Failure};
-use crate::digits::significant;
-use crate::io::tables::boxes::read_points;
-use crate::io::tables::records::{Row, name_cell, row};
-use crate::io::{has_extension, is_table, stem};
-use crate::maps::check_purity;
-use crate::report::Sheet;
-use crate::{CellError, Class, ClassMap, Rectangle, RegionQuadtree, WallBox};
+use super::{Done, Failure, refused_at};
+use crate::front::{
+    Row, Sheet, check_purity, has_extension, is_table, name_cell, read_points, row, significant,
+    stem,
+};
+use crate::maps::{CellError, Class, Rectangle, WallBox};
+use crate::{ClassMap, RegionQuadtree};
 
 /// The table lists only this many classes, since a photograph has one for nearly every pixel.
 const MOST_CLASSES_SHOWN: usize = 20;
@@ -208,7 +207,7 @@ fn leaf_row((leaf, (Rectangle { columns, rows, .. }, class)): (usize, (Rectangle
 }
 
 /// Gives a wall's row of the scene. Walls ignore each other, since they are meant to touch.
-fn wall_row((number, Obstacle { size, pose, .. }): (usize, Obstacle)) -> Row {
+fn wall_row((number, WallBox { size, pose, .. }): (usize, WallBox)) -> Row {
     let (model, turn) = (format!("box:{} {} {}", size.x, size.y, size.z), pose.rotation);
     row! { body: format!("wall_{number}"), model: model, group: WALLS, ignore: WALLS }
         .with_point("t", &pose.translation.vector.into())

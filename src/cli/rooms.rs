@@ -5,12 +5,10 @@ use std::path::PathBuf;
 use super::console::{Console, Destination};
 use super::meshes::MeshDestination;
 use super::typed::{exactly, from_zero_up};
-use super::{Done, Failure};
-use crate::Point;
-use crate::geom::cut::{DEFAULT_RATIO, DEFAULT_RETRIES};
-use crate::io::tables::records::{Row, row};
-use crate::random::DEFAULT_SEED;
-use crate::shapes::rooms::{FloorPlan, LEAST_SIDE, RoomOptions, WALL_HEIGHT};
+use super::{Done, refused, refused_at};
+use crate::front::{MeshWriter, Row, has_extension, row};
+use crate::shapes::{FloorPlan, LEAST_SIDE, RoomOptions};
+use crate::{DEFAULT_SEED, Point};
 
 const LONGEST_SIDE: usize = 1000;
 /// A walker is a capsule that fits a corridor. At this height, its foot is just above the floor.

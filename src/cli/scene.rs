@@ -12,14 +12,11 @@ use super::depth::{self, DepthArgs};
 use super::meshes::MeshArgs;
 use super::pair::ModelSource;
 use super::typed::{from_zero_up, parse_direction, parse_point};
-use super::{Done, Failure, motion};
-use crate::digits::significant;
-use crate::io::tables::records::{Row, name_cell, plain, row};
-use crate::io::tables::scenes::composed;
-use crate::{
-    BodyId, FaceId, ModelOptions, MotionOptions, Playback, Point, Proximity, QueryOptions, Scene,
-    Vector,
-};
+use super::{Done, Failure, motion, refused};
+use crate::front::{Row, composed, name_cell, row, significant};
+use crate::query::Proximity;
+use crate::scene::PairFit;
+use crate::{ModelOptions, MotionOptions, Playback, Point, QueryOptions, Scene, Vector};
 
 /// Find the bodies of a scene that intersect, frame by frame
 ///

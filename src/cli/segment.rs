@@ -7,16 +7,11 @@ use serde_json::json;
 use super::console::Console;
 use super::export::{Target, is_folder, is_for_simulators};
 use super::meshes::MeshArgs;
-use super::{Done, Failure};
-use crate::experiment::timing::timed;
-use crate::io::exports::ExportFormat;
-use crate::io::tables::pieces;
-use crate::io::tables::records::row;
-use crate::io::{Problem, stem};
-use crate::patches::Parts;
-use crate::report::Sheet;
-use crate::view::{save_image_layers, save_mesh_layers};
-use crate::{DEFAULT_TOLERANCE, Decomposition, Image, Mesh, PartitionTree, RegionId, Surface};
+use super::{Done, Failure, refused_at};
+use crate::front::{Sheet, has_extension, row, save_image_layers, save_mesh_layers, stem, timed};
+use crate::io::Image;
+use crate::segment::RegionId;
+use crate::{DEFAULT_TOLERANCE, Decomposition, PartitionTree, Surface};
 
 /// These extensions name images. The image reader refuses some of them, with its own message.
 const IMAGE_EXTENSIONS: [&str; 12] =

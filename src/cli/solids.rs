@@ -1,9 +1,9 @@
 //! The flags that say how to partition a solid.
 
 use super::decomposing::DecomposeArgs;
-use crate::{
-    BadKey, BspOptions, CellOptions, Mesh, SolidCells, SolidError, Splitter, StudyBuilder,
-};
+use crate::CellOptions;
+use crate::experiment::{BadKey, StudyBuilder};
+use crate::solid::{BspOptions, Splitter};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Solid cells")]

@@ -7,8 +7,9 @@ use super::console::Console;
 use super::decomposing::DecomposeArgs;
 use super::meshes::{MESH_HELP, MeshArgs};
 use super::solids::SolidArgs;
-use super::{Done, Failure};
-use crate::{Algorithm, Shard, Study, StudyBuilder, StudyError, StudyResults};
+use super::{Done, Failure, refused};
+use crate::experiment::{DEFAULT_TRIALS, Shard, StudyBuilder, StudyError, StudyResults};
+use crate::{Algorithm, Study};
 
 impl From<StudyError> for Failure {
     fn from(error: StudyError) -> Self {

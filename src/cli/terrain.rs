@@ -6,10 +6,11 @@ use serde_json::json;
 
 use super::console::{Console, Destination};
 use super::typed::{above_zero, from_zero_up};
-use super::{Done, Failure};
-use crate::digits::bound_rounded_up;
-use crate::io::{MeshWriter, Problem, has_extension, obj_records, stem};
-use crate::{HeightMap, Terrain, TerrainError, TerrainOptions};
+use super::{Done, Failure, refused_at};
+use crate::TerrainOptions;
+use crate::front::{MeshWriter, bound_rounded_up, has_extension, obj_records, stem};
+use crate::io::HeightMap;
+use crate::maps::{Terrain, TerrainError};
 
 /// Turn a height map into a mesh that is within an error of every sample
 ///

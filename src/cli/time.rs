@@ -8,15 +8,12 @@ use super::console::{Console, Destination};
 use super::pair::{ModelSource, PairArgs};
 use super::query::ErrorArgs;
 use super::typed::from_zero_up;
-use super::{Done, Failure};
-use crate::experiment::baseline;
-use crate::experiment::timing::{QueryKind, TimeRow, TimedQuery};
-use crate::experiment::workload::Workload;
-use crate::geom::pose_numbers;
-use crate::io::tables::poses::{Case, POSE_COLUMNS, PoseFile};
-use crate::io::tables::records::{self, Row};
-use crate::report::timed_sheet;
-use crate::{Model, Query, QueryOptions};
+use super::{Done, refused};
+use crate::Model;
+use crate::front::{
+    Case, PoseFile, QueryKind, Row, TimeRow, TimedQuery, Variant, Workload, time_parry, timed,
+    timed_sheet, to_csv,
+};
 
 /// Time queries between two models, on one thread
 ///
@@ -78,8 +75,9 @@ impl Time {
             return Err(refused("--parry compares meshes, not primitives"));
         }
         let (poses, motions) = (self.poses.as_deref(), self.motions.as_deref());
-        let file = poses.map(|path| PoseFile::open(path)?.with_distances().collect());
-        let file = file.or(motions.map(|path| MotionFile::open(path)?.with_times().collect()));
+        let file = poses.map(|path| PoseFile::open(path)?.with_answers().collect());
+        let file =
+            file.or(motions.map(|path| PoseFile::of_motions(path)?.with_answers().collect()));
         let mut cases: Vec<Case> = file.transpose()?.unwrap_or_default();
         let inputs = self.pair.inputs(poses.or(motions));
         let open = |path| Destination::open(path, &inputs);

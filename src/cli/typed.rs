@@ -1,7 +1,8 @@
 //! Numbers, points and poses as they are typed in flags.
 
-use crate::io::tables::poses::pose_from;
-use crate::{Point, Pose, Vector};
+use super::hint;
+use crate::front::{Problem, numbers};
+use crate::{Point, Pose, Vector, pose_from_numbers};
 
 pub(super) fn exactly<const N: usize>(typed: &str) -> Result<[f64; N], String> {
     let given = numbers(typed)?;
@@ -11,7 +12,7 @@ pub(super) fn exactly<const N: usize>(typed: &str) -> Result<[f64; N], String> {
 pub(super) fn parse_pose(typed: &str) -> Result<Pose, String> {
     pose_from_numbers(&numbers(typed)?)
         .map_err(Problem::from)
-        .map_err(|problem| format!("{problem}{}", super::hint(problem.remedy)))
+        .map_err(|problem| format!("{problem}{}", hint(problem.remedy)))
 }
 
 pub(super) fn parse_point(typed: &str) -> Result<Point, String> {

@@ -10,14 +10,10 @@ use super::play::PlayArgs;
 use super::solids::SolidArgs;
 use super::typed::parse_pose;
 use super::visibility::LevelArgs;
-use super::{Done, Failure};
-use crate::experiment::solid_name;
-use crate::io::stem;
-use crate::io::tables::poses::PoseFile;
-use crate::patches::Parts;
-use crate::view::Viewer;
+use super::{Done, Failure, refused_at, solid_failure};
+use crate::front::{PoseFile, Viewer, solid_name, stem};
 use crate::{
-    ApproximateOptions, Mesh, Model, ModelOptions, PartitionTree, Pose, QueryOptions, Surface,
+    Mesh, Model, ModelOptions, PartitionTree, Parts, Pose, QueryOptions, SolidCells, Surface,
     decompose,
 };
 

@@ -8,13 +8,13 @@ use super::bsp::{BspArgs, FRAGMENT_COLUMNS, fragment_rows};
 use super::console::{Console, Destination};
 use super::meshes::note_thin_walls;
 use super::typed::parse_point;
-use super::{Done, Failure};
-use crate::digits::significant;
-use crate::io::tables::records::row;
-use crate::io::{is_part_of_a_mesh, obj_records, stem};
-use crate::view::level_page;
-use crate::visibility::DEFAULT_BUDGET;
-use crate::{Bsp, BspOptions, Location, Mesh, Point, Portal, VisibilityOptions, VisibleSets};
+use super::{Done, Failure, refused_at, solid_failure};
+use crate::front::{
+    has_extension, is_part_of_a_mesh, level_page, obj_records, row, significant, stem,
+};
+use crate::solid::BspOptions;
+use crate::visibility::Portal;
+use crate::{Bsp, Mesh, Point, VisibilityOptions, VisibleSets};
 
 #[derive(clap::Args)]
 pub(super) struct BudgetArgs {

@@ -71,8 +71,7 @@ pub struct StudyResults {
 pub(crate) type Progress<'a> = &'a dyn Fn(usize, usize);
 
 impl StudyResults {
-    /// Runs everything in memory.
-    #[doc(hidden)]
+    /// Runs several studies in memory. `progress` gets the number of jobs done and the number in all.
     pub fn compute(experiments: &[Study], progress: Progress) -> Result<Self, FileError> {
         let (manifest, mut finished) = (fresh_manifest(experiments), Finished::new());
         run_jobs(experiments, &manifest, Shard::WHOLE, &mut finished, None, progress)?;
@@ -351,7 +350,6 @@ fn write_manifest(
 
 impl Study {
     /// Fails unless saving into `folder` would replace only earlier results of the `trials` command.
-    #[doc(hidden)]
     pub fn check_replaceable(&self, folder: &Path) -> Result<(), FileError> {
         writing::create_folder(folder)?;
         let manifest = fresh_manifest(std::slice::from_ref(self));

@@ -325,7 +325,8 @@ pub struct BadKey {
     pub cause: String,
     /// The system's reason, if the key names a file that could not be read.
     pub io: Option<std::io::ErrorKind>,
-    pub(crate) remedy: Option<Remedy>,
+    #[doc(hidden)]
+    pub remedy: Option<Remedy>,
 }
 
 impl BadKey {

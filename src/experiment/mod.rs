@@ -2,20 +2,20 @@
 //!
 //! A [`StudyBuilder`] collects keys, and checks them once to make a typed [`Study`]. The study's
 //! jobs give rows, which a result folder stores and the analysis summarises.
-//!
-//! Each module imports only from those that come before it in this table.
-//!
-//! | Modules | Job |
-//! |---|---|
-//! | `keys`, `design` | The keys of an experiment file, the kind that they select, and what all kinds share |
-//! | `trials`, `timing`, `workload`, `baseline`, `moving_boxes` | Measuring one decomposition or one query |
-//! | `rows`, `variant`, `models` | What a row of measurements says was measured, and on what |
-//! | `revisions`, `manifest`, `journal`, `shard`, `known_files` | What was run, what is done and what was written |
-//! | `command`, `method`, `job` | The ways to get patches, and the units of work |
-//! | `piece_counts`, `hull_counts`, `map_sizes`, `query_times`, `bsp_times`, `partition_times`, `scene_times`, `broad_phase_times` | One kind of study each: its settings, its jobs and the row that it writes |
-//! | `study`, `builder` | The typed study, and setting one up from a file or a program |
-//! | `ratios`, `predictors`, `analysis` | What the measurements show |
-//! | `compatibility`, `folder` | Running a study into a result folder |
+
+// Each module imports only from those that come before it in this table.
+//
+// | Modules | Job |
+// |---|---|
+// | `keys`, `design` | The keys of an experiment file, the kind that they select, and what all kinds share |
+// | `trials`, `timing`, `workload`, `baseline`, `moving_boxes` | Measuring one decomposition or one query |
+// | `rows`, `variant`, `models` | What a row of measurements says was measured, and on what |
+// | `revisions`, `manifest`, `journal`, `shard`, `known_files` | What was run, what is done and what was written |
+// | `command`, `method`, `job` | The ways to get patches, and the units of work |
+// | `piece_counts`, `hull_counts`, `map_sizes`, `query_times`, `bsp_times`, `partition_times`, `scene_times`, `broad_phase_times` | One kind of study each: its settings, its jobs and the row that it writes |
+// | `study`, `builder` | The typed study, and setting one up from a file or a program |
+// | `ratios`, `predictors`, `analysis` | What the measurements show |
+// | `compatibility`, `folder` | Running a study into a result folder |
 
 pub(crate) mod analysis;
 pub(crate) mod baseline;
@@ -37,7 +37,7 @@ mod method;
 mod models;
 mod moving_boxes;
 mod partition_times;
-mod piece_counts;
+pub(crate) mod piece_counts;
 pub(crate) mod predictors;
 mod query_times;
 pub(crate) mod ratios;
@@ -48,7 +48,7 @@ mod shard;
 mod study;
 pub(crate) mod timing;
 mod trials;
-mod variant;
+pub(crate) mod variant;
 pub(crate) mod workload;
 
 pub use builder::{StudyBuilder, StudyError};
@@ -59,4 +59,3 @@ pub use shard::Shard;
 pub use study::Study;
 pub(crate) use trials::SIZE_CLASSES;
 pub use trials::{DEFAULT_TRIALS, Trial, trials};
-pub use variant::Variant;

@@ -163,6 +163,6 @@ fn picture_row(model: &NamedMesh, variant: String, parts: &Parts) -> Row {
 }
 
 /// The name of a solid decomposition in the tables.
-pub(crate) fn solid_name(splitter: Splitter) -> String {
+pub fn solid_name(splitter: Splitter) -> String {
     if splitter == Splitter::ReflexFirst { "solid".into() } else { format!("solid {splitter}") }
 }

@@ -9,7 +9,6 @@ const WHOLE_JOURNAL: &str = "journal.jsonl";
 
 /// Part `index` of `count`, counted from 1. Each shard takes every `count`th job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[doc(hidden)]
 pub struct Shard {
     pub(super) index: usize,
     pub(super) count: usize,

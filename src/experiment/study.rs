@@ -39,10 +39,11 @@ enum Settings {
 }
 
 /// An experiment whose keys are checked and whose inputs are loaded, so that it is ready to run.
-/// A [`StudyBuilder`](crate::StudyBuilder) makes it.
+/// A [`StudyBuilder`](crate::experiment::StudyBuilder) makes it.
 ///
 /// ```
-/// use hullwright::{Mesh, Plan, Random, Strategy, StudyBuilder, Surface};
+/// use hullwright::experiment::StudyBuilder;
+/// use hullwright::{Mesh, Plan, Random, Strategy, Surface};
 ///
 /// struct LastFaceFirst;
 ///
@@ -64,7 +65,7 @@ enum Settings {
 ///     .with_strategy(LastFaceFirst)
 ///     .build()?;
 /// assert!(study.run(None)?.text().contains("last-first"));
-/// # Ok::<(), hullwright::StudyError>(())
+/// # Ok::<(), hullwright::experiment::StudyError>(())
 /// ```
 pub struct Study {
     design: Design,

@@ -5,7 +5,8 @@ use std::time::Instant;
 
 use serde::Serialize;
 
-use crate::io::tables::poses::{Case, POSE_COLUMNS, pose_numbers};
+use crate::geom::pose_numbers;
+use crate::io::tables::poses::{Case, POSE_COLUMNS};
 use crate::io::tables::records::Row;
 use crate::model::Model;
 use crate::query::{
@@ -27,7 +28,8 @@ const ENOUGH_SECONDS: f64 = 0.5;
 const SHORTEST_PASS_SECONDS: f64 = 0.05;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum QueryKind {
+#[doc(hidden)]
+pub enum QueryKind {
     Distance,
     Intersect,
     Tolerance,
@@ -53,7 +55,8 @@ impl QueryKind {
 
 /// One kind of query between two models, with its settings.
 #[derive(Clone, Copy)]
-pub(crate) struct TimedQuery<'a> {
+#[doc(hidden)]
+pub struct TimedQuery<'a> {
     pub a: &'a Model,
     pub b: &'a Model,
     pub kind: QueryKind,
@@ -66,7 +69,8 @@ pub(crate) struct TimedQuery<'a> {
 
 /// The spread of single queries' times, and the mean work of one.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub(crate) struct QueryProfile {
+#[doc(hidden)]
+pub struct QueryProfile {
     pub p50_us: f64,
     pub p90_us: f64,
     pub p99_us: f64,
@@ -80,7 +84,8 @@ pub(crate) struct QueryProfile {
 
 /// A row of the `time` command. A row for parry lacks the columns that only Hullwright can fill.
 #[derive(Clone, Debug, Default, Serialize)]
-pub(crate) struct TimeRow {
+#[doc(hidden)]
+pub struct TimeRow {
     pub algorithm: String,
     pub variant: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -106,7 +111,8 @@ pub(crate) struct TimeRow {
 
 /// The columns of a batch, which are empty unless a batch was timed.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub(crate) struct BatchColumns {
+#[doc(hidden)]
+pub struct BatchColumns {
     pub threads: Option<u16>,
     pub batch_us: Option<f64>,
 }
@@ -289,7 +295,7 @@ pub(crate) fn fastest(mut pass: impl FnMut() -> f64) -> f64 {
 }
 
 /// Runs `work`, and returns its result and the seconds that it took.
-pub(crate) fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     let start = Instant::now();
     (work(), start.elapsed().as_secs_f64())
 }

@@ -12,7 +12,8 @@ use crate::suggest::names;
 const APPROACH_STEPS: usize = 60;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Workload {
+#[doc(hidden)]
+pub enum Workload {
     /// Random orientations, with the bounding spheres apart.
     Far,
     /// Random orientations, with a gap of 0.1% to 3% of the two radii.

@@ -27,7 +27,7 @@ impl BadPose {
 /// let pose = hullwright::pose_from_numbers(&[1.0, 2.0, 3.0, 0.0, 0.0, 0.0, 2.0])?;
 /// assert_eq!(pose, hullwright::Pose::translation(1.0, 2.0, 3.0));
 /// assert!(hullwright::pose_from_numbers(&[0.0; 16]).is_err());
-/// # Ok::<(), hullwright::BadPose>(())
+/// # Ok::<(), hullwright::geom::BadPose>(())
 /// ```
 pub fn pose_from_numbers(numbers: &[f64]) -> Result<Pose, BadPose> {
     if let Some(value) = numbers.iter().find(|x| x.is_nan() || x.abs() > MAX_COORDINATE) {
@@ -71,8 +71,8 @@ fn split_matrix(matrix: &Matrix4<f64>) -> Result<(Vector, Quaternion<f64>), BadP
     Err(BadPose::because(cause))
 }
 
-/// The pose's translation and then its quaternion, as `tx,ty,tz,qx,qy,qz,qw`.
-pub(crate) fn pose_numbers(pose: &Pose) -> [f64; 7] {
+/// A pose as `tx,ty,tz,qx,qy,qz,qw`, which [`pose_from_numbers`] reads back.
+pub fn pose_numbers(pose: &Pose) -> [f64; 7] {
     let (t, q) = (pose.translation.vector, pose.rotation.coords);
     [t.x, t.y, t.z, q.x, q.y, q.z, q.w]
 }

@@ -50,7 +50,8 @@ impl FileError {
         Problem { line: Some(line), cause: self.to_string(), ..self.problem }
     }
 
-    pub(crate) fn remedy(&self) -> Option<Remedy> {
+    #[doc(hidden)]
+    pub fn remedy(&self) -> Option<Remedy> {
         self.problem.remedy
     }
 }
@@ -58,7 +59,8 @@ impl FileError {
 /// A [`FileError`] as a parser sees it, without the file's name.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{cause}")]
-pub(crate) struct Problem {
+#[doc(hidden)]
+pub struct Problem {
     line: Option<usize>,
     kind: FileErrorKind,
     cause: String,
@@ -67,7 +69,8 @@ pub(crate) struct Problem {
 
 /// A setting that may cure a fault. The library's messages name no flag; a front end adds its own.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Remedy {
+#[doc(hidden)]
+pub enum Remedy {
     Scale,
     Metres,
     Fill,

@@ -52,7 +52,8 @@ impl<'a> VisibleSets<'a> {
         writing::write_with(path.as_ref(), &|out| self.write(out))
     }
 
-    pub(crate) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+    /// Writes what [`save`](Self::save) does, to any stream.
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let tree = self.tree;
         let mut file = SetFile {
             kind: KIND.into(),

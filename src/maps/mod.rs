@@ -5,7 +5,7 @@ mod class_map;
 mod georeference;
 mod grid;
 pub(crate) mod landscape;
-mod quadtree;
+pub(crate) mod quadtree;
 mod rectangles;
 mod terrain;
 

@@ -39,7 +39,8 @@ pub struct RegionQuadtree<T> {
 #[error("the purity must be above 0 and at most 1, such as 0.95, not {0}")]
 pub struct BadPurity(f64);
 
-pub(crate) fn check_purity(purity: f64) -> Result<f64, BadPurity> {
+#[doc(hidden)]
+pub fn check_purity(purity: f64) -> Result<f64, BadPurity> {
     if purity > 0.0 && purity <= 1.0 { Ok(purity) } else { Err(BadPurity(purity)) }
 }
 

@@ -12,10 +12,10 @@ mod page;
 mod piece_plots;
 mod piece_tables;
 mod run;
-mod sheet;
+pub(crate) mod sheet;
 mod tables;
 mod time_plots;
-mod time_tables;
+pub(crate) mod time_tables;
 mod words;
 
 pub use run::{FinishedExperiment, run_experiment};

@@ -84,11 +84,7 @@ impl StudyResults {
         let all = [("trials", json!(rows))].into_iter().chain(analysed);
         all.map(|(file, rows)| (file.trim_end_matches(".csv").into(), rows.to_string())).collect()
     }
-}
 
-/// These calls serve the command line.
-#[doc(hidden)]
-impl StudyResults {
     /// The name of the report in a result folder.
     pub const REPORT: &str = PAGES[0];
 

@@ -12,7 +12,8 @@ pub(super) const CONTROL: &str = "Control";
 pub(crate) type Term = (String, String);
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Sheet {
+#[doc(hidden)]
+pub struct Sheet {
     pub title: String,
     pub note: String,
     pub header: Vec<String>,

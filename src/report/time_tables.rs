@@ -306,7 +306,7 @@ fn predictor_sheet(design: &Design, predictors: &[Predictor]) -> Sheet {
 }
 
 /// The table that the `time` command prints.
-pub(crate) fn timed_sheet(rows: &[TimeRow]) -> Sheet {
+pub fn timed_sheet(rows: &[TimeRow]) -> Sheet {
     let columns: [(&str, Column<TimeRow>); 7] = [
         ("Mean", |row| Some(row.mean_us)),
         ("Median", |row| Some(row.profile?.p50_us)),

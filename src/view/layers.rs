@@ -21,7 +21,7 @@ const MOST_LAYERS: usize = 32;
 type LayerBytes<'a> = dyn Fn(usize) -> io::Result<Vec<u8>> + Sync + 'a;
 
 /// Writes the folder of an image's tree, with each layer's labels as a PNG file.
-pub(crate) fn save_image_layers(
+pub fn save_image_layers(
     tree: &PartitionTree,
     (name, image): (&str, &Image),
     folder: &Path,
@@ -38,7 +38,7 @@ pub(crate) fn save_image_layers(
 }
 
 /// Writes the folder of a mesh's tree, with a piece file for each layer. The page opens at `shown`.
-pub(crate) fn save_mesh_layers(
+pub fn save_mesh_layers(
     tree: &PartitionTree,
     (name, surface): (&str, &Surface),
     shown: usize,

@@ -28,7 +28,7 @@ struct LevelPage {
 }
 
 /// Writes the page. `up` is an axis such as `z` or `-y`, and by default is the level's shortest.
-pub(crate) fn level_page(
+pub fn level_page(
     title: String,
     sets: &VisibleSets,
     eye: Option<Point>,

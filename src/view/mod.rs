@@ -2,10 +2,10 @@
 
 mod error_map;
 mod image_page;
-mod layers;
-mod level;
-mod player;
-mod viewer;
+pub(crate) mod layers;
+pub(crate) mod level;
+pub(crate) mod player;
+pub(crate) mod viewer;
 
 pub(crate) use layers::{save_image_layers, save_mesh_layers};
 pub(crate) use level::level_page;

@@ -26,7 +26,8 @@ const SMOOTH_FRAMES: usize = 200;
 const GREY: usize = 7;
 
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum Unplayable {
+#[doc(hidden)]
+pub enum Unplayable {
     #[error("a page holds at most {MOST_FRAMES} frames, and {MOST_POSES} poses of shapes in all")]
     TooLong,
     #[error("there is no pose to show")]
@@ -64,7 +65,8 @@ impl Track {
 type Nearest = ([usize; 2], [Point; 2], f64);
 
 #[derive(Default)]
-pub(crate) struct Player {
+#[doc(hidden)]
+pub struct Player {
     title: String,
     /// The names of the bodies.
     bodies: Vec<String>,

@@ -47,7 +47,8 @@ struct ViewerPage {
 }
 
 /// One or two bodies, and the panels that show them.
-pub(crate) struct Viewer<'a> {
+#[doc(hidden)]
+pub struct Viewer<'a> {
     bodies: Vec<(String, &'a Surface)>,
     panels: Vec<Value>,
     pub(super) unit: f64,

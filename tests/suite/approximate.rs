@@ -1,5 +1,7 @@
 //! Approximate hulls and their certificates, against brute force and analytic values.
 
+use hullwright::cover::{Approximation, Simulator, certify_hulls_within};
+use hullwright::geom::ConvexSolid;
 use hullwright::*;
 
 use crate::support::program::{Sandbox, number, rows};

@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::f64::consts::{PI, TAU};
 
+use hullwright::mesh::DefectKind;
 use hullwright::{
-    Bsp, ConvexHull, DefectKind, Mesh, Model, Operation, Point, Pose, Random, SolidError, Vector,
+    Bsp, ConvexHull, Mesh, Model, Operation, Point, Pose, Random, SolidError, Vector,
 };
 
 use crate::support::program::Sandbox;

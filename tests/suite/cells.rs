@@ -2,9 +2,10 @@
 
 use std::f64::consts::TAU;
 
+use hullwright::geom::ConvexSolid;
 use hullwright::{
-    Bsp, CellOptions, ConvexHull, ConvexSolid, Mesh, Model, Operation, Point, Pose, Query, Random,
-    SolidCells, Vector,
+    Bsp, CellOptions, ConvexHull, Mesh, Model, Operation, Point, Pose, Query, Random, SolidCells,
+    Vector,
 };
 
 use crate::support::program::Sandbox;

@@ -1,5 +1,6 @@
 //! Queries that convex hulls settle, against brute force.
 
+use hullwright::query::{InstructionSet, Relation};
 use hullwright::*;
 
 use crate::support::program::{self, Sandbox, number};

@@ -2,6 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
+use hullwright::query::Relation;
 use hullwright::*;
 
 use crate::support::assert_close;

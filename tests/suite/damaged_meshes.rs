@@ -1,5 +1,7 @@
 //! A mesh file that may have lost faces is an error, unless damage is allowed.
 
+use hullwright::io::{FileErrorKind, load_hulls};
+use hullwright::mesh::MeshWarning;
 use hullwright::*;
 
 use crate::formats::{OBJ, fixture, read, sample};

@@ -1,5 +1,7 @@
 //! The decomposers, the validator and the lower bound.
 
+use hullwright::mesh::FaceId;
+use hullwright::patches::{Cutoff, Decomposer, Rule};
 use hullwright::*;
 
 use crate::support::shapes::{self, BUILT_IN, built_in, lump, mapped};

@@ -1,6 +1,8 @@
 //! Damaged meshes are ordinary input.
 
-use hullwright::DefectKind::*;
+use hullwright::mesh::DefectKind::*;
+use hullwright::mesh::ShellKind;
+use hullwright::patches::Decomposer;
 use hullwright::*;
 
 use crate::support::assert_close;

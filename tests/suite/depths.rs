@@ -2,10 +2,12 @@
 
 use std::f64::consts::{FRAC_PI_2, SQRT_2, TAU};
 
+use hullwright::model::Leaves;
 use hullwright::nalgebra::UnitQuaternion;
+use hullwright::query::{Depth, InstructionSet};
 use hullwright::{
-    Coherence, ConvexHull, Depth, DepthOptions, Fit, InstructionSet, Leaves, Mesh, Model,
-    ModelOptions, Point, Pose, Query, QueryOptions, Random, Vector,
+    Coherence, ConvexHull, DepthOptions, Fit, Mesh, Model, ModelOptions, Point, Pose, Query,
+    QueryOptions, Random, Vector,
 };
 
 use crate::support::assert_close;

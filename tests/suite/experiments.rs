@@ -249,13 +249,14 @@ fn the_library_writes_what_the_command_does() {
 }
 
 #[test]
-fn a_study_that_is_built_by_keys_is_that_of_the_file() -> Result<(), hullwright::StudyError> {
+fn a_study_that_is_built_by_keys_is_that_of_the_file()
+-> Result<(), hullwright::experiment::StudyError> {
     let sandbox = with_whole_study();
-    let builder = hullwright::StudyBuilder::new()
+    let builder = hullwright::experiment::StudyBuilder::new()
         .with("name", "study")?
         .with("models", ["spoon", "bracket"])?
         .with("algorithms", ["swift-bfs", "face-cutoff"])?
-        .with("cutoffs", [hullwright::KeyValue::from(4), "auto".into()])?
+        .with("cutoffs", [hullwright::experiment::KeyValue::from(4), "auto".into()])?
         .with("trials", 5)?;
     builder.build()?.run(Some(&sandbox.path("built")))?;
     assert_eq!(untimed(&sandbox, "built/study.csv"), untimed(&sandbox, "whole/study.csv"));

@@ -2,9 +2,8 @@
 
 use std::array::from_fn;
 
-use hullwright::{
-    Depth, DepthOptions, Fit, Mesh, MeshOptions, Model, Point, Pose, Query, Random, Vector,
-};
+use hullwright::query::Depth;
+use hullwright::{DepthOptions, Fit, Mesh, MeshOptions, Model, Point, Pose, Query, Random, Vector};
 
 use crate::support::assert_close;
 use crate::support::cubes::{Cube, mesh_of};

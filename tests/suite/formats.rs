@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use base64::Engine;
+use hullwright::io::FileErrorKind;
+use hullwright::mesh::FaceId;
 use hullwright::*;
 use serde_json::{Value, json};
 

@@ -1,6 +1,8 @@
 //! What only glTF has: nodes, outside buffers, morph targets, skins and extensions.
 
 use base64::Engine;
+use hullwright::io::FileErrorKind;
+use hullwright::mesh::FaceId;
 use hullwright::*;
 use serde_json::{Value, json};
 

@@ -2,6 +2,9 @@
 
 use std::f64::consts::TAU;
 
+use hullwright::mesh::{DefectKind, MeshWarning};
+use hullwright::query::Relation;
+use hullwright::robot::{PathVerdict, RobotWarning};
 use hullwright::*;
 
 use crate::support::assert_close;

@@ -2,7 +2,8 @@
 
 use std::io::Cursor;
 
-use hullwright::{ClassMap, FileError, FileErrorKind, Grid, HeightMap, Image};
+use hullwright::io::{FileErrorKind, HeightMap, Image};
+use hullwright::{ClassMap, FileError, Grid};
 use tiff::encoder::{TiffEncoder, colortype};
 use tiff::tags::Tag;
 

@@ -24,6 +24,7 @@ mod holes;
 mod images;
 mod inertia;
 mod kept_files;
+mod layers;
 mod map_commands;
 mod motion_commands;
 mod motions;

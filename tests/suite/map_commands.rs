@@ -1,6 +1,7 @@
 //! `terrain` and `regions` as a user runs them, and the files that they read.
 
-use hullwright::{Grid, HeightMap, Mesh};
+use hullwright::io::HeightMap;
+use hullwright::{Grid, Mesh};
 
 use crate::images::png_of;
 use crate::support::assert_close;
@@ -46,7 +47,7 @@ fn a_terrain_with_a_base_is_ground_for_the_other_commands() {
     sandbox.write("scene.csv", scene);
     assert_eq!(column(&sandbox.run("scene scene.csv"), "b"), ["buried"]);
     sandbox.run("approximate ground.obj --error 20% -o hulls.obj");
-    assert!(!hullwright::load_hulls(sandbox.path("hulls.obj")).unwrap().is_empty());
+    assert!(!hullwright::io::load_hulls(sandbox.path("hulls.obj")).unwrap().is_empty());
 }
 
 #[test]

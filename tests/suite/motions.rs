@@ -3,6 +3,8 @@
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 use std::sync::Arc;
 
+use hullwright::query::{InstructionSet, MotionHit};
+use hullwright::scene::BodyId;
 use hullwright::*;
 
 use crate::support::shapes::{self, built_in};

@@ -3,11 +3,13 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use hullwright::cover::BodyOptions;
+use hullwright::io::save_hulls;
 use hullwright::nalgebra::{Quaternion, UnitQuaternion};
 use hullwright::{
-    BodyOptions, Bounds, Bsp, CellOptions, DepthOptions, Model, MotionOptions, Octree, Parts,
-    Point, Pose, Query, QueryOptions, RigidBody, Scene, SolidCells, Vector, VisibilityOptions,
-    VisibleSets, batch, batch_intersects, save_hulls,
+    Bounds, Bsp, CellOptions, DepthOptions, Model, MotionOptions, Octree, Parts, Point, Pose,
+    Query, QueryOptions, RigidBody, Scene, SolidCells, Vector, VisibilityOptions, VisibleSets,
+    batch, batch_intersects,
 };
 
 use crate::support::program::Sandbox;

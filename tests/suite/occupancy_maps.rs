@@ -1,6 +1,7 @@
 //! A ROS map gives the classes that its mode and thresholds call for.
 
-use hullwright::{ClassMap, FileError, FileErrorKind};
+use hullwright::io::FileErrorKind;
+use hullwright::{ClassMap, FileError};
 
 use crate::images::bmp_of;
 use crate::support::program::Sandbox;

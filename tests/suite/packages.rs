@@ -1,6 +1,7 @@
 //! Finding the meshes that a URDF names.
 
-use hullwright::{FileError, Robot, RobotOptions};
+use hullwright::io::RobotOptions;
+use hullwright::{FileError, Robot};
 
 use crate::support::program::Sandbox;
 

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use hullwright::model::SplitRule;
+use hullwright::segment::RegionId;
 use hullwright::{
-    GraphError, Grid, Mesh, Model, ModelOptions, PartitionTree, Point, Query, Random, RegionId,
-    SplitRule,
+    GraphError, Grid, Mesh, Model, ModelOptions, PartitionTree, Point, Query, Random,
 };
 
 use crate::support::shapes::{built_in, case, lump, mapped, pose};

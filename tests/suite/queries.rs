@@ -4,7 +4,10 @@ use std::collections::HashMap;
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use hullwright::mesh::FaceId;
+use hullwright::model::{Leaves, SplitRule};
 use hullwright::parry3d_f64 as parry;
+use hullwright::query::{Contact, Feature, InstructionSet, Proximity, Relation};
 use hullwright::*;
 
 use crate::support::shapes::{self, lump, mapped, pose};

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use hullwright::{Class, ClassMap, Grid, Point, Random, Rectangle, RegionQuadtree};
+use hullwright::maps::{Class, Rectangle};
+use hullwright::{ClassMap, Grid, Point, Random, RegionQuadtree};
 
 use crate::support::assert_close;
 

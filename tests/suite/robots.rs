@@ -1,10 +1,8 @@
 //! Robots, against matrices, every pair in turn, finite differences and dense sampling.
 
 use hullwright::nalgebra::{Matrix4, Rotation3, UnitQuaternion, Vector4};
-use hullwright::{
-    BadJoints, Joint, JointKind, Link, Mimic, Model, PathVerdict, Pose, Quantity, Query, Random,
-    Robot, RobotQuery, Vector,
-};
+use hullwright::robot::{BadJoints, Mimic, PathVerdict, Quantity};
+use hullwright::{Joint, JointKind, Link, Model, Pose, Query, Random, Robot, RobotQuery, Vector};
 
 use crate::support::{assert_close, brute, shapes};
 

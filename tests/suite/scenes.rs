@@ -4,10 +4,8 @@ use std::array::from_fn;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use hullwright::{
-    Bounds, ItemId, Mesh, Model, Orthtree, Playback, Point, Pose, Random, Scene, SceneError,
-    TreeOptions,
-};
+use hullwright::scene::{ItemId, TreeOptions};
+use hullwright::{Bounds, Mesh, Model, Orthtree, Playback, Point, Pose, Random, Scene, SceneError};
 
 use crate::support::program::{Row, Sandbox, number, rows};
 use crate::support::{assert_close, brute, shapes};

@@ -1,6 +1,7 @@
 //! `segment`, and partition trees in experiments.
 
-use hullwright::{Decomposition, Image, PartitionTree};
+use hullwright::io::Image;
+use hullwright::{Decomposition, PartitionTree};
 
 use crate::support::program::{Sandbox, number, rows};
 use crate::support::shapes::built_in;

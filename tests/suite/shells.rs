@@ -1,5 +1,6 @@
 //! Which points are in a mesh's material, whatever the order and the winding of its faces.
 
+use hullwright::mesh::ShellKind;
 use hullwright::*;
 
 use crate::support::assert_close;

@@ -1,8 +1,10 @@
 //! BSP trees, booleans and solid cells, against brute force and analytic volumes.
 
+use hullwright::mesh::DefectKind;
+use hullwright::solid::BspOptions;
 use hullwright::{
-    Bsp, BspOptions, CellOptions, ConvexHull, DefectKind, Location, Mesh, Model, Operation, Point,
-    Pose, Query, Random, SolidCells, SolidError, Vector,
+    Bsp, CellOptions, ConvexHull, Location, Mesh, Model, Operation, Point, Pose, Query, Random,
+    SolidCells, SolidError, Vector,
 };
 
 use crate::support::program::{Sandbox, number, rows};

@@ -205,7 +205,7 @@ fn a_row_of_sums_is_no_item() {
 
 #[test]
 fn mutated_tables_load_or_fail_in_little_memory() {
-    let (sandbox, loads) = (Sandbox::new(), |path: &_| hullwright::load_poses(path).is_ok());
+    let (sandbox, loads) = (Sandbox::new(), |path: &_| hullwright::io::load_poses(path).is_ok());
     let quoted = format!("Run 2\r\n{}# end\r\n", european(POSES).replace("2,5", "\"1 002,5\""));
     for sample in [quoted, format!("# {}", POSES.replace(',', " \t"))] {
         assert_mutants_load_or_fail(&sandbox, "poses.csv", sample.as_bytes(), loads);

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use hullwright::{Grid, Point, Random, ShellKind, TerrainError, TerrainOptions, terrain};
+use hullwright::maps::TerrainError;
+use hullwright::mesh::ShellKind;
+use hullwright::{Grid, Point, Random, TerrainOptions, terrain};
 
 use crate::support::assert_close;
 

@@ -1,6 +1,8 @@
 //! Grids of numbers as text, with and without an Esri header.
 
-use hullwright::{CellError, FileError, HeightMap};
+use hullwright::FileError;
+use hullwright::io::HeightMap;
+use hullwright::maps::CellError;
 
 use crate::support::assert_close;
 use crate::support::mutants::assert_mutants_load_or_fail;

@@ -1,6 +1,8 @@
 //! A TIFF gives the heights, holes and cell size that GDAL finds in it, or is refused by name.
 
-use hullwright::{CellError, Class, ClassMap, FileError, Grid, HeightMap, Image, TerrainOptions};
+use hullwright::io::{HeightMap, Image};
+use hullwright::maps::{CellError, Class};
+use hullwright::{ClassMap, FileError, Grid, TerrainOptions};
 
 use crate::support::assert_close;
 use crate::support::program::Sandbox;

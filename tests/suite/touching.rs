@@ -1,5 +1,6 @@
 //! Models that touch, barely cross or lie within one another, and rays that graze them.
 
+use hullwright::query::{Contact, Relation};
 use hullwright::*;
 
 use crate::support::shapes::{self, divided_cube, mapped, pose};

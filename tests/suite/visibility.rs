@@ -2,9 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use hullwright::mesh::FaceId;
+use hullwright::solid::{BspOptions, Span, Splitter};
+use hullwright::visibility::Portal;
 use hullwright::{
-    Bsp, BspOptions, FaceId, Location, Mesh, Point, Portal, Pose, Random, Span, Splitter, Vector,
-    VisibilityOptions, VisibleSets,
+    Bsp, Location, Mesh, Point, Pose, Random, Vector, VisibilityOptions, VisibleSets,
 };
 
 use crate::support::brute;

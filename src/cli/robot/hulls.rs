@@ -7,10 +7,10 @@ use serde_json::json;
 use super::setup::UrdfMeshArgs;
 use crate::cli::approximate::HullArgs;
 use crate::cli::console::Console;
-use crate::cli::{Done, Failure};
-use crate::random::DEFAULT_SEED;
-use crate::report::Sheet;
-use crate::{ApproximateOptions, CoveredMesh, approximate_urdf};
+use crate::cli::{Done, refused, refused_at};
+use crate::front::{Sheet, bound_with_share, has_extension};
+use crate::io::CoveredMesh;
+use crate::{DEFAULT_SEED, approximate_urdf};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct ApproximateArgs {

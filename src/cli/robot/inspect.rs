@@ -4,9 +4,10 @@ use serde_json::{Value, json};
 
 use crate::cli::Done;
 use crate::cli::console::Console;
+use crate::front::Sheet;
 use crate::geom::pose_numbers;
-use crate::report::Sheet;
-use crate::{Joint, JointKind, Link, LinkShape, Mimic, Robot};
+use crate::robot::{LinkShape, Mimic};
+use crate::{Joint, JointKind, Link, Robot};
 
 pub(super) fn show(robot: &Robot, values: &[f64], console: &Console) -> Done {
     let poses = robot.link_poses(values)?;

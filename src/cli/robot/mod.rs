@@ -11,10 +11,9 @@ use super::check::Check;
 use super::console::{Console, Destination};
 use super::typed::from_zero_up;
 use super::{Done, Failure};
-use crate::experiment::timing::fastest;
-use crate::io::robots::tables::JointTable;
-use crate::io::tables::records::row;
-use crate::{BadJoints, PairClass, PairSample, QueryOptions, Robot, RobotQuery};
+use crate::front::{JointTable, robot_times, row};
+use crate::robot::{PairClass, PairSample};
+use crate::{DEFAULT_SEED, QueryOptions, Robot};
 use rows::Answers;
 pub(super) use setup::{JointSource, Setup};
 

@@ -6,10 +6,10 @@ use crate::cli::check::Check;
 use crate::cli::console::{Console, Destination};
 use crate::cli::query::coordinates;
 use crate::cli::{Done, Failure};
-use crate::digits::significant;
-use crate::io::tables::records::name_cell;
-use crate::io::tables::row_format::RowFormat;
-use crate::{BadJoints, Clearance, JointColumn, QueryOptions, Robot, RobotQuery};
+use crate::front::{RowFormat, name_cell, significant};
+use crate::io::JointColumn;
+use crate::robot::{BadJoints, Clearance};
+use crate::{QueryOptions, Robot, RobotQuery};
 
 /// The answers to this many rows are in memory at a time.
 const BLOCK: usize = 1 << 12;

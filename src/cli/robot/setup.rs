@@ -2,21 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::cli::Failure;
 use crate::cli::console::Console;
 use crate::cli::meshes::AllowDamage;
 use crate::cli::scene::parse_two_names;
 use crate::cli::typed::parse_pose;
-use crate::digits::significant;
-use crate::io::meshes::primitives::{numbers, primitive};
-use crate::io::robots::lone_link;
-use crate::io::robots::tables::{JointTable, Overrun};
-use crate::io::{is_table, load_model};
-use crate::robot::some_of;
-use crate::{
-    Link, LinkRole, MeshOptions, Model, Playback, Pose, Quantity, QueryOptions, Robot, RobotError,
-    RobotOptions, RobotQuery, Scene, UpAxis,
-};
+use crate::cli::{Failure, refused, refused_at};
+use crate::front::{JointTable, is_table, lone_link, numbers, primitive};
+use crate::io::{RobotOptions, UpAxis};
+use crate::notices::Notice;
+use crate::robot::{Quantity, RobotError};
+use crate::scene::TreeOptions;
+use crate::{FileError, Mesh, MeshOptions, Model, Playback, Pose, QueryOptions, Robot, Scene};
 
 #[derive(Clone)]
 struct Attachment {

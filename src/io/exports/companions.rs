@@ -38,7 +38,8 @@ pub(super) fn material_name(export: &Path) -> Result<String, FileError> {
 }
 
 /// A folder with an OBJ file for each hull or cell. Each file ends in its own checksum.
-pub(crate) struct HullFolder {
+#[doc(hidden)]
+pub struct HullFolder {
     path: PathBuf,
     /// The names of its meshes begin with this.
     prefix: &'static str,

@@ -11,7 +11,8 @@ use crate::patches::parts::{Parts, unwritable_vertex};
 use crate::suggest;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum ExportFormat {
+#[doc(hidden)]
+pub enum ExportFormat {
     Csv,
     Obj,
     Glb,
@@ -66,7 +67,8 @@ pub fn save_hulls(folder: impl AsRef<Path>, hulls: &[ConvexSolid]) -> Result<(),
 }
 
 /// An export that is known to be writable, before the work that will fill it.
-pub(crate) struct ExportFile {
+#[doc(hidden)]
+pub struct ExportFile {
     format: ExportFormat,
     file: Staged,
     path: PathBuf,

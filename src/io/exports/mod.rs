@@ -1,7 +1,7 @@
 //! Writing parts, rigid bodies and pictures in the formats that other tools take.
 
-mod companions;
-mod file;
+pub(crate) mod companions;
+pub(crate) mod file;
 mod meshes;
 mod simulators;
 mod svg;

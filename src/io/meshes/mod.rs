@@ -4,14 +4,14 @@ mod collada;
 mod damage;
 pub(super) mod glb;
 mod gltf;
-mod hulls;
+pub(crate) mod hulls;
 mod indexed;
-mod obj;
+pub(crate) mod obj;
 mod ply;
 pub(crate) mod primitives;
 mod scalar;
 mod stl;
-mod write;
+pub(crate) mod write;
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -134,7 +134,7 @@ fn finish(
 }
 
 /// Whether `path` is named as a mesh is, or as a file that a mesh refers to.
-pub(crate) fn is_part_of_a_mesh(path: &Path) -> bool {
+pub fn is_part_of_a_mesh(path: &Path) -> bool {
     MeshFormat::of_path(path).is_some() || ["mtl", "bin"].contains(&&*extension(path))
 }
 

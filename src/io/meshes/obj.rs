@@ -140,7 +140,7 @@ fn vertex_number(word: Word) -> Result<i64, Problem> {
 }
 
 /// Gives the lines of OBJ for some triangles, whose first vertex gets the number `first`.
-pub(crate) fn obj_records(
+pub fn obj_records(
     positions: &[Point],
     triangles: &[[u32; 3]],
     first: usize,

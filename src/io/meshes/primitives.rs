@@ -7,7 +7,7 @@ use crate::io::{FileError, Problem};
 use crate::model::Model;
 
 /// Reads numbers between commas or spaces. Between semicolons, they may have decimal commas.
-pub(crate) fn numbers(typed: &str) -> Result<Vec<f64>, String> {
+pub fn numbers(typed: &str) -> Result<Vec<f64>, String> {
     let text = if typed.contains(';') && !typed.contains('.') {
         typed.replace(',', ".")
     } else {
@@ -25,7 +25,7 @@ pub(crate) fn numbers(typed: &str) -> Result<Vec<f64>, String> {
 }
 
 /// Makes the primitive that `name` gives. It is None for a file, or if `name` is no `KIND:SIZES`.
-pub(crate) fn primitive(name: &Path) -> Option<Result<Model, FileError>> {
+pub fn primitive(name: &Path) -> Option<Result<Model, FileError>> {
     scaled_primitive(name, 1.0)
 }
 

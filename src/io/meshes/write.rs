@@ -28,7 +28,8 @@ impl Mesh {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum MeshWriter {
+#[doc(hidden)]
+pub enum MeshWriter {
     Obj,
     Stl,
     Glb,

@@ -139,7 +139,7 @@ fn located(root: Element, error: &RobotError) -> Problem {
 }
 
 /// Makes a link of one shape, named after its file or primitive, and numbered if the name is taken.
-pub(crate) fn lone_link(robot: &Robot, source: &Path, model: Model, pose: Pose) -> Link {
+pub fn lone_link(robot: &Robot, source: &Path, model: Model, pose: Pose) -> Link {
     let source = source.to_string_lossy().into_owned();
     let stem = match source.split_once(':').filter(|_| model.shape.is_primitive()) {
         Some((kind, _)) => kind.into(),

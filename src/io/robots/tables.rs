@@ -6,24 +6,17 @@ use std::path::Path;
 use super::columns::{JointColumn, columns_of};
 use crate::io::tables::{Table, column_name};
 use crate::io::{FileError, InFile, Problem};
+use crate::notices::Notice;
 use crate::robot::{JointVariable, Quantity, Robot};
 
 /// A value may pass its limit by this much with no warning, as limits are often a rounded pi.
 const LIMIT_SLACK: f64 = 1e-4;
 
 /// Rows of joint values, in radians and metres, and the columns that they came from.
-pub(crate) struct JointTable {
+#[doc(hidden)]
+pub struct JointTable {
     pub rows: Vec<Vec<f64>>,
     pub columns: Vec<JointColumn>,
-}
-
-/// The rows in which a joint is past its limits. Its numbers are in the unit of its column.
-pub(crate) struct Overrun<'a> {
-    pub name: &'a str,
-    pub limits: [f64; 2],
-    pub rows: usize,
-    /// The first of those rows, from 0, and the joint's value in it.
-    pub first: (usize, f64),
 }
 
 impl Robot {
@@ -39,7 +32,8 @@ impl Robot {
     }
 
     /// Reads a joint table, after [freeing the base](Self::free_base) if the table moves that.
-    pub(crate) fn adopt_joint_table(
+    #[doc(hidden)]
+    pub fn adopt_joint_table(
         &mut self,
         path: &Path,
         in_degrees: bool,
@@ -103,18 +97,18 @@ impl Robot {
         self.test_only(pairs.iter().map(|[a, b]| [&**a, b])).map_err(Problem::malformed)
     }
 
-    pub(crate) fn overruns(&self, table: &JointTable) -> Vec<Overrun<'_>> {
-        let overruns = self.variables().iter().enumerate().filter_map(|(at, variable)| {
-            let (values, scale) = (table.rows.iter().map(|row| row[at]), table.columns[at].scale);
-            let mut past = values.enumerate().filter(|&(_, value)| is_past_limits(variable, value));
-            Some(Overrun {
-                name: &variable.name,
-                limits: variable.limits?.map(|limit| limit / scale),
-                first: past.next().map(|(row, value)| (row, value / scale))?,
-                rows: 1 + past.count(),
-            })
+    /// Names the joints that are past their limits in some `rows` of the table called `name`.
+    /// Numbers are in the units of `columns` or, if that is empty, in radians and metres.
+    pub fn limit_notices(&self, name: &str, rows: &[Vec<f64>], columns: &[JointColumn]) -> Vec<Notice> {
+        let notices = self.variables().iter().enumerate().filter_map(|(at, variable)| {
+            let scale = columns.get(at).map_or(1.0, |column| column.scale);
+            let values = rows.iter().enumerate().filter_map(|(row, all)| Some((row, *all.get(at)?)));
+            let mut past = values.filter(|&(_, value)| is_past_limits(variable, value));
+            let ((row, value), limits) = (past.next()?, variable.limits?.map(|it| it / scale));
+            let (table, joint) = (name.into(), variable.name.clone());
+            Some(Notice::PastLimits(table, joint, limits, 1 + past.count(), value / scale, row))
         });
-        overruns.collect()
+        notices.collect()
     }
 }
 

@@ -16,7 +16,8 @@ const LAYOUTS: [&[&str]; 4] = [
 ];
 
 /// A table whose header has been read.
-pub(crate) struct BoxFile<'a> {
+#[doc(hidden)]
+pub struct BoxFile<'a> {
     path: &'a Path,
     table: Table,
     pub dimensions: usize,
@@ -43,7 +44,7 @@ impl<'a> BoxFile<'a> {
 }
 
 /// Reads each row's name, and its x and y.
-pub(crate) fn read_points(path: &Path) -> Result<Vec<(String, [f64; 2])>, FileError> {
+pub fn read_points(path: &Path) -> Result<Vec<(String, [f64; 2])>, FileError> {
     let mut table = Table::open(path, &LAYOUTS[3..]).in_file(path)?;
     let rows = named_rows(&mut table, &["point", "name", "id"], |xy| Ok([xy[0], xy[1]]));
     Ok(rows.in_file(path)?.into_iter().map(|(point, name)| (name, point)).collect())

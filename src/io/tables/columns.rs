@@ -22,7 +22,7 @@ pub enum BadColumns {
 /// unit in brackets do not count, and other columns are ignored.
 ///
 /// ```
-/// assert_eq!(hullwright::find_columns(&["name", "Y (mm)", "X (mm)"], &["x", "y"]), Ok(vec![2, 1]));
+/// assert_eq!(hullwright::front::find_columns(&["name", "Y (mm)", "X (mm)"], &["x", "y"]), Ok(vec![2, 1]));
 /// ```
 pub fn find_columns(header: &[&str], wanted: &[&str]) -> Result<Vec<usize>, BadColumns> {
     let [names, keys] =

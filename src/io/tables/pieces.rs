@@ -22,7 +22,8 @@ impl Decomposition {
     }
 }
 
-pub(crate) fn write(out: &mut dyn Write, pieces: &Decomposition, mesh: &Mesh) -> io::Result<()> {
+#[doc(hidden)]
+pub fn write(out: &mut dyn Write, pieces: &Decomposition, mesh: &Mesh) -> io::Result<()> {
     writeln!(out, "face,piece,source_face")?;
     mesh.faces().try_for_each(|face| {
         writeln!(out, "{face},{},{}", pieces.piece_of(face), mesh.source_face(face))
@@ -30,7 +31,7 @@ pub(crate) fn write(out: &mut dyn Write, pieces: &Decomposition, mesh: &Mesh) ->
 }
 
 /// Reads each face's piece, as the file numbers them.
-pub(crate) fn read_labels(path: &Path, mesh: &Mesh) -> Result<Vec<u64>, FileError> {
+pub fn read_labels(path: &Path, mesh: &Mesh) -> Result<Vec<u64>, FileError> {
     labels_of(path, mesh.face_count()).in_file(path)
 }
 

@@ -21,7 +21,8 @@ const END: &str = "end_";
 
 /// A pose, and the distance that its file expects there.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Case {
+#[doc(hidden)]
+pub struct Case {
     pub pose: Pose,
     pub distance: Option<f64>,
     /// Where a motion from `pose` ends.
@@ -98,7 +99,8 @@ fn is_foreign_pose_column(name: &str) -> bool {
 }
 
 /// The rows of a pose file or a motion file, read as they are needed. A file with none is an error.
-pub(crate) struct PoseFile {
+#[doc(hidden)]
+pub struct PoseFile {
     path: PathBuf,
     table: Table,
     start: PoseColumns,
@@ -160,7 +162,7 @@ impl Iterator for PoseFile {
 
 /// Reads the motion from each row of a pose file to the next. A file with one row is an error, and
 /// so is a table of motions, whose ends would be passed over.
-pub(crate) fn between_poses(
+pub fn between_poses(
     path: &Path,
 ) -> Result<impl Iterator<Item = Result<Case, FileError>> + use<>, FileError> {
     let file = PoseFile::open(path)?;

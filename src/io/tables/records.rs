@@ -11,15 +11,18 @@ use crate::io::{FileError, InFile, Problem, decode, read_bytes};
 /// Cells in the order of their columns. A number that is not finite is an empty cell.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(transparent)]
-pub(crate) struct Row(serde_json::Map<String, Value>);
+#[doc(hidden)]
+pub struct Row(serde_json::Map<String, Value>);
 
 /// Makes a [`Row`] from `name: value` pairs.
-macro_rules! row {
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __row {
     ($($name:ident: $value:expr),* $(,)?) => {
-        $crate::io::tables::records::Row::default()$(.with(stringify!($name), $value))*
+        $crate::front::Row::default()$(.with(stringify!($name), $value))*
     };
 }
-pub(crate) use row;
+pub use __row as row;
 
 impl Row {
     /// Makes a row with a cell for each field of a struct.
@@ -72,14 +75,15 @@ pub(crate) fn text_of_any<'de, D: serde::Deserializer<'de>>(cell: D) -> Result<S
 }
 
 /// Makes a cell of a user's name. A plain count stays a number, which a spreadsheet cannot spoil.
-pub(crate) fn name_cell(name: &str) -> Value {
+pub fn name_cell(name: &str) -> Value {
     name.parse::<u32>()
         .ok()
         .filter(|count| count.to_string() == name)
         .map_or(name.into(), Value::from)
 }
 
-pub(crate) fn plain(value: &Value) -> String {
+#[doc(hidden)]
+pub fn plain(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
@@ -97,7 +101,8 @@ pub(crate) fn columns(rows: &[Row]) -> Vec<&str> {
         .collect()
 }
 
-pub(crate) fn to_csv(rows: &[Row]) -> Vec<u8> {
+#[doc(hidden)]
+pub fn to_csv(rows: &[Row]) -> Vec<u8> {
     let (format, mut bytes) = (RowFormat::new(columns(rows), false), Vec::new());
     format.write_rows(&mut bytes, rows).expect("writing to memory cannot fail");
     bytes

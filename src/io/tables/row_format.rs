@@ -7,13 +7,14 @@ use serde_json::Value;
 
 use super::records::{Row, plain};
 
-pub(crate) struct RowFormat<'a> {
+#[doc(hidden)]
+pub struct RowFormat<'a> {
     columns: Vec<&'a str>,
     is_json: bool,
 }
 
 /// Some rows as text. Many threads can encode rows while one writes them.
-pub(crate) struct EncodedRows(Vec<u8>);
+pub struct EncodedRows(Vec<u8>);
 
 impl<'a> RowFormat<'a> {
     pub fn new(columns: impl IntoIterator<Item = &'a str>, is_json: bool) -> Self {

@@ -11,7 +11,8 @@ const CHECKSUMS: &str = "hullwright.sha256";
 /// A result folder's manifest is never listed, because shards write it side by side with no list.
 pub(crate) const MANIFEST: &str = "manifest.json";
 
-pub(crate) struct Checksums {
+#[doc(hidden)]
+pub struct Checksums {
     folder: PathBuf,
     /// The files' names with their checksums. A file has two while it is being replaced.
     listed: BTreeSet<(String, String)>,
@@ -84,7 +85,7 @@ impl Checksums {
     }
 
     /// Lists the file called `name`, which has just been written, as Hullwright's.
-    pub fn add(mut self, name: &str) -> Result<(), FileError> {
+    pub fn enter(mut self, name: &str) -> Result<(), FileError> {
         let path = self.folder.join(name);
         let bytes = read_own(&path).in_file(&path)?;
         self.listed.retain(|(other, _)| other != name);

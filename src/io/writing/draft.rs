@@ -70,7 +70,7 @@ fn inherit_access(file: &File, earlier: &Metadata) {
 
 /// Removes every draft, and lets no other be made or placed while `end` ends the process.
 #[cfg(all(unix, feature = "cli"))]
-pub(crate) fn abandon_all(end: impl FnOnce()) {
+pub fn abandon_all(end: impl FnOnce()) {
     let drafts = drafts();
     drafts.iter().for_each(|path| _ = std::fs::remove_file(path));
     end();

@@ -29,7 +29,8 @@ thread_local! {
 /// `inputs`. That also holds for the files that an export puts beside the one that is named.
 ///
 /// ```
-/// use hullwright::{Mesh, sparing};
+/// use hullwright::io::sparing;
+/// use hullwright::Mesh;
 ///
 /// let spoon = Mesh::load("models/spoon.obj")?;
 /// assert!(sparing(["models/spoon.obj"], || spoon.save("models/../models/spoon.obj")).is_err());
@@ -57,7 +58,7 @@ fn with_ledger<T>(act: impl FnOnce(&mut Ledger) -> T) -> Option<T> {
 }
 
 /// Keeps a ledger for the rest of the process. Redirected standard streams are its first entries.
-pub(crate) fn start() -> Result<(), FileError> {
+pub fn start() -> Result<(), FileError> {
     let (input, output) =
         (FileId::of_stream(std::io::stdin()), FileId::of_stream(std::io::stdout()));
     if input.is_some() && input == output {

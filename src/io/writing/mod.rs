@@ -22,7 +22,8 @@ const STREAMS: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self
 type Contents<'a> = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + 'a>;
 
 /// A file that is written as a draft, and takes its place only on [`commit`](Self::commit).
-pub(crate) struct Staged {
+#[doc(hidden)]
+pub struct Staged {
     path: PathBuf,
     /// A device or a pipe has no claim, as it cannot be replaced and is written directly.
     claim: Option<Claim>,

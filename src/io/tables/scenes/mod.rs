@@ -1,7 +1,7 @@
 //! Scene files: a row for each body, or for each of its shapes, in each frame in which it moves.
 
 mod bodies;
-mod rows;
+pub(crate) mod rows;
 mod unread;
 
 use std::collections::HashMap;
@@ -32,7 +32,7 @@ impl Playback {
 
     /// Reads a scene file into an empty `scene`. `build` is called once for each mesh and scale,
     /// and the shapes that name those share its model.
-    pub(crate) fn load_with<E: ToString>(
+    pub fn load_with<E: ToString>(
         path: &Path,
         scene: Scene,
         mut build: impl FnMut(&Path, f64) -> Result<Model, E>,

@@ -17,7 +17,7 @@ const BODY_COLUMNS: [&str; 3] = ["body", "name", "id"];
 const MODEL_COLUMNS: [&str; 2] = ["model", "mesh"];
 
 /// Normalises the name of a body or a group, because editors store an accent in two ways.
-pub(crate) fn composed(name: &str) -> String {
+pub fn composed(name: &str) -> String {
     name.trim().nfc().collect()
 }
 

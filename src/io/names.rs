@@ -1,0 +1,34 @@
+//! What the name of a file says about it.
+
+use std::path::{Path, PathBuf};
+
+/// A file's name without its folder and its extension.
+pub fn stem(path: impl AsRef<Path>) -> String {
+    path.as_ref().file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A file's extension in lower case. It is empty if the name has none.
+pub(super) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Whether `path` has this extension, in any letter case.
+pub fn has_extension(path: &Path, lower_case: &str) -> bool {
+    extension(path) == lower_case
+}
+
+pub(super) fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+/// Whether `path` is named as a table is. Some commands take either a table or a model.
+pub fn is_table(path: &Path) -> bool {
+    path == "-" || ["csv", "tsv", "txt"].contains(&&*extension(path))
+}
+
+/// Resolves a model that a file in `folder` names: a path from there, a built-in or a primitive.
+pub(crate) fn model_path(folder: &Path, typed: &str) -> PathBuf {
+    let path = folder.join(typed);
+    let is_file_name = extension(&path).starts_with(char::is_alphabetic);
+    if path.is_file() || is_file_name { path } else { typed.into() }
+}
