@@ -103,7 +103,7 @@ impl<'py, 'a, T> Rows<'py, 'a, T> {
         self.objects(|row| match of(row) {
             Relation::Apart => intern!(py, "apart").clone().into(),
             Relation::Intersecting => intern!(py, "intersecting").clone().into(),
-            other => PyString::new(py, &snake_case(&other)).into(),
+            other => PyString::new(py, other.as_str()).into(),
         })
     }
 
@@ -134,7 +134,7 @@ impl<'py, 'a, T> Rows<'py, 'a, T> {
     }
 }
 
-pub fn snake_case(variant: &impl Debug) -> String {
+fn snake_case(variant: &impl Debug) -> String {
     let mut words = String::with_capacity(24);
     for letter in format!("{variant:?}").chars() {
         if letter.is_ascii_uppercase() && !words.is_empty() {

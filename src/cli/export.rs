@@ -9,6 +9,7 @@ use super::{Done, Failure, hint, refused_at};
 use crate::cover::{BodyOptions, LostCells};
 use crate::front::{
     ExportFile, ExportFormat, HullFolder, Remedy, Row, has_extension, row, stem, to_csv,
+    write_pieces,
 };
 use crate::geom::ConvexSolid;
 use crate::{Decomposition, Mesh, Parts, RigidBody};

@@ -197,14 +197,8 @@ impl QueryArgs {
 }
 
 fn distance_cells(found: &Proximity) -> Cells {
-    let relation = match found.relation {
-        Relation::Apart => "apart",
-        Relation::Intersecting => "intersecting",
-        Relation::AInsideB => "a_inside_b",
-        Relation::BInsideA => "b_inside_a",
-    };
     let mut cells = Vec::from([found.distance, found.lower_bound, found.distance].map(Value::from));
-    cells.push(relation.into());
+    cells.push(found.relation.as_str().into());
     cells.extend(coordinates([found.point_a, found.point_b]));
     cells.extend([found.face_a.0, found.face_b.0].map(Value::from));
     cells

@@ -380,10 +380,8 @@ fn compare<S>(
                 let Difference { value, margin, p, hedges_g } = test(of_a, of_b);
                 let ends = [value - margin, value + margin];
                 let (effect, [low, high]) = match measure {
-                    Measure::Pieces | Measure::Hulls | Measure::Maps => {
-                        (Effect::Difference(value), ends)
-                    }
                     Measure::Times => (Effect::Ratio(value.exp()), ends.map(f64::exp)),
+                    _ => (Effect::Difference(value), ends),
                 };
                 let Scope { model, query, workload } = a.scope.clone();
                 comparisons.push(Comparison {
@@ -401,9 +399,6 @@ fn compare<S>(
         }
     }
     let adjusted = stats::holm(&comparisons.iter().map(|test| test.p).collect::<Vec<_>>());
+    comparisons.iter_mut().zip(adjusted).for_each(|(test, p_holm)| test.p_holm = p_holm);
     comparisons
-        .into_iter()
-        .zip(adjusted)
-        .map(|(test, p_holm)| Comparison { p_holm, ..test })
-        .collect()
 }

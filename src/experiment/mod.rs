@@ -54,7 +54,6 @@ pub(crate) mod workload;
 pub use builder::{StudyBuilder, StudyError};
 pub use folder::StudyResults;
 pub use keys::{BadKey, KeyValue};
-pub(crate) use piece_counts::solid_name;
 pub use shard::Shard;
 pub use study::Study;
 pub(crate) use trials::SIZE_CLASSES;

@@ -99,8 +99,9 @@ impl<const D: usize> Bounds<D> {
         Self::between(self.min(), from_fn(|k| self.max[k] + gap))
     }
 
+    /// The middle of the box.
     #[inline]
-    pub(crate) fn centre(&self) -> Point<f64, D> {
+    pub fn centre(&self) -> Point<f64, D> {
         from_fn(|k| 0.5 * (self.min[k] + self.max[k])).into()
     }
 
@@ -111,7 +112,8 @@ impl<const D: usize> Bounds<D> {
         from_fn(|k| 0.5 * (finite(self.min[k]) + finite(self.max[k]))).into()
     }
 
-    pub(crate) fn size(&self) -> SVector<f64, D> {
+    /// The lengths of the box's sides.
+    pub fn size(&self) -> SVector<f64, D> {
         self.max - self.min
     }
 

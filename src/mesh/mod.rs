@@ -89,9 +89,10 @@ impl Default for MeshOptions {
 #[derive(Clone, Debug)]
 pub struct Mesh(Arc<MeshData>);
 
-/// A mesh once it is welded, from which all else is worked out.
-#[derive(Clone, Debug)]
+/// A mesh once it is welded, from which all else is worked out. Pickles store these fields in order.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 struct MeshInput {
+    #[serde(with = "crate::geom::stored")]
     positions: Vec<Point>,
     triangles: Vec<[u32; 3]>,
     sources: Vec<u32>,

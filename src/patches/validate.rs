@@ -42,7 +42,8 @@ pub struct Fault {
 }
 
 impl Fault {
-    pub(crate) fn cause(&self) -> String {
+    /// The fault in words, to follow the name of its piece.
+    pub fn cause(&self) -> String {
         let face = self.face;
         match self.rule {
             Rule::Disconnected => format!(

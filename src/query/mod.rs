@@ -59,6 +59,13 @@ pub enum Relation {
     BInsideA,
 }
 
+impl Relation {
+    /// The name that the command line and Python give it, such as `a_inside_b`.
+    pub fn as_str(self) -> &'static str {
+        ["apart", "intersecting", "a_inside_b", "b_inside_a"][self as usize]
+    }
+}
+
 /// The relation of nested models, indexed by the side of the inner one.
 const NESTED: [Relation; 2] = [Relation::AInsideB, Relation::BInsideA];
 

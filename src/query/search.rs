@@ -37,8 +37,10 @@ pub(super) trait Goal {
         true
     }
 
-    /// Looks at the closest points of two faces.
-    fn take(&mut self, pair: &Pair, witness: &Witness) -> ControlFlow<()>;
+    /// Looks at the closest points of two faces. By default it examines the faces again.
+    fn take(&mut self, pair: &Pair, witness: &Witness) -> ControlFlow<()> {
+        self.examine(pair, witness.faces)
+    }
 
     /// Whether the goal needs only the nearest pair of any set of faces.
     fn seeks_nearest(&self) -> bool {

@@ -215,12 +215,15 @@ impl Chart {
         self.add_to_legend(series, &series_colour(series), name);
     }
 
-    /// Draws a named series of points, joined from left to right.
-    pub fn series(&mut self, series: usize, name: &str, mut points: Vec<[f64; 2]>) {
-        points.sort_by(|a, b| a[0].total_cmp(&b[0]));
-        self.line(&points, &series_colour(series));
-        points.into_iter().for_each(|point| self.point(point, series));
-        self.name_series(series, name);
+    /// Draws each named series of points, joined from left to right.
+    pub fn with_series(mut self, all: impl IntoIterator<Item = (String, Vec<[f64; 2]>)>) -> Self {
+        for (series, (name, mut points)) in all.into_iter().enumerate() {
+            points.sort_by(|a, b| a[0].total_cmp(&b[0]));
+            self.line(&points, &series_colour(series));
+            points.into_iter().for_each(|point| self.point(point, series));
+            self.name_series(series, &name);
+        }
+        self
     }
 
     pub fn name_colour(&mut self, colour: &str, name: &str) {
@@ -236,6 +239,13 @@ impl Chart {
         self.legend += &marker([x + 4.0, y - 4.5], shape, colour);
         self.legend += &paragraph([x + 13.0, y], "start", &lines);
         self.legend_cursor = [x + width, y + LINE * (lines.len() as f64 - 1.0)];
+    }
+
+    /// Ends the chart, as a figure with this `title` and `note`.
+    pub fn figure(&self, title: String, note: &str) -> Figure {
+        let height =
+            if self.legend.is_empty() { self.height + 38.0 } else { self.legend_cursor[1] };
+        Figure { title, note: note.into(), body: self.body(), height }
     }
 
     fn body(&self) -> String {
@@ -282,12 +292,6 @@ pub(super) struct Figure {
 }
 
 impl Figure {
-    pub fn new(chart: &Chart, title: String, note: &str) -> Self {
-        let height =
-            if chart.legend.is_empty() { chart.height + 38.0 } else { chart.legend_cursor[1] };
-        Self { title, note: note.into(), body: chart.body(), height }
-    }
-
     pub fn of_picture(svg: &str, title: String, note: String) -> Self {
         let body = format!(r#"<svg width="{WIDTH}" height="{PICTURE_HEIGHT}">{svg}</svg>"#);
         Self { title, note, body, height: PICTURE_HEIGHT }

@@ -1,12 +1,22 @@
 //! Counts of approximate hulls against their error: the sentences, the table and the plots.
 
 use super::chart::{Axis, Chart, Figure};
-use super::glossary::term;
 use super::sheet::Sheet;
 use super::words::{counted, with_margin};
 use crate::digits::{bound_rounded_up, significant};
 use crate::experiment::hull_counts::HullSummary;
 use crate::stats::{grouped, mean};
+
+const KEY: [(&str, &str); 5] = [
+    ("Error asked", "A length, a share of the diagonal, or the tool whose error was matched."),
+    ("Hulls", "The mean over trials, with its 95% interval."),
+    (
+        "Error, %",
+        "A proven bound on the distance between the hulls and the solid, as a share of the diagonal.",
+    ),
+    ("Covers", "Whether no point of the solid was found outside the hulls."),
+    ("Seconds", "By the clock, on all threads."),
+];
 
 fn by_model(summary: &[HullSummary]) -> Vec<Vec<&HullSummary>> {
     grouped(summary, |row| &row.condition.model.name)
@@ -53,17 +63,16 @@ pub(super) fn hull_findings(summary: &[HullSummary]) -> Vec<String> {
         let by_error = |a: &&HullSummary, b: &&HullSummary| a.error_share.total_cmp(&b.error_share);
         let (coarse, fine) =
             (rows.iter().copied().max_by(by_error)?, rows.iter().copied().min_by(by_error)?);
-        let then = if rows.len() > 1 {
-            format!(", and {} at {}%", count(fine), percent(fine))
-        } else {
-            String::new()
-        };
-        Some(format!(
-            "The count of hulls for {} is {} at an error of {}%{then}.",
-            coarse.condition.model.name,
-            count(coarse),
+        let (model, [at_coarse, at_fine]) =
+            (&coarse.condition.model.name, [coarse, fine].map(count));
+        let mut text = format!(
+            "The count of hulls for {model} is {at_coarse} at an error of {}%",
             percent(coarse)
-        ))
+        );
+        if rows.len() > 1 {
+            text += &format!(", and {at_fine} at {}%", percent(fine));
+        }
+        Some(text + ".")
     };
     let tools =
         grouped(summary.iter().filter(|row| row.is_of_file()), |row| &row.condition.variant);
@@ -76,33 +85,13 @@ pub(super) fn hull_sheet(summary: &[HullSummary]) -> Sheet {
     let header = ["Model", "Made by", "Error asked", "Hulls", "Error, %", "Covers", "Seconds"];
     let mut sheet = Sheet::new("Hulls against error", &header, []);
     let line = |row: &HullSummary| {
-        let (it, seconds) =
-            (&row.condition, row.seconds.map_or(String::new(), |seconds| significant(seconds, 2)));
-        let covers = if row.covers { "yes" } else { "no" };
-        vec![
-            it.model.name.clone(),
-            it.variant.clone(),
-            it.asked.clone(),
-            count(row),
-            percent(row),
-            covers.into(),
-            seconds,
-        ]
+        let (it, covers) = (&row.condition, if row.covers { "yes" } else { "no" });
+        let seconds = row.seconds.map_or(String::new(), |seconds| significant(seconds, 2));
+        let names = [&it.model.name, &it.variant, &it.asked].map(String::clone);
+        [&names[..], &[count(row), percent(row), covers.into(), seconds]].concat()
     };
     by_model(summary).into_iter().for_each(|rows| sheet.add_group(rows.into_iter().map(line)));
-    sheet.key = vec![
-        term(
-            "Error asked",
-            "A length, a share of the diagonal, or the tool whose error was matched.",
-        ),
-        term("Hulls", "The mean over trials, with its 95% interval."),
-        term(
-            "Error, %",
-            "A proven bound on the distance between the hulls and the solid, as a share of the diagonal.",
-        ),
-        term("Covers", "Whether no point of the solid was found outside the hulls."),
-        term("Seconds", "By the clock, on all threads."),
-    ];
+    KEY.iter().for_each(|(term, meaning)| sheet.explain(term, meaning));
     sheet.without_blank_columns()
 }
 
@@ -111,17 +100,12 @@ pub(super) fn hull_plots(summary: &[HullSummary]) -> Vec<Figure> {
     let plot = |rows: Vec<&HullSummary>| {
         let [x, y] = [("Error, % of the diagonal", 0), ("Hulls", 1)]
             .map(|(label, k)| Axis::logarithmic(label, rows.iter().map(|row| place(row)[k])));
-        let mut chart = Chart::new(x, y);
-        for (series, own) in
-            grouped(rows.iter().copied(), |row| &row.condition.variant).into_iter().enumerate()
-        {
-            chart.series(series, &own[0].condition.variant, own.iter().map(place).collect());
-        }
-        Figure::new(
-            &chart,
-            format!("Hulls against error on {}", rows[0].condition.model.name),
-            "Each point is a mean count at a proven error. Lower left is better.",
-        )
+        let series = grouped(rows.iter().copied(), |row| &row.condition.variant).into_iter();
+        let series =
+            series.map(|own| (own[0].condition.variant.clone(), own.iter().map(place).collect()));
+        let title = format!("Hulls against error on {}", rows[0].condition.model.name);
+        let note = "Each point is a mean count at a proven error. Lower left is better.";
+        Chart::new(x, y).with_series(series).figure(title, note)
     };
     by_model(summary).into_iter().map(plot).collect()
 }

@@ -1,7 +1,6 @@
 //! The sizes of terrains and of region quadtrees: the sentences, the table and the plots.
 
 use super::chart::{Axis, Chart, Figure};
-use super::glossary::term;
 use super::sheet::Sheet;
 use super::words::with_margin;
 use crate::digits::{bound_rounded_up, significant};
@@ -47,15 +46,9 @@ pub(super) fn map_findings(summary: &[MapSummary]) -> Vec<String> {
         let asked = if rows[0].is_of_quadtree() { "a purity" } else { "an error" };
         let mut ends = vec![&rows[0].condition, &rows[rows.len() - 1].condition];
         ends.truncate(rows.len());
-        let sizes = Vec::from_iter(
-            ends.iter().map(|it| format!("{} at {asked} of {}", it.count, it.asked)),
-        );
-        format!(
-            "The count of {count} for {} ({}) is {}.",
-            ends[0].map,
-            ends[0].variant,
-            sizes.join(", and ")
-        )
+        let sizes = ends.iter().map(|it| format!("{} at {asked} of {}", it.count, it.asked));
+        let sizes = Vec::from_iter(sizes).join(", and ");
+        format!("The count of {count} for {} ({}) is {sizes}.", ends[0].map, ends[0].variant)
     };
     let first = by_map(summary).into_iter().take(1).flatten();
     grouped(first, |row| &row.condition.variant).into_iter().map(sentence).collect()
@@ -78,10 +71,8 @@ pub(super) fn map_sheet(summary: &[MapSummary]) -> Sheet {
         ]
     };
     by_map(summary).into_iter().for_each(|rows| sheet.add_group(rows.into_iter().map(line)));
-    sheet.key = vec![
-        term(error, meaning),
-        term("Build ms", "On one thread: the mean over trials, with its 95% interval."),
-    ];
+    sheet.explain(error, meaning);
+    sheet.explain("Build ms", "On one thread: the mean over trials, with its 95% interval.");
     sheet
 }
 
@@ -91,19 +82,13 @@ pub(super) fn map_plots(summary: &[MapSummary]) -> Vec<Figure> {
     let plot = |rows: Vec<&MapSummary>| {
         let along = |axis: usize| rows.iter().map(move |row| place(row)[axis]);
         let is_spread = along(0).all(|level| level > 0.0) && !rows[0].is_of_quadtree();
-        let x = if is_spread {
-            Axis::logarithmic(asked, along(0))
-        } else {
-            Axis::linear(asked, along(0))
-        };
-        let mut chart = Chart::new(x, Axis::logarithmic(count, along(1)));
-        for (series, own) in
-            grouped(rows.iter().copied(), |row| &row.condition.variant).into_iter().enumerate()
-        {
-            chart.series(series, &own[0].condition.variant, own.iter().map(place).collect());
-        }
+        let x = if is_spread { Axis::logarithmic } else { Axis::linear };
+        let chart = Chart::new(x(asked, along(0)), Axis::logarithmic(count, along(1)));
+        let series = grouped(rows.iter().copied(), |row| &row.condition.variant).into_iter();
+        let series =
+            series.map(|own| (own[0].condition.variant.clone(), own.iter().map(place).collect()));
         let title = format!("{count} on {}", rows[0].condition.map);
-        Figure::new(&chart, title, "Every trial gives the same count.")
+        chart.with_series(series).figure(title, "Every trial gives the same count.")
     };
     by_map(summary).into_iter().map(plot).collect()
 }

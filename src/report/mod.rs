@@ -19,5 +19,3 @@ pub(crate) mod time_tables;
 mod words;
 
 pub use run::{FinishedExperiment, run_experiment};
-pub(crate) use sheet::Sheet;
-pub(crate) use time_tables::timed_sheet;

@@ -83,9 +83,11 @@ pub(super) fn files(results: &StudyResults) -> Vec<(String, Vec<u8>)> {
     PAGES.into_iter().zip(texts).map(|(name, text)| (name.into(), text.into_bytes())).collect()
 }
 
-/// The report's page, without the files of tables.
-pub(super) fn report_html(results: &StudyResults) -> String {
-    ReportPage::of(results).to_string()
+impl StudyResults {
+    /// The report, as one page of HTML.
+    pub fn report(&self) -> String {
+        ReportPage::of(self).to_string()
+    }
 }
 
 impl<'a> ReportPage<'a> {

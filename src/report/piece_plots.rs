@@ -59,8 +59,7 @@ fn piece_counts(trials: &[&PieceRow]) -> Figure {
         chart.point([mean(&counts), y + 0.3], 0);
     }
     let title = format!("Piece count on {}", trials[0].condition.model.name);
-    Figure::new(
-        &chart,
+    chart.figure(
         title,
         "A histogram of each algorithm's trials. The mean is in brackets, and at the dot.",
     )
@@ -84,11 +83,8 @@ fn piece_sizes(means: &[&PieceSummary]) -> Figure {
             &class.replace("size_", "").replace("_to_", "–").replace("_up", "+ faces"),
         );
     }
-    Figure::new(
-        &chart,
-        format!("Piece size on {}", means[0].condition.model.name),
-        "Pieces by their number of faces, over all trials.",
-    )
+    let title = format!("Piece size on {}", means[0].condition.model.name);
+    chart.figure(title, "Pieces by their number of faces, over all trials.")
 }
 
 fn cutoff(row: &PieceSummary) -> Option<&CutoffChoice> {
@@ -142,9 +138,5 @@ fn cutoff_trade_off(means: &[&PieceSummary]) -> Option<Figure> {
     }
     tags.iter().for_each(|(place, colour, label)| chart.tag(*place, colour, label));
     let title = format!("Piece count against evenness on {}", means[0].condition.model.name);
-    Some(Figure::new(
-        &chart,
-        title,
-        "Each point is a mean, marked with its cutoff. Lower left is better.",
-    ))
+    Some(chart.figure(title, "Each point is a mean, marked with its cutoff. Lower left is better."))
 }

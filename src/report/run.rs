@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::page::{files, report_html};
+use super::page::files;
 use super::sheet::Sheet;
 use super::tables::sheets;
 use crate::experiment::folder::{Outcome, PAGES, Progress};
@@ -69,11 +69,6 @@ impl StudyResults {
     pub fn text(&self) -> String {
         let sheets: Vec<_> = self.outcomes.iter().flat_map(sheets).collect();
         sheets.iter().map(Sheet::plain).collect::<Vec<_>>().join("\n\n")
-    }
-
-    /// The report, as one page of HTML.
-    pub fn report(&self) -> String {
-        report_html(self)
     }
 
     /// Each table's name, and its rows as a JSON array of objects. `trials` has the measurements.

@@ -45,6 +45,11 @@ impl Sheet {
         Self { note: note.to_string(), ..self }
     }
 
+    /// Adds a line to the key, which says what a heading or a mark means.
+    pub(super) fn explain(&mut self, term: &str, meaning: &str) {
+        self.key.push((term.into(), meaning.into()));
+    }
+
     /// Whether a column holds numbers, which line up on the right.
     pub fn is_numeric(&self, column: usize) -> bool {
         let is_number = |cell: &str| {

@@ -22,20 +22,15 @@ pub(super) struct Tables {
 
 impl Tables {
     pub fn of(outcome: &Outcome) -> Self {
-        match &outcome.analysis {
-            Analysis::Pieces { summary, pooled, .. } => {
-                Self { main: piece_sheets(summary, pooled), details: Vec::new() }
-            }
-            Analysis::Maps { summary } => {
-                Self { main: vec![map_sheet(summary)], details: Vec::new() }
-            }
-            Analysis::Hulls { summary } => {
-                Self { main: vec![hull_sheet(summary)], details: Vec::new() }
-            }
+        let main = match &outcome.analysis {
+            Analysis::Pieces { summary, pooled, .. } => piece_sheets(summary, pooled),
+            Analysis::Maps { summary } => vec![map_sheet(summary)],
+            Analysis::Hulls { summary } => vec![hull_sheet(summary)],
             Analysis::Times { summary, pooled, predictors, .. } => {
-                time_sheets(&outcome.entry.settings, summary, pooled, predictors)
+                return time_sheets(&outcome.entry.settings, summary, pooled, predictors);
             }
-        }
+        };
+        Self { main, details: Vec::new() }
     }
 }
 
@@ -65,17 +60,9 @@ pub(super) fn ratio_key(figure: &str, control: &str) -> [Term; 3] {
         "The {figure} divided by that of {control} in the same trial: a geometric mean with its \
          95% interval. Below 1 is better."
     );
-    [
-        term(RATIO, ratio),
-        term(
-            "p",
-            "A paired t test of that ratio against 1, with Holm's correction for many tests.",
-        ),
-        term(
-            "Bold",
-            format!("The least {figure} of its group, whether or not its lead is significant."),
-        ),
-    ]
+    let test = "A paired t test of that ratio against 1, with Holm's correction for many tests.";
+    let bold = format!("The least {figure} of its group, whether or not its lead is significant.");
+    [term(RATIO, ratio), term("p", test), term("Bold", bold)]
 }
 
 impl Sheet {

@@ -2,9 +2,7 @@
 
 use super::chart::{Axis, Chart, Figure, series_colour};
 use super::glossary::timed_unit;
-use super::time_tables::{
-    QueryTimes, Timing, by_contender, by_workload, geometric_mean, size_column,
-};
+use super::time_tables::{QueryTimes, Timing, geometric_mean, size_column};
 use crate::experiment::analysis::{Column, TimingSummary, numbers};
 use crate::experiment::design::Design;
 use crate::experiment::ratios::Pooled;
@@ -37,14 +35,14 @@ fn ratios(query: &QueryTimes) -> Figure {
         "Time divided by that of {}, for each workload, with 95% intervals. Left of 1 is faster.",
         query.summary[0].control
     );
-    Figure::new(&chart, format!("{}, against the control", query.title()), &note)
+    chart.figure(format!("{}, against the control", query.title()), &note)
 }
 
 fn times(query: &QueryTimes, model: &str, label: &str) -> Figure {
     let rows = query.timings(|it| it.model == Some(model) && it.workload.is_some());
     let figures = |it: &Timing| [it.time.mean_us, it.time.low_us, it.time.high_us];
     let note = "Geometric means for each workload, with 95% intervals.";
-    Figure::new(&dots(&rows, figures, label, None), format!("{} on {model}", query.name), note)
+    dots(&rows, figures, label, None).figure(format!("{} on {model}", query.name), note)
 }
 
 /// Draws a row for each contender, with a dot and its interval for each workload.
@@ -95,44 +93,30 @@ fn scaling(queries: &[QueryTimes], time_label: &str) -> Vec<Figure> {
     let curves = |rows: &[&TimingSummary],
                   column: Column<TimingSummary>,
                   label: &str,
-                  is_by_workload: bool| {
-        let groups = if is_by_workload { by_workload(rows) } else { by_contender(rows) };
-        let curve = |rows: &Vec<&TimingSummary>| {
+                  name: fn(&TimingSummary) -> String| {
+        let curve = |rows: Vec<&TimingSummary>| {
             let point =
                 |same: &Vec<&TimingSummary>| [numbers(same, size)[0], geometric_mean(same, column)];
             // An image has no count of triangles to be placed by.
             let sized = rows.iter().copied().filter(|row| size(row).is_some());
-            let mut points: Vec<_> =
-                grouped(sized, |row| size(row).map(f64::to_bits)).iter().map(point).collect();
-            points.sort_by(|a, b| a[0].total_cmp(&b[0]));
-            points
+            let sizes = grouped(sized, |row| size(row).map(f64::to_bits));
+            (name(rows[0]), Vec::from_iter(sizes.iter().map(point)))
         };
-        let curves: Vec<_> = groups.iter().map(curve).collect();
-        let mut chart = Chart::new(
-            Axis::logarithmic(size_label, [least, most]),
-            Axis::logarithmic(label, curves.iter().flatten().map(|point| point[1])),
-        );
-        for (series, (rows, points)) in groups.iter().zip(curves).enumerate() {
-            chart.line(&points, &series_colour(series));
-            points.into_iter().for_each(|point| chart.point(point, series));
-            chart.name_series(
-                series,
-                &if is_by_workload {
-                    rows[0].condition.workload.clone()
-                } else {
-                    rows[0].condition.contender()
-                },
-            );
-        }
-        chart
+        let curves = Vec::from_iter(grouped(rows.iter().copied(), name).into_iter().map(curve));
+        let y = Axis::logarithmic(label, curves.iter().flat_map(|it| &it.1).map(|point| point[1]));
+        Chart::new(Axis::logarithmic(size_label, [least, most]), y).with_series(curves)
     };
+    let contender: fn(&TimingSummary) -> String = |row| row.condition.contender();
     let note = "Geometric means. Both axes are logarithmic.";
     let times = |query: &QueryTimes| {
-        let chart =
-            curves(&query.summary, |row| Some(row.mean_us), time_label, !query.is_comparison());
-        Figure::new(&chart, format!("Scaling of {}", query.name.to_lowercase()), note)
+        let name = if query.is_comparison() {
+            contender
+        } else {
+            |row: &TimingSummary| row.condition.workload.clone()
+        };
+        let chart = curves(&query.summary, |row| Some(row.mean_us), time_label, name);
+        chart.figure(format!("Scaling of {}", query.name.to_lowercase()), note)
     };
-    let builds = curves(all, |row| row.build_ms, "Build time (ms)", false);
-    let builds = Figure::new(&builds, "Scaling of the build".into(), note);
-    queries.iter().map(times).chain([builds]).collect()
+    let builds = curves(all, |row| row.build_ms, "Build time (ms)", contender);
+    queries.iter().map(times).chain([builds.figure("Scaling of the build".into(), note)]).collect()
 }

@@ -39,11 +39,11 @@ pub(super) fn size_column(row: &TimingSummary) -> (Column<TimingSummary>, &'stat
     }
 }
 
-pub(super) fn by_contender<'a>(rows: &[&'a TimingSummary]) -> Vec<Vec<&'a TimingSummary>> {
+fn by_contender<'a>(rows: &[&'a TimingSummary]) -> Vec<Vec<&'a TimingSummary>> {
     grouped(rows.iter().copied(), |row| row.condition.contender())
 }
 
-pub(super) fn by_workload<'a>(rows: &[&'a TimingSummary]) -> Vec<Vec<&'a TimingSummary>> {
+fn by_workload<'a>(rows: &[&'a TimingSummary]) -> Vec<Vec<&'a TimingSummary>> {
     grouped(rows.iter().copied(), |row| &row.condition.workload)
 }
 
@@ -151,27 +151,13 @@ impl<'a> QueryTimes<'a> {
                 if is_comparison { &timing.contender } else { timing.model.unwrap_or_default() };
             let ratio = ratio_cells(&timing.ratio, timing.contender == first.control);
             let [ratio, p] = ratio.map(|cell| if is_comparison { cell } else { String::new() });
-            vec![
-                name.into(),
-                if names_workloads {
-                    timing.workload.unwrap_or("(all)").into()
-                } else {
-                    String::new()
-                },
-                with_interval(mean_us, [low_us, high_us]),
-                ratio,
-                p,
-                if shows_wrong { wrong(timing) } else { String::new() },
-            ]
+            let workload = if names_workloads { timing.workload.unwrap_or("(all)") } else { "" };
+            let wrong = if shows_wrong { wrong(timing) } else { String::new() };
+            let time = with_interval(mean_us, [low_us, high_us]);
+            vec![name.into(), workload.into(), time, ratio, p, wrong]
         };
-        let header = [
-            if is_comparison { "Algorithm" } else { "Model" },
-            "Workload",
-            TIME,
-            RATIO,
-            "p",
-            WRONG,
-        ];
+        let subject = if is_comparison { "Algorithm" } else { "Model" };
+        let header = [subject, "Workload", TIME, RATIO, "p", WRONG];
         let workloads: Vec<_> =
             by_workload(&self.summary).iter().map(|it| &it[0].condition.workload[..]).collect();
         let note = format!(
@@ -183,16 +169,14 @@ impl<'a> QueryTimes<'a> {
         );
         let mut sheet = Sheet::new(title, &header, []).noting(note.trim_start());
         let unit = timed_unit(self.design);
-        sheet.key.push(term(
-            TIME,
-            format!("Microseconds a {unit} on one thread: a geometric mean with its 95% interval."),
-        ));
+        let meaning = "on one thread: a geometric mean with its 95% interval.";
+        sheet.explain(TIME, &format!("Microseconds a {unit} {meaning}"));
         sheet.key.extend(ratio_key("time", &first.control).into_iter().filter(|_| is_comparison));
-        sheet.key.push(term(
+        sheet.explain(
             WRONG,
             "How many differed from an independent answer, in all trials. Not checked means that \
              there was none to compare with.",
-        ));
+        );
         for group in grouped(rows.iter().copied(), |timing| timing.workload) {
             if is_comparison {
                 sheet.add_contenders(
@@ -250,11 +234,9 @@ fn builds(
     let header = ["Algorithm", "Model", unit, pieces, "Build time (ms)", "Bytes a triangle"];
     let mut sheet = Sheet::new("What was built before the queries", &header, [])
         .noting(format!("Means of {}.", counted(design.trials, "trial")));
-    sheet.key = vec![
-        term(pieces, meaning),
-        term(header[4], "Milliseconds to make what the queries search, decomposing included."),
-        term(header[5], "The memory of the built model, divided by its triangles."),
-    ];
+    sheet.explain(pieces, meaning);
+    sheet.explain(header[4], "Milliseconds to make what the queries search, decomposing included.");
+    sheet.explain(header[5], "The memory of the built model, divided by its triangles.");
     let models = grouped(summary, |row| &row.condition.model.name);
     for rows in &models {
         let line = |rows: Vec<&TimingSummary>| {
@@ -295,11 +277,11 @@ fn predictor_sheet(design: &Design, predictors: &[Predictor]) -> Sheet {
     for rows in grouped(predictors, |row| &row.query) {
         sheet.add_group(rows.into_iter().map(line));
     }
-    sheet.key.push(term(
+    sheet.explain(
         header[2],
         "Spearman's, as a mean over models, with its 95% interval if they differ. At 1, more \
          of the property always goes with more time.",
-    ));
+    );
     let used = grouped(predictors, |row| row.property).into_iter().filter_map(|it| words(it[0]));
     sheet.key.extend(used.map(|(_, name, meaning)| term(name, meaning)));
     sheet
@@ -316,25 +298,11 @@ pub fn timed_sheet(rows: &[TimeRow]) -> Sheet {
         ("Face pairs", |row| Some(row.profile?.face_pairs)),
         ("Build ms", |row| Some(row.build_ms)),
     ];
-    let columns: Vec<_> = columns
-        .into_iter()
-        .filter(|(_, column)| rows.iter().any(|row| column(row).is_some()))
-        .collect();
     let line = |row: &TimeRow| {
-        let figures = columns.iter().map(|(_, column)| column(row).map(|x| significant(x, 3)));
-        [
-            contender_name(&row.variant, row.split.as_deref(), row.leaves.as_deref()),
-            row.query.into(),
-        ]
-        .into_iter()
-        .chain(figures.map(Option::unwrap_or_default))
-        .chain([count_or_unchecked(row.wrong)])
-        .collect()
+        let name = contender_name(&row.variant, row.split.as_deref(), row.leaves.as_deref());
+        let figures = columns.map(|(_, column)| significant(column(row).unwrap_or(f64::NAN), 3));
+        [&[name, row.query.into()][..], &figures, &[count_or_unchecked(row.wrong)]].concat()
     };
-    let header: Vec<&str> = ["Algorithm", "Query"]
-        .into_iter()
-        .chain(columns.iter().map(|&(name, _)| name))
-        .chain(["Wrong"])
-        .collect();
-    Sheet::new("Microseconds a query", &header, rows.iter().map(line))
+    let header = [&["Algorithm", "Query"][..], &columns.map(|(name, _)| name), &["Wrong"]].concat();
+    Sheet::new("Microseconds a query", &header, rows.iter().map(line)).without_blank_columns()
 }

@@ -7,8 +7,6 @@ pub(crate) mod level;
 pub(crate) mod player;
 pub(crate) mod viewer;
 
-pub(crate) use layers::{save_image_layers, save_mesh_layers};
-pub(crate) use level::level_page;
 pub(crate) use player::Player;
 use player::Unplayable;
 pub(crate) use viewer::Viewer;

@@ -1,5 +1,6 @@
 //! Damaged meshes are ordinary input.
 
+use hullwright::mesh::DefectKind;
 use hullwright::mesh::DefectKind::*;
 use hullwright::mesh::ShellKind;
 use hullwright::patches::Decomposer;

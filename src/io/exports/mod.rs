@@ -8,7 +8,6 @@ mod svg;
 
 pub(crate) use companions::{HullFolder, URDF_COMPILER};
 pub use file::save_hulls;
-pub(crate) use file::{ExportFile, ExportFormat};
 
 use crate::patches::parts::COLOURS;
 

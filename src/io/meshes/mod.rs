@@ -17,9 +17,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 pub use hulls::load_hulls;
-pub(crate) use hulls::meshes_in;
 pub(crate) use obj::obj_records;
-pub(crate) use write::MeshWriter;
 
 use crate::io::{FileError, FileErrorKind, InFile, Problem, decode, extension, read_bytes, stem};
 use crate::mesh::{Mesh, MeshOptions, Soup};

@@ -6,7 +6,7 @@ use super::eroded::{ErodedPair, SlideEnd};
 use super::region::BlockedRegion;
 use crate::geom::{Point, Vector, Windings};
 use crate::mesh::FaceId;
-use crate::query::pair::{Pair, Witness};
+use crate::query::pair::Pair;
 use crate::query::search::{Goal, Search};
 
 /// After this many pairs of faces that just miss, a search asks whether one solid is in the other. Where
@@ -113,10 +113,6 @@ impl Goal for CollisionGoal<'_> {
         if self.choices == 0 { Break(()) } else { Continue(()) }
     }
 
-    fn take(&mut self, pair: &Pair, witness: &Witness) -> ControlFlow<()> {
-        self.examine(pair, witness.faces)
-    }
-
     fn stops_at_hulls(&self) -> bool {
         false
     }
@@ -146,10 +142,6 @@ impl Goal for SlideGoal<'_> {
             (self.most, self.first) = (stop.travel.min(self.most), Some(stop));
         }
         if self.most == 0.0 { Break(()) } else { Continue(()) }
-    }
-
-    fn take(&mut self, pair: &Pair, witness: &Witness) -> ControlFlow<()> {
-        self.examine(pair, witness.faces)
     }
 
     fn stops_at_hulls(&self) -> bool {

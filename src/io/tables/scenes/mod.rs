@@ -11,7 +11,6 @@ use std::sync::Arc;
 
 use bodies::{ShapeEntry, shapes_and_frames};
 use rows::SceneRows;
-pub(crate) use rows::composed;
 
 use crate::io::meshes::primitives::scaled_primitive;
 use crate::io::{FileError, InFile, Problem, load_model, model_path};
