@@ -2,47 +2,47 @@
 //! interface, and may change in any release.
 
 // Numbers, rows and tables, as they are printed.
-pub use crate::digits::{significant, bound_rounded_up, bound_with_share};
-pub use crate::io::tables::records::{Row, name_cell, plain, to_csv, row};
-pub use crate::io::tables::row_format::{RowFormat};
-pub use crate::report::sheet::{Sheet};
-pub use crate::report::time_tables::{timed_sheet};
+pub use crate::digits::{bound_rounded_up, bound_with_share, significant};
+pub use crate::io::tables::records::{Row, name_cell, plain, row, to_csv};
+pub use crate::io::tables::row_format::RowFormat;
+pub use crate::report::sheet::Sheet;
+pub use crate::report::time_tables::timed_sheet;
 
 // What a user types, and the names of files.
 pub use crate::io::error::{Problem, Remedy};
-pub use crate::io::meshes::{is_part_of_a_mesh};
-pub use crate::io::meshes::hulls::{meshes_in};
+pub use crate::io::meshes::hulls::meshes_in;
+pub use crate::io::meshes::is_part_of_a_mesh;
 pub use crate::io::meshes::primitives::{numbers, primitive};
-pub use crate::io::names::{stem, has_extension, is_table};
-pub use crate::io::tables::columns::{find_columns, find_pose_columns, BadColumns};
-pub use crate::io::tables::scenes::rows::{composed};
-pub use crate::maps::quadtree::{check_purity};
+pub use crate::io::names::{has_extension, is_table, stem};
+pub use crate::io::tables::columns::{BadColumns, find_columns, find_pose_columns};
+pub use crate::io::tables::scenes::rows::composed;
+pub use crate::maps::quadtree::check_purity;
 
 // Tables that are read as a stream, or with their own labels.
-pub use crate::io::robots::{lone_link};
-pub use crate::io::robots::tables::{JointTable};
+pub use crate::io::robots::lone_link;
+pub use crate::io::robots::tables::JointTable;
 pub use crate::io::tables::boxes::{BoxFile, read_points};
-pub use crate::io::tables::pieces::{read_labels};
-pub use crate::io::tables::poses::{PoseFile, Case, between_poses};
+pub use crate::io::tables::pieces::read_labels;
+pub use crate::io::tables::poses::{Case, PoseFile, between_poses};
 
 // Outputs that are opened before the work, and may be stdout.
-pub use crate::io::exports::companions::{HullFolder};
+pub use crate::io::exports::companions::HullFolder;
 pub use crate::io::exports::file::{ExportFile, ExportFormat};
-pub use crate::io::meshes::obj::{obj_records};
-pub use crate::io::meshes::write::{MeshWriter};
-pub use crate::io::tables::pieces::{write as write_pieces};
+pub use crate::io::meshes::obj::obj_records;
+pub use crate::io::meshes::write::MeshWriter;
+pub use crate::io::tables::pieces::write as write_pieces;
+pub use crate::io::writing::checksums::Checksums;
+pub use crate::io::writing::draft::abandon_all as abandon_drafts;
+pub use crate::io::writing::ledger::start as start_ledger;
 pub use crate::io::writing::{Staged, save_page};
-pub use crate::io::writing::checksums::{Checksums};
-pub use crate::io::writing::draft::{abandon_all as abandon_drafts};
-pub use crate::io::writing::ledger::{start as start_ledger};
 
 // The parts of the `view`, `segment` and `time` commands.
-pub use crate::experiment::baseline::{time_parry};
-pub use crate::experiment::piece_counts::{solid_name};
-pub use crate::experiment::timing::{TimedQuery, TimeRow, QueryKind, robot_times, timed};
-pub use crate::experiment::variant::{Variant};
-pub use crate::experiment::workload::{Workload};
+pub use crate::experiment::baseline::time_parry;
+pub use crate::experiment::piece_counts::solid_name;
+pub use crate::experiment::timing::{QueryKind, TimeRow, TimedQuery, robot_times, timed};
+pub use crate::experiment::variant::Variant;
+pub use crate::experiment::workload::Workload;
 pub use crate::view::layers::{save_image_layers, save_mesh_layers};
-pub use crate::view::level::{level_page};
-pub use crate::view::player::{Player};
-pub use crate::view::viewer::{Viewer};
+pub use crate::view::level::level_page;
+pub use crate::view::player::Player;
+pub use crate::view::viewer::Viewer;

@@ -16,18 +16,18 @@ use std::path::Path;
 
 pub use error::{FileError, FileErrorKind};
 pub(crate) use error::{InFile, Problem, Remedy};
+pub use exports::save_hulls;
 pub use images::Image;
 pub use images::maps::HeightMap;
 pub use meshes::{MeshFormat, load_hulls};
 pub(crate) use meshes::{load_model, obj_records};
-pub(crate) use text::decode;
-use writing::ledger;
-pub use writing::ledger::sparing;
-pub use exports::save_hulls;
 use names::{extension, is_hidden};
 pub(crate) use names::{has_extension, model_path, stem};
 pub use robots::{CoveredMesh, JointColumn, RobotOptions, UpAxis, approximate_urdf};
 pub use tables::poses::load_poses;
+pub(crate) use text::decode;
+use writing::ledger;
+pub use writing::ledger::sparing;
 
 /// The largest file that is read, in bytes. An ASCII STL of 50 million triangles takes 14 GB.
 const MAX_FILE_BYTES: u64 = 32 << 30;

@@ -99,10 +99,16 @@ impl Robot {
 
     /// Names the joints that are past their limits in some `rows` of the table called `name`.
     /// Numbers are in the units of `columns` or, if that is empty, in radians and metres.
-    pub fn limit_notices(&self, name: &str, rows: &[Vec<f64>], columns: &[JointColumn]) -> Vec<Notice> {
+    pub fn limit_notices(
+        &self,
+        name: &str,
+        rows: &[Vec<f64>],
+        columns: &[JointColumn],
+    ) -> Vec<Notice> {
         let notices = self.variables().iter().enumerate().filter_map(|(at, variable)| {
             let scale = columns.get(at).map_or(1.0, |column| column.scale);
-            let values = rows.iter().enumerate().filter_map(|(row, all)| Some((row, *all.get(at)?)));
+            let values =
+                rows.iter().enumerate().filter_map(|(row, all)| Some((row, *all.get(at)?)));
             let mut past = values.filter(|&(_, value)| is_past_limits(variable, value));
             let ((row, value), limits) = (past.next()?, variable.limits?.map(|it| it / scale));
             let (table, joint) = (name.into(), variable.name.clone());
