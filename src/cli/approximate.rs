@@ -141,8 +141,8 @@ impl Approximate {
         self.body.warn_if_idle(example.as_deref().or(self.output.as_deref()), console);
         match &self.meshes[..] {
             [only] if !only.is_dir() && self.format.is_none() => {
-                let (figures, text) =
-                    self.cover(only, self.output.as_deref(), &[only], &options, console)?;
+                let target = self.output.as_deref().map(|path| open_target(path, &[only]));
+                let (figures, text) = self.cover(only, target.transpose()?, &options, console)?;
                 console.show(json!(figures), text)
             }
             _ => self.cover_all(&options, console),
@@ -175,9 +175,10 @@ impl Approximate {
             // In a folder of hulls, each hull has a checksum of its own.
             let listed_in = folder.filter(|_| !file.ends_with('/'));
             let cover = || -> Result<Figures, Failure> {
+                let target =
+                    output.as_deref().map(|path| open_target(path, &inputs)).transpose()?;
                 listed_in.map(|folder| Checksums::read(folder)?.check([&file])).transpose()?;
-                let (figures, _) =
-                    self.cover(name, output.as_deref(), &inputs, options, console)?;
+                let (figures, _) = self.cover(name, target, options, console)?;
                 listed_in.map(|folder| Checksums::read(folder)?.enter(&file)).transpose()?;
                 Ok(figures)
             };
@@ -207,13 +208,11 @@ impl Approximate {
     fn cover(
         &self,
         name: &Path,
-        output: Option<&Path>,
-        inputs: &[&Path],
+        target: Option<Target>,
         options: &ApproximateOptions,
         console: &Console,
     ) -> Result<(Figures, String), Failure> {
         let mesh = self.reading.load(name, console)?;
-        let target = output.map(|path| open_target(path, inputs)).transpose()?;
         let start = Instant::now();
         let found = hulls_of((name, &mesh), options, console)?;
         let figures = Figures::of(name, &mesh, &found, start.elapsed().as_secs_f64());
