@@ -22,6 +22,11 @@ impl Surface {
         self.regions.par_iter().map(|region| self.lower_bound_in(region)).sum()
     }
 
+    /// A bound that is at least [`lower_bound`](Self::lower_bound), and costs more to find.
+    pub fn tight_lower_bound(&self) -> usize {
+        self.lower_bound()
+    }
+
     pub(super) fn lower_bound_in(&self, region: &Region) -> usize {
         let mut search = ReachSearch {
             surface: self,
