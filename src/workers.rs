@@ -44,6 +44,18 @@ pub(crate) fn cancellable<I: IndexedParallelIterator>(
     items.inspect(|_| checkpoint()).panic_fuse()
 }
 
+/// Makes builders of pools whose threads stop when this thread is told to.
+#[cfg(feature = "experiments")]
+pub(crate) fn dependent_pool() -> impl Fn() -> rayon::ThreadPoolBuilder + Sync {
+    let own = MUST_STOP.with(|flag| flag.get().cloned()).unwrap_or_default();
+    move || pool_stopped_by(Arc::clone(&own))
+}
+
+fn pool_stopped_by(must_stop: Arc<AtomicBool>) -> rayon::ThreadPoolBuilder {
+    rayon::ThreadPoolBuilder::new()
+        .start_handler(move |_| MUST_STOP.with(|flag| _ = flag.set(Arc::clone(&must_stop))))
+}
+
 /// Does what `get_or_init` does, for a value that takes parallel work. A thread that steals a task while
 /// holding the lock could wait for itself, so racing threads each compute the value instead.
 pub(crate) fn once_in_parallel<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
@@ -74,11 +86,7 @@ impl Workers {
     /// Starts so many threads or, for 0, one for each core.
     pub fn new(threads: usize) -> std::io::Result<Self> {
         let must_stop = Arc::new(AtomicBool::new(false));
-        let shared = Arc::clone(&must_stop);
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .start_handler(move |_| MUST_STOP.with(|flag| _ = flag.set(Arc::clone(&shared))))
-            .build();
+        let pool = pool_stopped_by(Arc::clone(&must_stop)).num_threads(threads).build();
         Ok(Self { pool: pool.map_err(std::io::Error::other)?, must_stop })
     }
 

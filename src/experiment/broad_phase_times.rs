@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use super::clock::{on_one_thread, thread_timed};
 use super::job::{Job, Round};
 use super::keys::{BadKey, Keys};
 use super::moving_boxes::{BoxLayout, BroadPhase, FRAMES, MovingBox, PairUpdate};
 use super::rows::ContenderName;
-use super::timing::{in_random_order, on_one_thread, timed};
+use super::timing::in_random_order;
 use crate::geom::Bounds;
 use crate::io::tables::records::{Row, row};
 use crate::random::Random;
@@ -54,15 +55,16 @@ impl BroadPhaseSettings {
             };
             let first = boxes(0);
             let mut started: Vec<(PairUpdate, f64)> =
-                self.methods.iter().map(|method| timed(|| method.start(&first))).collect();
+                self.methods.iter().map(|method| thread_timed(|| method.start(&first))).collect();
             for repeat in 0..self.repeats {
                 let frames: Vec<_> =
                     (1..=FRAMES).map(|frame| boxes(repeat * FRAMES + frame)).collect();
                 let passes = in_random_order(started.len(), &mut random, |at| {
                     // Testing all pairs is slow and keeps no state, so the last frame is enough.
                     let frames = &frames[if brute_force == Some(at) { FRAMES - 1 } else { 0 }..];
-                    let (pairs, seconds) =
-                        timed(|| frames.iter().fold(Vec::new(), |_, boxes| started[at].0(boxes)));
+                    let (pairs, seconds) = thread_timed(|| {
+                        frames.iter().fold(Vec::new(), |_, boxes| started[at].0(boxes))
+                    });
                     (pairs.into_iter().collect::<HashSet<_>>(), 1e6 * seconds / frames.len() as f64)
                 });
                 rows.extend(passes.iter().enumerate().map(|(at, (pairs, mean_us))| {

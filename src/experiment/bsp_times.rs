@@ -3,11 +3,12 @@
 use std::hint::black_box;
 
 use self::TreeQuery::{Between, Visible};
+use super::clock::{thread_timed, timed_on_all_threads};
 use super::job::{Inputs, Job, Round};
 use super::keys::{BadKey, Keys};
 use super::models::NamedMesh;
 use super::rows::{ContenderName, Culling};
-use super::timing::{in_random_order, timed};
+use super::timing::in_random_order;
 use super::variant::bsp_options;
 use crate::geom::{Point, Vector};
 use crate::io::FileError;
@@ -86,7 +87,7 @@ impl BspSettings {
         let mesh = &model.mesh;
         let build = |&options: &BspOptions| {
             let (tree, seconds) =
-                timed(|| Bsp::with_options(mesh, &BspOptions { seed, ..options }));
+                timed_on_all_threads(|| Bsp::with_options(mesh, &BspOptions { seed, ..options }));
             tree.map(|tree| (tree, seconds)).map_err(|error| model.blame(error))
         };
         let trees = self.trees.iter().map(build).collect::<Result<Vec<_>, _>>()?;
@@ -107,7 +108,8 @@ impl BspSettings {
             });
             let ready = ready.collect::<Result<Vec<_>, _>>()?;
             for repeat in 0..self.repeats {
-                let times = in_random_order(trees.len(), &mut random, |at| timed(&ready[at].run).1);
+                let times =
+                    in_random_order(trees.len(), &mut random, |at| thread_timed(&ready[at].run).1);
                 let passes = trees.iter().zip(&ready).zip(times);
                 for (((tree, building), pass), seconds) in passes {
                     let figures = row! {
@@ -132,7 +134,7 @@ impl BspSettings {
     }
 
     fn visibility_pass<'a>(&self, tree: &'a Bsp, seed: u64) -> Result<Pass<'a>, SolidError> {
-        let (sets, seconds) = timed(|| VisibleSets::new(tree, &self.visibility));
+        let (sets, seconds) = timed_on_all_threads(|| VisibleSets::new(tree, &self.visibility));
         let (sets, mut eyes, mesh) = (sets?, tree.random_eyes(self.poses, seed), tree.mesh());
         // A solid that fills its box is seen from outside.
         eyes.resize(self.poses, mesh.bounds().max + mesh.bounds().size());

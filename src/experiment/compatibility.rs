@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::journal::Journal;
 use super::manifest::{Manifest, ManifestEntry, Measure};
-use super::revisions::{self, TIMING};
+use super::revisions::{self, CPU_TIME, TIMING};
 use super::shard::journals;
 use super::study::Study;
 use crate::io::{FileError, Problem};
@@ -78,7 +78,7 @@ pub(super) fn check_part_of(
         }
         // A method that has changed matters only if the folder holds a result of it.
         for method in revisions::changed([&old.revisions, &new.revisions]) {
-            if method == TIMING {
+            if method == TIMING || method == CPU_TIME {
                 return Err(refusal(folder, OLD_TIMINGS));
             }
             if holds_results_of(method, stored, folder)? {

@@ -214,6 +214,9 @@ impl StudyResults {
                     Err(_) => rows.push(row),
                 }
             }
+            if entry.kind == Measure::Pieces {
+                rows = without_mixed_clocks(rows);
+            }
             if !entry.raised_from.is_empty() {
                 rows = in_order_of_one_run(entry, &rows).map_err(|it| it.in_file(folder))?;
             }
@@ -227,6 +230,21 @@ impl StudyResults {
         let outcomes = manifest.experiments.iter().map(outcome).collect::<Result<_, _>>()?;
         Ok(Self { outcomes, manifest })
     }
+}
+
+/// Empties the wall times among counts of pieces that also have CPU times, so that no sum mixes
+/// them. The journal keeps them. An outside command has only wall times, which stay.
+fn without_mixed_clocks(rows: Vec<Row>) -> Vec<Row> {
+    let is_cpu = |row: &Row| row.cell("clock") == "cpu";
+    if !rows.iter().any(is_cpu) {
+        return rows;
+    }
+    let unmixed = |row: Row| match row.cell("algorithm") == "command" {
+        true => row.with("clock", "wall"),
+        false if is_cpu(&row) => row,
+        false => row.with("seconds", f64::NAN).with("clock", "cpu"),
+    };
+    rows.into_iter().map(unmixed).collect()
 }
 
 /// Puts the rows of later rounds where one run of all the trials would have had them.

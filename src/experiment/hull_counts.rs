@@ -4,13 +4,13 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::clock::timed_on_all_threads;
 use super::job::{Inputs, Job, Round};
 use super::keys::{BadKey, FromValue, KeyValue, Keys, distinct};
 use super::manifest::InputDigest;
 use super::method::{path_for, short_name};
 use super::models::{NamedMesh, scale_of};
 use super::rows::ModelColumns;
-use super::timing::timed;
 use crate::cover::{ApproximateError, ApproximateOptions, ErrorLimit, approximate, certify_hulls};
 use crate::geom::Point;
 use crate::geom::hull::ConvexHull;
@@ -175,7 +175,7 @@ impl HullSettings {
         for (name, options) in &self.efforts {
             for (asked, error) in &errors {
                 let options = ApproximateOptions { error: Some(*error), seed, ..*options };
-                let (found, seconds) = timed(|| approximate(&model.mesh, &options));
+                let (found, seconds) = timed_on_all_threads(|| approximate(&model.mesh, &options));
                 let found = found.map_err(blame)?;
                 let sizes = found.hulls.iter().map(|hull| hull.positions.len()).collect();
                 rows.push(row([name, asked], sizes, found.error, true, Some(seconds)));

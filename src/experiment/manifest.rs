@@ -6,9 +6,10 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::clock::Clock;
 use super::design::{Design, Kind, is_name};
 use super::keys::FORMAT;
-use super::revisions::{Revisions, TIMING};
+use super::revisions::{CPU_TIME, Revisions, TIMING};
 use crate::io::writing::checksums::MANIFEST;
 use crate::io::writing::sha256;
 use crate::io::{FileError, Problem, decode, read_own};
@@ -89,6 +90,11 @@ impl ManifestEntry {
             identity
         });
         own == others
+    }
+
+    /// The clock of the times, unless the experiment counts pieces.
+    pub fn clock(&self) -> Clock {
+        if self.revisions.contains_key(CPU_TIME) { Clock::Cpu } else { Clock::Wall }
     }
 
     pub fn has_first_releases_timings(&self) -> bool {

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::clock::{on_one_thread, thread_timed};
 use super::job::{Job, Round};
 use super::keys::{BadKey, Keys};
 use super::manifest::InputDigest;
 use super::models::name_among;
-use super::timing::{on_one_thread, timed};
 use super::variant::distinct_numbers;
 use crate::io::tables::records::text_of_any;
 use crate::io::writing::sha256;
@@ -126,7 +126,7 @@ impl MapSettings {
                 Samples::Heights(heights) => {
                     for (variant, thin) in MESHERS {
                         let options = TerrainOptions { error: asked, thin, ..Default::default() };
-                        let (ground, seconds) = timed(|| terrain(heights, &options));
+                        let (ground, seconds) = thread_timed(|| terrain(heights, &options));
                         let ground = ground.map_err(|error| {
                             Problem::unsupported(error).in_file(Path::new(name))
                         })?;
@@ -135,7 +135,7 @@ impl MapSettings {
                     }
                 }
                 Samples::Classes(classes) => {
-                    let (tree, seconds) = timed(|| RegionQuadtree::new(classes, asked));
+                    let (tree, seconds) = thread_timed(|| RegionQuadtree::new(classes, asked));
                     let (tree, pixels) =
                         (tree.expect("the purity was checked"), classes.values().len());
                     let error = tree.misclassified() as f64 / pixels as f64;

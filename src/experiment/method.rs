@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::clock::Clock;
 use super::command::OutsideCommand;
 use super::design::is_name;
 use super::keys::{BadKey, Keys};
@@ -102,6 +103,11 @@ impl Method {
 
     pub fn is_strategy(&self) -> bool {
         matches!(*self.source, PieceSource::Strategy(_))
+    }
+
+    /// An outside command may work in other processes or on other machines, so it gets wall time.
+    pub fn clock(&self) -> Clock {
+        if matches!(*self.source, PieceSource::Command(_)) { Clock::Wall } else { Clock::HERE }
     }
 
     pub fn surface(&self, model: &NamedMesh) -> Surface {

@@ -8,7 +8,7 @@
 // | Modules | Job |
 // |---|---|
 // | `keys`, `design` | The keys of an experiment file, the kind that they select, and what all kinds share |
-// | `trials`, `timing`, `workload`, `baseline`, `moving_boxes` | Measuring one decomposition or one query |
+// | `clock`, `trials`, `timing`, `workload`, `baseline`, `moving_boxes` | Measuring one decomposition or one query |
 // | `rows`, `variant`, `models` | What a row of measurements says was measured, and on what |
 // | `revisions`, `manifest`, `journal`, `shard`, `known_files` | What was run, what is done and what was written |
 // | `command`, `method`, `job` | The ways to get patches, and the units of work |
@@ -22,6 +22,7 @@ pub(crate) mod baseline;
 mod broad_phase_times;
 mod bsp_times;
 mod builder;
+pub(crate) mod clock;
 mod command;
 mod compatibility;
 pub(crate) mod design;

@@ -3,12 +3,12 @@
 use std::hint::black_box;
 use std::path::Path;
 
+use super::clock::{on_one_thread, thread_timed};
 use super::job::{Inputs, Job, Round};
 use super::keys::{BadKey, Keys};
 use super::manifest::InputDigest;
 use super::models::name_among;
 use super::rows::ModelColumns;
-use super::timing::{on_one_thread, timed};
 use crate::io::tables::records::{Row, row};
 use crate::io::writing::sha256;
 use crate::io::{FileError, Image, Problem};
@@ -99,7 +99,7 @@ impl PartitionSettings {
         trial: usize,
         seed: u64,
     ) -> Result<Vec<Row>, FileError> {
-        let (tree, building) = timed(&build);
+        let (tree, building) = thread_timed(&build);
         let (mut tree, mut rows) = (tree?, Vec::new());
         let cases = random_cases(&tree, self.poses, &mut Random::new(seed));
         // The first list of members prepares the tree for all later ones.
@@ -107,10 +107,11 @@ impl PartitionSettings {
         for &(ask, query) in &self.queries {
             for repeat in 0..self.repeats {
                 let (poses, seconds) = match ask {
-                    None => (1, timed(|| black_box(build())).1),
-                    Some(ask) => {
-                        (cases.len(), timed(|| cases.iter().for_each(|&it| ask(&mut tree, it))).1)
-                    }
+                    None => (1, thread_timed(|| black_box(build())).1),
+                    Some(ask) => (
+                        cases.len(),
+                        thread_timed(|| cases.iter().for_each(|&it| ask(&mut tree, it))).1,
+                    ),
                 };
                 rows.push(Row::of(&model).and(row! {
                     variant: WATERFALL,

@@ -4,14 +4,12 @@ use std::cell::LazyCell;
 use std::ops::Range;
 use std::rc::Rc;
 
-use rayon::prelude::*;
-
+use super::clock::{Clock, Pools, timed_on_all_threads};
 use super::job::{Inputs, Job, Round};
 use super::keys::{BadKey, Keys};
 use super::method::Method;
 use super::models::NamedMesh;
 use super::rows::{ContenderName, Picture, PieceCondition, PieceRow, VariantColumns};
-use super::timing::timed;
 use super::trials::{Trial, trial_seed};
 use super::variant::bsp_options;
 use crate::io::FileError;
@@ -125,11 +123,13 @@ fn patch_rows(
         variant: method.columns.clone(),
         lower_bound: Some(*lower_bound),
     };
-    let row = |trial| {
+    let row = |at| {
+        let trial = numbers.start + at;
         let (figures, _) = method.run(model, || surface, trial_seed(seed, trial))?;
-        Ok(Row::of(&PieceRow { condition: condition.clone(), trial, figures }))
+        let clock = Some(method.clock());
+        Ok(Row::of(&PieceRow { condition: condition.clone(), trial, figures, clock }))
     };
-    numbers.into_par_iter().map(row).collect()
+    Pools::for_tasks(numbers.len()).map(numbers.len(), row).into_iter().collect()
 }
 
 fn cell_columns(options: &CellOptions) -> VariantColumns {
@@ -144,7 +144,7 @@ fn cell_rows(
     is_pictured: bool,
 ) -> Result<Vec<Row>, FileError> {
     options.tree.seed = seed;
-    let (cells, seconds) = timed(|| solid_cells(&model.mesh, &options));
+    let (cells, seconds) = timed_on_all_threads(|| solid_cells(&model.mesh, &options));
     let cells = cells.map_err(|error| model.blame(error))?;
     let variant = cell_columns(&options);
     let picture =
@@ -153,6 +153,7 @@ fn cell_rows(
         condition: PieceCondition { model: model.columns(), variant, lower_bound: None },
         trial,
         figures: Trial::of_cells(&model.mesh, &cells, seed, seconds),
+        clock: Some(Clock::HERE),
     };
     Ok([Row::of(&row)].into_iter().chain(picture).collect())
 }

@@ -3,12 +3,13 @@
 
 use std::path::Path;
 
+use super::clock::{Pools, thread_timed};
 use super::job::{Inputs, Job, Round};
 use super::keys::{BadKey, Keys};
 use super::method::Method;
 use super::models::NamedMesh;
 use super::rows::{ContenderName, contender_name};
-use super::timing::{QueryKind, TimedQuery, in_random_order, timed};
+use super::timing::{QueryKind, TimedQuery, in_random_order};
 use super::trials::Trial;
 use super::workload::Workload;
 use crate::io::tables::poses::{Case, PoseFile};
@@ -113,10 +114,15 @@ impl QuerySettings {
         trial: usize,
         seed: u64,
     ) -> Result<Vec<Row>, FileError> {
-        let mut contenders = Vec::new();
-        for method in &inputs.methods {
-            contenders.extend(self.build(method, model, inputs.partner.as_ref(), seed)?);
-        }
+        // Each build has one thread, so that its time does not depend on the number of cores. Outside
+        // commands take turns, since they may share files.
+        let methods = &inputs.methods;
+        let at_once = if methods.iter().all(Method::is_strategy) { methods.len() } else { 1 };
+        let build = |at: usize| self.build(&methods[at], model, inputs.partner.as_ref(), seed);
+        let built =
+            Pools { threads_each: 1, ..Pools::for_tasks(at_once) }.map(methods.len(), build);
+        let built = built.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let contenders: Vec<_> = built.into_iter().flatten().collect();
         let Self { options, is_coherent, .. } = *self;
         let within = self.within * model.mesh.diagonal();
         let (mut rows, mut random) = (Vec::new(), Random::new(seed));
@@ -137,8 +143,9 @@ impl QuerySettings {
                 let queries: Vec<_> = contenders.iter().map(Contender::pair).map(query).collect();
                 let profiles: Vec<_> = queries.iter().map(|query| query.profile(&cases)).collect();
                 for repeat in 0..self.repeats {
-                    let times =
-                        in_random_order(queries.len(), &mut random, |at| queries[at].pass(&cases));
+                    let times = in_random_order(queries.len(), &mut random, |at| {
+                        queries[at].cpu_microseconds(&cases)
+                    });
                     let passes = contenders.iter().zip(&profiles).zip(times);
                     for ((contender, &(profile, wrong)), mean_us) in passes {
                         rows.push(contender.build.clone().and(row! {
@@ -176,7 +183,7 @@ impl QuerySettings {
             let model = |mesh, pieces| {
                 Model::with_pieces(mesh, pieces, options).expect("the pieces are this mesh's")
             };
-            let (a, building) = timed(|| model(mesh, &pieces));
+            let (a, building) = thread_timed(|| model(mesh, &pieces));
             let build = Row::of(&named.columns()).and(Row::of(&method.columns)).and(row! {
                 split: options.split.to_string(),
                 seed: seed,
@@ -208,7 +215,7 @@ fn timed_pieces(
     let mut preparing = 0.0;
     let surface = || {
         let surface;
-        (surface, preparing) = timed(|| method.surface(model));
+        (surface, preparing) = thread_timed(|| method.surface(model));
         surface
     };
     let (figures, pieces) = method.run(model, surface, seed)?;

@@ -2,12 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use super::clock::Clock;
 use super::design::{Design, Kind};
 use super::variant::variants;
 use crate::io::tables::records::Row;
 
 /// The way in which times are taken, and the code that is timed.
 pub(super) const TIMING: &str = "timing";
+/// The change from wall time to CPU time. Counts of pieces name their clock in each row instead, so
+/// that their folders can still be added to.
+pub(super) const CPU_TIME: &str = "cpu-time";
 /// The making and certifying of approximate hulls.
 const HULLS: &str = "hulls";
 /// The reading of maps, and their terrains and quadtrees.
@@ -17,7 +21,7 @@ const REFINE: &str = "refine";
 
 /// A method is an algorithm's name or one of the constants above. It is at revision 0 unless listed.
 /// Raise its revision with any change that gives other results for a seed, or incomparable times.
-const CURRENT: &[(&str, u32)] = &[(TIMING, 1), (SOLID, 1), (HULLS, 1), (MAPS, 1)];
+const CURRENT: &[(&str, u32)] = &[(TIMING, 1), (CPU_TIME, 1), (SOLID, 1), (HULLS, 1), (MAPS, 1)];
 
 pub(super) type Revisions = BTreeMap<String, u32>;
 
@@ -26,6 +30,7 @@ pub(super) fn of(Design { kind, keys, .. }: &Design) -> Revisions {
     let variants = variants(keys).unwrap_or_default();
     let is_used = |method: &str| match method {
         TIMING => !matches!(kind, Kind::Pieces | Kind::Hulls | Kind::Maps),
+        CPU_TIME => *kind != Kind::Pieces && Clock::HERE == Clock::Cpu,
         HULLS => *kind == Kind::Hulls,
         MAPS => *kind == Kind::Maps,
         SOLID => keys.get("solid"),

@@ -4,6 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::clock::Clock;
 use super::trials::Trial;
 use crate::io::tables::records::{number_or_nan, text_of_any};
 use crate::model::{Leaves, SplitRule};
@@ -98,6 +99,8 @@ pub(crate) struct PieceRow {
     pub trial: usize,
     #[serde(flatten)]
     pub figures: Trial,
+    /// The clock of the trial's `seconds`. Folders that lack this column have wall times.
+    pub clock: Option<Clock>,
 }
 
 /// A picture of the pieces from a variant's first trial.

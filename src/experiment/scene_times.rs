@@ -3,11 +3,11 @@
 use std::hint::black_box;
 use std::sync::Arc;
 
+use super::clock::{on_one_thread, thread_timed};
 use super::job::{Inputs, Job, Round};
 use super::keys::{BadKey, Keys};
 use super::models::NamedMesh;
 use super::moving_boxes::{BoxLayout, FRAMES, MovingBox};
-use super::timing::{on_one_thread, timed};
 use crate::geom::{Point, Pose, Vector};
 use crate::io::tables::records::{Row, row};
 use crate::model::Model;
@@ -102,13 +102,13 @@ impl SceneSettings {
             };
             for (ask, query) in &self.queries {
                 let mut scene = Scene::default();
-                let ((), building) = timed(|| {
+                let ((), building) = thread_timed(|| {
                     poses(0).into_iter().for_each(|(_, pose)| _ = scene.add(model.clone(), pose))
                 });
                 for repeat in 0..self.repeats {
                     let frames: Vec<_> =
                         (1..=FRAMES).map(|frame| poses(repeat * FRAMES + frame)).collect();
-                    let ((), seconds) = timed(|| {
+                    let ((), seconds) = thread_timed(|| {
                         for bodies in &frames {
                             let _ = scene.set_poses(bodies);
                             ask(&mut scene, bodies, self.within * size);

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use serde::Serialize;
 
+use super::clock::thread_timed;
 use crate::geom::pose_numbers;
 use crate::io::tables::poses::{Case, POSE_COLUMNS};
 use crate::io::tables::records::Row;
@@ -168,7 +169,7 @@ impl TimedQuery<'_> {
 
     /// Fills the columns that do not describe the models. With `threads`, it also times a batch.
     pub fn measure(&self, cases: &[Case], threads: Option<u16>) -> TimeRow {
-        let mean_us = fastest(|| self.pass(cases));
+        let mean_us = fastest(|| mean_microseconds(cases, self.pass(cases)));
         let batch_us = threads.map(|_| fastest(|| self.batch_pass(cases)));
         let (profile, wrong) = self.profile(cases);
         TimeRow {
@@ -196,14 +197,19 @@ impl TimedQuery<'_> {
         cases.iter().map(row).collect()
     }
 
-    /// The mean time of one pass, in microseconds.
-    pub fn pass(&self, cases: &[Case]) -> f64 {
+    /// One pass over the cases, ready to be timed.
+    fn pass(&self, cases: &[Case]) -> impl FnOnce() {
         let mut query = Query::with_options(&self.options);
-        mean_microseconds(cases, || {
+        move || {
             self.for_each_case(&mut query, cases, |query, case| {
                 _ = black_box(self.ask(query, case))
             })
-        })
+        }
+    }
+
+    /// The mean CPU time of a query in one pass, in microseconds.
+    pub(super) fn cpu_microseconds(&self, cases: &[Case]) -> f64 {
+        thread_timed(self.pass(cases)).1 * 1e6 / cases.len() as f64
     }
 
     /// The mean time of a query in a batch on all threads, by the wall clock.
@@ -311,13 +317,4 @@ pub(super) fn in_random_order<T>(
     let mut results: Vec<(usize, T)> = order.into_iter().map(|at| (at, run(at))).collect();
     results.sort_by_key(|&(at, _)| at);
     results.into_iter().map(|(_, result)| result).collect()
-}
-
-/// Runs `work` on a single thread, so that its time compares with those of the other queries.
-pub(super) fn on_one_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(1)
-        .build()
-        .expect("one more thread can start")
-        .install(work)
 }

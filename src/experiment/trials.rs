@@ -1,10 +1,8 @@
 //! Decomposing one surface many times.
 
-use std::time::Instant;
-
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::clock::{Pools, pool_timed};
 use crate::geom::{Bounds, ConvexSolid};
 use crate::io::tables::records::{Row, number_or_nan};
 use crate::mesh::{FaceId, Mesh};
@@ -50,7 +48,7 @@ pub struct Trial {
     pub(crate) extent: f64,
     #[serde(flatten)]
     pub(crate) size_classes: SizeHistogram,
-    /// The time that the decomposition took.
+    /// The CPU time that the decomposition took. On Windows it is wall time.
     #[serde(deserialize_with = "number_or_nan")]
     pub seconds: f64,
 }
@@ -73,10 +71,8 @@ pub fn trials(
     count: usize,
     seed: u64,
 ) -> Vec<Trial> {
-    (0..count)
-        .into_par_iter()
-        .map(|number| Trial::run(surface, strategy, trial_seed(seed, number)).0)
-        .collect()
+    let run = |number| Trial::run(surface, strategy, trial_seed(seed, number)).0;
+    Pools::for_tasks(count).map(count, run)
 }
 
 /// The seed of trial `number`. It has at most 15 digits, which is all that a spreadsheet keeps.
@@ -85,14 +81,14 @@ pub(super) fn trial_seed(seed: u64, number: usize) -> u64 {
 }
 
 impl Trial {
+    /// Runs one trial. Its time counts all of the pool, so it is right only in one of the [`Pools`].
     pub(super) fn run(
         surface: &Surface,
         strategy: &(impl Strategy + ?Sized),
         seed: u64,
     ) -> (Self, Decomposition) {
-        let start = Instant::now();
-        let pieces = decompose(surface, strategy, seed);
-        (Self::measure(surface.mesh(), &pieces, seed, start.elapsed().as_secs_f64()), pieces)
+        let (pieces, seconds) = pool_timed(|| decompose(surface, strategy, seed));
+        (Self::measure(surface.mesh(), &pieces, seed, seconds), pieces)
     }
 
     pub(super) fn measure(mesh: &Mesh, pieces: &Decomposition, seed: u64, seconds: f64) -> Self {
