@@ -31,6 +31,7 @@ pub(super) struct QuerySettings {
     within: f64,
     options: QueryOptions,
     is_coherent: bool,
+    control: Option<String>,
 }
 
 enum PoseSource {
@@ -79,6 +80,7 @@ impl QuerySettings {
             within: keys.get("within"),
             options: QueryOptions { surface: keys.get("surface"), ..Default::default() },
             is_coherent: keys.get("coherence"),
+            control: keys.optional("control"),
         })
     }
 
@@ -123,6 +125,7 @@ impl QuerySettings {
             Pools { threads_each: 1, ..Pools::for_tasks(at_once) }.map(methods.len(), build);
         let built = built.into_iter().collect::<Result<Vec<_>, _>>()?;
         let contenders: Vec<_> = built.into_iter().flatten().collect();
+        let control = ContenderName::control(&self.contenders(inputs), self.control.as_deref());
         let Self { options, is_coherent, .. } = *self;
         let within = self.within * model.mesh.diagonal();
         let (mut rows, mut random) = (Vec::new(), Random::new(seed));
@@ -142,12 +145,18 @@ impl QuerySettings {
                 };
                 let queries: Vec<_> = contenders.iter().map(Contender::pair).map(query).collect();
                 let profiles: Vec<_> = queries.iter().map(|query| query.profile(&cases)).collect();
+                let check = |at: usize| {
+                    let [answers, controls] = [at, control].map(|at| &profiles[at].1);
+                    let differing = || queries[at].differing(answers, controls);
+                    queries[at].wrong(&cases, answers).or_else(|| (at != control).then(differing))
+                };
+                let wrong: Vec<_> = (0..queries.len()).map(check).collect();
                 for repeat in 0..self.repeats {
                     let times = in_random_order(queries.len(), &mut random, |at| {
                         queries[at].cpu_microseconds(&cases)
                     });
-                    let passes = contenders.iter().zip(&profiles).zip(times);
-                    for ((contender, &(profile, wrong)), mean_us) in passes {
+                    let passes = contenders.iter().zip(&profiles).zip(&wrong).zip(times);
+                    for (((contender, (profile, _)), &wrong), mean_us) in passes {
                         rows.push(contender.build.clone().and(row! {
                             workload: workload,
                             query: kind.name(),
@@ -236,8 +245,7 @@ impl PoseSource {
         Ok(Self::File(stem(name), cases.map_err(|error| BadKey::of_file("workloads", &error))?))
     }
 
-    /// The workload's name and poses. Generated poses have no expected distance, since Hullwright
-    /// would only be checking its own answers.
+    /// The workload's name and poses. Generated poses have no expected distance.
     fn cases(&self, [a, b]: [&Model; 2], count: usize, seed: u64) -> (&str, Vec<Case>) {
         match self {
             Self::File(name, cases) => (name, cases.clone()),

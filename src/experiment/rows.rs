@@ -47,11 +47,16 @@ impl ContenderName {
 
     /// Finds the contender that is `wanted`. A name without its split rule or its parameters means
     /// the first contender that fits.
-    pub fn find<'a>(among: &'a [Self], wanted: &str) -> Option<&'a Self> {
-        let is_tuned = |it: &&Self| it.variant.split(' ').next() == Some(wanted);
-        (among.iter().find(|it| it.name == wanted))
-            .or_else(|| among.iter().find(|it| it.variant == wanted))
-            .or_else(|| among.iter().find(is_tuned))
+    pub fn find(among: &[Self], wanted: &str) -> Option<usize> {
+        let is_tuned = |it: &Self| it.variant.split(' ').next() == Some(wanted);
+        (among.iter().position(|it| it.name == wanted))
+            .or_else(|| among.iter().position(|it| it.variant == wanted))
+            .or_else(|| among.iter().position(is_tuned))
+    }
+
+    /// Finds the control: the contender that is `named`, or else `triangles`, or else the first.
+    pub fn control(among: &[Self], named: Option<&str>) -> usize {
+        Self::find(among, named.unwrap_or("triangles")).unwrap_or(0)
     }
 }
 
@@ -179,7 +184,7 @@ pub(crate) struct TimingRow {
     pub extent: Option<f64>,
     pub node_pairs: Option<f64>,
     pub face_pairs: Option<f64>,
-    /// The number of wrong answers, or `None` if there was no independent answer to check against.
+    /// The number of wrong answers, or `None` if there was no other answer to check against.
     pub wrong: Option<f64>,
     #[serde(flatten)]
     pub culling: Option<Culling>,

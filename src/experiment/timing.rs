@@ -54,6 +54,9 @@ impl QueryKind {
     }
 }
 
+/// The bounds that a query's answer puts on the distance, or on the time of contact.
+type Answer = [f64; 2];
+
 /// One kind of query between two models, with its settings.
 #[derive(Clone, Copy)]
 #[doc(hidden)]
@@ -119,10 +122,8 @@ pub struct BatchColumns {
 }
 
 impl TimedQuery<'_> {
-    /// Runs the query, and returns the bounds that its answer puts on the distance or the time of
-    /// contact.
     #[inline]
-    fn ask(&self, query: &mut Query, case: &Case) -> [f64; 2] {
+    fn ask(&self, query: &mut Query, case: &Case) -> Answer {
         let (a, b) = (self.a, self.b.at_unchecked(case.pose));
         let verdict =
             |is_within, limit: f64| if is_within { [0.0, limit] } else { [limit, f64::INFINITY] };
@@ -171,14 +172,14 @@ impl TimedQuery<'_> {
     pub fn measure(&self, cases: &[Case], threads: Option<u16>) -> TimeRow {
         let mean_us = fastest(|| mean_microseconds(cases, self.pass(cases)));
         let batch_us = threads.map(|_| fastest(|| self.batch_pass(cases)));
-        let (profile, wrong) = self.profile(cases);
+        let (profile, answers) = self.profile(cases);
         TimeRow {
             query: self.kind.name(),
             poses: cases.len(),
             mean_us,
             profile: Some(profile),
             hull_steps: Some(profile.hull_steps),
-            wrong,
+            wrong: self.wrong(cases, &answers),
             batch: Some(BatchColumns { threads, batch_us }),
             ..TimeRow::default()
         }
@@ -220,20 +221,15 @@ impl TimedQuery<'_> {
         })
     }
 
-    /// Runs a pass that times each query and counts its work. It also counts the wrong answers, or
-    /// gives `None` if no case has an expected answer.
-    pub fn profile(&self, cases: &[Case]) -> (QueryProfile, Option<usize>) {
+    /// Runs a pass that times each query and counts its work. It also returns the answers.
+    pub(super) fn profile(&self, cases: &[Case]) -> (QueryProfile, Vec<Answer>) {
         let mut query = Query::with_options(&self.options);
-        let (mut times, mut wrong) = (Vec::with_capacity(cases.len()), None);
+        let (mut times, mut answers) = (Vec::with_capacity(cases.len()), Vec::new());
         self.for_each_case(&mut query, cases, |query, case| {
             let start = Instant::now();
             let answer = self.ask(query, case);
             times.push(start.elapsed().as_secs_f64() * 1e6);
-            if let Some(expected) =
-                if self.kind == QueryKind::Motion { case.time } else { case.distance }
-            {
-                *wrong.get_or_insert(0) += usize::from(!self.is_right(answer, expected));
-            }
+            answers.push(answer);
         });
         times.sort_by(f64::total_cmp);
         let (at, each) = (
@@ -249,7 +245,24 @@ impl TimedQuery<'_> {
             face_pairs: each(query.work().face_pairs),
             hull_steps: each(query.work().hull_steps),
         };
-        (profile, wrong)
+        (profile, answers)
+    }
+
+    /// Counts the `answers` that are wrong, or gives `None` if no case has an expected answer.
+    pub(super) fn wrong(&self, cases: &[Case], answers: &[Answer]) -> Option<usize> {
+        let is_wrong = |(case, &answer): (&Case, &Answer)| {
+            let expected = if self.kind == QueryKind::Motion { case.time } else { case.distance };
+            Some(usize::from(!self.is_right(answer, expected?)))
+        };
+        cases.iter().zip(answers).filter_map(is_wrong).reduce(|sum, one| sum + one)
+    }
+
+    /// Counts the exact `answers` that differ from `others`. The upper bound tells an answer, since
+    /// it is the distance, or else infinite for a verdict of no.
+    pub(super) fn differing(&self, answers: &[Answer], others: &[Answer]) -> usize {
+        let slack = RIGHT_WITHIN * self.a.bounds().diagonal();
+        let agrees = |a: f64, b: f64| a == b || (a - b).abs() <= slack;
+        answers.iter().zip(others).filter(|([_, a], [_, b])| !agrees(*a, *b)).count()
     }
 
     pub fn is_right(&self, [least, most]: [f64; 2], expected: f64) -> bool {
