@@ -1,12 +1,20 @@
 //! Intervals, tests and effect sizes. Nothing here knows of geometry.
 
-use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 use statrs::function::gamma::ln_gamma;
 
 /// With more degrees of freedom than this, `statrs` loses digits and then hangs, while the
 /// expansion about the normal distribution is exact to 1e-9.
 const MOST_DEGREES: f64 = 1000.0;
-const NORMAL_975: f64 = 1.959_963_984_540_054;
+/// A p-value below this is called significant, and an interval misses this share of the time.
+pub(crate) const LEVEL: f64 = 0.05;
+/// A value or a standard error below this is only the rounding of sums and logarithms.
+pub(crate) const ROUNDING: f64 = 1e-12;
+/// A sample that is planned to show an effect does so four times in five. This is that quantile of
+/// the normal distribution.
+const POWER_QUANTILE: f64 = 0.84;
+/// No sample is planned to be larger than this.
+const LARGEST_SAMPLE: usize = 10_000_000;
 
 /// A sample's mean, with its 95% confidence interval by Student's t.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,7 +36,12 @@ impl Estimate {
         let sample: Vec<f64> = sample.into_iter().collect();
         let (n, mean) = (sample.len() as f64, mean(&sample));
         let deviation = (sample.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / (n - 1.0)).sqrt();
-        Self { count: sample.len(), mean, deviation, margin: t_975(n - 1.0) * deviation / n.sqrt() }
+        Self {
+            count: sample.len(),
+            mean,
+            deviation,
+            margin: critical_t(LEVEL, n - 1.0) * deviation / n.sqrt(),
+        }
     }
 }
 
@@ -68,14 +81,15 @@ pub(crate) fn median(mut sample: Vec<f64>) -> f64 {
     quantile(&sample, 0.5)
 }
 
-fn t_975(degrees: f64) -> f64 {
+/// The t whose two-sided p-value is `level`.
+fn critical_t(level: f64, degrees: f64) -> f64 {
     if degrees > MOST_DEGREES {
-        let z = NORMAL_975;
+        let z = -Normal::standard().inverse_cdf(level / 2.0);
         return z
             + (z.powi(3) + z) / (4.0 * degrees)
             + (5.0 * z.powi(5) + 16.0 * z.powi(3) + 3.0 * z) / (96.0 * degrees * degrees);
     }
-    StudentsT::new(0.0, 1.0, degrees).map_or(f64::NAN, |t| t.inverse_cdf(0.975))
+    StudentsT::new(0.0, 1.0, degrees).map_or(f64::NAN, |t| -t.inverse_cdf(level / 2.0))
 }
 
 fn two_sided_p(t: f64, degrees: f64) -> f64 {
@@ -83,58 +97,131 @@ fn two_sided_p(t: f64, degrees: f64) -> f64 {
     distribution.map_or(f64::NAN, |distribution| 2.0 * distribution.sf(t.abs()))
 }
 
-/// The mean of one sample minus that of another. A figure that the samples are too small to give is
-/// NaN.
+/// A two-sided t test of an estimate against 0. Its p-value and its interval share one correction
+/// for many tests, so the interval excludes 0 just when the test is significant. A figure that the
+/// sample is too small to give is NaN.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Difference {
+pub(crate) struct TTest {
     pub value: f64,
-    /// Half the width of its 95% interval.
-    pub margin: f64,
-    /// The p-value of a two-sided t test.
+    /// The standard error of the value.
+    error: f64,
+    /// The size of the sample.
+    pub count: usize,
+    degrees: f64,
+    /// The p-value before the correction. It is NaN if the sample does not vary.
     pub p: f64,
-    /// The difference in pooled standard deviations, corrected for small samples.
-    pub hedges_g: f64,
+    /// The correction multiplies the p-value by this, and divides the interval's level by it.
+    factor: f64,
 }
 
-impl Difference {
-    /// Welch's test, for independent samples.
-    pub fn between(a: &Estimate, b: &Estimate) -> Self {
-        let value = a.mean - b.mean;
-        let [(free_a, variance_a), (free_b, variance_b)] =
-            [a, b].map(|e| (e.count as f64 - 1.0, e.deviation.powi(2)));
-        let (share_a, share_b) = (variance_a / (free_a + 1.0), variance_b / (free_b + 1.0));
-        let error = (share_a + share_b).sqrt();
-        if error == 0.0 {
-            return Self {
-                value,
-                margin: 0.0,
-                p: if value == 0.0 { 1.0 } else { 0.0 },
-                hedges_g: f64::NAN,
-            };
-        }
-        let degrees = error.powi(4) / (share_a.powi(2) / free_a + share_b.powi(2) / free_b);
-        let free = free_a + free_b;
-        let pooled = ((free_a * variance_a + free_b * variance_b) / free).sqrt();
-        let correction =
-            (ln_gamma(free / 2.0) - ln_gamma((free - 1.0) / 2.0)).exp() / (free / 2.0).sqrt();
-        Self {
-            value,
-            margin: t_975(degrees) * error,
-            p: two_sided_p(value / error, degrees),
-            hedges_g: correction * value / pooled,
+impl TTest {
+    /// Tests the mean of `sample`. For a paired test, give the differences.
+    pub fn of_mean(sample: &[f64]) -> Self {
+        let degrees = sample.len() as f64 - 1.0;
+        Self::new(
+            mean(sample),
+            population_deviation(sample) / degrees.sqrt(),
+            sample.len(),
+            degrees,
+        )
+    }
+
+    /// Tests the slope of the least-squares line through `points`.
+    pub fn of_slope(points: &[[f64; 2]]) -> Self {
+        let centre = [0, 1].map(|axis| mean(&Vec::from_iter(points.iter().map(|it| it[axis]))));
+        let sum = |term: &dyn Fn(f64, f64) -> f64| -> f64 {
+            points.iter().map(|[x, y]| term(x - centre[0], y - centre[1])).sum()
+        };
+        let (spread, degrees) = (sum(&|x, _| x * x), points.len() as f64 - 2.0);
+        let slope = sum(&|x, y| x * y) / spread;
+        let residue = sum(&|x, y| (y - slope * x).powi(2));
+        Self::new(slope, (residue / degrees / spread).sqrt(), points.len(), degrees)
+    }
+
+    fn new(value: f64, error: f64, count: usize, degrees: f64) -> Self {
+        let value = if value.abs() < ROUNDING { 0.0 } else { value };
+        let (error, p) = match error {
+            _ if degrees < 1.0 => (f64::NAN, f64::NAN),
+            ..ROUNDING => (0.0, f64::NAN),
+            _ => (error, two_sided_p(value / error, degrees)),
+        };
+        Self { value, error, count, degrees, p, factor: 1.0 }
+    }
+
+    /// The same test with its two sides swapped.
+    pub fn reversed(self) -> Self {
+        Self { value: 0.0 - self.value, ..self }
+    }
+
+    /// Applies Holm's correction to a `family` of tests, which gets one of so many equal `shares` of
+    /// the level. What has no p-value does not count as a test.
+    pub fn correct<'a>(family: impl IntoIterator<Item = &'a mut Self>, shares: usize) {
+        let mut tests: Vec<_> = family.into_iter().filter(|test| !test.p.is_nan()).collect();
+        tests.sort_by(|a, b| a.p.total_cmp(&b.p));
+        let (count, mut highest) = (tests.len(), 0.0f64);
+        for (rank, test) in tests.into_iter().enumerate() {
+            // A corrected p-value is never below that of an earlier rank.
+            test.factor = ((shares * (count - rank)) as f64).max(highest / test.p);
+            highest = test.factor * test.p;
         }
     }
 
-    /// The paired t test. Hedges' g is still scaled by the spread of the two samples, and not of
-    /// their differences, so that it means the same as in Welch's test.
-    pub fn paired(pairs: &[[f64; 2]]) -> Self {
-        let [a, b] = [0, 1].map(|side| Estimate::of(pairs.iter().map(|pair| pair[side])));
-        let Estimate { count, mean, deviation, margin } =
-            Estimate::of(pairs.iter().map(|[a, b]| a - b));
-        let t = if mean == 0.0 { 0.0 } else { mean / deviation * (count as f64).sqrt() };
-        let p = if t.is_infinite() { 0.0 } else { two_sided_p(t, count as f64 - 1.0) };
-        Self { value: mean, margin, p, hedges_g: Self::between(&a, &b).hedges_g }
+    pub fn p_holm(&self) -> f64 {
+        (self.p * self.factor).clamp(0.0, 1.0)
     }
+
+    /// The corrected interval, which contains the plain 95% one.
+    pub fn interval(&self) -> [f64; 2] {
+        let margin = critical_t(LEVEL / self.factor, self.degrees) * self.error;
+        [self.value - margin, self.value + margin]
+    }
+
+    /// Whether there are several samples, and all are the same. There is then nothing to test.
+    pub fn is_fixed(&self) -> bool {
+        self.error == 0.0
+    }
+
+    /// Whether the value is shown not to be 0.
+    pub fn differs(&self) -> bool {
+        self.p_holm() < LEVEL || self.is_fixed() && self.value != 0.0
+    }
+
+    /// Whether the value is shown to be within `margin` of 0, by two one-sided tests.
+    pub fn is_within(&self, margin: f64) -> bool {
+        self.interval().iter().all(|end| end.abs() < margin)
+    }
+
+    /// The size of sample whose interval would reach `reach` to each side, if it varied like this one.
+    pub fn count_for_reach(&self, reach: f64) -> Option<usize> {
+        self.count_for(reach, 0.0)
+    }
+
+    /// The size of sample that would probably show this value, if it is the true one.
+    pub fn count_to_show(&self) -> Option<usize> {
+        self.count_for(self.value.abs(), POWER_QUANTILE)
+    }
+
+    /// The least size, to within a twentieth, at which the critical t and `spare` more standard
+    /// errors fit in `reach`.
+    fn count_for(&self, reach: f64, spare: f64) -> Option<usize> {
+        let sizes =
+            std::iter::successors(Some(self.count + 1), |count| Some(count + 1 + count / 20));
+        sizes.take_while(|&count| count <= LARGEST_SAMPLE && self.error > 0.0).find(|&count| {
+            let t = critical_t(LEVEL / self.factor, self.degrees + (count - self.count) as f64);
+            (t + spare) * self.error * (self.count as f64 / count as f64).sqrt() <= reach
+        })
+    }
+}
+
+/// The difference of two means in pooled standard deviations, corrected for small samples.
+pub(crate) fn hedges_g(a: &Estimate, b: &Estimate) -> f64 {
+    let [(free_a, variance_a), (free_b, variance_b)] =
+        [a, b].map(|e| (e.count as f64 - 1.0, e.deviation.powi(2)));
+    let free = free_a + free_b;
+    let pooled = ((free_a * variance_a + free_b * variance_b) / free).sqrt();
+    let correction =
+        (ln_gamma(free / 2.0) - ln_gamma((free - 1.0) / 2.0)).exp() / (free / 2.0).sqrt();
+    if pooled > ROUNDING { correction * (a.mean - b.mean) / pooled } else { f64::NAN }
 }
 
 /// The 95% interval of a mean of correlations. The delta method converts Student's interval to
@@ -147,18 +234,6 @@ pub(crate) fn correlation_interval(&Estimate { mean, margin, .. }: &Estimate) ->
         return [f64::NAN; 2];
     }
     [-margin, margin].map(|step| (mean.atanh() + step / (1.0 - mean * mean)).tanh())
-}
-
-/// Holm's correction for a family of tests. A NaN does not count as a test, and stays NaN.
-pub(crate) fn holm(p_values: &[f64]) -> Vec<f64> {
-    let mut order: Vec<usize> = (0..p_values.len()).filter(|&i| !p_values[i].is_nan()).collect();
-    order.sort_by(|&i, &j| p_values[i].total_cmp(&p_values[j]));
-    let (mut adjusted, mut highest) = (p_values.to_vec(), 0.0f64);
-    for (rank, &i) in order.iter().enumerate() {
-        highest = highest.max(p_values[i] * (order.len() - rank) as f64).min(1.0);
-        adjusted[i] = highest;
-    }
-    adjusted
 }
 
 /// Spearman's rank correlation. It is NaN if any value is.
@@ -197,17 +272,41 @@ mod tests {
             1.9599877075,
             1.9599639869,
         ]) {
-            assert_close(t_975(degrees), expected);
+            assert_close(critical_t(LEVEL, degrees), expected);
         }
         assert!(Estimate::of([1.0]).margin.is_nan());
     }
 
     #[test]
-    fn welch_and_hedges_match() {
-        let difference = Difference::between(&Estimate::of(A), &Estimate::of(B));
-        assert_close(difference.p, 0.0232235248);
-        assert_close(difference.value - difference.margin, -8.4773859986);
-        assert_close(difference.hedges_g, -1.6053576537);
+    fn critical_values_match_far_in_the_tail() {
+        for (degrees, expected) in [(1.0, 63661.977232), (4.0, 27.77164766), (2000.0, 4.42852429)] {
+            assert!((critical_t(1e-5, degrees) / expected - 1.0).abs() < 1e-6, "{degrees}");
+        }
+    }
+
+    #[test]
+    fn a_paired_test_and_hedges_g_match() {
+        let test = TTest::of_mean(&Vec::from_iter(A.iter().zip(B).map(|(a, b)| a - b)));
+        assert_close(test.p, 0.0003881713);
+        assert_close(test.interval()[0], -5.5105780421);
+        assert_close(hedges_g(&Estimate::of(A), &Estimate::of(B)), -1.6053576537);
+    }
+
+    #[test]
+    fn a_slope_matches() {
+        let points = Vec::from_iter(A.into_iter().zip(B).map(<[f64; 2]>::from));
+        let test = TTest::of_slope(&points);
+        assert_close(test.p, 0.0031406325);
+        assert_close(test.interval()[1], 1.7623883388);
+        assert!(TTest::of_slope(&points[..2]).interval()[0].is_nan());
+    }
+
+    #[test]
+    fn what_does_not_vary_differs_with_no_p() {
+        let [fixed, equal, single] = [&[0.1; 3][..], &[0.0; 3], &[0.1]].map(TTest::of_mean);
+        assert!(fixed.differs() && fixed.p_holm().is_nan());
+        assert!(!equal.differs() && equal.is_within(0.01));
+        assert!(!single.differs() && !single.is_within(1.0));
     }
 
     #[test]
@@ -220,10 +319,12 @@ mod tests {
 
     #[test]
     fn holm_steps_down_and_never_falls() {
-        for (value, expected) in
-            holm(&[0.01, 0.04, 0.03, 0.005]).into_iter().zip([0.03, 0.06, 0.06, 0.02])
-        {
-            assert_close(value, expected);
+        let with_p = |p| TTest::new(critical_t(p, 9.0), 1.0, 10, 9.0);
+        let mut tests = [0.01, 0.04, 0.03, 0.005].map(with_p);
+        TTest::correct(&mut tests, 1);
+        for (test, expected) in tests.iter().zip([0.03, 0.06, 0.06, 0.02]) {
+            assert_close(test.p_holm(), expected);
+            assert_eq!(test.interval()[0] > 0.0, expected < LEVEL);
         }
     }
 }

@@ -1,24 +1,30 @@
 //! Summaries, comparisons and correlations of an experiment's measurements.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::hull_counts::HullSummary;
+use super::clock::Clock;
+use super::growth::{Growth, growth};
+use super::hull_counts::{HullContest, HullSummary};
 use super::manifest::{ManifestEntry, Measure};
 use super::map_sizes::MapSummary;
+use super::pairs::{Pair, pairs};
 pub(crate) use super::predictors::Predictor;
 use super::predictors::predictors;
-use super::ratios::{self, Contender, LogSeries, MeanTime, Pooled, Ratio, Scope, choose_control};
+use super::ratios::{Effect, MeanTime, Pooled, Pooling, Ratio, Ratios, Sample, Scale, Scope};
 pub(crate) use super::rows::{Column, numbers};
 use super::rows::{ContenderName, Culling, PieceCondition, PieceRow, TimingCondition, TimingRow};
 use super::trials::{SIZE_CLASSES, Trial};
 use crate::io::Problem;
-use crate::io::tables::records::Row;
-use crate::stats::{self, Difference, Estimate, grouped};
+use crate::io::tables::records::{Row, row};
+use crate::stats::{self, Estimate, grouped};
 
 pub(crate) enum Analysis {
     Hulls {
         summary: Vec<HullSummary>,
+        contests: Vec<HullContest>,
     },
     Maps {
         summary: Vec<MapSummary>,
@@ -28,14 +34,17 @@ pub(crate) enum Analysis {
         summary: Vec<PieceSummary>,
         /// These compare the variants over all models.
         pooled: Vec<Pooled>,
-        comparisons: Vec<Comparison>,
+        effects: Vec<Effect>,
+        comparisons: Vec<Row>,
     },
     Times {
         summary: Vec<TimingSummary>,
         /// Each query and contender is pooled in three ways, even with one model: over all models
         /// and workloads, over the models of each workload, and over the workloads of each model.
         pooled: Vec<Pooled>,
-        comparisons: Vec<Comparison>,
+        effects: Vec<Effect>,
+        comparisons: Vec<Row>,
+        growth: Vec<Growth>,
         predictors: Vec<Predictor>,
     },
 }
@@ -54,6 +63,7 @@ pub(crate) struct PieceSummary {
     pub size_classes: [Estimate; SIZE_CLASSES.len()],
     /// The time that all the trials took together.
     pub seconds: f64,
+    pub clock: Clock,
     /// The variant whose number of pieces is the denominator of `ratio`.
     pub control: String,
     pub ratio: Ratio,
@@ -87,46 +97,18 @@ pub(crate) struct TimingSummary {
     pub culling: Option<Culling>,
 }
 
-/// A test of contender `a` against `b`.
-#[derive(Serialize)]
-pub(crate) struct Comparison {
-    #[serde(flatten)]
-    scope: ComparisonScope,
-    a: String,
-    b: String,
-    #[serde(flatten)]
-    effect: Effect,
-    low: f64,
-    high: f64,
-    hedges_g: f64,
-    p: f64,
-    p_holm: f64,
-}
-
-/// What two contenders have in common when they are compared.
-#[derive(Serialize)]
-struct ComparisonScope {
-    model: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    workload: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    query: Option<String>,
-    figure: &'static str,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "snake_case")]
-enum Effect {
-    Difference(f64),
-    Ratio(f64),
-}
-
 impl Analysis {
     /// Analyses `rows`. If a row lacks a figure, the error gives its line in the table.
     pub fn of(entry: &ManifestEntry, rows: &[Row]) -> Result<Self, Problem> {
         Ok(match entry.kind {
             Measure::Pieces => Self::of_pieces(entry, parse_rows(rows)?),
-            Measure::Hulls => Self::Hulls { summary: HullSummary::of_each(&parse_rows(rows)?) },
+            Measure::Hulls => {
+                let rows = parse_rows(rows)?;
+                Self::Hulls {
+                    summary: HullSummary::of_each(&rows),
+                    contests: HullContest::all(&rows),
+                }
+            }
             Measure::Maps => Self::Maps { summary: MapSummary::of_each(&parse_rows(rows)?) },
             Measure::Times => Self::of_times(entry, &parse_rows(rows)?),
         })
@@ -134,69 +116,65 @@ impl Analysis {
 
     fn of_pieces(entry: &ManifestEntry, trials: Vec<PieceRow>) -> Self {
         let name = |row: &PieceRow| ContenderName::named(&row.condition.variant.name);
-        let variants: Vec<_> = trials.iter().map(name).collect();
-        let control = choose_control(&variants, entry.settings.control.as_deref());
-        let by_variant = |is_pooled: bool| {
-            let model = |row: &PieceRow| (!is_pooled).then(|| row.condition.model.name.clone());
-            let groups = grouped(&trials, |row| (model(row), &row.condition.variant.name));
-            let contender = |rows: &Vec<&PieceRow>| Contender {
-                scope: Scope { model: model(rows[0]), query: None, workload: None },
-                name: rows[0].condition.variant.name.clone(),
-                series: LogSeries::of(rows.iter().map(|it| (it.trial, it.figures.pieces as f64))),
-            };
-            (groups.iter().map(contender).collect::<Vec<_>>(), groups)
+        let control = control_among(&Vec::from_iter(trials.iter().map(name)), entry);
+        let sample = |row: &PieceRow, figure| Sample {
+            scope: Scope { model: Some(row.condition.model.name.clone()), ..Scope::default() },
+            contender: row.condition.variant.name.clone(),
+            trial: row.trial,
+            figure,
         };
-        let (contenders, groups) = by_variant(false);
-        let summary: Vec<_> = (groups.iter().zip(ratios::to_control(&contenders, &control)))
-            .map(|(trials, ratio)| PieceSummary::of(trials, &control, ratio))
-            .collect();
-        let pooled = ratios::pool(&by_variant(true).0, &control);
+        let compare = |figure: fn(&Trial) -> f64, scale| {
+            let samples = trials.iter().map(|row| sample(row, figure(&row.figures)));
+            Ratios::of(&Vec::from_iter(samples), control.clone(), scale)
+        };
+        let counts = compare(|trial| trial.pieces as f64, Scale::Logarithmic);
+        // A deviation may be 0, which has no logarithm.
+        let deviations = compare(|trial| trial.size_sd, Scale::Linear);
 
-        // Each figure is a family of tests of its own.
-        let family = |figure, estimate: fn(&PieceSummary) -> Estimate| {
-            let samples = contenders.iter().zip(summary.iter().map(estimate));
-            compare(&samples.collect::<Vec<_>>(), figure, Measure::Pieces, Difference::between)
+        let groups =
+            grouped(&trials, |row| (&row.condition.model.name, &row.condition.variant.name));
+        let summarise = |own: &Vec<&PieceRow>| {
+            PieceSummary::of(own, &control, counts.find(&sample(own[0], f64::NAN)).1)
         };
-        let mut comparisons = family("pieces", |row| row.pieces);
-        comparisons.extend(family("size_sd", |row| row.size_sd));
-        Self::Pieces { trials, summary, pooled, comparisons }
+        let summary: Vec<_> = groups.iter().map(summarise).collect();
+        let pieces: HashMap<_, _> = (summary.iter())
+            .map(|it| ((&*it.condition.model.name, &*it.condition.variant.name), it.pieces))
+            .collect();
+        let of_counts =
+            pairs(&counts).map(|pair| pair.row_of_counts(|model, name| pieces[&(model, name)]));
+        let comparisons =
+            of_counts.chain(pairs(&deviations).map(Pair::row_of_deviations)).collect();
+        let (pooled, effects) = (counts.pooled(Pooling::BOTH), counts.effects());
+        Self::Pieces { trials, summary, pooled, effects, comparisons }
     }
 
     fn of_times(entry: &ManifestEntry, passes: &[TimingRow]) -> Self {
-        let samples = timing_samples(passes);
-        let conditions = samples.iter().map(|row| &row.condition);
-        let names: Vec<_> = conditions
+        let rows = timing_samples(passes);
+        let names: Vec<_> = (rows.iter().map(|row| &row.condition))
             .map(|it| ContenderName { name: it.contender(), variant: it.variant.name.clone() })
             .collect();
-        let control = choose_control(&names, entry.settings.control.as_deref());
-        let contenders = timed_contenders(&samples, true, true);
-        let key = |row: &TimingRow| (scope_of(row, true, true), row.condition.contender());
-        let groups = grouped(passes, key).into_iter().zip(&contenders);
-        let summary = groups.zip(ratios::to_control(&contenders, &control)).map(
-            |((passes, contender), ratio)| {
-                TimingSummary::of(entry, &passes, &contender.series, &control, ratio)
-            },
-        );
-        // Each way of pooling is a family of tests of its own.
-        let pooled = [(false, false), (false, true), (true, false)].into_iter().flat_map(
-            |(by_model, by_workload)| {
-                ratios::pool(&timed_contenders(&samples, by_model, by_workload), &control)
-            },
-        );
-        let series: Vec<_> =
-            contenders.iter().map(|contender| (contender, &contender.series)).collect();
+        let samples: Vec<_> = rows.iter().map(timing_sample).collect();
+        // Times have relative errors, so it is their logarithms that are averaged.
+        let ratios = Ratios::of(&samples, control_among(&names, entry), Scale::Logarithmic);
+        let summarise = |passes: Vec<&TimingRow>| {
+            let (contender, ratio) = ratios.find(&timing_sample(passes[0]));
+            TimingSummary::of(entry, &passes, &contender.estimate, &ratios.control, ratio)
+        };
+        let poolings = [Pooling::BOTH, Pooling::MODELS, Pooling::WORKLOADS];
         Self::Times {
-            summary: summary.collect(),
-            pooled: pooled.collect(),
-            comparisons: compare(&series, "mean_us", Measure::Times, |a, b| a.minus(b)),
-            predictors: predictors(&samples),
+            summary: grouped(passes, series_of).into_iter().map(summarise).collect(),
+            pooled: poolings.into_iter().flat_map(|pooling| ratios.pooled(pooling)).collect(),
+            effects: ratios.effects(),
+            comparisons: pairs(&ratios).map(Pair::row_of_times).collect(),
+            growth: growth(&rows),
+            predictors: predictors(&rows),
         }
     }
 
     pub fn summary_rows(&self) -> Vec<Row> {
         match self {
             Self::Pieces { summary, .. } => summary.iter().map(PieceSummary::row).collect(),
-            Self::Hulls { summary } => summary.iter().map(Row::of).collect(),
+            Self::Hulls { summary, .. } => summary.iter().map(Row::of).collect(),
             Self::Maps { summary } => summary.iter().map(Row::of).collect(),
             Self::Times { summary, .. } => summary.iter().map(Row::of).collect(),
         }
@@ -204,17 +182,18 @@ impl Analysis {
 
     /// The tables that have rows, with their file names.
     pub fn tables(&self) -> impl Iterator<Item = (&'static str, Vec<Row>)> {
-        let (pooled, comparisons, predictors): (&[_], &[_], &[_]) = match self {
+        let (pooled, comparisons, growth, predictors): (&[_], &[_], &[_], &[_]) = match self {
             Self::Hulls { .. } | Self::Maps { .. } => Default::default(),
-            Self::Pieces { pooled, comparisons, .. } => (pooled, comparisons, &[]),
-            Self::Times { pooled, comparisons, predictors, .. } => {
-                (pooled, comparisons, predictors)
+            Self::Pieces { pooled, comparisons, .. } => (pooled, comparisons, &[], &[]),
+            Self::Times { pooled, comparisons, growth, predictors, .. } => {
+                (pooled, comparisons, growth, predictors)
             }
         };
         let all = [
             ("summary.csv", self.summary_rows()),
             ("pooled.csv", pooled.iter().map(Row::of).collect()),
-            ("comparisons.csv", comparisons.iter().map(Row::of).collect()),
+            ("comparisons.csv", comparisons.to_vec()),
+            ("growth.csv", growth.iter().map(Row::of).collect()),
             ("predictors.csv", predictors.iter().map(Row::of).collect()),
         ];
         all.into_iter().filter(|(_, rows)| !rows.is_empty())
@@ -226,12 +205,28 @@ fn parse_rows<R: DeserializeOwned>(rows: &[Row]) -> Result<Vec<R>, Problem> {
     rows.iter().zip(2..).map(parse).collect()
 }
 
+fn control_among(names: &[ContenderName], entry: &ManifestEntry) -> String {
+    let control = names.get(ContenderName::control(names, entry.settings.control.as_deref()));
+    control.map(|it| it.name.clone()).unwrap_or_default()
+}
+
 impl PieceSummary {
+    pub fn has_cutoff(&self) -> bool {
+        self.condition.variant.parameters.as_ref().is_some_and(|it| it.cutoff.is_some())
+    }
+
+    /// The mean number of pieces divided by the lower bound. Solid cells have no bound.
+    pub fn ratio_to_bound(&self) -> Option<f64> {
+        Some(self.pieces.mean / self.condition.lower_bound? as f64)
+    }
+
     fn of(trials: &[&PieceRow], control: &str, ratio: Ratio) -> Self {
         let figures = || trials.iter().map(|row| &row.figures);
         let estimate = |figure: &dyn Fn(&Trial) -> f64| Estimate::of(figures().map(figure));
+        // A folder that was added to may hold bounds of several releases, all of them true.
+        let lower_bound = trials.iter().filter_map(|row| row.condition.lower_bound).max();
         Self {
-            condition: trials[0].condition.clone(),
+            condition: PieceCondition { lower_bound, ..trials[0].condition.clone() },
             pieces_min: figures().map(|trial| trial.pieces).min().unwrap_or_default(),
             pieces_max: figures().map(|trial| trial.pieces).max().unwrap_or_default(),
             pieces: estimate(&|trial| trial.pieces as f64),
@@ -244,6 +239,7 @@ impl PieceSummary {
                 estimate(&|trial| trial.size_classes.0[at] as f64)
             }),
             seconds: figures().map(|trial| trial.seconds).sum(),
+            clock: trials[0].clock.unwrap_or(Clock::Wall),
             control: control.into(),
             ratio,
         }
@@ -268,7 +264,8 @@ impl PieceSummary {
             row = row.with(format!("{name}_mean"), mean).with(format!("{name}_ci95"), margin);
         }
         let row = row.with("seconds", self.seconds).with("control", self.control.as_str());
-        row.and(Row::of(&self.ratio))
+        let (ratio_to_bound, clock) = (self.ratio_to_bound(), serde_json::json!(self.clock));
+        row.and(Row::of(&self.ratio)).and(row! { ratio_to_bound: ratio_to_bound, clock: clock })
     }
 }
 
@@ -276,7 +273,7 @@ impl TimingSummary {
     fn of(
         entry: &ManifestEntry,
         passes: &[&TimingRow],
-        times: &LogSeries,
+        times: &Estimate,
         control: &str,
         ratio: Ratio,
     ) -> Self {
@@ -300,7 +297,7 @@ impl TimingSummary {
         };
         Self {
             culling: culling(),
-            samples: times.estimate().count,
+            samples: times.count,
             mean_us,
             low_us,
             high_us,
@@ -329,26 +326,17 @@ fn was_checked(entry: &ManifestEntry, condition: &TimingCondition) -> bool {
             && !is_all_pairs(&condition.variant.name)
 }
 
-fn scope_of(row: &TimingRow, by_model: bool, by_workload: bool) -> Scope {
-    Scope {
-        model: by_model.then(|| row.condition.model.name.clone()),
-        query: Some(row.condition.query.clone()),
-        workload: by_workload.then(|| row.condition.workload.clone()),
-    }
+fn timing_sample(row: &TimingRow) -> Sample {
+    let TimingCondition { model, query, workload, .. } = &row.condition;
+    let [model, query, workload] = [&model.name, query, workload].map(|name| Some(name.clone()));
+    let (contender, trial) = (row.condition.contender(), row.trial);
+    Sample { scope: Scope { model, query, workload }, contender, trial, figure: row.mean_us }
 }
 
-/// Times have relative errors, so it is their logarithms that are averaged.
-fn timed_contenders(samples: &[TimingRow], by_model: bool, by_workload: bool) -> Vec<Contender> {
-    let key = |row: &TimingRow| (scope_of(row, by_model, by_workload), row.condition.contender());
-    let contender = |rows: Vec<&TimingRow>| {
-        let (scope, name) = key(rows[0]);
-        Contender {
-            scope,
-            name,
-            series: LogSeries::of(rows.iter().map(|it| (it.trial, it.mean_us))),
-        }
-    };
-    grouped(samples, key).into_iter().map(contender).collect()
+/// What the passes of one contender on one model, workload and query have in common.
+fn series_of(row: &TimingRow) -> (Scope, String) {
+    let Sample { scope, contender, .. } = timing_sample(row);
+    (scope, contender)
 }
 
 /// Repeats of one build are not independent of each other, so each trial gives one sample: their
@@ -361,44 +349,5 @@ fn timing_samples(passes: &[TimingRow]) -> Vec<TimingRow> {
         mean_us: stats::median(repeats.iter().map(|row| row.mean_us).collect()),
         ..repeats[0].clone()
     };
-    let key = |row: &TimingRow| (scope_of(row, true, true), row.condition.contender(), row.trial);
-    grouped(passes, key).into_iter().map(sample).collect()
-}
-
-/// Applies `test` to every pair of contenders that have the same scope, and corrects all the tests
-/// as one family. Samples of times are logarithms, so their differences give ratios.
-fn compare<S>(
-    contenders: &[(&Contender, S)],
-    figure: &'static str,
-    measure: Measure,
-    test: impl Fn(&S, &S) -> Difference,
-) -> Vec<Comparison> {
-    let mut comparisons = Vec::new();
-    for group in grouped(contenders, |(contender, _)| &contender.scope) {
-        for (at, (a, of_a)) in group.iter().enumerate() {
-            for (b, of_b) in &group[at + 1..] {
-                let Difference { value, margin, p, hedges_g } = test(of_a, of_b);
-                let ends = [value - margin, value + margin];
-                let (effect, [low, high]) = match measure {
-                    Measure::Times => (Effect::Ratio(value.exp()), ends.map(f64::exp)),
-                    _ => (Effect::Difference(value), ends),
-                };
-                let Scope { model, query, workload } = a.scope.clone();
-                comparisons.push(Comparison {
-                    scope: ComparisonScope { model, workload, query, figure },
-                    a: a.name.clone(),
-                    b: b.name.clone(),
-                    effect,
-                    low,
-                    high,
-                    hedges_g,
-                    p,
-                    p_holm: p,
-                });
-            }
-        }
-    }
-    let adjusted = stats::holm(&comparisons.iter().map(|test| test.p).collect::<Vec<_>>());
-    comparisons.iter_mut().zip(adjusted).for_each(|(test, p_holm)| test.p_holm = p_holm);
-    comparisons
+    grouped(passes, |row| (series_of(row), row.trial)).into_iter().map(sample).collect()
 }

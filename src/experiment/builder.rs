@@ -167,7 +167,7 @@ impl StudyBuilder {
             ["queries", "tree_queries", "scene_queries", "broad_phases", "partition_queries"]
                 .map(|key| keys.has(key));
         let hulls = keys.has("errors") || keys.has("hulls");
-        let needs: [(&[&str], bool, &str); 15] = [
+        let needs: [(&[&str], bool, &str); 16] = [
             (&["cutoffs"], uses(Setting::Cutoff), "face-cutoff or area-cutoff"),
             (&["efforts"], uses(Setting::Effort) || hulls, "the algorithm fewest"),
             (&["random_flood"], uses(Setting::RandomFlood), "a flood algorithm"),
@@ -176,6 +176,11 @@ impl StudyBuilder {
                 &["pieces", "commands"],
                 !(trees || scenes || phases || hulls || partitions),
                 "a count of pieces, or queries",
+            ),
+            (
+                &["bound"],
+                !(queries || trees || scenes || phases || hulls || partitions || keys.has("maps")),
+                "a count of pieces",
             ),
             (&["surface"], queries || hulls, "queries"),
             (&["max_vertices"], hulls, "errors"),

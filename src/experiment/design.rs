@@ -41,6 +41,8 @@ pub(crate) struct Design {
     /// The distance that counts as near, as a share of the model's diagonal.
     pub within: f64,
     pub control: Option<String>,
+    /// A difference of less than this share is too small to matter.
+    pub margin: f64,
     /// Fingerprints depend on the keys as they were written, even on those that have no effect.
     pub(super) keys: Keys,
 }
@@ -85,6 +87,7 @@ impl Design {
             repeats: keys.get("repeats"),
             within: keys.get("within"),
             control: keys.optional("control"),
+            margin: keys.get("margin"),
             keys,
         })
     }
@@ -111,6 +114,10 @@ impl Design {
         require(from_zero.contains(&weld), "weld", &MeshError::BadWeld(weld).to_string())?;
         let is_timeout = from_zero.contains(&timeout) && timeout > 0.0;
         require(is_timeout, "timeout", "it must be a number of seconds above 0")?;
+        let is_margin = design.margin > 0.0 && design.margin < 1.0;
+        require(is_margin, "margin", "it must be a share between 0 and 1, such as 0.05")?;
+        let is_bound = keys.optional::<String>("bound").is_none_or(|name| name == "tight");
+        require(is_bound, "bound", "it must be \"tight\", or be left out")?;
 
         let has_any = |names: &[&str]| names.iter().any(|key| keys.has(key));
         let has_methods = has_any(&["algorithms", "pieces", "commands"]) || keys.get("solid");

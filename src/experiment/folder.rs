@@ -13,13 +13,15 @@ use super::shard::{Shard, journals};
 use super::study::Study;
 use crate::io::tables::records::{self, Row};
 use crate::io::writing::Staged;
-use crate::io::writing::checksums::MANIFEST;
+use crate::io::writing::checksums::{Checksums, MANIFEST};
 use crate::io::{FileError, Problem, read_bytes, writing};
 use crate::stats::grouped;
 use crate::workers::checkpoint;
 
 /// The files for reading: a page, and its tables in Markdown and in LaTeX.
 pub(crate) const PAGES: [&str; 3] = ["report.html", "tables.md", "tables.tex"];
+/// How the name of a plot's file starts.
+pub(crate) const PLOT: &str = "plot-";
 
 /// One experiment's measurements.
 pub(crate) struct Outcome {
@@ -53,12 +55,39 @@ fn file_names(manifest: &Manifest) -> Vec<String> {
     let of_entry = |entry: &ManifestEntry| {
         let name = &entry.settings.name;
         let own = if entry.kind == Measure::Pieces { "pictures.json" } else { "predictors.csv" };
-        let tables = ["summary.csv", "pooled.csv", "comparisons.csv", own]
+        let tables = ["summary.csv", "pooled.csv", "comparisons.csv", "growth.csv", own]
             .map(|table| table_name(name, table));
         [format!("{name}.csv")].into_iter().chain(tables)
     };
     let shared = [MANIFEST].into_iter().chain(PAGES).map(String::from);
     shared.chain(manifest.experiments.iter().flat_map(of_entry)).collect()
+}
+
+/// Which plots an experiment has depends on its results, so earlier ones are found on the list.
+fn plots(checksums: &Checksums) -> Vec<String> {
+    checksums
+        .names()
+        .filter(|name| name.starts_with(PLOT) && name.ends_with(".svg"))
+        .cloned()
+        .collect()
+}
+
+/// Fails if the results of `manifest` may replace a file of the user's.
+fn check_room(folder: &Path, manifest: &Manifest) -> Result<(), FileError> {
+    let checksums = result_checksums(folder)?;
+    checksums.check([file_names(manifest), plots(&checksums)].concat())
+}
+
+/// Writes `files`, and removes the plots and the `earlier` files that they do not replace.
+pub(crate) fn replace(
+    folder: &Path,
+    files: &[(String, Vec<u8>)],
+    mut earlier: Vec<String>,
+) -> Result<(), FileError> {
+    let checksums = result_checksums(folder)?;
+    earlier.extend(plots(&checksums));
+    earlier.retain(|name| files.iter().all(|(written, _)| written != name));
+    checksums.replace(files, &earlier)
 }
 
 /// What a [`Study`] measured, with its statistics and its report.
@@ -177,10 +206,9 @@ impl StudyResults {
         folder: &Path,
         pages: Vec<(String, Vec<u8>)>,
     ) -> Result<(), FileError> {
-        let (mut files, mut outdated) = (self.files(), file_names(&self.manifest));
+        let (mut files, outdated) = (self.files(), file_names(&self.manifest));
         files.extend(pages);
-        outdated.retain(|name| files.iter().all(|(written, _)| written != name));
-        result_checksums(folder)?.replace(&files, &outdated)
+        replace(folder, &files, outdated)
     }
 
     /// The name and contents of each file that records the results.
@@ -345,7 +373,7 @@ fn write_manifest(
     let stored = Manifest::read_any(folder)?;
     stored.iter().try_for_each(|stored| compatibility::check_part_of(&manifest, stored, folder))?;
     if shard.is_none() {
-        result_checksums(folder)?.check(file_names(&manifest))?;
+        check_room(folder, &manifest)?;
     }
     let manifest = match stored {
         Some(stored) if stored.bytes() == manifest.bytes() => return Ok(stored),
@@ -377,7 +405,7 @@ impl Study {
             let cause = "it holds the results of `run`; choose another folder";
             return Err(Problem::malformed(cause).in_file(folder));
         }
-        result_checksums(folder)?.check(names)?;
+        check_room(folder, &manifest)?;
         Staged::open(&folder.join(MANIFEST)).map(drop)
     }
 }

@@ -10,6 +10,7 @@ use super::keys::{BadKey, FromValue, KeyValue, Keys, distinct};
 use super::manifest::InputDigest;
 use super::method::{path_for, short_name};
 use super::models::{NamedMesh, scale_of};
+use super::ratios::{Effect, Ratios, Sample, Scale, Scope};
 use super::rows::ModelColumns;
 use crate::cover::{ApproximateError, ApproximateOptions, ErrorLimit, approximate, certify_hulls};
 use crate::geom::Point;
@@ -182,6 +183,46 @@ impl HullSettings {
             }
         }
         Ok(rows)
+    }
+}
+
+/// Counts of hulls that are compared with a control: another tool's file, or the first error.
+pub(crate) struct HullContest {
+    pub control: String,
+    pub is_of_tool: bool,
+    pub effects: Vec<Effect>,
+}
+
+impl HullContest {
+    /// Gives a contest for each other tool or, if there is none, one among the errors and efforts.
+    pub(super) fn all(rows: &[HullRow]) -> Vec<Self> {
+        let sample = |row: &HullRow, contender| Sample {
+            scope: Scope { model: Some(row.condition.model.name.clone()), ..Scope::default() },
+            contender,
+            trial: row.trial,
+            figure: row.hulls as f64,
+        };
+        let contest = |samples: Vec<Sample>, control: String, is_of_tool| {
+            let effects = Ratios::of(&samples, control.clone(), Scale::Logarithmic).effects();
+            Self { control, is_of_tool, effects }
+        };
+        let of_tool = |files: Vec<&HullRow>| {
+            let tool = files[0].condition.variant.clone();
+            let matched = rows.iter().filter(|row| row.condition.asked == tool);
+            let samples =
+                matched.chain(files).map(|row| sample(row, row.condition.variant.clone()));
+            contest(samples.collect(), tool.clone(), true)
+        };
+        let tools =
+            grouped(rows.iter().filter(|it| it.seconds.is_none()), |it| &it.condition.variant);
+        let name = |row: &HullRow| format!("{} at {}", row.condition.variant, row.condition.asked);
+        match rows.first() {
+            Some(first) if tools.is_empty() => {
+                let samples = rows.iter().map(|row| sample(row, name(row)));
+                vec![contest(samples.collect(), name(first), false)]
+            }
+            _ => tools.into_iter().map(of_tool).collect(),
+        }
     }
 }
 

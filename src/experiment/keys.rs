@@ -70,6 +70,8 @@ static KEYS: LazyLock<Vec<Key>> = LazyLock::new(|| {
         many("partition_queries", Name),
         many("images", Name),
         one("portal_budget", Whole).or(DEFAULT_BUDGET),
+        one("margin", Number).or(0.05),
+        one("bound", Name),
     ]
 });
 

@@ -59,6 +59,9 @@ pub(crate) struct ManifestEntry {
     /// The value of `trials` before each time that it was raised. These set the order of the jobs.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub raised_from: Vec<usize>,
+    /// The names of the models that are the spoon of the study's published table.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub studys_spoons: Vec<String>,
 }
 
 impl ManifestEntry {
@@ -70,10 +73,10 @@ impl ManifestEntry {
     /// The entry as JSON, without the keys that change no measurement. Inputs are identified by
     /// their contents, so a file may have another path on another machine.
     fn identity(&self) -> Value {
-        let mut entry = json!(self);
+        let mut entry = json!(Self { studys_spoons: Vec::new(), ..self.clone() });
         let keys = entry["settings"].as_object_mut().expect("a design is stored as its keys");
         keys["models"] = json!([]);
-        keys.retain(|key, _| !["control", "timeout", "maps"].contains(&key.as_str()));
+        keys.retain(|key, _| !["control", "margin", "timeout", "maps"].contains(&key.as_str()));
         if let Some(Value::Object(commands)) = keys.get_mut("commands") {
             commands.values_mut().for_each(|words| *words = json!([]));
         }

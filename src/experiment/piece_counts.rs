@@ -15,7 +15,7 @@ use super::variant::bsp_options;
 use crate::io::FileError;
 use crate::io::tables::records::Row;
 use crate::patches::Parts;
-use crate::patches::Surface;
+use crate::patches::{Algorithm, Surface};
 use crate::solid::{CellOptions, Splitter, solid_cells};
 
 /// A job's trials cover about this many faces in all, so that an interrupted job loses little work.
@@ -26,6 +26,7 @@ const MOST_PICTURED_FACES: usize = 100_000;
 
 pub(super) struct PieceSettings {
     cells: Vec<CellOptions>,
+    lower_bound: fn(&Surface) -> usize,
 }
 
 impl PieceSettings {
@@ -37,7 +38,10 @@ impl PieceSettings {
                 .into_iter()
                 .map(move |tolerance| CellOptions { tolerance, tree })
         });
-        Ok(Self { cells: cells.collect() })
+        // The tight bound costs about as much as one trial of `fewest`.
+        let is_tight = keys.has("bound") || keys.parsed("algorithms")?.contains(&Algorithm::Fewest);
+        let lower_bound = if is_tight { Surface::tight_lower_bound } else { Surface::lower_bound };
+        Ok(Self { cells: cells.collect(), lower_bound })
     }
 
     /// The number of rows that one trial on one model gives.
@@ -61,11 +65,11 @@ impl PieceSettings {
             .filter(|at| faces(at) <= MOST_PICTURED_FACES && round.trials.start == 0);
         let mut jobs = Vec::new();
         for (at, model) in inputs.models.iter().enumerate() {
-            jobs.extend(patch_jobs(&inputs.methods, round, model, pictured == Some(at)));
+            let is_pictured = pictured == Some(at);
+            jobs.extend(patch_jobs(&inputs.methods, self.lower_bound, round, model, is_pictured));
             for &options in &self.cells {
-                let is_pictured = move |trial| trial == 0 && pictured == Some(at);
                 jobs.extend(round.job_per_trial(move |trial, seed| {
-                    cell_rows(model, options, trial, seed, is_pictured(trial))
+                    cell_rows(model, options, trial, seed, is_pictured && trial == 0)
                 }));
             }
         }
@@ -75,6 +79,7 @@ impl PieceSettings {
 
 fn patch_jobs<'a>(
     methods: &'a [Method],
+    lower_bound: fn(&Surface) -> usize,
     &Round { seed, ref trials }: &Round,
     model: &'a NamedMesh,
     is_pictured: bool,
@@ -85,7 +90,7 @@ fn patch_jobs<'a>(
         let shared = surfaces.entry(method.tolerance.to_bits()).or_insert_with(|| {
             Rc::new(LazyCell::new(move || {
                 let surface = method.surface(model);
-                (surface.lower_bound(), surface)
+                (lower_bound(&surface), surface)
             }))
         });
         let step = if method.is_strategy() {

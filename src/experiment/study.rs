@@ -15,6 +15,7 @@ use super::method::{Method, SharedStrategy};
 use super::models::{NamedMesh, check_scale};
 use super::partition_times::{PartitionSettings, WATERFALL};
 use super::piece_counts::PieceSettings;
+use super::published::is_studys_spoon;
 use super::query_times::QuerySettings;
 use super::revisions;
 use super::rows::ContenderName;
@@ -174,6 +175,7 @@ impl Study {
         };
         let digest =
             |(name, mesh): (_, &Mesh)| InputDigest::new(name, mesh.face_count(), &mesh.to_obj());
+        let spoons = self.meshes().filter(|(_, mesh)| is_studys_spoon(mesh));
         ManifestEntry {
             kind,
             jobs: self.jobs(raised_from).len(),
@@ -183,6 +185,7 @@ impl Study {
             revisions: revisions::of(&self.design),
             own_methods: self.own_methods.clone(),
             raised_from: raised_from.into(),
+            studys_spoons: spoons.map(|(name, _)| name.into()).collect(),
         }
     }
 

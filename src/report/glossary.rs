@@ -3,6 +3,7 @@
 use super::sheet::Term;
 use super::words::counted;
 use crate::experiment::analysis::Analysis;
+use crate::experiment::clock::Clock;
 use crate::experiment::design::{Design, Kind};
 use crate::experiment::folder::Outcome;
 use crate::experiment::rows::{TimingCondition, VariantColumns};
@@ -84,6 +85,20 @@ const METHODS: [(&str, &str); 10] = [
     ("all-pairs", "A test of every pair, which the others' answers are checked against."),
 ];
 
+/// The words that follow a contender's name if its hierarchy is not the default.
+const HIERARCHIES: [(&str, &str); 3] = [
+    ("split", "The rule that cuts a model's hierarchy, if not the default."),
+    (
+        "pieces as leaves",
+        "A query may stop at two convex pieces and answer from their hulls, as SWIFT++ does. By \
+         default only the hull of the whole model can spare it the way down to triangles.",
+    ),
+    (
+        "triangles as leaves",
+        "A query always goes down to triangles, and never answers from a hull.",
+    ),
+];
+
 pub(super) fn term(name: impl ToString, meaning: impl ToString) -> Term {
     (name.to_string(), meaning.to_string())
 }
@@ -101,6 +116,13 @@ pub(super) fn query_words(design: &Design, query: &str) -> Term {
     };
     let found = known.iter().find(|entry| entry.0 == query);
     found.map_or(term(format!("{query} queries"), ""), |entry| term(entry.1, entry.2))
+}
+
+pub(super) fn clock_words(clock: Clock) -> &'static str {
+    match clock {
+        Clock::Cpu => "CPU time",
+        Clock::Wall => "wall time",
+    }
 }
 
 /// The unit of work that one time measures.
@@ -153,7 +175,10 @@ fn timing_terms(outcome: &Outcome, conditions: &[&TimingCondition]) -> Vec<Term>
         }
         count => format!("A trial takes the median of {count} timed passes, on one thread."),
     };
-    let mut terms = vec![term("Passes", passes)];
+    let mut terms = vec![
+        term("Passes", passes),
+        term("Clock", format!("Times are {}.", clock_words(outcome.entry.clock()))),
+    ];
     if let Kind::Queries { partner, is_surface, is_coherent } = &design.kind {
         let partner = partner.as_deref().unwrap_or("a copy of itself");
         let insides = if *is_surface { " Both count as surfaces, with no inside." } else { "" };
@@ -175,9 +200,10 @@ fn timing_terms(outcome: &Outcome, conditions: &[&TimingCondition]) -> Vec<Term>
             format!("{meaning}{}", count.unwrap_or_default()),
         ));
     }
-    if conditions.iter().any(|it| it.contender() != it.variant.name) {
-        terms.push(term("split", "The rule that cuts a model's hierarchy, if not the default."));
-    }
+    let is_named = |words: &str| {
+        conditions.iter().any(|it| it.contender()[it.variant.name.len()..].contains(words))
+    };
+    terms.extend(HIERARCHIES.iter().filter(|it| is_named(it.0)).map(|it| term(it.0, it.1)));
     terms
 }
 

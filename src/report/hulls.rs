@@ -1,13 +1,17 @@
 //! Counts of approximate hulls against their error: the sentences, the table and the plots.
 
+use super::answer::{Evidence, Finding, Verdict};
 use super::chart::{Axis, Chart, Figure};
+use super::glossary::clock_words;
 use super::sheet::Sheet;
 use super::words::{counted, with_margin};
 use crate::digits::{bound_rounded_up, significant};
-use crate::experiment::hull_counts::HullSummary;
-use crate::stats::{grouped, mean};
+use crate::experiment::clock::Clock;
+use crate::experiment::design::Design;
+use crate::experiment::hull_counts::{HullContest, HullSummary};
+use crate::stats::grouped;
 
-const KEY: [(&str, &str); 5] = [
+const KEY: [(&str, &str); 4] = [
     ("Error asked", "A length, a share of the diagonal, or the tool whose error was matched."),
     ("Hulls", "The mean over trials, with its 95% interval."),
     (
@@ -15,7 +19,6 @@ const KEY: [(&str, &str); 5] = [
         "A proven bound on the distance between the hulls and the solid, as a share of the diagonal.",
     ),
     ("Covers", "Whether no point of the solid was found outside the hulls."),
-    ("Seconds", "By the clock, on all threads."),
 ];
 
 fn by_model(summary: &[HullSummary]) -> Vec<Vec<&HullSummary>> {
@@ -34,30 +37,47 @@ fn count(row: &HullSummary) -> String {
     }
 }
 
-/// Writes a finding for each other tool. If there is none, it writes one for the sweep of errors.
-pub(super) fn hull_findings(summary: &[HullSummary]) -> Vec<String> {
+/// Compares Hullwright with each other tool or, if there is none, the errors with each other.
+pub(super) fn hull_finding(
+    design: &Design,
+    summary: &[HullSummary],
+    contests: &[HullContest],
+) -> Finding {
+    let answer = |contest: &HullContest| {
+        let evidence = Evidence {
+            effects: contest.effects.iter().filter(|it| it.ratio.value().is_finite()).collect(),
+            control: &contest.control,
+            margin: design.margin,
+            nouns: [if contest.is_of_tool { "method" } else { "setting" }, "model"],
+            directions: ["Fewer hulls", "More hulls"],
+        };
+        (evidence.verdict(), evidence.reasons())
+    };
+    let (verdicts, reasons): (Vec<_>, Vec<_>) = contests.iter().map(answer).unzip();
+    let verdict = verdicts.into_iter().max().unwrap_or(Verdict::CannotTell);
+    let question = match contests.iter().any(|it| it.is_of_tool) {
+        true => {
+            "At the same error, does Hullwright take another number of hulls than the other tools?"
+        }
+        false => "Does the error or the effort change the number of hulls?",
+    };
+    let answer = format!("{}. {}", verdict.word(), reasons.join(" "));
+    Finding {
+        question: question.into(),
+        paragraphs: [answer].into_iter().chain(notes(summary)).collect(),
+    }
+}
+
+/// Says whether each other tool's hulls cover the solid, and gives the counts on the first model.
+fn notes(summary: &[HullSummary]) -> Vec<String> {
     let own = || summary.iter().filter(|row| !row.is_of_file());
     let of_tool = |files: Vec<&HullSummary>| {
-        let tool = &files[0].condition.variant;
-        let ratio = |file: &&HullSummary| {
-            let is_match = |row: &&HullSummary| {
-                row.condition.asked == *tool
-                    && row.condition.model.name == file.condition.model.name
-            };
-            Some((own().find(is_match)?.hulls_mean / file.hulls_mean).ln())
-        };
-        let ratios: Vec<f64> = files.iter().filter_map(ratio).collect();
-        let compared = format!(
-            "At the error of {tool}, Hullwright takes {} times as many hulls, as a geometric mean over {}. ",
-            significant(mean(&ratios).exp(), 2),
-            counted(ratios.len(), "model")
-        );
-        let bare = files.iter().filter(|file| !file.covers).count();
-        let covers = format!(
-            "The hulls of {tool} leave part of the solid bare on {bare} of {}.",
+        format!(
+            "The hulls of {} leave part of the solid bare on {} of {}.",
+            files[0].condition.variant,
+            files.iter().filter(|file| !file.covers).count(),
             counted(files.len(), "model")
-        );
-        if ratios.is_empty() { covers } else { compared + &covers }
+        )
     };
     let of_sweep = |rows: Vec<&HullSummary>| {
         let by_error = |a: &&HullSummary, b: &&HullSummary| a.error_share.total_cmp(&b.error_share);
@@ -81,7 +101,7 @@ pub(super) fn hull_findings(summary: &[HullSummary]) -> Vec<String> {
     tools.into_iter().map(of_tool).chain(sweeps).collect()
 }
 
-pub(super) fn hull_sheet(summary: &[HullSummary]) -> Sheet {
+pub(super) fn hull_sheet(summary: &[HullSummary], clock: Clock) -> Sheet {
     let header = ["Model", "Made by", "Error asked", "Hulls", "Error, %", "Covers", "Seconds"];
     let mut sheet = Sheet::new("Hulls against error", &header, []);
     let line = |row: &HullSummary| {
@@ -92,6 +112,8 @@ pub(super) fn hull_sheet(summary: &[HullSummary]) -> Sheet {
     };
     by_model(summary).into_iter().for_each(|rows| sheet.add_group(rows.into_iter().map(line)));
     KEY.iter().for_each(|(term, meaning)| sheet.explain(term, meaning));
+    let seconds = format!("The mean {} of a trial, which uses all threads.", clock_words(clock));
+    sheet.explain("Seconds", &seconds);
     sheet.without_blank_columns()
 }
 

@@ -11,7 +11,9 @@ const GAP: f64 = 2.0;
 /// A column of text that is wider than this is wrapped.
 const WIDEST_COLUMN: f64 = 30.0;
 /// The lines that a float may hold, with room left for its caption.
-const PAGE_LINES: usize = 40;
+const PAGE_LINES: usize = 44;
+/// The lines that each block of columns takes for its headings and rules.
+const HEADING_LINES: usize = 3;
 /// LaTeX can keep only so many floats waiting.
 const FLOATS_AT_ONCE: usize = 12;
 /// The letters beyond ASCII that pdfLaTeX sets with no package.
@@ -42,16 +44,30 @@ impl Latex {
     pub fn table(&mut self, sheet: &Sheet, name: &str) {
         let widths: Vec<f64> = (0..sheet.header.len()).map(|at| column_width(sheet, at)).collect();
         let blocks = blocks(&widths);
-        let notes = format!("{}\n{}", escaped(&sheet.note), key(&sheet.key));
         let lines = |row: &Vec<String>| {
-            row.iter().map(|cell| wrapped_lines(width(cell), WIDEST_COLUMN)).max().unwrap_or(1)
+            let of_block = |columns: &Vec<usize>| {
+                columns.iter().map(|&at| wrapped_lines(width(&row[at]), WIDEST_COLUMN)).max()
+            };
+            blocks.iter().filter_map(of_block).sum::<usize>()
         };
-        let room = PAGE_LINES.saturating_sub(wrapped_lines(notes.len() as f64, 1.4 * PAGE_WIDTH));
-        let room = (room / blocks.len()).saturating_sub(3);
-        let length = (room / sheet.rows.iter().map(lines).max().unwrap_or(1)).max(1);
+        // The end of the rows that fit in one float with the `notes`, from row `first` on.
+        let end_with = |notes: &str, first: usize| {
+            let mut used =
+                wrapped_lines(notes.len() as f64, 1.4 * PAGE_WIDTH) + HEADING_LINES * blocks.len();
+            let fits = |row: &&Vec<String>| {
+                used += lines(row);
+                used <= PAGE_LINES
+            };
+            sheet.rows.len().min(first + sheet.rows[first..].iter().take_while(fits).count().max(1))
+        };
+        // The key follows the table as text, if the table would otherwise be split.
+        let note = escaped(&sheet.note) + "\n";
+        let with_key = format!("{note}{}", key(&sheet.key));
+        let is_key_apart = end_with(&with_key, 0) < sheet.rows.len();
+        let notes = if is_key_apart { note } else { with_key };
         let mut first = 0;
         for part in 1.. {
-            let mut end = sheet.rows.len().min(first + length);
+            let mut end = end_with(&notes, first);
             if end < sheet.rows.len() {
                 end = (first + 1..=end).rfind(|&row| sheet.starts_group(row)).unwrap_or(end);
             }
@@ -73,6 +89,11 @@ impl Latex {
             if first == sheet.rows.len() {
                 break;
             }
+        }
+        if is_key_apart {
+            self.terms(
+                &[&[(sheet.title.clone(), "Its key follows.".into())], &sheet.key[..]].concat(),
+            );
         }
     }
 
@@ -176,7 +197,7 @@ fn width(text: &str) -> f64 {
         'm' | '%' | '#' => 1.67,
         'w' => 1.45,
         'a'..='z' | 'µ' => 1.21,
-        _ if c.is_ascii() || "±×−".contains(c) || ACCENTED.contains(c) => 1.57,
+        _ if c.is_ascii() || "±×−∞".contains(c) || ACCENTED.contains(c) => 1.57,
         _ => 10.5,
     };
     text.chars().map(of).sum()
@@ -198,6 +219,7 @@ fn escaped(text: &str) -> String {
         '\\' => r"\textbackslash{}".into(),
         '±' => r"$\pm$".into(),
         '×' => r"$\times$".into(),
+        '∞' => r"$\infty$".into(),
         '−' => "$-$".into(),
         'µ' => r"$\mu$".into(),
         '–' => r"\textendash{}".into(),

@@ -1,9 +1,12 @@
 //! The sizes of terrains and of region quadtrees: the sentences, the table and the plots.
 
+use super::answer::{Finding, Verdict};
 use super::chart::{Axis, Chart, Figure};
+use super::glossary::clock_words;
 use super::sheet::Sheet;
-use super::words::with_margin;
+use super::words::{counted, with_margin};
 use crate::digits::{bound_rounded_up, significant};
+use crate::experiment::clock::Clock;
 use crate::experiment::map_sizes::MapSummary;
 use crate::stats::grouped;
 
@@ -39,9 +42,35 @@ fn by_map(summary: &[MapSummary]) -> Vec<Vec<&MapSummary>> {
     grouped(summary, |row| &row.condition.map)
 }
 
-/// Writes a finding for each way of building, on the first map.
-pub(super) fn map_findings(summary: &[MapSummary]) -> Vec<String> {
-    let count = wording(summary).count.to_lowercase();
+/// Every trial gives the same counts, so the answer needs no test.
+pub(super) fn map_finding(summary: &[MapSummary]) -> Finding {
+    let Wording { asked, count, .. } = wording(summary);
+    let [asked, count] = [asked, count].map(str::to_lowercase);
+    let varies = |rows: &&Vec<&MapSummary>| {
+        let methods = grouped(rows.iter().copied(), |row| &row.condition.variant);
+        methods
+            .iter()
+            .any(|own| own.iter().any(|row| row.condition.count != own[0].condition.count))
+    };
+    let maps = by_map(summary);
+    let changed = maps.iter().filter(varies).count();
+    let answer = match grouped(summary, |row| row.condition.asked.to_bits()).len() {
+        1 => format!("{}. Only one value was tried.", Verdict::CannotTell.word()),
+        values => format!(
+            "{}. Over these {values} values, the count changes on {changed} of {}. It is the same in \
+             every trial, so there is nothing to test.",
+            if changed > 0 { Verdict::Yes } else { Verdict::No }.word(),
+            counted(maps.len(), "map")
+        ),
+    };
+    Finding {
+        question: format!("Does the {asked} change the number of {count}?"),
+        paragraphs: [answer].into_iter().chain(counts(summary, &count)).collect(),
+    }
+}
+
+/// Writes a sentence for each way of building, on the first map.
+fn counts(summary: &[MapSummary], count: &str) -> Vec<String> {
     let sentence = |rows: Vec<&MapSummary>| {
         let asked = if rows[0].is_of_quadtree() { "a purity" } else { "an error" };
         let mut ends = vec![&rows[0].condition, &rows[rows.len() - 1].condition];
@@ -54,7 +83,7 @@ pub(super) fn map_findings(summary: &[MapSummary]) -> Vec<String> {
     grouped(first, |row| &row.condition.variant).into_iter().map(sentence).collect()
 }
 
-pub(super) fn map_sheet(summary: &[MapSummary]) -> Sheet {
+pub(super) fn map_sheet(summary: &[MapSummary], clock: Clock) -> Sheet {
     let Wording { asked, count, error, meaning, shown_error } = wording(summary);
     let header = ["Map", "Samples", "Method", asked, count, error, "Build ms"];
     let mut sheet = Sheet::new(format!("{count} for each map"), &header, []);
@@ -72,7 +101,8 @@ pub(super) fn map_sheet(summary: &[MapSummary]) -> Sheet {
     };
     by_map(summary).into_iter().for_each(|rows| sheet.add_group(rows.into_iter().map(line)));
     sheet.explain(error, meaning);
-    sheet.explain("Build ms", "On one thread: the mean over trials, with its 95% interval.");
+    let build = format!("The mean {} on one thread, with its 95% interval.", clock_words(clock));
+    sheet.explain("Build ms", &build);
     sheet
 }
 

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use askama::Template;
 
+use super::answer::Finding;
 use super::chart::Figure;
-use super::findings::{HOW_TESTED, findings};
+use super::findings::{HOW_TESTED, finding};
 use super::glossary::{control, glossary};
 use super::hulls::hull_plots;
 use super::latex::Latex;
@@ -16,12 +17,16 @@ use super::tables::Tables;
 use super::time_plots::time_plots;
 use super::words::counted;
 use crate::experiment::analysis::Analysis;
-use crate::experiment::folder::{Outcome, PAGES, StudyResults};
+use crate::experiment::folder::{Outcome, PAGES, PLOT, StudyResults};
 use crate::experiment::manifest::Manifest;
 use crate::experiment::rows::Picture;
 
 /// The most characters in a file's stem. File systems allow 255 bytes, and a character may take four.
 const LONGEST_NAME: usize = 60;
+/// A section shows its first table, and more while they have this many rows in all. The rest are folded.
+const OPEN_ROWS: usize = 16;
+/// A section shows this many plots, and folds the rest.
+const OPEN_PLOTS: usize = 2;
 
 #[derive(Template)]
 #[template(path = "report.html")]
@@ -35,17 +40,11 @@ struct ReportPage<'a> {
 
 struct Section<'a> {
     name: &'a str,
-    findings: Vec<String>,
+    finding: Finding,
     glossary: Vec<Term>,
-    /// The main tables with the plots, then the other tables with the pictures.
-    parts: [PagePart; 2],
-}
-
-struct PagePart {
     tables: Vec<ShownTable>,
-    /// The figures' class in the style sheet.
-    class: &'static str,
-    figures: Vec<ShownFigure>,
+    plots: Vec<ShownFigure>,
+    pictures: Vec<ShownFigure>,
 }
 
 struct ShownTable {
@@ -54,6 +53,7 @@ struct ShownTable {
     sheet: Sheet,
     /// The terms of the table's key that no earlier table of the section has explained.
     new_terms: Vec<Term>,
+    is_open: bool,
 }
 
 struct ShownFigure {
@@ -76,11 +76,14 @@ impl Names {
     }
 }
 
-/// The name and contents of the report and of the two files of tables.
+/// The name and contents of the report, of the two files of tables and of each plot.
 pub(super) fn files(results: &StudyResults) -> Vec<(String, Vec<u8>)> {
     let page = ReportPage::of(results);
     let texts = [page.to_string(), page.markdown(), page.latex()];
-    PAGES.into_iter().zip(texts).map(|(name, text)| (name.into(), text.into_bytes())).collect()
+    let plots = page.sections.into_iter().flat_map(|section| section.plots);
+    let plots = plots.map(|plot| (format!("{PLOT}{}.svg", plot.name), plot.svg));
+    let all = PAGES.map(String::from).into_iter().zip(texts).chain(plots);
+    all.map(|(name, text)| (name, text.into_bytes())).collect()
 }
 
 impl StudyResults {
@@ -105,9 +108,9 @@ impl<'a> ReportPage<'a> {
         let mut blocks = Vec::new();
         for section in &self.sections {
             blocks.push(format!("## {}", markdown_text(section.name)));
-            blocks.extend(section.findings.iter().map(|finding| markdown_text(finding)));
+            blocks.extend(section.sentences().map(markdown_text));
             blocks.push(markdown_terms(&section.glossary));
-            blocks.extend(section.tables().map(|table| table.sheet.markdown()));
+            blocks.extend(section.tables.iter().map(|table| table.sheet.markdown()));
         }
         blocks.extend(self.how_tested.map(markdown_text));
         blocks.iter().map(|block| block.trim()).collect::<Vec<_>>().join("\n\n") + "\n"
@@ -116,9 +119,13 @@ impl<'a> ReportPage<'a> {
     fn latex(&self) -> String {
         let mut latex = Latex::default();
         for section in &self.sections {
-            latex.paragraph(&format!("{}: {}", section.name, section.findings.join(" ")));
+            latex.paragraph(&format!(
+                "{}: {}",
+                section.name,
+                Vec::from_iter(section.sentences()).join(" ")
+            ));
             latex.terms(&section.glossary);
-            section.tables().for_each(|table| latex.table(&table.sheet, &table.name));
+            section.tables.iter().for_each(|table| latex.table(&table.sheet, &table.name));
         }
         self.how_tested.inspect(|words| latex.paragraph(words));
         latex.finish()
@@ -140,7 +147,7 @@ impl<'a> Section<'a> {
         let plots = match &outcome.analysis {
             Analysis::Pieces { trials, summary, .. } => piece_plots(trials, summary),
             Analysis::Maps { summary } => map_plots(summary),
-            Analysis::Hulls { summary } => hull_plots(summary),
+            Analysis::Hulls { summary, .. } => hull_plots(summary),
             Analysis::Times { summary, pooled, .. } => time_plots(design, summary, pooled),
         };
         let picture = |picture: &Picture| {
@@ -153,33 +160,43 @@ impl<'a> Section<'a> {
             name: figure_names.take(&design.name, &figure.title),
             svg: figure.svg(&source),
         };
-        let mut explained = HashSet::new();
-        let mut table = |sheet: Sheet| ShownTable {
-            name: table_names.take(&design.name, &sheet.title),
-            new_terms: sheet
-                .key
-                .iter()
-                .filter(|&it| explained.insert(it.clone()))
-                .cloned()
-                .collect(),
-            sheet,
+        let (mut explained, mut rows_before) = (HashSet::new(), 0);
+        let table = |sheet: Sheet| {
+            let is_open = rows_before == 0 || rows_before + sheet.rows.len() <= OPEN_ROWS;
+            rows_before += sheet.rows.len();
+            let new_terms =
+                sheet.key.iter().filter(|&it| explained.insert(it.clone())).cloned().collect();
+            ShownTable {
+                name: table_names.take(&design.name, &sheet.title),
+                new_terms,
+                is_open,
+                sheet,
+            }
         };
         let Tables { main, details } = Tables::of(outcome);
-        let pictures = outcome.pictures.iter().map(picture).collect();
-        let parts = [(main, "plots", plots), (details, "pictures", pictures)];
         Self {
             name: &design.name,
-            findings: findings(outcome),
+            finding: finding(outcome),
             glossary: glossary(outcome),
-            parts: parts.map(|(sheets, class, figures)| PagePart {
-                tables: sheets.into_iter().map(&mut table).collect(),
-                class,
-                figures: figures.into_iter().map(&mut figure).collect(),
-            }),
+            tables: main.into_iter().chain(details).map(table).collect(),
+            plots: plots.into_iter().map(&mut figure).collect(),
+            pictures: outcome.pictures.iter().map(picture).map(figure).collect(),
         }
     }
 
-    fn tables(&self) -> impl Iterator<Item = &ShownTable> {
-        self.parts.iter().flat_map(|part| &part.tables)
+    /// The question, and then the paragraphs that answer it.
+    fn sentences(&self) -> impl Iterator<Item = &str> {
+        [&self.finding.question].into_iter().chain(&self.finding.paragraphs).map(String::as_str)
+    }
+
+    fn open_plots(&self) -> &[ShownFigure] {
+        &self.plots[..OPEN_PLOTS.min(self.plots.len())]
+    }
+
+    /// The figures that are folded away, each set with its heading and its class in the style sheet.
+    fn folded_figures(&self) -> Vec<(&'static str, &'static str, &[ShownFigure])> {
+        let more = &self.plots[self.open_plots().len()..];
+        let sets = [("More plots", "plots", more), ("Pictures", "pictures", &self.pictures)];
+        sets.into_iter().filter(|(.., figures)| !figures.is_empty()).collect()
     }
 }

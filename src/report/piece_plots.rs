@@ -102,8 +102,13 @@ fn cutoff_trade_off(means: &[&PieceSummary]) -> Option<Figure> {
     if swept.len() == sweeps.len() {
         return None;
     }
-    let x = Axis::linear("Pieces", swept.iter().map(|row| row.pieces.mean));
-    let y = Axis::linear("SD of faces in a piece", swept.iter().map(|row| row.size_sd.mean));
+    let uncut =
+        means.iter().find(|row| row.condition.variant.name == row.control && !row.has_cutoff());
+    let x = Axis::linear("Pieces", swept.iter().chain(uncut).map(|row| row.pieces.mean));
+    let y = Axis::linear(
+        "SD of faces in a piece",
+        swept.iter().chain(uncut).map(|row| row.size_sd.mean),
+    );
     let mut chart = Chart::new(x, y).at_least(HEIGHT_A_TAG * swept.len() as f64);
     let has_tolerances =
         grouped(swept.iter().copied(), |row| row.condition.variant.tolerance.map(f64::to_bits))
@@ -116,6 +121,10 @@ fn cutoff_trade_off(means: &[&PieceSummary]) -> Option<Figure> {
         Some(CutoffChoice::At(value)) => *value,
         _ => f64::INFINITY,
     };
+    if let Some(row) = uncut {
+        chart.point(place(row), sweeps.len());
+        chart.name_series(sweeps.len(), &format!("{} (uncut)", row.control));
+    }
     for (series, mut rows) in sweeps.into_iter().enumerate() {
         rows.sort_by(|a, b| number(a).total_cmp(&number(b)));
         let numbered = rows.iter().filter(|row| number(row).is_finite());

@@ -1,20 +1,30 @@
 //! The tables of an experiment that counts pieces.
 
 use super::glossary::term;
+use super::piece_findings::ratio_to_bound;
+use super::published::published_sheets;
 use super::sheet::Sheet;
 use super::tables::{RATIO, ratio_cells, ratio_key};
-use super::words::{counted, with_margin};
+use super::words::{counted, percent, with_margin};
 use crate::digits::significant;
 use crate::experiment::analysis::PieceSummary;
+use crate::experiment::clock::Clock;
+use crate::experiment::manifest::ManifestEntry;
 use crate::experiment::ratios::Pooled;
 use crate::stats::{Estimate, grouped};
 
 const FIGURE: &str = "number of pieces";
 
-const COUNTS: [(&str, &str); 3] = [
+const ABOVE_BOUND: (&str, &str) = (
+    "Above bound",
+    "How far the mean is above the proven lower bound. The optimum lies between the two.",
+);
+
+const COUNTS: [(&str, &str); 4] = [
     ("Pieces", "The mean number of convex pieces."),
     ("Range", "The fewest and the most pieces in any trial."),
     ("Lower bound", "No valid decomposition of the surface has fewer pieces."),
+    ABOVE_BOUND,
 ];
 
 const SIZES: [(&str, &str); 7] = [
@@ -27,24 +37,40 @@ const SIZES: [(&str, &str); 7] = [
     ("Two-face pieces", "How many pieces have two triangles."),
     ("Area a piece", "The mean surface area of a piece, in the model's units."),
     ("SD of area", "The standard deviation of that area from piece to piece."),
-    ("Total time (s)", "The seconds that all the trials took to decompose, added up."),
+    (
+        "Total time (s)",
+        "The CPU time of all the trials together, or their wall time where it says so.",
+    ),
 ];
 
-pub(super) fn piece_sheets(summary: &[PieceSummary], pooled: &[Pooled]) -> Vec<Sheet> {
+pub(super) fn piece_sheets(
+    entry: &ManifestEntry,
+    summary: &[PieceSummary],
+    pooled: &[Pooled],
+) -> Vec<Sheet> {
     let models = grouped(summary, |row| &row.condition.model.name);
-    let overall = (models.len() > 1 && pooled.len() > 1).then(|| over_models(pooled, models.len()));
-    overall.into_iter().chain(models.iter().flat_map(|rows| [counts(rows), sizes(rows)])).collect()
+    let overall =
+        (models.len() > 1 && pooled.len() > 1).then(|| over_models(summary, pooled, models.len()));
+    let of_models = models.iter().flat_map(|rows| [counts(rows), sizes(rows)]);
+    overall.into_iter().chain(of_models).chain(published_sheets(entry, summary)).collect()
 }
 
-fn over_models(pooled: &[Pooled], models: usize) -> Sheet {
-    let mut sheet = Sheet::new("Piece counts over all models", &["Algorithm", RATIO, "p"], [])
-        .noting(format!(
-            "Ratios over {models} models, as a mean count of unlike models would say nothing."
-        ));
+fn above_bound(ratio: Option<f64>) -> String {
+    ratio.map_or(String::new(), |ratio| percent(ratio - 1.0))
+}
+
+fn over_models(summary: &[PieceSummary], pooled: &[Pooled], models: usize) -> Sheet {
+    let mut sheet =
+        Sheet::new("Piece counts over all models", &["Algorithm", ABOVE_BOUND.0, RATIO, "p"], [])
+            .noting(format!(
+                "Ratios over {models} models, as a mean count of unlike models would say nothing."
+            ));
+    sheet.key.push(term(ABOVE_BOUND.0, ABOVE_BOUND.1));
     sheet.key.extend(ratio_key(FIGURE, &pooled[0].control));
     sheet.add_contenders(pooled.iter().map(|row| {
         let [ratio, p] = ratio_cells(&row.ratio, row.contender == row.control);
-        (row.ratio_to_best, vec![row.contender.clone(), ratio, p])
+        let above = above_bound(ratio_to_bound(summary, &row.contender));
+        (row.ratio_to_best, vec![row.contender.clone(), above, ratio, p])
     }));
     sheet.without_blank_columns()
 }
@@ -80,11 +106,12 @@ fn counts(rows: &[&PieceSummary]) -> Sheet {
             shown(row.pieces),
             format!("{}–{}", row.pieces_min, row.pieces_max),
             row.condition.lower_bound.map(|bound| bound.to_string()).unwrap_or_default(),
+            above_bound(row.ratio_to_bound()),
         ];
         if is_comparison {
             cells.extend(ratio_cells(&row.ratio, *name == row.control));
         }
-        (row.ratio.value, cells)
+        (row.ratio.value(), cells)
     }));
     sheet.without_blank_columns()
 }
@@ -95,7 +122,8 @@ fn sizes(rows: &[&PieceSummary]) -> Sheet {
         let [ones, twos, ..] = row.size_classes;
         let figures = [row.size, row.size_sd, ones, twos, row.area, row.area_sd].map(shown);
         let name = row.condition.variant.name.clone();
-        [name].into_iter().chain(figures).chain([significant(row.seconds, 2)]).collect()
+        let mark = if row.clock == Clock::Wall && row.seconds.is_finite() { " wall" } else { "" };
+        [name].into_iter().chain(figures).chain([significant(row.seconds, 2) + mark]).collect()
     }));
     sheet.without_blank_columns()
 }

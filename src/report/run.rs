@@ -7,8 +7,7 @@ use serde_json::{Value, json};
 use super::page::files;
 use super::sheet::Sheet;
 use super::tables::sheets;
-use crate::experiment::folder::{Outcome, PAGES, Progress};
-use crate::experiment::known_files::result_checksums;
+use crate::experiment::folder::{Outcome, PAGES, Progress, replace};
 use crate::experiment::{Shard, Study, StudyBuilder, StudyResults};
 use crate::io::FileError;
 
@@ -72,7 +71,7 @@ impl StudyResults {
     }
 
     /// Each table's name, and its rows as a JSON array of objects. `trials` has the measurements.
-    /// `summary`, `pooled`, `comparisons` and `predictors` follow if they have rows.
+    /// `summary`, `pooled`, `comparisons`, `growth` and `predictors` follow if they have rows.
     pub fn tables(&self) -> Vec<(String, String)> {
         let Outcome { rows, analysis, .. } = &self.outcomes[0];
         let analysed = analysis.tables().map(|(file, rows)| (file, json!(rows)));
@@ -116,7 +115,7 @@ impl StudyResults {
     /// Writes the report of the measurements that `folder` holds.
     pub fn remake(folder: &Path) -> Result<Self, FileError> {
         let results = Self::read(folder)?;
-        result_checksums(folder)?.replace(&files(&results), &[])?;
+        replace(folder, &files(&results), Vec::new())?;
         Ok(results)
     }
 }

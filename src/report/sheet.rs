@@ -2,6 +2,8 @@
 
 use comfy_table::{CellAlignment, Table, presets};
 
+use super::words::FIXED;
+
 /// A table that is wider than this is printed in blocks of columns.
 const TERMINAL_WIDTH: usize = 110;
 /// These two words may appear in a column that otherwise holds numbers.
@@ -55,6 +57,7 @@ impl Sheet {
         let is_number = |cell: &str| {
             cell == NOT_CHECKED
                 || cell == CONTROL
+                || cell == FIXED
                 || cell.chars().next().is_none_or(|c| c.is_ascii_digit() || "-−<".contains(c))
         };
         column > 0 && self.rows.iter().all(|row| is_number(&row[column]))

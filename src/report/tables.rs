@@ -1,16 +1,17 @@
 //! What the tables of counts and of times share.
 
-use super::findings::{TIE, findings};
+use super::findings::finding;
 use super::glossary::term;
 use super::hulls::hull_sheet;
 use super::maps::map_sheet;
 use super::piece_tables::piece_sheets;
 use super::sheet::{CONTROL, Sheet, Term};
 use super::time_tables::time_sheets;
-use super::words::{p_value, with_interval};
+use super::words::{FIXED, p_cell, with_interval};
 use crate::experiment::analysis::Analysis;
 use crate::experiment::folder::Outcome;
 use crate::experiment::ratios::Ratio;
+use crate::stats::ROUNDING;
 
 pub(super) const RATIO: &str = "Ratio to control";
 
@@ -22,12 +23,13 @@ pub(super) struct Tables {
 
 impl Tables {
     pub fn of(outcome: &Outcome) -> Self {
+        let entry = &outcome.entry;
         let main = match &outcome.analysis {
-            Analysis::Pieces { summary, pooled, .. } => piece_sheets(summary, pooled),
-            Analysis::Maps { summary } => vec![map_sheet(summary)],
-            Analysis::Hulls { summary } => vec![hull_sheet(summary)],
-            Analysis::Times { summary, pooled, predictors, .. } => {
-                return time_sheets(&outcome.entry.settings, summary, pooled, predictors);
+            Analysis::Pieces { summary, pooled, .. } => piece_sheets(entry, summary, pooled),
+            Analysis::Maps { summary } => vec![map_sheet(summary, entry.clock())],
+            Analysis::Hulls { summary, .. } => vec![hull_sheet(summary, entry.clock())],
+            Analysis::Times { summary, pooled, growth, predictors, .. } => {
+                return time_sheets(&entry.settings, summary, pooled, growth, predictors);
             }
         };
         Self { main, details: Vec::new() }
@@ -41,7 +43,8 @@ pub(super) fn sheets(outcome: &Outcome) -> Vec<Sheet> {
         sheet.title = format!("{}: {}", outcome.entry.settings.name, sheet.title);
     }
     if let Some(last) = sheets.last_mut() {
-        last.note += &format!("\n\n{}", findings(outcome).join("\n"));
+        let finding = finding(outcome);
+        last.note += &format!("\n\n{}\n{}", finding.question, finding.paragraphs.join("\n"));
     }
     sheets
 }
@@ -51,16 +54,19 @@ pub(super) fn ratio_cells(ratio: &Ratio, is_control: bool) -> [String; 2] {
     if is_control {
         return [CONTROL.into(), String::new()];
     }
-    [with_interval(ratio.value, [ratio.low, ratio.high]), p_value(ratio.p_holm)]
+    [with_interval(ratio.value(), ratio.interval()), p_cell(&ratio.0)]
 }
 
 /// Explains the ratio, its p-value and the bold rows, for a `figure` such as "time".
 pub(super) fn ratio_key(figure: &str, control: &str) -> [Term; 3] {
     let ratio = format!(
         "The {figure} divided by that of {control} in the same trial: a geometric mean with its \
-         95% interval. Below 1 is better."
+         interval. Over several models, each model is one sample. Below 1 is better."
     );
-    let test = "A paired t test of that ratio against 1, with Holm's correction for many tests.";
+    let test = format!(
+        "A paired t test of that ratio against 1. It and the 95% interval have Holm's correction for \
+         many tests. {FIXED} means that the ratio never varied."
+    );
     let bold = format!("The least {figure} of its group, whether or not its lead is significant.");
     [term(RATIO, ratio), term("p", test), term("Bold", bold)]
 }
@@ -73,7 +79,7 @@ impl Sheet {
     ) {
         let (figures, rows): (Vec<f64>, Vec<_>) = contenders.into_iter().unzip();
         let (first, least) = (self.rows.len(), figures.iter().copied().fold(f64::NAN, f64::min));
-        let is_best = |&at: &usize| figures.len() > 1 && figures[at] <= least * (1.0 + TIE);
+        let is_best = |&at: &usize| figures.len() > 1 && figures[at] <= least * (1.0 + ROUNDING);
         self.best.extend((0..figures.len()).filter(is_best).map(|at| first + at));
         self.add_group(rows);
     }

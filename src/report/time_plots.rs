@@ -5,6 +5,7 @@ use super::glossary::timed_unit;
 use super::time_tables::{QueryTimes, Timing, geometric_mean, size_column};
 use crate::experiment::analysis::{Column, TimingSummary, numbers};
 use crate::experiment::design::Design;
+use crate::experiment::growth::LEAST_SIZE_RANGE;
 use crate::experiment::ratios::Pooled;
 use crate::geom::span;
 use crate::stats::grouped;
@@ -20,22 +21,31 @@ pub(super) fn time_plots(
     let queries = QueryTimes::all(design, summary, pooled);
     let label = format!("Time a {} (µs)", timed_unit(design));
     let growth = scaling(&queries, &label);
-    let mut figures: Vec<_> = queries.iter().filter(|it| it.is_comparison()).map(ratios).collect();
+    let mut figures: Vec<_> =
+        queries.iter().filter(|it| it.is_comparison()).map(|it| ratios(it, None)).collect();
+    for query in queries.iter().filter(|it| it.is_comparison() && it.models.len() > 1) {
+        figures.extend(query.models.iter().map(|model| ratios(query, Some(model))));
+    }
     for query in queries.iter().filter(|it| it.is_comparison() || growth.is_empty()) {
         figures.extend(query.models.iter().map(|model| times(query, model, &label)));
     }
     figures.into_iter().chain(growth).collect()
 }
 
-fn ratios(query: &QueryTimes) -> Figure {
-    let rows = query.timings(|it| it.model.is_none() && it.workload.is_some());
-    let figures = |it: &Timing| [it.ratio.value, it.ratio.low, it.ratio.high];
+/// Plots the ratios on one `model`, or over all.
+fn ratios(query: &QueryTimes, model: Option<&str>) -> Figure {
+    let rows = query.timings(|it| it.model == model && it.workload.is_some());
+    let figures = |it: &Timing| {
+        let [low, high] = it.ratio.interval();
+        [it.ratio.value(), low, high]
+    };
     let chart = dots(&rows, figures, "Ratio to control", Some(1.0));
     let note = format!(
-        "Time divided by that of {}, for each workload, with 95% intervals. Left of 1 is faster.",
+        "Time divided by that of {}, for each workload, with corrected 95% intervals. Left of 1 is faster.",
         query.summary[0].control
     );
-    chart.figure(format!("{}, against the control", query.title()), &note)
+    let title = model.map_or(query.title(), |model| format!("{} on {model}", query.name));
+    chart.figure(format!("{title}, against the control"), &note)
 }
 
 fn times(query: &QueryTimes, model: &str, label: &str) -> Figure {
@@ -87,7 +97,7 @@ fn scaling(queries: &[QueryTimes], time_label: &str) -> Vec<Figure> {
         return Vec::new();
     };
     let (least, most) = span(numbers(all, size));
-    if most < 4.0 * least {
+    if most < LEAST_SIZE_RANGE * least {
         return Vec::new();
     }
     let curves = |rows: &[&TimingSummary],

@@ -2,12 +2,14 @@
 
 use super::culling::culling_sheet;
 use super::glossary::{query_words, term, timed_unit};
+use super::growth::growth_sheet;
 use super::sheet::{NOT_CHECKED, Sheet};
 use super::tables::{RATIO, Tables, ratio_cells, ratio_key};
 use super::words::{counted, with_interval};
 use crate::digits::significant;
 use crate::experiment::analysis::{Column, Predictor, TimingSummary, numbers};
 use crate::experiment::design::{Design, Kind};
+use crate::experiment::growth::Growth;
 use crate::experiment::ratios::{MeanTime, Pooled, Ratio};
 use crate::experiment::rows::contender_name;
 use crate::experiment::timing::TimeRow;
@@ -105,12 +107,15 @@ impl<'a> QueryTimes<'a> {
         self.timings.iter().filter(|timing| is_wanted(timing)).collect()
     }
 
+    pub fn model_noun(&self) -> &'static str {
+        if self.summary[0].condition.model.boxes.is_some() { "scene" } else { "model" }
+    }
+
     /// The query's name, with the models that it was timed on.
     pub fn title(&self) -> String {
-        let kind = if self.summary[0].condition.model.boxes.is_some() { "scene" } else { "model" };
         match self.models[..] {
             [model] => format!("{} on {model}", self.name),
-            _ => format!("{} over {}", self.name, counted(self.models.len(), kind)),
+            _ => format!("{} over {}", self.name, counted(self.models.len(), self.model_noun())),
         }
     }
 
@@ -129,11 +134,9 @@ impl<'a> QueryTimes<'a> {
         for &model in self.models.iter().filter(|_| self.models.len() > 1) {
             let rows = self
                 .timings(|it| it.model == Some(model) && (has_workloads || it.workload.is_some()));
-            tables.details.push(self.sheet(
-                format!("{} on {model}", self.name),
-                &rows,
-                has_workloads,
-            ));
+            let sheet = self.sheet(format!("{} on {model}", self.name), &rows, has_workloads);
+            // A finding rests on each model's ratios, so a terminal shows them if they are few.
+            if has_workloads { &mut tables.details } else { &mut tables.main }.push(sheet);
         }
     }
 
@@ -174,8 +177,8 @@ impl<'a> QueryTimes<'a> {
         sheet.key.extend(ratio_key("time", &first.control).into_iter().filter(|_| is_comparison));
         sheet.explain(
             WRONG,
-            "How many differed from an independent answer, in all trials. Not checked means that \
-             there was none to compare with.",
+            "How many differed from a known answer or else from the control's, in all trials. Not \
+             checked means that there was none to compare with.",
         );
         for group in grouped(rows.iter().copied(), |timing| timing.workload) {
             if is_comparison {
@@ -211,10 +214,16 @@ pub(super) fn time_sheets(
     design: &Design,
     summary: &[TimingSummary],
     pooled: &[Pooled],
+    growth: &[Growth],
     predictors: &[Predictor],
 ) -> Tables {
     let mut tables = Tables { main: Vec::new(), details: Vec::new() };
-    QueryTimes::all(design, summary, pooled).iter().for_each(|query| query.add_sheets(&mut tables));
+    let queries = QueryTimes::all(design, summary, pooled);
+    let growth = summary.first().and_then(|row| growth_sheet(design, growth, size_column(row).1));
+    // With one contender the question is about growth, so that table comes first.
+    let is_comparison = queries.iter().any(QueryTimes::is_comparison);
+    if is_comparison { &mut tables.details } else { &mut tables.main }.extend(growth);
+    queries.iter().for_each(|query| query.add_sheets(&mut tables));
     tables.main.extend(summary.first().map(|first| builds(design, summary, size_column(first))));
     tables.main.extend(culling_sheet(design, summary));
     tables.details.extend((!predictors.is_empty()).then(|| predictor_sheet(design, predictors)));

@@ -33,6 +33,12 @@ impl Checksums {
         Ok(Self { folder: folder.into(), listed, is_ours_unlisted: |_, _| false })
     }
 
+    /// The listed names that are files of this folder. An edited list may name others.
+    #[cfg(feature = "experiments")]
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.listed.iter().map(|(name, _)| name).filter(|name| !name.contains(['/', '\\']))
+    }
+
     fn is_ours(&self, name: &str) -> bool {
         let path = self.folder.join(name);
         if self.listed.iter().any(|(other, _)| other == name) {
