@@ -35,6 +35,8 @@ class Results(Stored):
     """The tables as the command line prints them."""
     report: Page
     """The report, with its plots. Jupyter shows it."""
+    growth: Table
+    """The exponent with which each time grows with the size of the model."""
 
     def __repr__(self) -> str:
         return self.text
@@ -45,10 +47,10 @@ class Results(Stored):
 
 def results_of(tables: list[tuple[str, str]], text: str, report: str, warnings: list[str]) -> Results:
     warn(warnings)
-    trials, summary, pooled, comparisons, predictors = (
-        table_of_json(dict(tables).get(name, "[]")) for name in ("trials", "summary", "pooled", "comparisons", "predictors")
+    trials, summary, pooled, comparisons, predictors, growth = (
+        table_of_json(dict(tables).get(name, "[]")) for name in ("trials", "summary", "pooled", "comparisons", "predictors", "growth")
     )
-    return Results(trials, summary, pooled, comparisons, predictors, text, Page(report))
+    return Results(trials, summary, pooled, comparisons, predictors, text, Page(report), growth)
 
 
 def plain(value: object) -> object:

@@ -48,6 +48,17 @@ def test_own_heuristics_get_the_same_seeds_and_tests(spoon, ell):
         assert len(pieces) == row.pieces and not pieces.faults()
 
 
+def test_fixed_orders_differ_with_no_p(spoon):
+    order = np.argsort(spoon.face_areas, kind="stable")
+    results = hw.trials(spoon, {"smallest": order, "largest": order[::-1]}, n=2)
+    assert "Yes. " in results.text and "nothing to test" in results.text and "p <" not in results.text
+
+
+def test_growth_is_a_table():
+    results = hw.trials(["ell@1", "ell@2", "ell@3"], n=2, queries="distance", poses=3, repeats=1)
+    assert list(results.growth["figure"]) == ["mean_us", "build_ms"]
+
+
 def test_own_heuristics_are_timed_in_queries(ell):
     results = hw.trials(ell, shuffled, 2, queries="distance", poses=5, repeats=1, partner=ell)
     assert "shuffled" in results.summary["variant"] and (results.trials["mean_us"] > 0).all()

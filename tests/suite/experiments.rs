@@ -35,8 +35,11 @@ fn the_main_job_writes_its_four_experiments() {
             "{name}"
         );
     }
-    // Its poses are generated, so there is no independent answer to be wrong against.
-    assert!(rows(&sandbox.read("main/query-time.csv")).iter().all(|row| row["wrong"].is_empty()));
+    assert_eq!(printed.matches("?\nYes").count(), 4, "{printed}");
+    assert!(printed.contains("is not the study's spoon") && printed.contains("cost of evenness"));
+    for row in rows(&sandbox.read("main/query-time.csv")) {
+        assert_eq!(row["wrong"], if row["variant"] == "triangles" { "" } else { "0" });
+    }
 }
 
 #[test]
@@ -176,6 +179,10 @@ fn wrong_is_empty_without_an_independent_answer() {
         counts(&format!("{queries}\nworkloads = ['near', 'known.csv']")),
         [["", "1"], ["", "1"], [unchecked, "1"]]
     );
+    // With no known answer, the control's stands in.
+    let every = "['distance', 'intersect', 'tolerance', 'contacts', 'depth']\nworkloads = 'mixed'";
+    let two = format!("{queries}\nalgorithms = ['swift-bfs', 'triangles']");
+    assert_eq!(counts(&two.replace("'distance'", every))[0], ["0", ""].repeat(5));
     assert_eq!(counts("models = 'ell.obj'\ntree_queries = 'locate'"), [[""], [""], [unchecked]]);
     let boxes = "boxes = 50\nlayouts = 'uniform'\nbroad_phases = ";
     assert_eq!(
@@ -270,13 +277,15 @@ fn a_study_that_is_built_by_keys_is_that_of_the_file()
 #[test]
 fn a_mistyped_file_stops_before_any_work() {
     let sandbox = Sandbox::new();
-    let mistakes: [(&str, &str, &[&str]); 8] = [
+    let mistakes: [(&str, &str, &[&str]); 10] = [
         ("trials", "trails", &["line 5", "Did you mean 'trials'"]),
         ("swift-bfs", "swift-bsf", &["line 3", "Did you mean"]),
         ("bracket", "bracket.obj", &["line 2", "bracket.obj"]),
         ("trials = 5", "novelty = 1\nformat = 2", &["line 6", "format 1 only"]),
         ("trials = 5", "trials = -1", &["line 5", "trials: it takes a whole number"]),
         ("trials = 5", "random_flood = 'yes'", &["line 5", "true or false, or a list"]),
+        ("trials = 5", "margin = 5", &["line 5", "margin", "such as 0.05"]),
+        ("trials = 5", "bound = 'tihgt'", &["line 5", "bound", "tight"]),
         ("trials = 5", "scale = 0", &["line 5", "scale"]),
         ("trials = 5", "format = 2", &["line 5", "format"]),
     ];

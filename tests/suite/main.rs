@@ -17,6 +17,7 @@ mod depths;
 mod embedding;
 mod experiments;
 mod extending;
+mod findings;
 mod flush_depths;
 mod formats;
 mod gltf_files;

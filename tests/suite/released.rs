@@ -6,6 +6,8 @@ use crate::support::assert_close;
 use crate::support::program::{Row, Sandbox, number, rows};
 
 const EXPERIMENTS: [&str; 5] = ["counts", "timings", "bsp", "scenes", "boxes"];
+/// The release's tests were unpaired, and its intervals had no correction for many tests.
+const TESTS: [&str; 4] = ["low", "high", "p", "p_holm"];
 
 fn with_released_files() -> Sandbox {
     fn copy(from: &Path, to: &Path) {
@@ -45,7 +47,8 @@ fn assert_same_table(sandbox: &Sandbox, [found, released]: [&str; 2], varying: &
 fn assert_same_counts(sandbox: &Sandbox, folder: &str) {
     for file in ["counts.csv", "counts-summary.csv", "counts-comparisons.csv"] {
         let files = [&format!("{folder}/{file}")[..], &format!("counts/{file}")];
-        assert_same_table(sandbox, files, &["seconds"]);
+        let tests = if file.contains("comparisons") { &TESTS[..] } else { &["seconds"] };
+        assert_same_table(sandbox, files, tests);
     }
 }
 
@@ -82,9 +85,9 @@ fn a_journal_gives_the_same_measurements_and_analysis() {
         for entry in std::fs::read_dir(sandbox.path(name)).unwrap() {
             let file = entry.unwrap().file_name().into_string().unwrap();
             let [ours, theirs] = [format!("merged-{name}/{file}"), format!("{name}/{file}")];
-            // Its tests of times were unpaired, it ranked samples, and it had 0 for "not checked".
+            // It ranked samples, and it had 0 for "not checked".
             let corrected: &[&str] = match file.rsplit('-').next().unwrap() {
-                "comparisons.csv" if name != "counts" => &["low", "high", "p", "p_holm"],
+                "comparisons.csv" => &TESTS,
                 "predictors.csv" => &["spearman_mean"],
                 "summary.csv" => &["wrong"],
                 _ => &[],
@@ -138,6 +141,12 @@ fn a_count_takes_more_trials() {
     sandbox.run("run counts.toml -o unfinished");
     sandbox.run("run counts.toml -o new");
     assert_same_table(&sandbox, ["unfinished/counts.csv", "new/counts.csv"], &["seconds"]);
+
+    // The stored trials have wall times, which are kept out of the new table.
+    let counts = rows(&sandbox.read("unfinished/counts.csv"));
+    assert!(counts[0]["seconds"].is_empty() && number(&counts[4], "seconds") > 0.0);
+    assert_eq!(rows(&sandbox.read("unfinished/counts-summary.csv"))[0]["seconds"], "");
+    assert!(sandbox.run("report counts").contains(" wall"));
 }
 
 #[test]

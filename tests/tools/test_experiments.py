@@ -17,6 +17,21 @@ def table(path):
     return list(csv.DictReader(Path(path).read_text().splitlines()))
 
 
+def assert_corrected_alike(row, columns, sample, back):
+    """The row has the t test of `sample`, and its interval has the correction that its p-value has."""
+    low, high, p, corrected = (float(row[name]) for name in columns)
+    test = stats.ttest_1samp(sample, 0)
+    assert p == pytest.approx(test.pvalue) and p <= corrected
+    assert (low > back(0) or high < back(0)) == (corrected < 0.05)
+    if corrected < 1:
+        assert [low, high] == pytest.approx(back(test.confidence_interval(1 - 0.05 * p / corrected)))
+
+
+def holm(p_values):
+    order = np.argsort(p_values)
+    return np.minimum(np.maximum.accumulate(np.array(p_values)[order] * np.arange(len(order), 0, -1)), 1)[np.argsort(order)]
+
+
 def test_intervals_and_tests_equal_scipys(hullwright):
     hullwright("trials", "torus", "-a", "swift-dfs,swift-bfs,swift-cresting,parallel", "-n", 25, "-o", ".")
     trials, comparisons = table("trials.csv"), table("comparisons.csv")
@@ -29,8 +44,22 @@ def test_intervals_and_tests_equal_scipys(hullwright):
         assert float(row["size_sd_ci95"]) == pytest.approx(stats.t.ppf(0.975, 24) * stats.sem(sizes))
     assert len(comparisons) == 12
     for row in comparisons:
-        test = stats.ttest_ind(sample(row["a"], row["figure"]), sample(row["b"], row["figure"]), equal_var=False)
-        assert [float(row[name]) for name in ["p", "low", "high"]] == pytest.approx([test.pvalue, *test.confidence_interval()])
+        a, b = (sample(row[side], row["figure"]) for side in "ab")
+        if row["figure"] == "pieces":
+            assert_corrected_alike(row, ["ratio_low", "ratio_high", "p", "p_holm"], np.log(a / b), np.exp)
+        else:
+            assert_corrected_alike(row, ["low", "high", "p", "p_holm"], a - b, np.array)
+    for family in [comparisons[:3], comparisons[3:6]]:
+        assert [float(row["p_holm"]) for row in family] == pytest.approx(holm([float(row["p"]) for row in family]))
+
+
+def test_growth_equals_scipys(hullwright):
+    Path("x.toml").write_text("models = ['ell@1', 'ell@2', 'ell@3', 'ell@4']\nqueries = 'distance'\ntrials = 2\nposes = 3")
+    hullwright("run", "x.toml", "-o", ".")
+    fit = stats.linregress(*np.log([[float(row[name]) for row in table("x-summary.csv")] for name in ["triangles", "mean_us"]]))
+    exponent, high, p, corrected = (float(table("x-growth.csv")[0][name]) for name in ["exponent", "high", "p", "p_holm"])
+    assert [exponent, p] == pytest.approx([fit.slope, fit.pvalue])
+    assert corrected == 1 or high == pytest.approx(fit.slope + fit.stderr * stats.t.isf(0.025 * p / corrected, 2))
 
 
 def test_ratios_and_predictors_equal_scipys(hullwright):
@@ -45,23 +74,23 @@ def test_ratios_and_predictors_equal_scipys(hullwright):
         return np.median(np.reshape(own, (4, 3)), axis=1)
 
     def check(row, columns, over, a, b):
-        x, y = (np.log([samples(model, name) for model in over]).mean(axis=0) for name in (a, b))
-        test = stats.ttest_rel(x, y)
-        expected = [np.exp(np.mean(x - y)), *np.exp(test.confidence_interval()), test.pvalue]
-        assert [float(row[name]) for name in columns] == pytest.approx(expected)
+        logs = np.log([samples(model, a) / samples(model, b) for model in over])
+        units = logs[0] if len(over) == 1 else logs.mean(axis=1)
+        assert float(row["ratio"]) == pytest.approx(np.exp(units.mean()))
+        assert_corrected_alike(row, columns, units, np.exp)
 
-    ratio = ["ratio", "ratio_low", "ratio_high", "ratio_p"]
+    ratio = ["ratio_low", "ratio_high", "ratio_p", "ratio_p_holm"]
     summary, pooled, comparisons = (table(f"x-{name}.csv") for name in ["summary", "pooled", "comparisons"])
     assert (len(summary), len(pooled), len(comparisons)) == (12, 20, 18)
     for row in summary + pooled:
         name = row.get("variant") or row["contender"]
         assert row["control"] == "triangles"
         if name == "triangles":
-            assert [row[column] for column in ratio] == ["1.0", "1.0", "1.0", ""]
+            assert [row[column] for column in ratio] == ["1.0", "1.0", "", ""]
         else:
             check(row, ratio, [row["model"]] if row["model"] else models, name, "triangles")
     for row in comparisons:
-        check(row, ["ratio", "low", "high", "p"], [row["model"]], row["a"], row["b"])
+        check(row, ["low", "high", "p", "p_holm"], [row["model"]], row["a"], row["b"])
 
     def correlation(model):
         pieces = [samples(model, name, "pieces").mean() for name in algorithms]

@@ -75,6 +75,18 @@ def results(request, tmp_path_factory):
     return folder
 
 
+@pytest.fixture
+def unfolded(visit):
+    """Opens a report, with all of its details."""
+
+    def open_file(name):
+        page = visit(name)
+        page.evaluate("document.querySelectorAll('details').forEach(it => it.open = true)")
+        return page
+
+    return open_file
+
+
 def table(page, title):
     """Its rows, each by heading, and with whether it is marked as the best."""
     frame = page.get_by_role("region", name=title, exact=True)
@@ -107,9 +119,9 @@ def assert_compiles_and_fits(latex, folder, options="a4paper"):
     assert len(set(labels)) == latex.count(r"\begin{table}") > 0
 
 
-def test_every_report_can_be_read(results, visit):
+def test_every_report_can_be_read(results, unfolded):
     for name in EVERY_FOLDER:
-        page = visit(results(name) / "report.html")
+        page = unfolded(results(name) / "report.html")
         assert page.locator("#findings p").first.bounding_box()["y"] < 300, name
         assert not re.search(r"NaN|\binf\b|\(s\)[^\t\n:]|\b1 (trials|models|pieces|threads)", page.inner_text("main")), name
         assert page.locator("figure > svg").count() > 0, name
@@ -141,10 +153,13 @@ def test_latex_keeps_a_ratio_beside_its_test(results):
     assert counts.count("& Ratio to control & p") == counts.count("& Ratio to control") > 0
 
 
-def test_times_and_findings_agree_with_scipy(results, visit):
+def test_times_and_findings_agree_with_scipy(results, unfolded):
     folder = results("speed")
-    page = visit(folder / "report.html")
+    page = unfolded(folder / "report.html")
     passes = [row for row in csv.DictReader((folder / "speed.csv").open()) if row["query"] == "distance"]
+
+    stored = [row for name in ["summary", "pooled"] for row in csv.DictReader((folder / f"speed-{name}.csv").open())]
+    pooled = {(row.get("variant") or row["contender"], row["model"], row["workload"]): row for row in stored if row["query"] == "distance"}
 
     def logs(variant, **scope):
         own = [row for row in passes if row["variant"] == variant and scope.items() <= row.items()]
@@ -162,24 +177,23 @@ def test_times_and_findings_agree_with_scipy(results, visit):
         for row in rows:
             assert_shows(row["Time (µs)"], samples[row["Algorithm"]])
             if row["Algorithm"] != "triangles":
-                assert_shows(row["Ratio to control"], samples[row["Algorithm"]] - samples["triangles"])
-                assert 0 < numbers(row["p"])[0] <= 1
-    assert {row["Wrong answers"] for row in overall} == {"Not checked"}
+                stored = pooled[row["Algorithm"], scope.get("model", ""), scope.get("workload", "")]
+                ratio = np.exp((samples[row["Algorithm"]] - samples["triangles"]).mean())
+                assert numbers(row["Ratio to control"])[0] == pytest.approx(ratio, rel=0.006)
+                assert numbers(row["p"])[0] == pytest.approx(float(stored["ratio_p_holm"]), abs=0.006)
+    assert [row["Wrong answers"] for row in overall] == ["0", "Not checked", "0"]
 
-    best, second, _ = sorted((row["Algorithm"] for row in overall), key=lambda name: logs(name).mean())
-    finding = page.locator("#findings p").first.inner_text()
-    amount, unit, verdict = re.search(rf"fastest with {best},.*, {second}, takes ([\d.e-]+)(%| times).*?\((.*?),", finding).groups()
-    ratio, p = np.exp((logs(second) - logs(best)).mean()), stats.ttest_rel(logs(second), logs(best)).pvalue
-    assert float(amount) == pytest.approx(100 * (ratio - 1) if unit == "%" else ratio, rel=0.051)
-    # Holm's correction for three pairs multiplies p by at most 3.
-    assert p < 0.05 if verdict == "significant" else verdict == "not significant" and 3 * p >= 0.05
+    # The finding says yes just when some table has a significant ratio, and then it names that contender.
+    differing = {name for (name, *_), row in pooled.items() if float(row["ratio_p_holm"] or 1) < 0.05}
+    finding = page.locator("#findings p").filter(has_text="Distance queries:").inner_text()
+    assert ("The largest difference" in finding) == bool(differing) and all(name in finding for name in differing)
     terms = page.locator("dt").all_inner_texts()
     assert {"Control:", "Partner:", "Within:", "Workload far:", "swift-bfs:", "Time (µs):", "Node pairs:"} <= set(terms)
 
 
-def test_intervals_are_drawn_whole(results, visit):
+def test_intervals_are_drawn_whole(results, unfolded):
     """Two trials give very wide intervals. On a logarithmic axis each has its dot in the middle, unless it was clipped."""
-    page = visit(results("timings") / "report.html")
+    page = unfolded(results("timings") / "report.html")
     marks = page.locator("figure").filter(has_text="Time a query").locator(".marks path")
     paths = [numbers(path) for path in marks.evaluate_all("paths => paths.map(path => path.getAttribute('d'))")]
     assert len(paths) == 12
@@ -188,8 +202,8 @@ def test_intervals_are_drawn_whole(results, visit):
     assert "Every trial had the same poses" in page.inner_text("#findings")
 
 
-def test_counts_show_the_best_and_tell_tolerances_apart(results, visit):
-    page = visit(results("sweep") / "report.html")
+def test_counts_show_the_best_and_tell_tolerances_apart(results, unfolded):
+    page = unfolded(results("sweep") / "report.html")
     rows = table(page, "Piece counts on spoon")
     least = min(numbers(row["Pieces"])[0] for row in rows)
     best = [row for row in rows if row["best"]]
@@ -197,13 +211,13 @@ def test_counts_show_the_best_and_tell_tolerances_apart(results, visit):
     assert any(f"come from {row['Algorithm']}:" in page.inner_text("#findings") for row in best)
     texts = page.locator("figure").filter(has_text="against evenness").locator("text").all_text_contents()
     assert {"face-cutoff t=1e-6", "face-cutoff t=1e-3"} <= set(texts) and texts.count("auto") == 2
-    page = visit(results("имена") / "report.html")
+    page = unfolded(results("имена") / "report.html")
     assert "fewest (2)" in page.locator("figure text").all_text_contents()
 
 
-def test_each_plot_and_table_saves_to_stand_alone(results, visit, tmp_path):
+def test_each_plot_and_table_saves_to_stand_alone(results, unfolded, tmp_path):
     for name in ["main", "имена"]:
-        page = visit(results(name) / "report.html")
+        page = unfolded(results(name) / "report.html")
         files = page.locator("button").evaluate_all("buttons => buttons.map(button => button.dataset.name)")
         assert len(set(files)) == len(files) > 10
     file, text = saved(page, page.get_by_text("Save SVG").first)
@@ -221,11 +235,21 @@ def test_the_main_jobs_report_has_every_kind_of_plot(main_job, visit):
     assert page.locator(".pictures figure").count() >= 9 and page.locator("#findings h3").count() == 4
 
 
-def test_names_show_as_typed(hullwright, visit):
+def test_details_are_folded_and_a_long_table_keeps_its_headings(main_job, visit):
+    page = visit(main_job / "report.html")
+    assert page.evaluate("document.documentElement.scrollHeight") < 12_000
+    page.set_viewport_size({"width": page.viewport_size["width"], "height": 200})
+    frame = page.locator(".scroll").first
+    frame.evaluate("frame => frame.scrollTop = 1e4")
+    assert frame.evaluate("frame => frame.scrollTop") > 0
+    assert frame.locator("thead").bounding_box()["y"] == pytest.approx(frame.bounding_box()["y"], abs=2)
+
+
+def test_names_show_as_typed(hullwright, unfolded):
     for name in [NAME, "50%_x"]:
         shutil.copy(ROOT / "models/spoon.obj", f"{name}.obj")
     hullwright("trials", f"{NAME}.obj", "50%_x.obj", "-n", 3, "-o", "results")
-    page = visit("results/report.html")
+    page = unfolded("results/report.html")
     assert NAME in page.inner_text("main") and "50%_x" in page.inner_text("main") and page.locator("b").count() == 0
     hullwright("decompose", f"{NAME}.obj", "-o", "picture.svg")
     assert ElementTree.parse("picture.svg").find("{*}title").text == NAME
