@@ -11,7 +11,7 @@ use super::pair::{ModelSource, PairArgs};
 use super::typed::{from_zero_up, parse_pose};
 use super::{Done, Failure, refused};
 use crate::front::{Case, PoseFile};
-use crate::query::{Contact, Feature, Proximity, Relation};
+use crate::query::{Contact, Feature, Proximity};
 use crate::{FileError, Model, Point, Pose, Query, batch};
 
 #[derive(clap::Subcommand)]
