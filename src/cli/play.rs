@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::console::Console;
+use super::meshes::{MeshArgs, note_thin_walls};
 use super::robot::{JointSource, Setup};
 use super::scene::ignore_pairs;
 use super::{Failure, refused_at};
-use crate::QueryOptions;
 use crate::front::{Player, has_extension, is_table, stem};
+use crate::scene::TreeOptions;
+use crate::{Model, Playback, QueryOptions, Scene};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Playing a robot")]
@@ -39,6 +41,7 @@ impl PlayArgs {
     pub fn page(
         &self,
         path: &Path,
+        reading: MeshArgs,
         options: &QueryOptions,
         up: &str,
         console: &Console,
@@ -48,7 +51,16 @@ impl PlayArgs {
             let (robot, table) = self.setup.load(path, joints, options, console)?;
             Player::of_robot(&robot, &table.rows, options)
         } else {
-            let mut playback = self.setup.load_scene(path, options, console)?;
+            let build = |name: &Path, scale| {
+                let mesh = MeshArgs { scale, ..reading }.load(name, console)?;
+                if !options.surface {
+                    note_thin_walls(&mesh, name, console);
+                }
+                Ok::<_, Failure>(Model::new(&mesh))
+            };
+            let scene = Scene::with_options(options, &TreeOptions::default());
+            let mut playback = Playback::load_with(path, scene, build)?;
+            console.warn_about(path, playback.warnings());
             ignore_pairs(&mut playback, &self.setup.ignore)?;
             Player::of_scene(stem(path), playback)
         };

@@ -157,7 +157,8 @@ impl ViewArgs {
         let destination = Destination::open(Some(&self.output), &[&self.mesh])?;
         let options = QueryOptions::default().with_surface(self.surface);
         let up = self.up.as_deref().unwrap_or("z");
-        destination.write_bytes(self.playing.page(&self.mesh, &options, up, console)?)
+        let page = self.playing.page(&self.mesh, self.reading, &options, up, console)?;
+        destination.write_bytes(page)
     }
 
     fn poses(&self, meshes: &[&Mesh]) -> Result<Vec<Pose>, Failure> {

@@ -163,6 +163,7 @@ fn every_command_has_the_one_flag() {
         "robot approximate r.urdf --max-hulls 1 -o copy.urdf",
         "view cut.ply -o a.html",
         "view r.urdf -o b.html",
+        "view scene.csv -o c.html",
     ] {
         sandbox.refuses(command, &["cut.ply", "zero bytes", "--allow-damage"]);
         let notes = sandbox.run_noting(&format!("{command} --allow-damage")).1;

@@ -38,3 +38,20 @@ fn report_remakes_the_same_page_from_the_tables() {
         assert!(first == sandbox.read(&page) && first.contains("<svg"), "{command}");
     }
 }
+
+#[test]
+fn the_view_of_a_scene_says_of_its_meshes_what_scene_does() {
+    let sandbox = Sandbox::new();
+    let corners = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n";
+    sandbox.write("flipped.obj", format!("{corners}f 1 3 2\nf 1 2 4\nf 2 3 4\nf 1 3 4\n"));
+    sandbox.write("bowl.obj", format!("{corners}f 1 3 2\nf 1 2 4\n"));
+    sandbox.write("scene.csv", "body,model,tx\na,flipped.obj,0\nb,bowl.obj,5\n");
+    let notes = sandbox.run_noting("view scene.csv -o a.html").1;
+    assert!(notes.contains("flipped.obj: faces turned to look outward: 1"), "{notes}");
+    assert!(notes.contains("bowl.obj is a thin wall"), "{notes}");
+    assert!(sandbox.run_noting("scene scene.csv").1.starts_with(&notes), "{notes}");
+    for flag in ["--surface", "--fill"] {
+        let notes = sandbox.run_noting(&format!("view scene.csv {flag} -o a.html")).1;
+        assert!(!notes.contains("thin wall"), "{flag}: {notes}");
+    }
+}

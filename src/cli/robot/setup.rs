@@ -10,8 +10,7 @@ use crate::cli::{Failure, refused, refused_at};
 use crate::front::{JointTable, is_table, lone_link, numbers, primitive};
 use crate::io::{RobotOptions, UpAxis};
 use crate::notices::Notice;
-use crate::robot::{Quantity, RobotError};
-use crate::scene::TreeOptions;
+use crate::robot::{Link, Quantity, RobotError};
 use crate::{FileError, Mesh, MeshOptions, Model, Playback, Pose, QueryOptions, Robot, Scene};
 
 #[derive(Clone)]
@@ -129,10 +128,7 @@ impl Setup {
         }
         for path in &self.obstacles {
             let bodies = if is_table(path) {
-                let bodies =
-                    self.load_scene(path, &QueryOptions::default(), console)?.into_obstacles();
-                bodies
-                    .ok_or(refused_at(path, "obstacles stand still, but this has several frames"))?
+                self.load_obstacles(path, console)?
             } else {
                 vec![lone_link(&robot, path, self.load_model(path, 1.0)?, Pose::identity())]
             };
@@ -158,18 +154,13 @@ impl Setup {
         Ok((robot, table))
     }
 
-    /// Reads a scene file, and prints its warnings.
-    pub fn load_scene(
-        &self,
-        path: &Path,
-        options: &QueryOptions,
-        console: &Console,
-    ) -> Result<Playback, Failure> {
-        let scene = Scene::with_options(options, &TreeOptions::default());
-        let playback =
-            Playback::load_with(path, scene, |name, scale| self.load_model(name, scale))?;
+    /// Reads the bodies of a scene file, and prints its warnings.
+    fn load_obstacles(&self, path: &Path, console: &Console) -> Result<Vec<Link>, Failure> {
+        let build = |name: &Path, scale| self.load_model(name, scale);
+        let playback = Playback::load_with(path, Scene::default(), build)?;
         console.warn_about(path, playback.warnings());
-        Ok(playback)
+        let cause = "obstacles stand still, but this has several frames";
+        playback.into_obstacles().ok_or(refused_at(path, cause))
     }
 
     fn load_model(&self, name: &Path, scale: f64) -> Result<Model, FileError> {
