@@ -7,6 +7,8 @@ const control = (id) => /** @type {HTMLInputElement} */ (document.getElementById
 /** @type {TreeData} */
 const stored = JSON.parse(control("data").textContent ?? "");
 const tree = new Tree(stored);
+const storage = new MarkStorage(control("data").textContent ?? "", tree.parents.length + 1);
+tree.marks = storage.load() ?? tree.marks;
 const [scroller, picture] = [control("frame"), control("picture")];
 let [holders, sizes] = [tree.holders(stored.shown), tree.sizes()];
 /** The basin that was clicked. The selection is its region, in whichever layer is shown.
@@ -17,6 +19,8 @@ let chosen;
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 /** @param {number} place Among the marks. */
 const markColour = (place) => stored.palette[place % stored.palette.length];
+/** @param {number} layer */
+const describeLayer = (layer) => `${layer}: ${counted(stored.counts[layer], "region")}`;
 const fittingScale = () => Math.min(scroller.offsetWidth / stored.width, scroller.offsetHeight / stored.height);
 
 /** The image's column at each of the frame's, and its rows likewise. Beside the image they are -1. */
@@ -51,17 +55,35 @@ function drawOverlay() {
   canvas.getContext("2d")?.putImageData(image, 0, 0);
 }
 
-/** Keeps what is in the middle there. */
-function applyZoom() {
+/** Keeps the part of the image that is at `x` and `y`, from the frame's corner, there. */
+function applyZoom(x = scroller.clientWidth / 2, y = scroller.clientHeight / 2) {
   control("zoom").max = `${Math.max(1, Math.ceil(Math.log2(LARGEST_PIXEL / fittingScale())))}`;
   const scale = fittingScale() * 2 ** control("zoom").valueAsNumber;
-  const { scrollLeft, scrollTop, scrollWidth, scrollHeight, clientWidth, clientHeight } = scroller;
+  const { scrollLeft, scrollTop, scrollWidth, scrollHeight } = scroller;
   picture.style.width = `${Math.max(1, Math.floor(scale * stored.width))}px`;
   picture.style.height = `${Math.max(1, Math.floor(scale * stored.height))}px`;
   picture.style.imageRendering = scale > 1 ? "pixelated" : "auto";
-  scroller.scrollLeft = ((scrollLeft + clientWidth / 2) * scroller.scrollWidth) / scrollWidth - clientWidth / 2;
-  scroller.scrollTop = ((scrollTop + clientHeight / 2) * scroller.scrollHeight) / scrollHeight - clientHeight / 2;
+  scroller.scrollLeft = ((scrollLeft + x) * scroller.scrollWidth) / scrollWidth - x;
+  scroller.scrollTop = ((scrollTop + y) * scroller.scrollHeight) / scrollHeight - y;
   drawOverlay();
+}
+
+/** One finger scrolls as the browser has it do, which would cancel pointer events, so these are touch events. */
+function followPinches() {
+  let lastSpread = 0;
+  const follow = (/** @type {TouchEvent} */ event) => {
+    if (event.touches.length !== 2) return;
+    if (event.cancelable) event.preventDefault();
+    const [[a, b], corner] = [event.touches, scroller.getBoundingClientRect()];
+    const spread = 1 + Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
+    if (event.type === "touchmove") {
+      control("zoom").valueAsNumber += Math.log2(spread / (lastSpread || spread));
+      applyZoom((a.clientX + b.clientX) / 2 - corner.x, (a.clientY + b.clientY) / 2 - corner.y);
+    }
+    lastSpread = spread;
+  };
+  scroller.addEventListener("touchstart", follow, { passive: false });
+  scroller.addEventListener("touchmove", follow, { passive: false });
 }
 
 /** @param {number} node */
@@ -78,7 +100,7 @@ function markItem([node, name], place) {
   button.textContent = "Unmark";
   button.onclick = () => {
     tree.marks.delete(node);
-    refresh();
+    keepMarks();
   };
   item.append(swatch, text, button);
   return item;
@@ -87,13 +109,20 @@ function markItem([node, name], place) {
 function refresh() {
   const layer = control("layer").valueAsNumber;
   [holders, sizes] = [tree.holders(layer), tree.sizes()];
-  control("layer-name").textContent = `${layer}: ${counted(stored.counts[layer], "region")}`;
+  control("layer-name").textContent = describeLayer(layer);
   control("figures").textContent = chosen === undefined ? "Click a region, then step through the layers to see what it merges into." : describeRegion(holders[chosen]);
   control("marking").hidden = chosen === undefined || tree.marks.has(holders[chosen]);
   control("marks").replaceChildren(...[...tree.marks].map(markItem));
   control("keeping").hidden = !tree.marks.size;
   control("flag").textContent = `--mark ${[...tree.marks.keys()]}`;
   drawOverlay();
+}
+
+function keepMarks() {
+  const isKept = storage.save(tree.marks);
+  control("kept").className = isKept ? "faint" : "";
+  control("kept").textContent = isKept ? "This browser keeps the marks when the page is closed." : "This browser won't keep the marks, so save them before you leave.";
+  refresh();
 }
 
 /** @param {number} x @param {number} y From the frame's corner. */
@@ -113,21 +142,30 @@ function saveMarks() {
 }
 
 control("layer").max = `${stored.counts.length - 1}`;
-control("layer").value = `${stored.shown}`;
+// A mark shows only from its own layer up.
+control("layer").value = `${[...tree.marks.keys()].reduce((layer, node) => Math.max(layer, tree.layerOf(node)), stored.shown)}`;
+reserveRoom(control("layer-name"), [...stored.counts.keys()].map(describeLayer));
 control("layer").oninput = refresh;
-control("zoom").oninput = applyZoom;
+control("zoom").oninput = () => applyZoom();
 control("borders").oninput = scroller.onscroll = drawOverlay;
 control("save").onclick = saveMarks;
 control("marking").onsubmit = (event) => {
   event.preventDefault();
   if (chosen !== undefined) tree.marks.set(holders[chosen], control("name").value.trim());
   control("name").value = "";
-  refresh();
+  keepMarks();
 };
 scroller.addEventListener("click", ({ clientX, clientY }) => {
   const corner = scroller.getBoundingClientRect();
   choose(clientX - corner.x, clientY - corner.y);
 });
 scroller.addEventListener("keydown", ({ key }) => key === "Enter" && choose(scroller.clientWidth / 2, scroller.clientHeight / 2));
-new ResizeObserver(applyZoom).observe(scroller, { box: "border-box" });
+// Another tab may have the same page open, and neither should write over the other's marks.
+window.addEventListener("storage", () => {
+  tree.marks = storage.load() ?? tree.marks;
+  refresh();
+});
+followPinches();
+ignoreSecondClicks(document.querySelectorAll("aside")[0]);
+new ResizeObserver(() => applyZoom()).observe(scroller, { box: "border-box" });
 refresh();

@@ -12,6 +12,7 @@ import trimesh
 from conftest import ROOT
 from PIL import Image
 from playwright.sync_api import expect
+from test_viewer import ONE_WIDTH, touch
 
 sys.path.append(str(ROOT / "benches"))
 from segment import gradient_graph, is_same_partition, iterated_watershed, read_labels
@@ -108,6 +109,54 @@ def test_the_page_steps_through_layers_and_marks_as_the_command_does(hullwright,
     page.locator("#zoom").fill("1")
     click_pixel(page, column, row, shape)
     expect(page.locator("#figures")).to_contain_text(f"Region {nodes[0]} of layer 0")
+
+
+def open_noise(hullwright, visit, seed):
+    Image.fromarray(np.random.default_rng(seed).integers(0, 256, (40, 60), dtype=np.uint8)).save("noise.png")
+    hullwright("segment", "noise.png", "-o", "out")
+    return visit("out/index.html")
+
+
+def test_marks_outlast_a_reload_and_a_double_click_counts_once(hullwright, visit):
+    page = open_noise(hullwright, visit, 5)
+    marks = page.locator("#marks li")
+    for place, name in enumerate(["kidney", NAME, "liver"]):
+        click_pixel(page, 5 + 25 * place, 20, (40, 60))
+        page.fill("#name", name)
+        page.dblclick("#marking button")
+    expect(marks).to_have_count(3)
+    texts = marks.all_text_contents()
+    page.reload()
+    expect(marks).to_have_text(texts)
+    page.get_by_text("Unmark").first.dblclick()
+    expect(marks).to_have_text(texts[1:])
+    page.reload()
+    expect(marks).to_have_text(texts[1:])
+
+    open_noise(hullwright, visit, 6)
+    expect(marks).to_have_count(0)
+
+
+@ONE_WIDTH
+def test_the_page_says_so_if_the_browser_will_not_keep_marks(hullwright, visit):
+    page = open_noise(hullwright, visit, 5)
+    page.add_init_script("Object.defineProperty(window, 'localStorage', { get() { throw new DOMException('', 'SecurityError'); } })")
+    page.reload()
+    click_pixel(page, 5, 20, (40, 60))
+    page.click("#marking button")
+    expect(page.locator("#marks li")).to_have_count(1)
+    expect(page.get_by_text("won't keep the marks")).to_be_visible()
+
+
+@ONE_WIDTH
+def test_a_pinch_zooms_the_image_towards_the_fingers(hullwright, visit):
+    page = open_noise(hullwright, visit, 5)
+    expect(page.locator("#picture")).to_have_css("width", "390px")
+    y = page.locator("#frame").bounding_box()["y"] + 200
+    touch(page, [[100, y - 30], [100, y + 30]], [[100, y - 60], [100, y + 60]])
+    page.wait_for_function("document.getElementById('zoom').valueAsNumber > 0.9")
+    box = page.locator("#picture").bounding_box()
+    assert [box["x"], box["width"]] == pytest.approx([-100, 780], abs=10)
 
 
 @pytest.mark.parametrize("visit", [1280], indirect=True)
