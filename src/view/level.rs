@@ -13,6 +13,8 @@ const TRIED_EYES: usize = 16;
 
 const SCRIPT: &str = concat!(
     include_str!("../../templates/viewer/packed.js"),
+    include_str!("../../templates/viewer/steady.js"),
+    include_str!("../../templates/viewer/input.js"),
     include_str!("../../templates/level/level.js"),
     include_str!("../../templates/level/walker.js"),
     include_str!("../../templates/level/painter.js"),

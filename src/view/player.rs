@@ -73,6 +73,8 @@ pub struct Player {
     tracks: Vec<Track>,
     /// Each frame's label and closest pair.
     frames: Vec<(String, Option<Nearest>)>,
+    /// In a robot's motion, one frame in this many is a row of its table.
+    frames_per_row: Option<usize>,
 }
 
 impl Player {
@@ -107,7 +109,8 @@ impl Player {
             }
         });
 
-        let mut player = Self { title: robot.name().into(), ..Self::default() };
+        let mut player =
+            Self { title: robot.name().into(), frames_per_row: Some(steps), ..Self::default() };
         for (number, link) in robot.links().iter().enumerate() {
             player.bodies.push(link.name.clone());
             let colour = if link.role == LinkRole::Obstacle { GREY } else { number % COLOURS };
@@ -122,8 +125,7 @@ impl Player {
                 .iter_mut()
                 .zip(poses)
                 .for_each(|(track, pose)| track.move_to(pose, frame));
-            let decimals = if steps > 1 { 2 } else { 0 };
-            let label = format!("Row {:.decimals$}", frame as f64 / steps as f64);
+            let label = row_label(frame, steps);
             player.end_frame(label, nearest?.map(|it| (it.links, it.points, it.distance)))?;
         }
         Ok(player)
@@ -236,6 +238,7 @@ impl Player {
         let data = json!({
             "unit": viewer.unit, "centre": [0, 0, 0], "radius": reach / viewer.unit, "up": up, "palette": PALETTE,
             "view": upright.viewpoint().to_homogeneous().as_slice(), "owners": self.bodies, "bodies": bodies,
+            "framesPerRow": self.frames_per_row,
             "panels": [{ "name": self.title, "layers": layers }], "frames": self.frames.iter().map(frame).collect::<Vec<_>>(),
         });
         Ok(page_of(self.title.clone(), &data))
@@ -246,4 +249,14 @@ fn nearest_pair(scene: &Scene, owner: &dyn Fn(BodyId) -> usize) -> Option<Neares
     let all = scene.nearest_bodies().into_iter();
     let (pair, near) = all.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))?;
     Some((pair.map(owner), [near.point_a, near.point_b], near.distance))
+}
+
+/// A frame between two rows is our own sample, and must not read as a row of the user's table.
+fn row_label(frame: usize, frames_per_row: usize) -> String {
+    let (row, past) = (frame / frames_per_row, frame % frames_per_row);
+    if past == 0 {
+        return format!("Row {row}");
+    }
+    let percent = 100.0 * past as f64 / frames_per_row as f64;
+    format!("Between rows {row} and {}, at {percent:.1}%", row + 1)
 }

@@ -23,6 +23,8 @@ const MOST_GROUPS: usize = 4096;
 
 const SCRIPT: &str = concat!(
     include_str!("../../templates/viewer/packed.js"),
+    include_str!("../../templates/viewer/steady.js"),
+    include_str!("../../templates/viewer/input.js"),
     include_str!("../../templates/viewer/data.js"),
     include_str!("../../templates/viewer/geometry.js"),
     include_str!("../../templates/viewer/cells.js"),
@@ -32,6 +34,7 @@ const SCRIPT: &str = concat!(
     include_str!("../../templates/viewer/painter.js"),
     include_str!("../../templates/viewer/stage.js"),
     include_str!("../../templates/viewer/legend.js"),
+    include_str!("../../templates/viewer/frames.js"),
     include_str!("../../templates/viewer/plot.js"),
     include_str!("../../templates/viewer/gestures.js"),
     include_str!("../../templates/viewer/keys.js"),
@@ -155,7 +158,9 @@ impl<'a> Viewer<'a> {
             json!({
                 "matrix": place.to_homogeneous().as_slice(), "points": points,
                 "faces": faces.map(|face| face.index()), "depth": depth.depth,
-                "distance": nearest.distance, "relation": in_words(nearest.relation),
+                "move": depth.translation.as_slice(), "lowerBound": depth.lower_bound,
+                "distance": nearest.distance, "relation": depth.relation.to_string(),
+                "inner": inner_body(nearest.relation),
             })
         };
         let moving = radius(meshes[meshes.len() - 1]);
@@ -205,12 +210,12 @@ pub(super) fn embedded(data: &Value) -> String {
     data.to_string().replace('<', "\\u003c")
 }
 
-fn in_words(relation: Relation) -> Option<&'static str> {
+/// The body that lies wholly inside the other, if one does.
+fn inner_body(relation: Relation) -> Option<usize> {
     match relation {
-        Relation::Apart => None,
-        Relation::Intersecting => Some("the surfaces touch or cross"),
-        Relation::AInsideB => Some("the first is inside the second"),
-        Relation::BInsideA => Some("the second is inside the first"),
+        Relation::Apart | Relation::Intersecting => None,
+        Relation::AInsideB => Some(0),
+        Relation::BInsideA => Some(1),
     }
 }
 

@@ -8,7 +8,7 @@ let walker = new Walker();
 let levelPainter = null;
 let isPending = false;
 
-/** @param {Kept} kept */
+/** @param {{own: number[], isInBox: boolean, leaves: {size: number}, faces: {size: number}}} kept */
 function describe({ own, isInBox, leaves, faces }) {
   if (!own.length) return "The eye is inside the solid, so it sees nothing.";
   const [some, all, near, empty] = [faces.size, openSides.length, leaves.size, emptyLeaves.length].map((count) => count.toLocaleString("en"));
@@ -63,55 +63,58 @@ function start() {
   paint();
 }
 
-/** @param {HTMLElement} pane @param {(event: PointerEvent, travel: number[]) => void} follow */
-function onDrag(pane, follow) {
-  let last = [0, 0];
-  pane.onpointermove = (event) => {
-    if (!pane.hasPointerCapture(event.pointerId)) return;
-    follow(event, moved([event.x, event.y], last, -1));
-    last = [event.x, event.y];
-    showSoon();
+/** On the plan a tap or a drag moves the eye, and in the eye's view a drag turns it.
+ * @returns {Gestures} */
+function levelGestures() {
+  let [isOnPlan, before] = [true, {}];
+  const place = (/** @type {Spot} */ spot) => walker.place(plan.getBoundingClientRect(), spot);
+  const look = (/** @type {number[]} */ [right, down]) => {
+    const degrees = DEGREES_A_PIXEL / walker.focalLength;
+    walker.turn(-right * degrees, down * degrees);
   };
-  pane.onpointerdown = (event) => {
-    pane.setPointerCapture(event.pointerId);
-    last = [event.x, event.y];
-    pane.onpointermove?.(event);
+  return {
+    start({ x, y }) {
+      const { right, bottom } = plan.getBoundingClientRect();
+      [isOnPlan, before] = [x < right && y < bottom, { ...walker }];
+      // A finger leaves the focus where it is, and a field that has it is not kept up to date.
+      part("#eye").blur();
+    },
+    undoDrag: () => Object.assign(walker, before),
+    tap: (spot) => isOnPlan && place(spot),
+    drag: (spot, travel) => (isOnPlan ? place(spot) : look(travel)),
+    pan: (travel) => (isOnPlan ? (walker.shift = moved(walker.shift, travel, 1)) : look(travel)),
+    zoom(factor, spot) {
+      const { x, y, width, height } = plan.getBoundingClientRect();
+      if (isOnPlan) walker.magnify(factor, [spot.x - x - width / 2, spot.y - y - height / 2]);
+      else walker.magnifySight(factor);
+    },
   };
 }
 
-/** @type {Record<string, () => void>} */
+/** By the key's name in lower case, so that Caps Lock does no harm.
+ * @type {Record<string, (() => void) | undefined>} */
 const KEYS = {
-  ArrowUp: () => walker.walk(1, 0),
-  ArrowDown: () => walker.walk(-1, 0),
-  ArrowLeft: () => walker.turn(-10, 0),
-  ArrowRight: () => walker.turn(10, 0),
+  arrowup: () => walker.walk(1, 0),
+  arrowdown: () => walker.walk(-1, 0),
+  arrowleft: () => walker.turn(-10, 0),
+  arrowright: () => walker.turn(10, 0),
   w: () => walker.walk(1, 0),
   s: () => walker.walk(-1, 0),
   a: () => walker.walk(0, -1),
   d: () => walker.walk(0, 1),
-  "+": () => walker.magnify(1.25, [0, 0]),
-  "-": () => walker.magnify(0.8, [0, 0]),
   0: () => (walker = new Walker()),
 };
 
-document.onkeydown = (event) => {
-  const isTyping = [part("#eye"), part("#height")].some((field) => field === event.target);
-  if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(KEYS, event.key)) return;
-  event.preventDefault();
-  KEYS[event.key]();
-  showSoon();
-};
-onDrag(plan, (event, travel) => {
-  if (event.shiftKey) walker.shift = moved(walker.shift, travel, 1);
-  else walker.place(plan.getBoundingClientRect(), event);
-});
-onDrag(sight, (_, [right, down]) => walker.turn(-right * DEGREES_A_PIXEL, down * DEGREES_A_PIXEL));
-plan.onwheel = (/** @type {WheelEvent} */ event) => {
-  event.preventDefault();
-  const { x, y, width, height } = plan.getBoundingClientRect();
-  walker.magnify(Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : 0.0015)), [event.x - x - width / 2, event.y - y - height / 2]);
-  showSoon();
-};
+followKeys(({ key }) => {
+  const [act, zoom] = [KEYS[key.toLowerCase()], ZOOM_KEYS[key]];
+  if (zoom) walker.magnify(zoom, [0, 0]);
+  act?.();
+  return Boolean(act ?? zoom);
+}, showSoon);
+followGestures(main, levelGestures(), showSoon);
+// The longest text is for an eye that keeps everything, on the border between two leaves.
+const mostKept = { own: [level.rough.at(-1) ?? level.sets.length, level.sets.length], leaves: { size: emptyLeaves.length }, faces: { size: openSides.length } };
+reserveRoom(part("#figures"), [true, false].map((isInBox) => describe({ ...mostKept, isInBox })));
 part("#height").oninput = () => walker.goTo([...framed(walker.eye).slice(0, 2), (2 * part("#height").valueAsNumber - 1) * HALF_SIZE[2]]);
 part("#eye").oninput = () => {
   const typed = part("#eye").value.split(/[\s,]+/).filter(Boolean).map(Number);

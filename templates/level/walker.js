@@ -28,6 +28,8 @@ class Walker {
   zoom = 1;
   /** Of the plan, in pixels. */
   shift = [0, 0];
+  /** The zoom of the eye's own view. */
+  focalLength = 1;
 
   constructor() {
     const [east, north, up] = FRAME.map((axis) => inner(axis, level.gaze));
@@ -44,10 +46,10 @@ class Walker {
     return new DOMMatrix().translate(this.shift[0], this.shift[1]).scale(size, -size, -1).rotateAxisAngle(1, 0, 0, -PLAN_TILT);
   }
 
-  /** To the clip space of the eye's own view, whose longer side spans a right angle.
+  /** To the clip space of the eye's own view, whose longer side spans a right angle before any zoom.
    * @param {DOMRect} box */
   toSight(box) {
-    const [[x, y, z], longer] = [framed(this.eye), Math.max(box.width, box.height)];
+    const [[x, y, z], longer] = [framed(this.eye), this.focalLength * Math.max(box.width, box.height)];
     const lens = new DOMMatrix([longer / box.width, 0, 0, 0, 0, longer / box.height, 0, 0, 0, 0, -1, -1, 0, 0, -2 * NEAREST, 0]);
     return lens.rotateAxisAngle(1, 0, 0, -90 - this.pitch).rotateAxisAngle(0, 0, 1, this.heading).translate(-x, -y, -z);
   }
@@ -79,6 +81,11 @@ class Walker {
   turn(right, up) {
     this.heading += right;
     this.pitch = Math.min(Math.max(this.pitch + up, -90), 90);
+  }
+
+  /** @param {number} factor */
+  magnifySight(factor) {
+    this.focalLength = Math.min(Math.max(this.focalLength * factor, 0.5), 20);
   }
 
   /** What is at `pixel`, from the middle of the plan, stays there.

@@ -4,10 +4,7 @@ const POSES_A_SECOND = 30;
 const element = (id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
 const defectPens = buildLegend(element("kinds"));
 const stage = new Stage(element("panels"), new Camera(data.up ?? FIRST_UP), readSettings);
-const moveCursor = buildPlot(element("plot"), (frame) => {
-  element("frame").valueAsNumber = frame;
-  redraw();
-});
+const moveCursor = buildPlot(element("plot"), stopAt);
 let isDrawPending = false;
 /** @type {number | undefined} */
 let playback;
@@ -29,8 +26,10 @@ function draw() {
   element("legend").hidden = !element("defects").checked;
   if (frame) element("gap").textContent = describeFrame(pose);
   moveCursor(pose);
+  const height = stage.grid.clientHeight;
   element("selection").hidden = !stage.selection;
   element("figures").textContent = stage.selection?.figures ?? "";
+  if (stage.grid.clientHeight < height) stage.revealSelection();
   stage.draw();
   if (stage.painter) element("notice").hidden = true;
 }
@@ -79,9 +78,18 @@ function togglePlayback() {
   element("play").textContent = playback ? "Pause" : "Play";
 }
 
+/** @param {number} frame */
+function stopAt(frame) {
+  if (playback) togglePlayback();
+  element("frame").valueAsNumber = frame;
+  redraw();
+}
+
+/** A selection's figures stand in the hint's place, so they give way to it. */
 function toggleHint() {
-  element("hint").hidden = !element("hint").hidden;
+  element("hint").hidden = !element("hint").hidden && !stage.selection;
   element("help").ariaExpanded = `${!element("hint").hidden}`;
+  deselect();
 }
 
 function deselect() {
@@ -104,8 +112,6 @@ function disableIdleControls() {
     ["explode", layers.every((layer) => atob(layer.colours).length < 2), data.owners ? "Bodies are shown whole" : "There is only one piece"],
     ["reflex", data.bodies.every((body) => !body.reflex.count), "There are no reflex edges"],
     ["defects", data.bodies.every((body) => !body.defects.length), "No defects were found"],
-    ["play", data.frames.length < 2, "There is only one pose"],
-    ["frame", data.frames.length < 2, "There is only one pose"],
   ];
   for (const [id, isIdle, reason] of idle) {
     element(id).disabled = isIdle;
@@ -119,15 +125,21 @@ element("level").value = `${DEEPEST}`;
 element("up").value = data.up ?? FIRST_UP;
 element("frame").max = `${Math.max(0, data.frames.length - 1)}`;
 element("motion").hidden = !data.frames.length;
+element("transport").hidden = element("play").disabled = data.frames.length < 2;
+reserveRoom(element("gap"), data.frames.map((_, frame) => describeFrame(frame)));
 disableIdleControls();
 element("level").oninput = element("deselect").onclick = deselect;
 element("up").oninput = element("reset").onclick = resetView;
 element("help").onclick = element("dismiss").onclick = toggleHint;
 element("play").onclick = togglePlayback;
+element("previous").onclick = () => stopAt(element("frame").valueAsNumber - 1);
+element("next").onclick = () => stopAt(element("frame").valueAsNumber + 1);
+element("jump").onclick = () => stopAt(worstAfter(element("frame").valueAsNumber));
 element("restore").onclick = startPainting;
 document.addEventListener("input", redraw);
 new ResizeObserver(redraw).observe(stage.grid);
-followPointers(stage, redraw);
-followKeys(stage, redraw);
+followGestures(stage.grid, gesturesOn(stage), redraw);
+followKeys(keysOn(stage), redraw);
+ignoreSecondClicks(element("notes"));
 // A large model takes seconds to unpack, so the loading note is painted first.
 requestAnimationFrame(() => setTimeout(startPainting));

@@ -35,13 +35,16 @@
  *
  * @typedef {object} Frame
  * @property {number[]} [matrix] B's place, column by column, if there are two models.
- * @property {string} [label] With tracks, the row or the frame of the file.
+ * @property {string} [label] With tracks, the file's row or frame, or the rows that it lies between.
  * @property {number[] | null} [pair] With tracks, the closest two owners, unless no pair is tested.
  * @property {number[][]} points The closest points or, where the bodies overlap, those that the freeing move brings together.
  * @property {number[]} faces The face of each of those.
  * @property {number} distance In the model's own units.
  * @property {number} depth The length of that move, or else 0.
- * @property {string | null} relation How the bodies lie, unless they are apart.
+ * @property {number[]} move Its three components.
+ * @property {number} lowerBound No shorter move frees the second model.
+ * @property {"apart" | "touching" | "overlapping" | "undecided"} relation Of two models.
+ * @property {number | null} inner Which of the two lies wholly inside the other.
  *
  * @typedef {object} Data
  * @property {number} unit
@@ -54,6 +57,7 @@
  * @property {string[]} [owners] Their names, if the bodies have tracks.
  * @property {{name: string, layers: Layer[][]}[]} panels Each has layers for each body.
  * @property {Frame[]} frames
+ * @property {number | null} [framesPerRow] For a robot: every so many frames, one is a row of its table.
  */
 
 /** @type {Data} */

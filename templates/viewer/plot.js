@@ -1,52 +1,61 @@
-// Playing a robot or a scene: where each body is, and the plot of the clearance.
+// The plot of a motion's clearance, and the jump to its least.
 
-const TRACKS = data.bodies.map(({ track }) => track && floats(track.places));
+/** Each frame's: minus the depth where two models overlap, and infinite where no pair is tested. */
+const CLEARANCES = data.frames.map(({ pair, relation, distance, depth }) => {
+  if (data.owners) return pair ? distance : Infinity;
+  return relation === "apart" ? distance : -depth;
+});
+const TESTED = [...CLEARANCES.keys()].filter((frame) => CLEARANCES[frame] < Infinity);
+const LEAST = TESTED.reduce((least, frame) => Math.min(least, CLEARANCES[frame]), Infinity);
+/** The first frame of each stretch that has the least clearance. */
+const WORST_FRAMES = TESTED.filter((frame) => CLEARANCES[frame] === LEAST && CLEARANCES[frame - 1] !== LEAST);
 
-/** A body's place in a frame, or null before it appears.
- * @param {number} body @param {number} frame */
-function placeIn(body, frame) {
-  const [{ track }, numbers] = [data.bodies[body], TRACKS[body]];
-  if (!track || !numbers) return new DOMMatrix(body ? data.frames[frame].matrix : undefined);
-  if (frame < track.first) return null;
-  const start = Math.min(12 * (frame - track.first), numbers.length - 12);
-  return new DOMMatrix([0, 3, 6, 9].flatMap((k) => [...numbers.subarray(start + k, start + k + 3), k === 9 ? 1 : 0]));
+/** The next of those, or after the last the first.
+ * @param {number} frame */
+const worstAfter = (frame) => WORST_FRAMES.find((worst) => worst > frame) ?? WORST_FRAMES[0] ?? frame;
+
+/** @param {number} low @param {number} high */
+function describePlot(low, high) {
+  const { framesPerRow, owners } = data;
+  const count = ((CLEARANCES.length - 1) / (framesPerRow ?? 1) + 1).toLocaleString("en");
+  const rows = framesPerRow === 1 ? "rows" : "rows (ticks) and samples between them";
+  const subject = owners ? `Clearance in ${count} ${framesPerRow ? rows : "frames"}` : `Signed distance in ${count} poses`;
+  const remark = LEAST > 0 ? `The least is ${rounded(LEAST)}.` : `${owners ? "Collisions are" : "Contact is"} shaded.`;
+  return `${subject}, from ${rounded(low)} to ${rounded(high)}. ${remark}`;
 }
 
-/** How much a body's colour is washed out, so that the closest pair stands out, or the first of two models.
- * @param {number} body @param {number} frame */
-function palenessIn(body, frame) {
-  const [{ track }, pair] = [data.bodies[body], data.frames[frame]?.pair];
-  if (!track) return 0.4 * body;
-  return !pair || pair.includes(track.owner) ? 0 : 0.72;
-}
-
-/** @param {number} frame */
-function describeFrame(frame) {
-  const { label, pair, distance, relation, depth } = data.frames[frame];
-  const move = depth ? `; a move of ${rounded(depth)} frees the second` : "";
-  if (!label) return `Pose ${frame}: ${relation ?? `distance ${rounded(distance)}`}${move}`;
-  const names = pair?.map((owner) => data.owners?.[owner]).join(" and ");
-  return `${label}: ${!names ? "no pair is tested" : distance ? `clearance ${rounded(distance)}, between ${names}` : `${names} collide`}`;
+/** Where frames are finer than pixels, a pointer picks the worst of those under it.
+ * @param {DOMRect} box The plot's. @param {number} x */
+function frameUnder(box, x) {
+  const count = CLEARANCES.length;
+  const [first, last] = [x - 1, x + 1].map((edge) => Math.min(Math.max(Math.floor((count * (edge - box.x)) / box.width), 0), count - 1));
+  const under = CLEARANCES.slice(first, last + 1);
+  return first + under.indexOf(Math.min(...under));
 }
 
 /** Draws the clearance of every frame, with the collisions shaded.
  * @param {HTMLElement} figure @param {(frame: number) => void} seek Called for a click or a drag.
  * @returns {(frame: number) => void} Moves the cursor. */
 function buildPlot(figure, seek) {
-  const [caption, svg, hits, curve, cursor] = figure.querySelectorAll("figcaption, svg, path");
-  const { frames } = data;
-  const tested = [...frames.keys()].filter((k) => frames[k].pair);
-  figure.hidden = frames.length < 2 || !tested.length;
+  const [caption, jump, svg, hits, rows, curve, worst, cursor] = figure.querySelectorAll("span, button, svg, path");
+  figure.hidden = CLEARANCES.length < 2 || !TESTED.length;
   if (figure.hidden) return () => {};
-  const [least, most] = [-1, 1].map((sign) => tested.reduce((a, b) => (sign * frames[b].distance > sign * frames[a].distance ? b : a)));
-  const [top, colliding] = [frames[most].distance, tested.filter((k) => !frames[k].distance)];
-  caption.textContent = `Clearance, from 0 to ${rounded(top)}. ${colliding.length ? "Collisions are shaded." : `The least is ${rounded(frames[least].distance)}.`}`;
-  svg.setAttribute("viewBox", `-0.5 0 ${frames.length} 100`);
-  hits.setAttribute("d", colliding.map((k) => `M${k - 0.5} 0h1v100h-1z`).join(""));
-  curve.setAttribute("d", `M${tested.map((k) => `${k} ${(99 - (95 * frames[k].distance) / (top || 1)).toFixed(2)}`).join("L")}`);
-  figure.onpointerdown = figure.onpointermove = ({ buttons, x }) => {
-    const box = svg.getBoundingClientRect();
-    if (buttons) seek(Math.floor((frames.length * (x - box.x)) / box.width));
+  const [low, high] = [Math.min(LEAST, 0), TESTED.reduce((most, frame) => Math.max(most, CLEARANCES[frame]), 0)];
+  const point = (/** @type {number} */ frame) => `${frame} ${(99 - (95 * (CLEARANCES[frame] - low)) / (high - low || 1)).toFixed(2)}`;
+  const spacing = data.framesPerRow ?? 1;
+  caption.textContent = describePlot(low, high);
+  jump.textContent = LEAST < 0 ? "Go to deepest" : LEAST > 0 ? "Go to least" : data.owners ? "Next collision" : "Next contact";
+  svg.setAttribute("viewBox", `-0.5 0 ${CLEARANCES.length} 100`);
+  hits.setAttribute("d", TESTED.filter((frame) => CLEARANCES[frame] <= 0).map((frame) => `M${frame - 0.5} 0h1v100h-1z`).join(""));
+  if (spacing > 1) rows.setAttribute("d", TESTED.filter((frame) => frame % spacing === 0).map((frame) => `M${frame} 88v24`).join(""));
+  curve.setAttribute("d", `M${TESTED.map(point).join("L")}`);
+  if (LEAST) worst.setAttribute("d", WORST_FRAMES.map((frame) => `M${point(frame)}v0.01`).join(""));
+  const follow = (/** @type {Event} */ event) => {
+    if (!(event instanceof PointerEvent && event.isPrimary)) return;
+    if (event.type === "pointerdown") svg.setPointerCapture(event.pointerId);
+    if (svg.hasPointerCapture(event.pointerId)) seek(frameUnder(svg.getBoundingClientRect(), event.x));
   };
+  svg.addEventListener("pointerdown", follow);
+  svg.addEventListener("pointermove", follow);
   return (frame) => cursor.setAttribute("d", `M${frame} 0v100`);
 }

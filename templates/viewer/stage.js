@@ -16,6 +16,8 @@
 
 /** The last stop of the Level slider, which is the pieces. */
 const DEEPEST = Math.max(...data.panels.flatMap((panel) => panel.layers.map((layers) => layers.length - 1)));
+/** How many pixels inside its panel a selected point is brought back. */
+const SELECTION_MARGIN = 24;
 
 /** @param {number} value */
 const rounded = (value) => Number(value.toPrecision(4)).toString();
@@ -26,7 +28,7 @@ const summed = (counts) => (data.owners ? [counts.reduce((sum, count) => sum + c
 class Stage {
   /** @type {Painter | null} */
   painter = null;
-  /** @type {{panel: number, body: number, group: number, figures: string} | null} */
+  /** @type {{panel: number, body: number, group: number, point: number[], figures: string} | null} */
   selection = null;
   /** @type {Store<Anchors>} */
   anchors = new Store();
@@ -194,6 +196,16 @@ class Stage {
       `${patch.faces} ${patch.faces === 1 ? "face" : "faces"}, area ${rounded(patch.area)}`,
       `Hull: ${hull.vertices} vertices, volume ${rounded(hull.volume)}`,
     ];
-    this.selection = { panel, body, group, figures: figures.join("\n") };
+    const point = transformed(this.camera.toScreen(this.box(panel), 0).inverse(), hit.seen);
+    this.selection = { panel, body, group, point, figures: `${figures.join(".\n")}.` };
+  }
+
+  /** Pans, if the figures have taken so much of the picture that the selected point is out of it. */
+  revealSelection() {
+    if (!this.selection) return;
+    const box = this.box(this.selection.panel);
+    const y = transformed(this.camera.toScreen(box, 0), this.selection.point)[1] - box.y;
+    const margin = Math.min(SELECTION_MARGIN, box.height / 2);
+    if (y < 0 || y > box.height) this.camera.pan(0, ((y < 0 ? margin : box.height - margin) - y) / reach(box));
   }
 }

@@ -3,8 +3,9 @@
 import re
 
 import numpy as np
+import pytest
 from playwright.sync_api import Page, expect
-from test_viewer import NAME, ONE_WIDTH, canvas, inked
+from test_viewer import NAME, ONE_WIDTH, canvas, cut_off, extent, inked, settle, touch
 
 PORTAL = [230, 159, 0]
 
@@ -28,11 +29,13 @@ def kept_count(page: Page) -> int:
 def test_the_page_culls_as_the_command_does_wherever_the_eye_goes(hullwright, visit):
     hullwright("view", "rooms@2", "--portals", "-o", "level.html")
     page = visit("level.html")
+    settle(page)
     box, counts = page.locator("#plan").bounding_box(), set()
 
     def check() -> None:
         count, eye = kept_count(page), page.input_value("#eye")
         assert count == len(hullwright("bsp", "visible", "rooms@2", f"--eye={eye}").split()) - 1, eye
+        assert page.locator("#plan").bounding_box() == box and not cut_off(page)
         counts.add(count)
 
     check()
@@ -88,3 +91,43 @@ def test_the_eye_walks_rises_and_is_typed(hullwright, visit):
     expect(page.locator("#eye:invalid")).to_have_count(1)
     page.click("#reset")
     assert eye().tolist() == [5, 5, -0.5]
+
+
+@ONE_WIDTH
+def test_a_pinch_zooms_and_leaves_the_eye_where_it_is(hullwright, visit):
+    hullwright("view", "rooms@1", "--portals", "-o", "level.html")
+    page = visit("level.html")
+    plan, sight, eye = pane(page, "#plan"), pane(page, "#sight"), page.input_value("#eye")
+
+    def pinch(name: str, start: int, end: int) -> list[float]:
+        """As real fingers do, one lands first and slips, and one lifts last and slips."""
+        box = page.locator(name).bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        spread = [[[x - half, y], [x + half, y]] for half in (start, end)]
+        touch(page, [[x - start, y + 20]], [[x - start, y]], *spread, [[x - end, y]], [[x - end, y + 20]])
+        return [x, y]
+
+    middle = pinch("#plan", 80, 40)
+    before, after = (np.ptp(extent(image[..., 3] > 0), axis=0) for image in (plan, pane(page, "#plan")))
+    assert after == pytest.approx(before / 2, abs=4)
+    assert page.input_value("#eye") == eye and (pane(page, "#sight") == sight).all()
+    pinch("#sight", 30, 60)
+    assert (pane(page, "#sight") != sight).any() and page.input_value("#eye") == eye
+    assert page.evaluate("walker.focalLength") == pytest.approx(2, rel=0.02)
+    touch(page, [middle])
+    expect(page.locator("#eye")).not_to_have_value(eye)
+
+
+@ONE_WIDTH
+def test_keys_work_after_a_control_has_been_used(hullwright, visit):
+    hullwright("view", "rooms@1", "--portals", "-o", "level.html")
+    page = visit("level.html")
+    for control, keys in [("#height", ["w"]), ("#height", ["ArrowUp"]), ("#portals", ["S"]), ("#eye", ["Enter", "d"])]:
+        page.click(control)
+        settle(page)
+        before = np.array(page.input_value("#eye").split(","), dtype=float)
+        for key in keys:
+            page.keyboard.press(key)
+        settle(page)
+        step = np.array(page.input_value("#eye").split(","), dtype=float) - before
+        assert np.allclose([np.hypot(*step[:2]), step[2]], [0.34, 0], atol=0.01), control

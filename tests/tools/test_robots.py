@@ -10,12 +10,13 @@ import numpy as np
 import pytest
 from conftest import ROOT
 from playwright.sync_api import expect
-from test_viewer import NAME, ONE_WIDTH, canvas, covered, extent
+from test_viewer import NAME, ONE_WIDTH, canvas, covered, cut_off, extent, settle
 
 sys.path.append(str(ROOT / "benches"))
 from robots import HOME, ROBOTS, Peer, pin
 
 ARM = ROOT / "models/arm"
+LONG_NAMES = ["left_gripper_inner_finger_pad_with_its_force_sensor_link", "conveyor_guard_rail_on_the_far_side"]
 URDFS = sorted(HOME.rglob("*.urdf"))
 
 
@@ -114,9 +115,7 @@ def test_a_robot_plays_with_its_closest_pair_and_a_plot(hullwright, visit):
     hullwright("view", *flags, "-o", "arm.html")
     page = visit("arm.html")
     before = canvas(page)
-    expect(page.locator("#gap")).to_have_text(
-        f"Row 0.00: clearance {first['clearance']:.4g}, between {first['link_a']} and {first['link_b']}"
-    )
+    expect(page.locator("#gap")).to_have_text(f"Row 0: clearance {first['clearance']:.4g}, between {first['link_a']} and {first['link_b']}")
     assert page.locator(".panel circle").count() == 2
     # Just before half way, a finger is in the screen.
     page.click("#plot svg", position={"x": 0.485 * page.locator("#plot svg").bounding_box()["width"], "y": 20})
@@ -124,6 +123,50 @@ def test_a_robot_plays_with_its_closest_pair_and_a_plot(hullwright, visit):
     assert (canvas(page) != before).any()
     hits, cursor = (page.locator(name).bounding_box() for name in ("#hits", "#cursor"))
     assert hits["x"] < cursor["x"] < hits["x"] + hits["width"] < 0.7 * page.viewport_size["width"]
+
+
+def write_slide(heights: np.ndarray) -> list[str]:
+    """A ball that slides over another, with these clearances. Returns the flags that show it."""
+    ball = '<collision><geometry><sphere radius="1"/></geometry></collision>'
+    Path("slide.urdf").write_text(
+        f'<robot name="slide"><link name="base"/><link name="{LONG_NAMES[0]}">{ball}</link>'
+        f'<joint name="lift" type="prismatic"><parent link="base"/><child link="{LONG_NAMES[0]}"/><origin xyz="0 0 2"/>'
+        '<axis xyz="0 0 1"/><limit lower="-9" upper="9" effort="1" velocity="1"/></joint></robot>'
+    )
+    Path("cell.csv").write_text(f"body,model\n{LONG_NAMES[1]},sphere:1\n")
+    Path("path.csv").write_text("lift\n" + "".join(f"{height}\n" for height in heights))
+    return ["slide.urdf", "--obstacles", "cell.csv", "--joints", "path.csv"]
+
+
+def test_one_row_in_5000_can_be_reached_and_both_links_are_named(hullwright, visit):
+    heights = 2 + np.sin(np.arange(5000) / 300)
+    heights[3217] = 0.125
+    hullwright("view", *write_slide(heights), "-o", "slide.html")
+    page = visit("slide.html")
+    least = f"Row 3217: clearance 0.125, between {LONG_NAMES[0]} and {LONG_NAMES[1]}"
+    page.get_by_text("Go to least").click()
+    expect(page.locator("#gap")).to_have_text(least)
+    assert not cut_off(page)
+    page.click("#next")
+    expect(page.locator("#gap")).to_contain_text("Row 3218:")
+    plot = page.locator("#plot svg").bounding_box()
+    page.mouse.click(round(plot["x"] + plot["width"] * 3217.5 / 5000), plot["y"] + 10)
+    expect(page.locator("#gap")).to_have_text(least)
+
+
+@ONE_WIDTH
+def test_rows_are_told_from_the_frames_between_them_and_each_collision_is_a_jump_away(hullwright, visit):
+    hullwright("view", *write_slide(np.array([1, -0.5, 1, 1, -0.5])), "-o", "slide.html")
+    page = visit("slide.html")
+    settle(page)
+    expect(page.locator("figcaption")).to_contain_text("5 rows (ticks) and samples between them")
+    assert page.get_attribute("#rows", "d").count("M") == 5
+    # There are 50 frames to a row, and the balls meet two thirds of the way down.
+    for words in ["Between rows 0 and 1, at 68.0%", "Between rows 3 and 4, at 68.0%", "Between rows 0 and 1, at 68.0%"]:
+        page.keyboard.press("l")
+        expect(page.locator("#gap")).to_have_text(f"{words}: {LONG_NAMES[0]} and {LONG_NAMES[1]} collide")
+    page.fill("#frame", "100")
+    expect(page.locator("#gap")).to_contain_text("Row 2: clearance 1,")
 
 
 @ONE_WIDTH

@@ -63,6 +63,33 @@ def in_window(page: Page, pixel: np.ndarray) -> list[float]:
     return (pixel + np.array([box["x"], box["y"]])).tolist()
 
 
+def touch(page: Page, *steps: list[list[float]]) -> None:
+    """Each step lists where the fingers are. Any that remain lift at the end."""
+    screen, down = page.context.new_cdp_session(page), []
+    for fingers in [*steps, []]:
+        points = [{"x": x, "y": y, "id": k} for k, (x, y) in enumerate(fingers)]
+        if len(points) < len(down):
+            screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": down[len(points) :] if points else []})
+        else:
+            screen.send(
+                "Input.dispatchTouchEvent", {"type": "touchStart" if len(points) > len(down) else "touchMove", "touchPoints": points}
+            )
+        down = points
+
+
+def cut_off(page: Page) -> list[str]:
+    """The texts that reach out of the window, or out of a box that clips them."""
+    return page.evaluate("""[...document.querySelectorAll("header *, footer *")].filter(one => {
+        if (!one.textContent.trim() || !one.checkVisibility() || one.matches("select, option")) return false;
+        const {right, bottom} = one.getBoundingClientRect(), clips = getComputedStyle(one).overflow !== "visible";
+        return right > innerWidth || bottom > innerHeight || clips && (one.scrollWidth > one.clientWidth || one.scrollHeight > one.clientHeight);
+    }).map(one => one.textContent)""")
+
+
+def write_poses(places: list[tuple[float, float, float]]) -> None:
+    Path("poses.csv").write_text("tx,ty,tz,qx,qy,qz,qw\n" + "".join(f"{x},{y},{z},0,0,0,1\n" for x, y, z in places))
+
+
 def write_soup(name: str, triangles: list[np.ndarray]) -> None:
     corners = np.concatenate(triangles).reshape(-1, 3)
     trimesh.Trimesh(corners, np.arange(len(corners)).reshape(-1, 3), process=False).export(name)
@@ -135,7 +162,7 @@ def test_the_viewer_shows_the_model_and_every_control_changes_it(hullwright, vis
 
 
 def test_the_viewer_plays_a_motion_with_its_closest_points(hullwright, visit):
-    Path("poses.csv").write_text("tx,ty,tz,qx,qy,qz,qw\n" + "".join(f"0,0,{2.7 + n / 100},0,0,0,1\n" for n in range(300)))
+    write_poses([(0, 0, 2.7 + n / 100) for n in range(300)])
     hullwright("view", ELL, ELL, "--poses", "poses.csv", "--solid", "-a", "compact", "-o", "motion.html")
     page = visit("motion.html")
     first = canvas(page)
@@ -264,9 +291,8 @@ def test_a_pinch_zooms_towards_the_fingers(hullwright, visit):
     hullwright("view", "pair.stl", "-o", "view.html")
     page = visit("view.html")
     before = extent(ndimage.label(covered(canvas(page)))[0] == 1)
-    (x, y), screen = in_window(page, before.mean(axis=0)), page.context.new_cdp_session(page)
-    for phase, offsets in [("touchStart", [-20, 20]), ("touchMove", [-40, 40]), ("touchEnd", [])]:
-        screen.send("Input.dispatchTouchEvent", {"type": phase, "touchPoints": [{"x": x, "y": y + offset} for offset in offsets]})
+    x, y = in_window(page, before.mean(axis=0))
+    touch(page, [[x, y - 20], [x, y + 20]], [[x, y - 40], [x, y + 40]])
     after = extent(covered(canvas(page)))
     assert after == pytest.approx(2 * before - before.mean(axis=0), abs=4)
 
@@ -296,13 +322,13 @@ def test_no_text_covers_the_model_or_widens_the_page(hullwright, visit):
         page.press("#panels", key)
     model, (left, top) = covered(canvas(page)), in_window(page, np.zeros(2))
     axes = [("x", "width", left), ("y", "height", top)]
-    for text in page.locator(".panel p, #hint, #legend, header, footer").all():
+    for text in page.locator(".panel p, #notes, #legend, header, footer").all():
         box = text.bounding_box()
         x, y = (slice(*np.maximum([box[at] - edge + 1, box[at] - edge + box[size] - 1], 0).astype(int)) for at, size, edge in axes)
         assert model.any() and not model[y, x].any(), text.inner_text()
     assert name[:-4] in page.inner_text("#figures")
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
-    for button, text in [("#dismiss", "#hint"), ("#legend summary", "#kinds"), ("#deselect", "#figures")]:
+    for button, text in [("#deselect", "#figures"), ("#dismiss", "#hint"), ("#legend summary", "#kinds")]:
         page.click(button)
         expect(page.locator(text)).to_be_hidden()
     assert canvas(page).size > 4 * model.size
@@ -311,20 +337,113 @@ def test_no_text_covers_the_model_or_widens_the_page(hullwright, visit):
 
 
 @ONE_WIDTH
-def test_idle_controls_are_off_and_a_distance_of_zero_gives_the_relation(hullwright, visit):
+def test_idle_controls_are_off_and_the_foot_tells_touching_from_overlapping(hullwright, visit):
     write_soup("small.stl", [cube(0, 0, 0, side=0.5)])
-    for models, pose, relation in [
-        ([ELL, "small.stl"], "0,1,1", "the surfaces touch or cross; a move of 0.25 frees the second"),
-        ([ELL, "small.stl"], "1,1,1", "the second is inside the first; a move of 1.25 frees the second"),
-        (["small.stl", ELL], "-1,-1,-1", "the first is inside the second; a move of 1.25 frees the second"),
+    write_soup("large.stl", [cube(0, 0, 0, side=4)])
+    for models, pose, relation, depth, move in [
+        (["large.stl", "small.stl"], "0,0,2.25", "touching", 0, None),
+        (["large.stl", "small.stl"], "-2,1,0", "overlapping", 0.25, "-0.25, 0, 0"),
+        (["large.stl", "small.stl"], "0,1,0", "overlapping, with the second inside the first", 1.25, "0, 1.25, 0"),
+        (["small.stl", "large.stl"], "0,0,-1", "overlapping, with the first inside the second", 1.25, "0, 0, -1.25"),
     ]:
         hullwright("view", *models, f"--pose={pose}", "--solid", "-o", "view.html")
         page = visit("view.html")
-        expect(page.locator("#gap")).to_have_text(f"Pose 0: {relation}")
-        assert page.locator(".panel .arrowhead").count() == page.locator(".panel circle").count() == 1
+        figures = f". The depth is {depth}, and a move of ({move}) frees the second." if depth else ""
+        expect(page.locator("#gap")).to_have_text(f"Pose 0: {relation}{figures}")
+        assert page.locator(".panel .arrowhead").count() == 2 - page.locator(".panel circle").count() == int(depth > 0)
     settle(page)
-    idle = page.eval_on_selector_all("input:disabled, button:disabled", "all => all.map(one => one.id)")
-    assert idle == ["hulls", "defects", "level", "play", "frame"]
+    idle = page.eval_on_selector_all("header :disabled", "all => all.map(one => one.id)")
+    assert idle == ["hulls", "reflex", "defects", "explode", "level"]
+    expect(page.locator("#frame")).to_be_hidden()
+
+
+@ONE_WIDTH
+def test_a_depth_that_is_not_settled_is_given_between_its_bounds(hullwright, visit):
+    write_poses([(0.3, 0.2, 0.1)])
+    found = json.loads(hullwright("query", "depth", ELL, ELL, "--poses", "poses.csv", "--json"))[0]
+    hullwright("view", ELL, ELL, "--poses", "poses.csv", "-o", "view.html")
+    page = visit("view.html")
+    expect(page.locator("#gap")).to_contain_text("Pose 0: overlapping. The depth is between")
+    _, low, high, *move = map(float, re.findall(r"-?\d+(?:\.\d+)?(?:e-\d+)?", page.inner_text("#gap")))
+    assert low <= found["depth_lower_bound"] < found["depth"] <= high
+    expected = [found[name] for name in ("depth_lower_bound", "depth", "move_x", "move_y", "move_z")]
+    assert [low, high, *move] == pytest.approx(expected, abs=2e-3)
+
+
+def test_the_slider_is_steady_through_contact_and_a_button_finds_the_deepest_pose(hullwright, visit):
+    write_soup("small.stl", [cube(0, 0, 0, side=0.5)])
+    write_soup("large.stl", [cube(0, 0, 0, side=4)])
+    write_poses([(0, 0, 0.5 + abs(n - 12) / 4) for n in range(16)])
+    hullwright("view", "large.stl", "small.stl", "--poses", "poses.csv", "-o", "view.html")
+    page = visit("view.html")
+    settle(page)
+
+    def layout() -> list[dict]:
+        return [page.locator(name).bounding_box() for name in ("#frame", "#plot", "canvas")]
+
+    first, texts = layout(), []
+    slider = first[0]
+    page.mouse.move(slider["x"] + 1, middle := slider["y"] + slider["height"] / 2)
+    page.mouse.down()
+    for x in np.linspace(1, slider["width"] - 1, 24):
+        page.mouse.move(slider["x"] + x, middle)
+        settle(page)
+        texts.append(page.inner_text("#gap"))
+        assert layout() == first and not cut_off(page), texts[-1]
+    page.mouse.up()
+    assert len(set(texts)) == 16 and {"Pose 4: distance 0.25", "Pose 5: touching"} < set(texts)
+    page.click("#play")
+    assert layout() == first
+    page.get_by_text("Go to deepest").click()
+    expect(page.locator("#gap")).to_contain_text("Pose 12: overlapping, with the second inside the first. The depth is 1.75,")
+    expect(page.locator("#play")).to_have_text("Play")
+
+
+@ONE_WIDTH
+def test_keys_work_after_a_control_has_been_clicked(hullwright, visit):
+    write_poses([(0, 0, 3 + n / 10) for n in range(9)])
+    hullwright("view", ELL, ELL, "--poses", "poses.csv", "-o", "view.html")
+    page = visit("view.html")
+    settle(page)
+    values = "[...document.querySelectorAll('header input, select')].map(one => [one.value, one.checked])"
+    for control in ["#up", "#explode", "#level", "#frame", "#hulls", "#reset"]:
+        for key, effect in [("ArrowLeft", "`${stage.camera.turn}`"), ("+", "stage.camera.zoom"), (" ", "!playback")]:
+            page.click(control)
+            if control == "#up":
+                # This closes its list.
+                page.keyboard.press("Escape")
+            expect(page.locator(control)).to_be_focused()
+            before, settings = page.evaluate(effect), page.evaluate(values)
+            page.keyboard.press(key)
+            assert page.evaluate(effect) != before and page.evaluate(values) == settings, (control, key)
+        page.click("#previous")
+    page.click("#explode")
+    for key in ["Tab", "Shift+Tab", "Home", "ArrowRight"]:
+        page.keyboard.press(key)
+    assert page.input_value("#explode") == "0.01", "a slider that is reached with Tab keeps its own keys"
+
+
+@ONE_WIDTH
+def test_a_tapped_piece_stays_in_sight_beside_its_figures(hullwright, visit):
+    write_soup("cube.stl", [cube(0, 0, 0)])
+    hullwright("view", "cube.stl", "-o", "view.html")
+    page = visit("view.html")
+    settle(page)
+    picture = page.locator("canvas").bounding_box()
+    touch(page, [[195, picture["y"] + picture["height"] / 2]])
+    expect(page.locator("#figures")).to_be_visible()
+    assert page.locator("canvas").bounding_box() == picture
+    assert page.locator("#selection").bounding_box()["y"] >= picture["y"] + picture["height"]
+    page.dblclick("#deselect")
+    expect(page.locator("#hint")).to_be_visible()
+
+    # With no hint to replace, the figures take the foot of the picture. Only the cube's tip shows there.
+    page.click("#dismiss")
+    top, bottom = extent(mask := covered(canvas(page)))[0, 1], len(mask)
+    page.evaluate("pixels => (stage.camera.pan(0, pixels / reach(stage.box(0))), redraw())", int(bottom - top - 20))
+    touch(page, [in_window(page, np.argwhere(covered(canvas(page)))[:, ::-1].mean(axis=0))])
+    expect(page.locator("#figures")).to_be_visible()
+    assert len(mask := covered(canvas(page))) < bottom and mask.sum() > 200
 
 
 @ONE_WIDTH
