@@ -317,7 +317,7 @@ fn an_experiment_sweeps_the_error_beside_another_tools_hulls() {
         sandbox.run("run sweep.toml -o out");
     }
     let page = sandbox.read("out/report.html");
-    assert!(page.contains("Hulls against error on ell") && page.contains("At the error of rival"));
+    assert!(page.contains("Hulls against error on ell") && page.contains("the control, rival"));
     sandbox.run("report out");
     assert_eq!(sandbox.read("out/report.html"), page);
     let summary = rows(&sandbox.read("out/sweep-summary.csv"));

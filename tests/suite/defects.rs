@@ -194,10 +194,11 @@ fn shells_are_material_cavities_or_surfaces() {
         [true, false, true, false]
     );
     assert_eq!(inside(&[shell(3.0, 0.0, false), shell(1.0, 2.9, true)]), [true, true, true, true]);
-    assert_eq!(
-        inside(&[shell(3.0, 0.0, false)[1..].to_vec(), shell(1.0, 0.0, true)]),
-        [true, false, false, false]
-    );
+    // A hole of one face is spanned, but a shell that lacks a whole side has no inside.
+    for (missing, expected) in [(1, [false, true, true, false]), (8, [true, false, false, false])] {
+        let outer = shell(3.0, 0.0, false)[missing..].to_vec();
+        assert_eq!(inside(&[outer, shell(1.0, 0.0, true)]), expected);
+    }
 
     let hollow = soup(&[shell(3.0, 0.0, false), shell(2.0, 0.0, true)].concat());
     assert_eq!(

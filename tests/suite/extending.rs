@@ -90,8 +90,7 @@ fn hulls_and_maps_of_an_earlier_revision_are_reported_but_not_added_to() {
         study(&sandbox, keys, 1);
         sandbox.run("run x.toml -o old");
         sandbox.run("run x.toml -o new");
-        // The release stored no revision for these kinds.
-        edit_manifest(&sandbox, "old", |it| it["experiments"][0]["revisions"] = json!({}));
+        edit_manifest(&sandbox, "old", |it| it["experiments"][0]["revisions"][method] = json!(0));
         let journal = sandbox.read("old/journal.jsonl");
         study(&sandbox, keys, 2);
         sandbox.run("run x.toml -o new");

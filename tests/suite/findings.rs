@@ -69,7 +69,7 @@ fn a_comparison_has_one_test_in_every_file() {
 #[test]
 fn growth_is_an_exponent_with_an_interval_for_each_workload() {
     let sandbox = Sandbox::new();
-    let keys = "models = ['ell@1', 'ell@2', 'ell@4']\nqueries = 'intersect'\n\
+    let keys = "models = ['torus@1', 'torus@2', 'torus@3']\nqueries = 'intersect'\n\
         workloads = ['far', 'near']\ntrials = 2\nposes = 5";
     let answer = answer(&sandbox, keys);
     assert!(["far", "near"].iter().all(|it| answer.contains(&format!("] in the workload {it}"))));

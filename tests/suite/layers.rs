@@ -119,7 +119,8 @@ fn the_command_line_names_only_public_paths() {
     let mut faults = Vec::new();
     for (_, file) in sources().into_iter().filter(|(module, _)| module == "cli") {
         let paths = paths_after("crate::", &read(&file)).into_iter();
-        let private = paths.filter(|path| !path.starts_with("cli::") && !public.contains(path));
+        let private =
+            paths.filter(|path| path.split("::").next() != Some("cli") && !public.contains(path));
         faults.extend(private.map(|path| format!("{}: crate::{path}", file.display())));
     }
     assert!(faults.is_empty(), "{faults:#?}");

@@ -44,7 +44,7 @@ fn the_view_of_a_scene_says_of_its_meshes_what_scene_does() {
     let sandbox = Sandbox::new();
     let corners = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n";
     sandbox.write("flipped.obj", format!("{corners}f 1 3 2\nf 1 2 4\nf 2 3 4\nf 1 3 4\n"));
-    sandbox.write("bowl.obj", format!("{corners}f 1 3 2\nf 1 2 4\n"));
+    sandbox.write("bowl.obj", format!("{corners}f 1 3 2\nf 1 2 4\nf 1 4 3\n"));
     sandbox.write("scene.csv", "body,model,tx\na,flipped.obj,0\nb,bowl.obj,5\n");
     let notes = sandbox.run_noting("view scene.csv -o a.html").1;
     assert!(notes.contains("flipped.obj: faces turned to look outward: 1"), "{notes}");
