@@ -1,13 +1,13 @@
 //! Cutting a surface into convex patches.
 
 mod algorithm;
+mod bound;
 mod crest;
 mod decomposer;
 mod decomposition;
 mod fewest;
 mod frontier;
 mod grower;
-mod lower_bound;
 pub(crate) mod parts;
 mod patch_set;
 mod piece;
