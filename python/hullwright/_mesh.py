@@ -218,9 +218,9 @@ class Mesh(Viewable):
             self._edges[tolerance] = Edges(*(read_only(column.reshape(-1, 3)) for column in self._core.edges(tolerance)))
         return self._edges[tolerance]
 
-    def fewest_possible(self, tolerance: float = DEFAULTS["tolerance"]) -> int:
-        """A proven lower bound on the number of convex patches."""
-        return self._core.fewest_possible(tolerance)
+    def fewest_possible(self, tolerance: float = DEFAULTS["tolerance"], *, tight: bool = False) -> int:
+        """A proven lower bound on the number of convex patches. The `tight` one takes about as long as `fewest`."""
+        return self._core.fewest_possible(tolerance, tight)
 
     def filled(self) -> "Mesh":
         """The mesh with every hole closed by new faces, so that a bowl or a bin is solid to its rim."""

@@ -165,8 +165,9 @@ impl Mesh {
         Rows::all(py, &edges).word(|it| it.0).face(|it| it.1).fields()
     }
 
-    fn fewest_possible(&self, py: Python<'_>, tolerance: f64) -> PyResult<usize> {
-        let bound = || Surface::new(&self.0, tolerance).map(|surface| surface.lower_bound());
+    fn fewest_possible(&self, py: Python<'_>, tolerance: f64, tight: bool) -> PyResult<usize> {
+        let prove = if tight { Surface::tight_lower_bound } else { Surface::lower_bound };
+        let bound = || Surface::new(&self.0, tolerance).map(|surface| prove(&surface));
         on_workers(py, None, bound)?.map_err(invalid)
     }
 

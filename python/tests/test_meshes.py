@@ -76,7 +76,7 @@ def test_patches_are_the_commands(spoon, flags, settings):
         pieces.save(f"own-{name}", hulls=bool(more))
         assert Path(name).read_bytes() == Path(f"own-{name}").read_bytes()
     np.testing.assert_array_equal(hw.Decomposition.load("a.csv", spoon).piece, pieces.piece)
-    assert not pieces.faults() and len(pieces) >= spoon.fewest_possible()
+    assert not pieces.faults() and len(pieces) >= spoon.fewest_possible(tight=True) > spoon.fewest_possible()
     for number, (faces, hull) in enumerate(zip(pieces.patches, pieces.hulls, strict=True)):
         assert (pieces.piece[faces] == number).all()
         assert set(map(tuple, hull.vertices)) <= set(map(tuple, spoon.vertices[spoon.faces[faces].ravel()]))

@@ -35,6 +35,9 @@ pub(super) struct Decompose {
     /// Export each piece's convex hull in place of its own faces
     #[arg(long)]
     hulls: bool,
+    /// Prove a tighter lower bound, which takes about as long as `fewest`. That algorithm always does
+    #[arg(long, conflicts_with = "solid")]
+    tight_bound: bool,
     #[command(flatten)]
     decomposing: DecomposeArgs,
     #[command(flatten)]
@@ -68,7 +71,10 @@ impl Decompose {
                 let surface = Surface::new(&mesh, variant.tolerance)?;
                 let pieces = decompose(&surface, &variant.decomposer, self.decomposing.seed);
                 target.write_pieces((name, &mesh), &pieces, self.hulls)?;
-                let (count, least) = (pieces.piece_count(), surface.lower_bound());
+                let is_tight = self.tight_bound || variant.decomposer.algorithm().has_tight_bound();
+                let least =
+                    if is_tight { surface.tight_lower_bound() } else { surface.lower_bound() };
+                let count = pieces.piece_count();
                 let figures = json!({ "algorithm": variant.to_string(), "triangles": faces, "pieces": count, "lower_bound": least });
                 let text = format!(
                     "{variant}: {faces} faces in {count} pieces (the lower bound is {least})"

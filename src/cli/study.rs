@@ -92,6 +92,9 @@ pub(super) struct Trials {
     /// The result folder
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
+    /// Prove a tighter lower bound, which takes about as long as `fewest`. That algorithm always does
+    #[arg(long)]
+    tight_bound: bool,
     #[command(flatten)]
     decomposing: DecomposeArgs,
     #[command(flatten)]
@@ -112,7 +115,10 @@ impl Trials {
         let usual = Algorithm::studied().filter(|_| !self.solids.solid);
         let builder = self.solids.add_to(self.decomposing.builder(usual, console)?)?;
         let builder = builder.with("models", self.meshes)?.with("trials", self.trials)?;
-        let builder = builder.with("scale", scale)?.with("weld", weld)?;
+        let mut builder = builder.with("scale", scale)?.with("weld", weld)?;
+        if self.tight_bound {
+            builder = builder.with("bound", "tight")?;
+        }
         let (start, study, folder) = (Instant::now(), builder.build()?, self.output.as_deref());
         console.tell(study.notices());
         folder.map_or(Ok(()), |folder| study.check_replaceable(folder))?;

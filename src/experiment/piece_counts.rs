@@ -38,8 +38,8 @@ impl PieceSettings {
                 .into_iter()
                 .map(move |tolerance| CellOptions { tolerance, tree })
         });
-        // The tight bound costs about as much as one trial of `fewest`.
-        let is_tight = keys.has("bound") || keys.parsed("algorithms")?.contains(&Algorithm::Fewest);
+        let algorithms: Vec<Algorithm> = keys.parsed("algorithms")?;
+        let is_tight = keys.has("bound") || algorithms.iter().any(|it| it.has_tight_bound());
         let lower_bound = if is_tight { Surface::tight_lower_bound } else { Surface::lower_bound };
         Ok(Self { cells: cells.collect(), lower_bound })
     }

@@ -100,6 +100,12 @@ impl Algorithm {
         CATALOGUE[self as usize].2
     }
 
+    /// Whether the algorithm proves the [tight bound](Surface::tight_lower_bound) as it goes, so that its
+    /// results are shown beside that one.
+    pub fn has_tight_bound(self) -> bool {
+        self == Fewest
+    }
+
     /// Whether `setting` has any effect on the algorithm.
     pub fn takes(self, setting: Setting) -> bool {
         setting.algorithms().0.contains(&self)

@@ -52,6 +52,11 @@ impl Decomposer {
         Self { algorithm, cutoff, has_random_flood: false, is_refined: false, effort }
     }
 
+    /// The algorithm that the settings are for.
+    pub fn algorithm(&self) -> Algorithm {
+        self.algorithm
+    }
+
     /// Sets the limit of `face-cutoff` or `area-cutoff`.
     pub fn with_cutoff(self, cutoff: Cutoff) -> Result<Self, DecomposeError> {
         let refuse = |cutoff, expected| {

@@ -14,6 +14,8 @@ use crate::workers::checkpoint;
 
 /// The budget in steps of work for each face of a region, at an effort of 1.
 const WORK_A_FACE: f64 = 1000.0;
+/// A region gets the budget of at least this many faces. Few small ones use it, as most reach their bound.
+const LEAST_BUDGETED: usize = 400;
 /// The most patches that are regrown together.
 const REGROWN: usize = 4;
 /// At first, about this share of regrowths may add a patch, to get out of a local minimum. The share falls
@@ -31,8 +33,11 @@ pub(super) fn search(
 ) -> Vec<Vec<FaceId>> {
     let mut patch_set = PatchSet::new(surface, region, patches);
     refine(&mut patch_set);
-    let (least, mut best) = (surface.lower_bound_in(region), patch_set.patches());
-    let budget = effort * WORK_A_FACE * patch_set.faces.len() as f64;
+    let mut best = patch_set.patches();
+    // The bound only ends the search sooner, so a short search is better off with the cheap one.
+    let bound = if effort < 1.0 { Surface::lower_bound_in } else { Surface::tight_lower_bound_in };
+    let least = bound(surface, region);
+    let budget = effort * WORK_A_FACE * patch_set.faces.len().max(LEAST_BUDGETED) as f64;
     while best.len() > least && patch_set.work < budget {
         checkpoint();
         let uphill_chance = UPHILL_CHANCE * (UPHILL_ENDS_AT - patch_set.work / budget);

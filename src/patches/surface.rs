@@ -54,6 +54,8 @@ pub(super) struct Region {
     places: Range<usize>,
     /// Whether the whole region is one valid patch.
     pub is_convex: OnceLock<bool>,
+    /// The least number of pieces that the region is proven to need.
+    pub tight_bound: OnceLock<usize>,
 }
 
 /// A mesh prepared for decomposition at one tolerance. Make it once and reuse it across trials.
@@ -180,8 +182,11 @@ impl Surface {
                 self.places[face as usize] = self.by_region.len() as u32;
                 self.by_region.push(FaceId(face));
             }
-            self.regions
-                .push(Region { places: start..self.by_region.len(), is_convex: OnceLock::new() });
+            self.regions.push(Region {
+                places: start..self.by_region.len(),
+                is_convex: OnceLock::new(),
+                tight_bound: OnceLock::new(),
+            });
         }
     }
 }

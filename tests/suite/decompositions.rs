@@ -4,6 +4,7 @@ use hullwright::mesh::FaceId;
 use hullwright::patches::{Cutoff, Decomposer, Rule};
 use hullwright::*;
 
+use crate::support::optimum::{self, optimum};
 use crate::support::shapes::{self, BUILT_IN, built_in, lump, mapped};
 
 /// `fewest` at a small effort, to keep the tests quick.
@@ -187,24 +188,6 @@ fn a_nearly_flat_top_never_bridges_its_notch() {
     }
 }
 
-/// The least number of pieces, by asking the validator about every subset of the faces.
-fn optimum(mesh: &Mesh, tolerance: f64) -> usize {
-    let (count, all) = (mesh.face_count() as u64, (1usize << mesh.face_count()) - 1);
-    let is_patch = |set: usize| {
-        let labels = (0..count).map(|face| if set >> face & 1 == 1 { count } else { face });
-        validate(mesh, &Decomposition::from_labels(labels), tolerance).unwrap().is_empty()
-    };
-    let patches: Vec<usize> = (1..=all).filter(|&set| is_patch(set)).collect();
-    let mut least = vec![0; all + 1];
-    for set in 1..=all {
-        let with_lowest = patches
-            .iter()
-            .filter(|&&patch| patch & !set == 0 && patch >> set.trailing_zeros() & 1 == 1);
-        least[set] = 1 + with_lowest.map(|patch| least[set ^ patch]).min().unwrap();
-    }
-    least[all]
-}
-
 #[test]
 fn exhaustive_search_is_above_the_bound_and_equals_fewest() {
     let mut tight = 0;
@@ -212,8 +195,12 @@ fn exhaustive_search_is_above_the_bound_and_equals_fewest() {
         let random = &mut Random::new(seed);
         let mesh = mapped(&lump(random, 8), |p| p * (0.15 + random.uniform()));
         let tolerance = [0.0, 1e-6, 0.02][seed as usize % 3];
-        let (surface, best) = (Surface::new(&mesh, tolerance).unwrap(), optimum(&mesh, tolerance));
-        assert!(surface.lower_bound() <= best, "seed {seed}");
+        let (surface, best) =
+            (Surface::new(&mesh, tolerance).unwrap(), optimum(&mesh, mesh.face_count(), tolerance));
+        assert!(
+            (surface.lower_bound()..=best).contains(&surface.tight_lower_bound()),
+            "seed {seed}"
+        );
         assert_eq!(
             decompose(&surface, &Algorithm::Fewest, seed).piece_count(),
             best,
@@ -222,6 +209,26 @@ fn exhaustive_search_is_above_the_bound_and_equals_fewest() {
         tight += usize::from(best > 1 && surface.lower_bound() == best);
     }
     assert!(tight >= 5);
+}
+
+#[test]
+fn the_tight_bound_is_true_and_mostly_exact_on_regions_of_the_spoon() {
+    let [cheap, tight] = optimum::exact_bounds_on_regions(&built_in("spoon"), 40);
+    assert!(tight > cheap && tight >= 36, "{cheap} and {tight} of 40 are exact");
+}
+
+#[test]
+fn the_tight_bound_is_below_every_decomposition_however_the_mesh_is_placed() {
+    let random = &mut Random::new(2);
+    for (name, tolerance) in [("spoon", 0.0), ("spoon", 1e-3), ("cup", 1e-6), ("gear", 1e-6)] {
+        let (pose, scale) = (shapes::pose(random, 50.0), 10f64.powf(6.0 * random.uniform() - 3.0));
+        let surface =
+            Surface::new(&mapped(&built_in(name), |p| pose * p * scale), tolerance).unwrap();
+        let searched =
+            decompose(&surface, &Decomposer::new(Algorithm::Fewest).with_effort(0.1).unwrap(), 1);
+        let between = surface.lower_bound()..=searched.piece_count();
+        assert!(between.contains(&surface.tight_lower_bound()), "{name}: {between:?}");
+    }
 }
 
 #[test]

@@ -121,7 +121,7 @@ fn a_method_gives_the_same_pieces_until_its_revision_is_raised() {
     let known = [
         ("compact", "algorithms = 'compact'", 0, 749),
         ("parallel", "algorithms = 'parallel'", 0, 235),
-        ("fewest", "algorithms = 'fewest'\nefforts = 0.01", 0, 218),
+        ("fewest", "algorithms = 'fewest'\nefforts = 0.01", 1, 218),
         ("face-cutoff", "algorithms = 'face-cutoff'", 0, 281),
         ("area-cutoff", "algorithms = 'area-cutoff'", 0, 273),
         ("refine", "algorithms = 'swift-bfs'\nrefine = true", 0, 219),

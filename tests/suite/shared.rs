@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use hullwright::*;
 
 use crate::support::program::{Row, Sandbox, number, pose_in, rows};
-use crate::support::{assert_close, brute, shapes};
+use crate::support::{assert_close, brute, optimum, shapes};
 
 fn shared(path: &str) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../shared").join(path)
@@ -50,16 +50,29 @@ fn flat_cad_faces_stay_whole() {
 #[test]
 #[ignore = "needs ../shared"]
 fn fewest_reaches_its_counts() {
-    for (model, most) in [
-        ("spoon", 74),
-        ("cup", 305),
-        ("torus1", 188),
-        ("spoon-fine", 267),
-        ("spot", 730),
-        ("homer", 1870),
-    ] {
+    for (model, most) in
+        [("cup", 305), ("torus1", 188), ("spoon-fine", 267), ("spot", 730), ("homer", 1870)]
+    {
         let count = decompose(&surface(model), &Algorithm::Fewest, 1).piece_count();
         assert!(count <= most, "{model}: {count}");
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn fewest_is_proven_optimal_on_the_studys_spoon() {
+    let spoon = surface("spoon");
+    assert_eq!(spoon.tight_lower_bound(), 73);
+    (1..=20)
+        .for_each(|seed| assert_eq!(decompose(&spoon, &Algorithm::Fewest, seed).piece_count(), 73));
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_bounds_are_true_on_regions_of_real_models() {
+    for model in ["spoon", "cup", "grate2", "torus2", "spot", "fandisk", "rocker-arm"] {
+        let [cheap, tight] = optimum::exact_bounds_on_regions(surface(model).mesh(), 15);
+        assert!(tight >= cheap.max(1), "{model}: {cheap} and {tight} of 15 are exact");
     }
 }
 

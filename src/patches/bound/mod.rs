@@ -1,99 +1,98 @@
-//! A proven lower bound on the number of pieces.
+//! Proven lower bounds on the number of pieces.
 //!
-//! Two faces *clash* if no valid patch can hold both. The *reach* of a face is every face that can be
-//! walked to from it without passing one that clashes with it. A patch is connected, so it lies in the
-//! reach of each of its faces. If faces are chosen so that none is in the reach of an earlier one, each
-//! needs a patch of its own.
+//! Give each face a weight, so that no valid patch weighs more than 1. Then no decomposition has fewer
+//! pieces than the weights add up to. The cheap bound has weights of 0 and 1, chosen greedily. The tight
+//! bound seeks the best weights, by column generation: `packing` finds the best for the patches that are
+//! known so far, and `pricing` finds patches that those make too heavy, or proves that there is none.
+
+mod packing;
+mod pricing;
+mod reach;
+mod refute;
 
 use rayon::prelude::*;
 
-use super::Surface;
-use super::grower::Labels;
+use super::grower::{Labels, grow};
+use super::piece::Piece;
 use super::surface::Region;
-use crate::geom::triangle;
+use super::{Plan, Surface};
 use crate::mesh::FaceId;
+use crate::random::Random;
+use packing::Packing;
+use pricing::{Priced, Pricing};
+use reach::Reach;
 
 /// Faces of small reach are chosen first. Reaches are measured only up to this size.
 const MEASURED_REACH: usize = 96;
+/// The tight bound starts no new round after this many steps of work for each face.
+const WORK_A_FACE: usize = 50_000;
+/// It also stops after this many rounds, by when the weights have settled.
+const MOST_ROUNDS: usize = 40;
+/// The weights of a round are taken to add up to within this of the best for the known patches.
+const SETTLED: f64 = 0.05;
 
 impl Surface {
-    /// A number of pieces that no valid decomposition at this tolerance can go below.
+    /// A number of pieces that no valid decomposition at this tolerance can go below. It takes about as
+    /// long as one greedy decomposition.
     pub fn lower_bound(&self) -> usize {
         self.regions.par_iter().map(|region| self.lower_bound_in(region)).sum()
     }
 
-    /// A bound that is at least [`lower_bound`](Self::lower_bound), and costs more to find.
+    /// A higher bound than [`lower_bound`](Self::lower_bound), and as sure. It takes about as long as
+    /// [`Fewest`](super::Algorithm::Fewest), with which it shares its work.
     pub fn tight_lower_bound(&self) -> usize {
-        self.lower_bound()
+        self.tree();
+        self.regions
+            .par_iter()
+            .with_max_len(1)
+            .map(|region| self.tight_lower_bound_in(region))
+            .sum()
     }
 
+    /// A patch lies in the reach of each of its faces. So if faces are chosen of which none is in the
+    /// reach of an earlier one, each needs a patch of its own.
     pub(super) fn lower_bound_in(&self, region: &Region) -> usize {
-        let mut search = ReachSearch {
-            surface: self,
-            visits: Labels::new(self, region),
-            visit: 0,
-            reach: Vec::new(),
-        };
+        let mut reach = Reach::new(self, region);
         let mut faces = self.faces_in(region).to_vec();
-        faces.sort_by_cached_key(|&face| search.reach_of(face, MEASURED_REACH).len());
+        faces.sort_by_cached_key(|&face| reach.of(face, MEASURED_REACH).len());
         let mut covered = Labels::new(self, region);
         let is_chosen = |&face: &FaceId| {
             let is_free = covered.get(face).is_none();
             if is_free {
-                search.reach_of(face, usize::MAX).iter().for_each(|&other| covered.set(other, 0));
+                reach.of(face, usize::MAX).iter().for_each(|&near| covered.set(near, 0));
             }
             is_free
         };
         faces.into_iter().filter(is_chosen).count()
     }
 
-    /// Whether a vertex of `over` would bury `base`, against rule 2.
-    ///
-    /// `base` holds a disc of radius r, a third of its width. A side of the hull within t of the
-    /// disc's centre is tilted by at most t / r, as it passes over the whole disc. So it cannot
-    /// also pass over a vertex that is higher than that tilt explains.
-    fn buries(&self, over: FaceId, base: FaceId) -> bool {
-        let shape = self.shape(base);
-        let depth = self.slack + 4.0 * self.rounding;
-        let tilt = 3.0 * depth / shape.width;
-        tilt < 0.5
-            && self.mesh().corners(over).iter().any(|p| {
-                let height = shape.plane.height(p);
-                let span = || {
-                    (p - shape.plane.through).norm()
-                        + triangle::longest_edge(&self.mesh().corners(base))
-                };
-                height > depth && height * (1.0 - tilt * tilt).sqrt() > depth + tilt * span()
-            })
+    pub(super) fn tight_lower_bound_in(&self, region: &Region) -> usize {
+        *region.tight_bound.get_or_init(|| self.generate_columns(region))
     }
-}
 
-struct ReachSearch<'a> {
-    surface: &'a Surface,
-    visits: Labels<'a>,
-    visit: u32,
-    reach: Vec<FaceId>,
-}
-
-impl ReachSearch<'_> {
-    fn reach_of(&mut self, face: FaceId, most: usize) -> &[FaceId] {
-        let surface = self.surface;
-        self.visit += 1;
-        self.visits.set(face, self.visit);
-        self.reach.clear();
-        self.reach.push(face);
-        let mut done = 0;
-        while done < self.reach.len() && self.reach.len() < most {
-            for next in surface.neighbours(self.reach[done]) {
-                if self.visits.get(next) != Some(self.visit) {
-                    self.visits.set(next, self.visit);
-                    if !surface.buries(next, face) && !surface.buries(face, next) {
-                        self.reach.push(next);
-                    }
-                }
-            }
-            done += 1;
+    /// Every round ends with weights that are proven, so the search may stop after any of them.
+    fn generate_columns(&self, region: &Region) -> usize {
+        let plan = Plan::seeded_by(|face| -f64::from(face.0));
+        let patches = grow(self, region, &plan, &mut Random::new(0), &mut Piece::default());
+        let mut bound = self.lower_bound_in(region);
+        if bound == patches.len() {
+            return bound;
         }
-        &self.reach
+        let face_count = self.faces_in(region).len();
+        let (mut packing, mut pricing) = (Packing::new(face_count), Pricing::new(self, region));
+        patches.iter().for_each(|patch| packing.add(&pricing.enlarged(patch)));
+        for _ in 0..MOST_ROUNDS {
+            let weights = packing.solve();
+            let best_hope = packing.value().max(weights.iter().sum());
+            let is_spent = pricing.work() + packing.work > WORK_A_FACE * face_count;
+            if is_spent || best_hope < bound as f64 + SETTLED {
+                break;
+            }
+            let Priced { proven, heavy_patches, given_up } = pricing.prove(weights);
+            bound = bound.max(proven.ceil() as usize);
+            heavy_patches.iter().for_each(|patch| packing.add(patch));
+            given_up.into_iter().for_each(|face| packing.bar(face));
+        }
+        bound
     }
 }

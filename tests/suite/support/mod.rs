@@ -3,6 +3,7 @@
 pub mod brute;
 pub mod cubes;
 pub mod mutants;
+pub mod optimum;
 pub mod program;
 pub mod shapes;
 
