@@ -46,3 +46,6 @@ pub use crate::view::layers::{save_image_layers, save_mesh_layers};
 pub use crate::view::level::level_page;
 pub use crate::view::player::Player;
 pub use crate::view::viewer::Viewer;
+
+// What earlier releases stored.
+pub use crate::cover::stored::FirstApproximation;

@@ -50,6 +50,9 @@ pub enum Notice {
     /// The hulls have this error, on a mesh with this diagonal, because they had to keep to this count.
     #[error("{}: the error reached is {}", .0, bound_with_share(*.1, *.2))]
     ErrorReached(String, f64, f64, usize),
+    /// Hulls could not be kept off the mesh's flat faces, within this limit on their count if there is one.
+    #[error("{0}: a hull may rise above a flat face, or lift the body off a plane")]
+    FlatsNotKept(String, Option<usize>),
     /// This many samples of a height map have data, but are in no triangle.
     #[error("{0}: samples left out, with too few neighbours for a triangle: {1}")]
     StraySamples(String, usize),
@@ -153,10 +156,17 @@ impl ApproximateOptions {
 }
 
 impl Approximation {
-    /// Says if the error of these hulls of `mesh` [exceeds](Self::exceeds) what `options` asked for.
-    pub fn notice(&self, name: &str, mesh: &Mesh, options: &ApproximateOptions) -> Option<Notice> {
-        let most = options.max_hulls.filter(|_| self.exceeds(options))?;
-        Some(Notice::ErrorReached(name.into(), self.error, mesh.diagonal(), most))
+    /// Says if the error of these hulls of `mesh` [exceeds](Self::exceeds) what `options` asked for, and
+    /// if its flat faces were not kept.
+    pub fn notices(&self, name: &str, mesh: &Mesh, options: &ApproximateOptions) -> Vec<Notice> {
+        let most = options.max_hulls.filter(|_| self.exceeds(options));
+        let reached =
+            most.map(|most| Notice::ErrorReached(name.into(), self.error, mesh.diagonal(), most));
+        let is_lifted = options.keep_flat && !self.keeps_flat;
+        reached
+            .into_iter()
+            .chain(is_lifted.then(|| Notice::FlatsNotKept(name.into(), options.max_hulls)))
+            .collect()
     }
 }
 

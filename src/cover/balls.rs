@@ -7,21 +7,24 @@
 use std::collections::HashMap;
 
 use super::body::{Body, Closest};
+use super::certify::Peak;
+use super::goal::Goal;
+use super::region::ErrorRegion;
 use crate::geom::polygon::area_vector;
-use crate::geom::{Bounds, Point, SupportTable, Vector, triangle};
+use crate::geom::{Bounds, Plane, Point, Vector, triangle};
 use crate::random::Random;
 use crate::workers::checkpoint;
 
 /// The radius of the largest ball, as a multiple of the error. Larger ones take longer to find and cover little more.
-const LARGEST: f64 = 20.0;
+const LARGEST: f64 = 12.0;
 /// A ball is tested against the clusters that come within this many errors of its anchor.
 pub(super) const REACH: f64 = 2.0;
 /// Balls are added until a hull can slip between them by only this share of the error.
 const BALL_GAP: f64 = 0.04;
 /// A ball is tried at this many places on each square of the boundary whose side is the error, and at
 /// no more than the next number of places in all.
-const SAMPLE_DENSITY: f64 = 2.0;
-const MOST_SAMPLES: f64 = 30_000.0;
+const SAMPLE_DENSITY: f64 = 1.0;
+const MOST_SAMPLES: f64 = 8000.0;
 /// The grid that finds the balls near a place has this many cells along the diagonal.
 const CELLS: f64 = 24.0;
 
@@ -32,6 +35,8 @@ pub(super) struct EmptyBall {
     pub clearance: f64,
     /// The point near the body that it was made to rule out.
     pub anchor: Point,
+    /// The error of the region that the anchor is in, if it is in one.
+    pub own_error: Option<f64>,
 }
 
 #[derive(Default)]
@@ -41,41 +46,55 @@ pub(super) struct EmptyBalls {
 }
 
 impl EmptyBalls {
-    /// Adds balls all over the body, wherever a hull could swell by `error`.
+    /// Adds balls all over these `faces`, wherever a hull could swell by `error`. With a `region`, they
+    /// are only within it, and for its error. Without one, they are only outside all regions.
     pub fn sample(
         &mut self,
-        body: &Body,
-        outermost: &SupportTable,
+        goal: &Goal,
+        faces: &[u32],
+        region: Option<&ErrorRegion>,
         error: f64,
         random: &mut Random,
     ) {
-        let area: f64 = body.boundary.iter().map(triangle::area).sum();
+        let (body, own_error) = (goal.body, region.map(|it| it.error));
+        let error = own_error.unwrap_or(error);
+        let is_near = |&face: &u32| {
+            region.is_none_or(|it| {
+                it.may_meet(&Bounds::around(body.boundary[face as usize]).grown(error))
+            })
+        };
+        let faces = Vec::from_iter(faces.iter().copied().filter(is_near));
+        let area: f64 =
+            faces.iter().map(|&face| triangle::area(&body.boundary[face as usize])).sum();
         let density = (SAMPLE_DENSITY / (error * error)).min(MOST_SAMPLES / area);
-        for (p, normal, face) in boundary_samples(body, density, random) {
-            let is_closed = body.has_inside && !body.mesh.solid().has_surfaces();
+        for (p, normal, face) in boundary_samples(body, &faces, density, random) {
+            let is_closed = face as usize >= body.mesh.face_count() || body.is_solid_at(face);
             for normal in [normal, -normal].into_iter().take(if is_closed { 1 } else { 2 }) {
-                let (anchor, top) =
-                    (p + normal * error, outermost.points()[outermost.farthest(&normal) as usize]);
-                if normal.dot(&(top - anchor)) > 0.0
+                let anchor = p + normal * error;
+                if body.reaches_past(&Plane { normal, through: anchor })
+                    && goal.own_error_at(&anchor) == own_error
                     && !self.forbid(&(anchor + normal * (BALL_GAP * error)), error)
                 {
-                    let ball = empty_ball(
-                        body,
-                        &Closest { distance: 0.0, point: p, face },
-                        &normal,
-                        error,
-                    );
-                    if ball.1 > error && !body.contains(&ball.0) {
-                        self.add(EmptyBall { centre: ball.0, clearance: ball.1, anchor });
+                    let touched = Closest { distance: 0.0, point: p, face };
+                    let (centre, clearance) = empty_ball(body, &touched, &normal, error);
+                    if clearance > error && !body.contains(&centre) {
+                        self.add(EmptyBall { centre, clearance, anchor, own_error });
                     }
                 }
             }
         }
     }
 
-    /// Adds the largest ball that shows `p`, which is outside, to be as far from the body as `closest`.
-    pub fn add_at(&mut self, body: &Body, p: &Point, closest: &Closest, error: f64) -> EmptyBall {
+    /// Adds the largest ball that shows a `peak` to be as far from the body as it is.
+    pub fn add_at(
+        &mut self,
+        body: &Body,
+        peak: &Peak,
+        own_error: Option<f64>,
+        error: f64,
+    ) -> EmptyBall {
         checkpoint();
+        let (Peak { point: p, closest }, error) = (peak, own_error.unwrap_or(error));
         let ball = (p - closest.point)
             .try_normalize(0.0)
             .map(|way| empty_ball(body, closest, &way, error));
@@ -83,7 +102,7 @@ impl EmptyBalls {
             clearance - (centre - p).norm() >= closest.distance - BALL_GAP * error / 8.0
         };
         let (centre, clearance) = ball.filter(shows_it).unwrap_or((*p, closest.distance));
-        self.add(EmptyBall { centre, clearance, anchor: *p })
+        self.add(EmptyBall { centre, clearance, anchor: *p, own_error })
     }
 
     fn add(&mut self, ball: EmptyBall) -> EmptyBall {
@@ -115,9 +134,15 @@ fn cell_of(p: &Point) -> [i32; 3] {
 }
 
 /// Points on the boundary in random order, each with its normal and its face.
-fn boundary_samples(body: &Body, density: f64, random: &mut Random) -> Vec<(Point, Vector, u32)> {
+fn boundary_samples(
+    body: &Body,
+    faces: &[u32],
+    density: f64,
+    random: &mut Random,
+) -> Vec<(Point, Vector, u32)> {
     let (mut samples, mut due) = (Vec::new(), 0.5);
-    for (corners @ [a, b, c], face) in body.boundary.iter().zip(0..) {
+    for &face in faces {
+        let corners @ [a, b, c] = &body.boundary[face as usize];
         let normal = area_vector(corners);
         due += density * normal.norm() / 2.0;
         while due >= 1.0 {
@@ -163,13 +188,17 @@ pub(super) fn likely_hulls(body: &Body, error: f64) -> f64 {
             0.0
         }
     };
-    boundary_samples(body, SAMPLES / area, &mut Random::new(0)).into_iter().map(share).sum::<f64>()
+    let faces = Vec::from_iter(0..body.boundary.len() as u32);
+    boundary_samples(body, &faces, SAMPLES / area, &mut Random::new(0))
+        .into_iter()
+        .map(share)
+        .sum::<f64>()
         * area
         / SAMPLES
 }
 
 fn largest_radius(error: f64) -> f64 {
-    (LARGEST * error).clamp(0.2, 0.5)
+    (LARGEST * error).clamp(0.15, 0.5)
 }
 
 #[cfg(test)]
@@ -179,13 +208,19 @@ mod tests {
     #[test]
     fn each_ball_is_as_far_from_an_ell_as_its_clearance_says() {
         let (body, error) = (Body::of_shape("ell"), 0.03);
-        let (outermost, _) = SupportTable::new(&body.boundary.concat());
-        let mut balls = EmptyBalls::default();
-        balls.sample(&body, &outermost, error, &mut Random::new(1));
+        let goal = Goal::new(&body, &Default::default(), &Default::default(), error).unwrap();
+        let (mut balls, faces) =
+            (EmptyBalls::default(), Vec::from_iter(0..body.boundary.len() as u32));
+        balls.sample(&goal, &faces, None, error, &mut Random::new(1));
         assert!(!balls.all.is_empty());
 
         let in_notch = body.to_local(&Point::new(1.5, 1.3, 0.5));
-        balls.add_at(&body, &in_notch, &body.closest(&in_notch, 0), error);
+        balls.add_at(
+            &body,
+            &Peak { point: in_notch, closest: body.closest(&in_notch, 0) },
+            None,
+            error,
+        );
         assert!(balls.forbid(&in_notch, error));
 
         let arms = [[2.0, 1.0, 1.0], [1.0, 2.0, 1.0]].map(|max| Bounds::between([0.0; 3], max));

@@ -2,11 +2,13 @@
 //!
 //! All lengths in this module are shares of the mesh's diagonal, and the origin is its middle.
 
+use super::flats::{FlatFace, flat_faces_of};
+use super::keep_out::KeepOut;
 use crate::geom::{
-    Bounds, BoxTree, Clipper, FaceIndex, Plane, Point, Polygons, Triangle, Vector, Windings,
-    triangle,
+    Bounds, BoxTree, Clipper, ConvexSolid, FaceIndex, Plane, Point, SupportTable, Triangle, Vector,
+    Windings, triangle,
 };
-use crate::mesh::Mesh;
+use crate::mesh::{FaceId, Mesh};
 
 /// This share of the diagonal covers the rounding of the cuts and distances in a proof.
 const LEAST_ROUNDING: f64 = 1e-7;
@@ -18,7 +20,11 @@ pub(super) struct Body {
     pub bounds: Bounds,
     /// The mesh's faces and then, if it has an inside, the triangles that span its holes.
     pub boundary: Vec<Triangle>,
-    tree: BoxTree,
+    pub tree: BoxTree,
+    /// Its convex hull.
+    pub hull: ConvexSolid,
+    outermost: SupportTable,
+    pub flat_faces: Vec<FlatFace>,
     origin: Point,
     pub unit: f64,
 }
@@ -40,7 +46,21 @@ impl Body {
         let faces = mesh.faces().map(|face| mesh.corners(face)).chain(spans);
         let boundary: Vec<Triangle> = faces.map(|corners| corners.map(place)).collect();
         let tree = BoxTree::new(boundary.iter().map(|&corners| Bounds::around(corners)));
-        Self { bounds, mesh: mesh.clone(), has_inside, boundary, tree, origin, unit }
+        let hull = ConvexSolid::around(&Vec::from_iter(mesh.positions().iter().map(|&p| place(p))));
+        let (outermost, flat_faces) = (SupportTable::new(&hull.positions).0, Vec::new());
+        let body = Self {
+            bounds,
+            mesh: mesh.clone(),
+            has_inside,
+            boundary,
+            tree,
+            hull,
+            outermost,
+            flat_faces,
+            origin,
+            unit,
+        };
+        Self { flat_faces: flat_faces_of(&body), ..body }
     }
 
     /// The length that counts as 1. It is the diagonal, unless the mesh is one point and has none.
@@ -71,11 +91,15 @@ impl Body {
         self.has_inside && self.mesh.encloses(&self.to_world(p), self, &mut Windings::default())
     }
 
-    /// Polygons whose hulls hold every triangle and all of the solid's boundary.
-    pub fn outline(&self) -> Polygons {
-        let mut polygons = Polygons::default();
-        self.boundary.iter().for_each(|&corners| polygons.push(corners));
-        polygons
+    /// Whether some of the body is in front of `plane`.
+    pub fn reaches_past(&self, plane: &Plane) -> bool {
+        plane.height(&self.outermost.points()[self.outermost.farthest(&plane.normal) as usize])
+            > 0.0
+    }
+
+    /// Whether a face of the mesh has material behind it.
+    pub fn is_solid_at(&self, face: u32) -> bool {
+        self.has_inside && self.mesh.solid().is_bounded_by(FaceId(face))
     }
 
     /// The closest point of one face. Its distance is a convex function of `p`.
@@ -98,6 +122,23 @@ impl Body {
             best.distance
         });
         best
+    }
+
+    /// A point of the boundary that is about as near to `keep_out` as `gap`, or nearer.
+    pub fn point_near(&self, keep_out: &KeepOut, gap: f64) -> Option<Point> {
+        let (near, corners) =
+            (keep_out.bounds.grown(gap), |face: u32| &self.boundary[face as usize]);
+        let face = self.tree.find(
+            |it| it.overlaps(&near),
+            |face| keep_out.separation(corners(face), gap).is_err(),
+        )?;
+        // The face is halved until the half that is too near is a speck.
+        let mut part = *corners(face);
+        while triangle::longest_edge(&part) > gap {
+            let [first, second] = triangle::halves(&part);
+            part = if keep_out.separation(&first, gap).is_err() { first } else { second };
+        }
+        Some(part[0])
     }
 
     /// False only if none of the solid's boundary is within `bounds` and behind all of `planes`.

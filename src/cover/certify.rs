@@ -11,7 +11,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::body::{Body, Closest};
-use crate::geom::{Bounds, Plane, Point, Polyhedron, Vector, span};
+use crate::geom::{Bounds, Plane, Point, Polyhedron, Vector, span, triangle};
 use crate::workers::checkpoint;
 
 /// A bound is good enough within this share of a distance that was met nearby.
@@ -22,7 +22,10 @@ const CELLS_A_STEP: f64 = 20_000.0;
 const MOST_PEAKS: usize = 24;
 /// A cell with more facets is cut before it is shrunk.
 const MOST_SHRUNK_FACETS: usize = 40;
-/// A cut along a wall takes off no less than this share of the bound.
+/// A face is long if an edge of it has this many of the cell's radii, and the next number of bounds.
+const LONG_IN_RADII: f64 = 0.5;
+const LONG_IN_BOUNDS: f64 = 8.0;
+/// A cut along a face takes off no less than this share of the bound.
 const LEAST_SLICE: f64 = 0.1;
 
 /// A point of a hull that is farther from the body than those around it.
@@ -32,101 +35,74 @@ pub(super) struct Peak {
     pub closest: Closest,
 }
 
-pub(super) struct CheckedHull {
-    pub points: Vec<Point>,
-    /// No point of it is farther from the body.
+/// How far some convex cells reach from the body.
+#[derive(Clone)]
+pub(super) struct Swell {
+    pub cells: Arc<[Polyhedron]>,
+    /// No point of them is farther from the body.
     pub bound: f64,
-    /// Some point of it is this far from the body.
+    /// The farthest point that was met is this far from the body.
     pub reached: f64,
+    pub farthest: Option<Point>,
     /// The peaks that come near the allowed error or pass it.
     pub peaks: Vec<Peak>,
 }
 
-impl CheckedHull {
-    /// The hull of `points`, which must have a volume. A bound under `allowed` is not tightened.
-    pub fn new(body: &Body, points: Vec<Point>, allowed: f64) -> Self {
-        Self::within_budget(body, points, allowed, usize::MAX).expect("there is no limit")
+impl Swell {
+    /// A bound under `allowed` is not tightened.
+    pub fn new(body: &Body, cells: Arc<[Polyhedron]>, allowed: f64) -> Self {
+        Self::prove(body, cells, (allowed, false), usize::MAX).expect("there is no limit")
     }
 
-    /// As [`new`](Self::new), but None if the proof takes more than `most_cells`.
-    pub fn within_budget(
-        body: &Body,
-        points: Vec<Point>,
-        allowed: f64,
-        most_cells: usize,
-    ) -> Option<Self> {
-        Self::check(body, points, (allowed, false), most_cells)
-    }
-
-    /// As [`within_budget`](Self::within_budget), but also None unless the bound is at most `allowed`.
+    /// None unless the bound is at most `allowed`, and its proof takes at most `most_cells`.
     pub fn proven_within(
         body: &Body,
-        points: Vec<Point>,
+        cells: Arc<[Polyhedron]>,
         allowed: f64,
         most_cells: usize,
     ) -> Option<Self> {
-        Self::check(body, points, (allowed, true), most_cells)
+        Self::prove(body, cells, (allowed, true), most_cells)
     }
 
-    fn check(
+    fn prove(
         body: &Body,
-        points: Vec<Point>,
+        cells: Arc<[Polyhedron]>,
         (allowed, is_strict): (f64, bool),
         most_cells: usize,
     ) -> Option<Self> {
-        let whole = Polyhedron::around(&points);
-        let mut check = SwellProof {
-            body,
-            allowed,
-            is_strict,
-            cells: 0,
-            hull: Self { points, bound: 0.0, reached: 0.0, peaks: Vec::new() },
-        };
-        let mut waiting = vec![(whole, 0)];
+        let mut waiting = Vec::from_iter(cells.iter().map(|cell| (cell.clone(), 0)));
+        let swell = Self { cells, bound: 0.0, reached: 0.0, farthest: None, peaks: Vec::new() };
+        let mut proof = SwellProof { body, allowed, is_strict, cells: 0, swell };
         while let Some((cell, guess)) = waiting.pop() {
             checkpoint();
-            if check.cells > most_cells || is_strict && check.hull.reached > allowed {
+            if proof.cells > most_cells || is_strict && proof.swell.reached > allowed {
                 return None;
-            } else if let Some((plane, face)) = check.bound_or_cut(&cell, guess) {
+            } else if let Some((plane, face)) = proof.bound_or_cut(&cell, guess) {
                 let halves =
                     cell.split(&plane).0.into_iter().filter(|half| !half.points().is_empty());
                 waiting.extend(halves.map(|half| (half, face)));
             }
         }
-        Some(check.hull)
+        Some(proof.swell)
     }
 }
 
-pub(super) type CheckedHulls = Vec<Arc<CheckedHull>>;
-
-pub(super) fn bound_of(hulls: &CheckedHulls) -> f64 {
-    hulls.iter().map(|hull| hull.bound).fold(0.0, f64::max)
-}
-
-/// Brings the bound down to the worst point that is known, or to `least`, for as long as no hull
-/// takes more than so many cells.
-pub(super) fn tightened(
-    body: &Body,
-    mut hulls: CheckedHulls,
-    least: f64,
-    most_cells: usize,
-) -> CheckedHulls {
+/// Brings the greatest bound down to the worst point that is known, or to `least`, for as long as no
+/// proof takes more than so many cells. Returns that bound.
+pub(super) fn tighten(body: &Body, swells: &mut Vec<Swell>, least: f64, most_cells: usize) -> f64 {
+    let bound_of = |swells: &[Swell]| swells.iter().map(|it| it.bound).fold(0.0, f64::max);
     loop {
         let (bound, reached) =
-            (bound_of(&hulls), hulls.iter().map(|hull| hull.reached).fold(least, f64::max));
+            (bound_of(swells), swells.iter().map(|it| it.reached).fold(least, f64::max));
         let allowed = (reached * (1.0 + PRECISION)).max(bound / 4.0);
-        let check = |hull: &Arc<CheckedHull>| match hull.bound > allowed {
-            true => CheckedHull::within_budget(body, hull.points.clone(), allowed, most_cells)
-                .map(Arc::new),
-            false => Some(hull.clone()),
+        let again = |swell: &Swell| match swell.bound > allowed {
+            true => Swell::prove(body, swell.cells.clone(), (allowed, false), most_cells),
+            false => Some(swell.clone()),
         };
         let is_loose = bound > allowed * (1.0 + PRECISION);
-        match is_loose
-            .then(|| hulls.par_iter().map(check).collect::<Option<CheckedHulls>>())
-            .flatten()
-        {
-            Some(tighter) if bound_of(&tighter) < bound * (1.0 - PRECISION) => hulls = tighter,
-            _ => return hulls,
+        match is_loose.then(|| swells.par_iter().map(again).collect::<Option<Vec<_>>>()).flatten() {
+            Some(tighter) if bound_of(&tighter) < bound * (1.0 - PRECISION) => *swells = tighter,
+            _ => return bound,
         }
     }
 }
@@ -137,7 +113,7 @@ struct SwellProof<'a> {
     /// Whether no peak excuses a bound over `allowed`.
     is_strict: bool,
     cells: usize,
-    hull: CheckedHull,
+    swell: Swell,
 }
 
 impl SwellProof<'_> {
@@ -165,7 +141,7 @@ impl SwellProof<'_> {
         } else if closest.distance > 0.25 * enough || radius <= enough {
             let other = self.body.closest(&worst, closest.face);
             self.note(Peak { point: centre, closest });
-            if other.distance > self.hull.reached.min(self.least_peak())
+            if other.distance > self.swell.reached.min(self.least_peak())
                 && !self.body.contains(&worst)
             {
                 self.note(Peak { point: worst, closest: other });
@@ -175,29 +151,32 @@ impl SwellProof<'_> {
             }
             cut = ridge([(centre, closest), (worst, other)], points).unwrap_or(cut);
         }
-        Some((self.buried_wall(&closest, points, radius, enough).unwrap_or(cut), closest.face))
+        Some((self.cut_along_face(&closest, points, radius, enough).unwrap_or(cut), closest.face))
     }
 
-    /// The plane of the face at `closest`, if it is a wall across the cell with material on both sides,
-    /// as where shells overlap. Halving would else go on until the cells on it are as small as the error.
-    fn buried_wall(
+    /// The plane of the face at `closest` or, if the cell is in front of that, one that stands on an edge
+    /// of it. The face must be long, and the plane must cut the cell. Halving would else go on until the
+    /// cells along the face are as small as the bound.
+    fn cut_along_face(
         &self,
         closest: &Closest,
         points: &[Point],
         radius: f64,
         enough: f64,
     ) -> Option<Plane> {
-        let corners @ [a, b, c] = self.body.boundary[closest.face as usize];
-        let wall = Plane { normal: (b - a).cross(&(c - a)).try_normalize(0.0)?, through: a };
-        let (low, high) = span(points.iter().map(|p| wall.height(p)));
-        let step = LEAST_SLICE * enough;
-        (self.body.mesh.shells().len() > 1
-            && Bounds::around(corners).diagonal() >= radius
-            && (-low).min(high) > step
-            && [-step, step]
-                .iter()
-                .all(|&by| self.body.contains(&(closest.point + wall.normal * by))))
-        .then_some(wall)
+        let corners @ [a, b, c] = &self.body.boundary[closest.face as usize];
+        let is_long = triangle::longest_edge(corners)
+            >= (LONG_IN_RADII * radius).max(LONG_IN_BOUNDS * enough);
+        let face = is_long.then(|| Plane::of(a, b, c))??;
+        let (step, heights) =
+            (LEAST_SLICE * enough, |plane: &Plane| span(points.iter().map(|p| plane.height(p))));
+        let (low, high) = heights(&face);
+        if low < -step && high > step {
+            return Some(face);
+        }
+        let edges = face.upright_around(corners).map(|plane| (heights(&plane), plane));
+        let cutting = edges.filter(|((low, high), _)| *low < -step && *high > step);
+        cutting.max_by(|a, b| a.0.1.total_cmp(&b.0.1)).map(|(_, plane)| plane)
     }
 
     /// The corner that is farthest from the face of `closest`, and a bound on how far.
@@ -242,7 +221,7 @@ impl SwellProof<'_> {
     }
 
     fn accept(&mut self, bound: f64) -> Option<(Plane, u32)> {
-        self.hull.bound = self.hull.bound.max(bound);
+        self.swell.bound = self.swell.bound.max(bound);
         None
     }
 
@@ -257,28 +236,30 @@ impl SwellProof<'_> {
     /// A cell whose bound is at most this is not cut further.
     fn enough(&self, centre: &Point, radius: f64) -> f64 {
         let is_near = |peak: &&Peak| {
-            self.hull.peaks.len() >= MOST_PEAKS
+            self.swell.peaks.len() >= MOST_PEAKS
                 || (peak.point - centre).norm() <= radius + peak.closest.distance
         };
-        let near = self.hull.peaks.iter().filter(|_| !self.is_strict).filter(is_near);
+        let near = self.swell.peaks.iter().filter(|_| !self.is_strict).filter(is_near);
         near.map(|peak| peak.closest.distance * self.margin()).fold(self.allowed, f64::max)
     }
 
     fn note(&mut self, peak: Peak) {
         let distance = peak.closest.distance;
-        self.hull.reached = self.hull.reached.max(distance);
+        if distance > self.swell.reached {
+            (self.swell.reached, self.swell.farthest) = (distance, Some(peak.point));
+        }
         let is_near = |other: &Peak| {
             (other.point - peak.point).norm() <= distance.min(other.closest.distance)
         };
         let is_outdone = self
-            .hull
+            .swell
             .peaks
             .iter()
             .any(|other| is_near(other) && other.closest.distance >= distance);
-        let has_room = self.hull.peaks.len() < MOST_PEAKS || distance == self.hull.reached;
+        let has_room = self.swell.peaks.len() < MOST_PEAKS || distance == self.swell.reached;
         if distance >= self.least_peak() && !is_outdone && has_room {
-            self.hull.peaks.retain(|other| !is_near(other));
-            self.hull.peaks.push(peak);
+            self.swell.peaks.retain(|other| !is_near(other));
+            self.swell.peaks.push(peak);
         }
     }
 }
@@ -308,13 +289,14 @@ mod tests {
     fn the_hull_of_an_ell_swells_by_half_the_side_of_its_notch() {
         // The farthest points are over (1.5, 1.5), which is 0.5 from both walls of the notch.
         let body = Body::of_shape("ell");
-        let (corners, swell) = (|| body.boundary.concat(), 0.5 / body.unit);
-        let hull = CheckedHull::new(&body, corners(), 0.5 * swell);
+        let (corners, swell) =
+            (|| [Polyhedron::around(&body.boundary.concat())].into(), 0.5 / body.unit);
+        let hull = Swell::new(&body, corners(), 0.5 * swell);
         assert!(hull.reached <= swell + 1e-9, "{} was reached", hull.reached);
         assert!((swell - 1e-9..1.05 * swell).contains(&hull.bound), "{} was proven", hull.bound);
 
         let is_proven =
-            |allowed| CheckedHull::proven_within(&body, corners(), allowed, 100_000).is_some();
+            |allowed| Swell::proven_within(&body, corners(), allowed, 100_000).is_some();
         assert!(is_proven(1.1 * swell) && !is_proven(0.9 * swell));
     }
 }

@@ -6,6 +6,7 @@
 
 use super::body::Body;
 use super::chunk::Chunk;
+use super::part::Part;
 use crate::geom::gjk::approach_hull;
 use crate::geom::{Bounds, Plane, Point, Polyhedron, span};
 use crate::workers::checkpoint;
@@ -54,14 +55,15 @@ impl Gap {
         let mut survey =
             GapSurvey { body, gap: Self { bound: 0.0, uncovered: None }, met: 0.0, chunks: 0.0 };
         let all: Vec<Near> = covers.iter().map(|cover| (cover, cover.planes.clone())).collect();
-        let mut waiting = vec![(Chunk::whole(body), all, 0)];
+        let part = Part::whole(body);
+        let mut waiting = vec![(Chunk::whole(&part), all, 0)];
         while let Some((chunk, mut near, depth)) = waiting.pop() {
             checkpoint();
             survey.narrow(&chunk, &mut near);
             if let Some(cut) = survey.bound_or_cut(&chunk, &near, &covers, depth) {
                 waiting.extend(
                     chunk
-                        .split(body, &cut)
+                        .split(&part, &cut)
                         .into_iter()
                         .flatten()
                         .map(|half| (half, near.clone(), depth + 1)),

@@ -10,37 +10,51 @@ mod certify;
 mod chunk;
 mod chunk_tree;
 mod cluster;
+mod collapse;
+mod crease;
+mod fit;
+mod flats;
 mod gap;
+mod goal;
+mod instances;
+mod keep_out;
+mod local_limits;
 mod options;
+mod part;
 mod plan;
+mod primitive;
+mod region;
+mod repair;
+mod resting;
 mod rigid_body;
 mod search;
 mod sketch;
+pub(crate) mod stored;
+mod task;
 mod verify;
 mod volumes;
 mod wrap;
 
 use body::Body;
-use certify::{CheckedHulls, bound_of, tightened};
+use fit::{FittedHull, FittedHulls};
+use goal::Goal;
+pub use local_limits::LocalLimits;
 pub use options::{ApproximateError, ApproximateOptions, ErrorLimit, Simulator};
-use options::{LEAST_ERROR, MOST_HULLS, MOST_UNASKED_HULLS};
-use plan::CoverPlan;
+use options::{MOST_ERROR, MOST_UNASKED_HULLS};
+pub use primitive::{Primitive, PrimitiveShape};
 pub use rigid_body::{BadMass, BodyOptions, LostCells, MassWarning, RigidBody};
-pub(crate) use verify::swell_at;
+use task::Task;
+pub(crate) use verify::SwellGauge;
 pub use verify::{HullCertificate, certify_hulls, certify_hulls_within};
 use volumes::Volumes;
-use wrap::HullLimits;
 
-use crate::geom::tolerance::F32_FAR_OUT;
-use crate::geom::{BoxTree, ConvexSolid, MassProperties, Point};
+use crate::geom::{BoxTree, ConvexSolid, MassProperties, Point, Pose};
 use crate::mesh::{Mesh, MeshError, Soup};
 
-/// Past this share of the diagonal, any mesh is one hull.
-const MOST_ERROR: f64 = 2.0;
 /// An error is tried within a limit on the count unless its estimate is over this many times that limit.
 const ESTIMATE_EXCESS: usize = 8;
 /// Up to this many cells may go into showing that a hull is well within the error that was asked for.
-const TIGHTENING_CELLS: usize = 4000;
+const TIGHTENING_CELLS: usize = 20_000;
 
 /// Convex hulls that cover a solid and every one of its triangles. They may overlap.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
@@ -49,7 +63,7 @@ pub struct Approximation {
     /// The hulls, largest first. The `neighbours` of each are the hulls whose boxes overlap its own.
     pub hulls: Vec<ConvexSolid>,
     /// Proven: no point on or in a hull is farther than this from the solid, even if the hulls are
-    /// rounded to `f32`.
+    /// rounded to `f32`. Within a [region](LocalLimits::with_region), that region's error holds instead.
     pub error: f64,
     /// The error as a share of the mesh's diagonal.
     pub error_share: f64,
@@ -61,6 +75,10 @@ pub struct Approximation {
     pub spans_holes: bool,
     /// The mass properties of the solid, or those of the hulls if it is a thin wall.
     pub(crate) mass: MassProperties,
+    /// For each hull, the primitive that a simulator gets in its place. The hull holds the primitive.
+    pub primitives: Vec<Option<Primitive>>,
+    /// Whether the hulls are proven to keep [flat faces and resting planes](ApproximateOptions::keep_flat).
+    pub keeps_flat: bool,
 }
 
 /// Covers the solid of `mesh` with few convex hulls, on all cores.
@@ -80,57 +98,76 @@ pub fn approximate(
     mesh: &Mesh,
     options: &ApproximateOptions,
 ) -> Result<Approximation, ApproximateError> {
+    approximate_with(mesh, options, &LocalLimits::default())
+}
+
+/// The same, with shapes that the hulls must keep out of, and regions that have errors of their own.
+/// Both are proven, and hold even where `max_hulls` forces the error elsewhere.
+///
+/// ```
+/// use hullwright::cover::{LocalLimits, approximate_with};
+/// use hullwright::{ApproximateOptions, ErrorLimit, Mesh, Model, Pose, Query};
+///
+/// let (ring, shaft) = (Mesh::built_in("torus").unwrap(), Model::cylinder(0.63, 2.0)?);
+/// let options = ApproximateOptions::default().with_error(Some(ErrorLimit::Share(0.1)));
+/// let found = approximate_with(&ring, &options, &LocalLimits::default().with_keep_out(&shaft, &[Pose::identity()]))?;
+/// assert!(!Query::new().intersects(&Model::new(&found.to_mesh()?), &Model::cylinder(0.629, 2.0)?));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn approximate_with(
+    mesh: &Mesh,
+    options: &ApproximateOptions,
+    local: &LocalLimits,
+) -> Result<Approximation, ApproximateError> {
     options.check()?;
-    let unit = Body::unit_of(mesh);
-    // Enough for each coordinate to be rounded to `f32`, about the origin that exports use.
-    let reach = (mesh.bounds().largest_coordinate() / unit).min(F32_FAR_OUT + 1.0) + 1.0;
-    let padding = f64::from(f32::EPSILON) * reach + Body::rounding_of(mesh);
-    let least = LEAST_ERROR.max(8.0 * padding);
-    let asked = options.asked_share(unit);
-    let asked = match asked {
-        Some(error) if error < least && options.max_hulls.is_none() => {
-            return Err(ApproximateError::ErrorTooSmall { least: 1.05 * least * unit });
-        }
-        // The last factor keeps the product with the unit from rounding past what was asked.
-        _ => asked
-            .filter(|&error| error >= least)
-            .map(|error| error.min(MOST_ERROR) * (1.0 - 1e-12) - padding),
-    };
     let body = Body::new(mesh, !options.surface);
-    let limits = HullLimits {
-        most_vertices: options.most_vertices(),
-        least_width: 0.0,
-        least_aspect: options.engine.map_or(0.0, Simulator::least_aspect),
-        tolerance: 0.0,
-        padding,
-    };
-    let plan = |error| CoverPlan::new(&body, error, limits, options.effort, options.seed);
-    let most = options.max_hulls.unwrap_or(MOST_HULLS);
+    let (least, asked) = (goal::least_error(&body), options.asked_share(body.unit));
+    if asked.is_some_and(|error| error < least) && options.max_hulls.is_none() {
+        return Err(ApproximateError::too_small(least * body.unit));
+    }
+    // The last factor keeps the product with the unit from rounding past what was asked.
+    let with_room = |error: f64| error.min(MOST_ERROR) * (1.0 - 1e-12) - goal::padding(&body);
     let in_reach = options.max_hulls.map_or(MOST_UNASKED_HULLS, |most| ESTIMATE_EXCESS * most);
     let is_in_reach = |&error: &f64| balls::likely_hulls(&body, error) <= in_reach as f64;
-    let hulls = match (
-        asked.filter(is_in_reach).and_then(|error| plan(error).fewest_hulls(most)),
-        options.max_hulls,
-    ) {
-        (Some(hulls), _) => hulls,
-        (None, Some(most)) => plan(plan::likely_error(most)).least_error(most, 5.0 * least),
-        (None, None) => return Err(ApproximateError::TooManyHulls),
-    };
-    let hulls = tightened(&body, hulls, least / 2.0, TIGHTENING_CELLS);
-    let found = Approximation::new(&body, &hulls, padding);
-    if options.max_hulls.is_none() && found.exceeds(options) {
-        return Err(ApproximateError::Unproven { reached: found.error });
+    let asked = asked.filter(|&error| error >= least).map(with_room).filter(is_in_reach);
+    let task = Task::new(&body, local);
+
+    // Flat faces yield to a limit on the count, and are given up before the error is.
+    let may_yield = options.keep_flat && options.max_hulls.is_some();
+    let tries = [Some(*options), may_yield.then(|| options.with_keep_flat(false))];
+    for (error, options) in
+        asked.into_iter().flat_map(|error| tries.into_iter().flatten().map(move |it| (error, it)))
+    {
+        if let Some(found) = task.fewest_hulls(error, &options)? {
+            let is_proven = options.max_hulls.is_some() || !found.exceeds(&options);
+            let reached = found.error;
+            return is_proven.then_some(found).ok_or(ApproximateError::Unproven { reached });
+        }
     }
-    Ok(found)
+    match options.max_hulls {
+        Some(most) => task.least_error(most, options)?.ok_or(ApproximateError::LocalLimitsUnmet),
+        None if asked.is_some() && !local.is_empty() => Err(ApproximateError::LocalLimitsUnmet),
+        None => Err(ApproximateError::TooManyHulls),
+    }
 }
 
 impl Approximation {
-    fn new(body: &Body, checked: &CheckedHulls, padding: f64) -> Self {
-        let in_world =
-            |points: &[Point]| points.iter().map(|p| body.to_world(p)).collect::<Vec<_>>();
-        let mut hulls: Vec<ConvexSolid> =
-            checked.iter().map(|hull| ConvexSolid::around(&in_world(&hull.points))).collect();
-        hulls.sort_by(|a, b| b.volume.total_cmp(&a.volume));
+    fn new(goal: &Goal, fitted: &FittedHulls, keeps_flat: bool) -> Self {
+        let body = goal.body;
+        let in_world = |hull: &FittedHull| {
+            let points: Vec<Point> = hull.points.iter().map(|p| body.to_world(p)).collect();
+            let primitive = hull.primitive.map(|Primitive { shape, pose }| {
+                let centre = body.to_world(&pose.translation.vector.into());
+                Primitive {
+                    shape: shape.scaled(body.unit),
+                    pose: Pose::from_parts(centre.into(), pose.rotation),
+                }
+            });
+            (ConvexSolid::around(&points), primitive)
+        };
+        let mut all: Vec<_> = fitted.iter().map(|hull| in_world(hull)).collect();
+        all.sort_by(|a, b| b.0.volume.total_cmp(&a.0.volume));
+        let (mut hulls, primitives): (Vec<ConvexSolid>, _) = all.into_iter().unzip();
         let boxes = BoxTree::new(hulls.iter().map(ConvexSolid::bounds));
         for (number, hull) in hulls.iter_mut().enumerate() {
             let bounds = hull.bounds();
@@ -141,8 +178,11 @@ impl Approximation {
             hull.neighbours.retain(|&other| other != number);
             hull.neighbours.sort_unstable();
         }
+        let mut swells = fitted.iter().map(|hull| hull.swell.clone()).collect();
+        let bound =
+            certify::tighten(body, &mut swells, goal::least_error(body) / 2.0, TIGHTENING_CELLS);
         let (Volumes { solid, added, mass }, error_share) =
-            (Volumes::of(body, &hulls), bound_of(checked) + padding);
+            (Volumes::of(body, &hulls), bound + goal.padding);
         Self {
             hulls,
             error: error_share * body.unit,
@@ -151,6 +191,8 @@ impl Approximation {
             added_volume: added,
             spans_holes: body.has_inside && body.mesh.solid().has_holes(),
             mass,
+            primitives,
+            keeps_flat: keeps_flat && fitted.iter().all(|hull| hull.flaw.is_none()),
         }
     }
 

@@ -9,6 +9,10 @@ use crate::suggest::names;
 const DEFAULT_ERROR: f64 = 0.01;
 /// The least error, as a share of the diagonal. Hulls are padded for `f32`, which leaves little of a smaller error.
 pub(super) const LEAST_ERROR: f64 = 2e-5;
+/// Past this share of the diagonal, any mesh is one hull.
+pub(super) const MOST_ERROR: f64 = 2.0;
+/// A swept keep-out may make this many convex pieces: one for each step, or one for each face in each step.
+pub(super) const MOST_KEEP_OUT_PIECES: usize = 1_000_000;
 pub(super) const MOST_HULLS: usize = 100_000;
 /// More hulls than this take many minutes, so an error that is estimated to need them is refused at
 /// once, unless the count is limited too.
@@ -66,7 +70,7 @@ impl FromStr for ErrorLimit {
 pub enum Simulator {
     /// No limit on vertices.
     MuJoCo,
-    /// On the GPU, as in Isaac: 64 faces, and so 34 vertices, and no hull a hundred times longer than its inner radius.
+    /// On the GPU, as in Isaac: 33 vertices, and so at most 64 faces of 32 corners, and no hull a hundred times longer than its inner radius.
     PhysX,
     /// 100 vertices.
     Bullet,
@@ -86,13 +90,12 @@ names!(Simulator, "engine", {
 
 impl Simulator {
     pub(crate) fn most_vertices(self) -> Option<usize> {
-        [None, Some(34), Some(100), Some(129), Some(256)][self as usize]
+        [None, Some(33), Some(100), Some(129), Some(256)][self as usize]
     }
 
-    /// The least width of a hull, as a share of half its length. A pointed hull's inner radius is
-    /// about a quarter of its width.
-    pub(super) fn least_aspect(self) -> f64 {
-        if self == Self::PhysX { 0.05 } else { 0.0 }
+    /// The most that a hull's diagonal may be, in radii of the largest ball about its centre.
+    pub(super) fn most_slenderness(self) -> f64 {
+        if self == Self::PhysX { 100.0 } else { f64::INFINITY }
     }
 }
 
@@ -114,6 +117,11 @@ pub struct ApproximateOptions {
     pub seed: u64,
     /// Treats the mesh as a thin wall, with no inside.
     pub surface: bool,
+    /// Keeps hulls from rising above large flat faces, and from crossing the planes that the body can rest
+    /// on. It is on by default. Without it there may be fewer hulls, and a shallow hollow may be filled.
+    pub keep_flat: bool,
+    /// Uses a box, a cylinder, a capsule or a sphere for each hull where one is within the error.
+    pub primitives: bool,
 }
 
 setters!(ApproximateOptions {
@@ -124,6 +132,8 @@ setters!(ApproximateOptions {
     with_effort => effort: f64,
     with_seed => seed: u64,
     with_surface => surface: bool,
+    with_keep_flat => keep_flat: bool,
+    with_primitives => primitives: bool,
 });
 
 impl Default for ApproximateOptions {
@@ -136,6 +146,8 @@ impl Default for ApproximateOptions {
             effort: 1.0,
             seed: DEFAULT_SEED,
             surface: false,
+            keep_flat: true,
+            primitives: false,
         }
     }
 }
@@ -208,6 +220,38 @@ pub enum ApproximateError {
         /// The least error that was proven, as a length.
         reached: f64,
     },
+    /// A keep-out enters the solid itself, so no hulls can both cover the one and avoid the other.
+    #[error("keep-out {keep_out} (from 0) cuts the solid at {:.6}, {:.6}, {:.6}: check its size and its pose", at[0], at[1], at[2])]
+    KeepOutCutsSolid {
+        /// Its place in the list.
+        keep_out: usize,
+        /// A point of both, in the mesh's frame.
+        at: [f64; 3],
+    },
+    /// A keep-out has no pose, or one that is not a rigid motion in range.
+    #[error("keep-out {keep_out} (from 0) needs at least one pose, and each must be finite")]
+    BadKeepOutPoses {
+        /// Its place in the list.
+        keep_out: usize,
+    },
+    /// A keep-out has too many faces for so long a sweep.
+    #[error(
+        "a keep-out sweeps out over {MOST_KEEP_OUT_PIECES} pieces: give it fewer faces or fewer poses, or use a primitive"
+    )]
+    KeepOutTooLarge,
+    /// A region has no volume, or is nowhere near the mesh.
+    #[error(
+        "region {region} (from 0) must have a volume and a finite pose, and reach the mesh's box"
+    )]
+    BadRegion {
+        /// Its place in the list.
+        region: usize,
+    },
+    /// No hulls were found that keep to the keep-outs and the regions.
+    #[error(
+        "no hulls were proven to keep to the keep-outs and the regions: allow more hulls, or leave them more room"
+    )]
+    LocalLimitsUnmet,
     /// There is no hull to check, or one has no points or some that are not finite.
     #[error("there must be a hull to check, and each needs points that are finite")]
     BadHulls,
@@ -219,4 +263,11 @@ pub enum ApproximateError {
         /// Its place in the list.
         hull: usize,
     },
+}
+
+impl ApproximateError {
+    /// The length that it names is a little over `least`, so that two digits never round it down.
+    pub(super) fn too_small(least: f64) -> Self {
+        Self::ErrorTooSmall { least: 1.05 * least }
+    }
 }

@@ -1,54 +1,51 @@
-//! Turns of search and proof, toward the fewest hulls for an error or the least error for a count.
+//! Search and proof, toward the fewest hulls for an error or the least error for a count.
 //!
-//! The work goes in three rounds, each with smaller chunks than the last. In a turn, the search
-//! proposes clusters, and the hull of each is put to the proof. Wherever a proof fails, the search
-//! is given a new empty ball to keep clear of, and the next turn begins.
+//! The search settles the count in rounds, each with smaller chunks than the last, and then draws the
+//! clusters in. After that come turns of proof. Wherever a proof fails, the search is given a new empty
+//! ball to keep clear of, and the next turn begins.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use super::body::Body;
-use super::certify::{CheckedHull, CheckedHulls, bound_of};
-use super::cluster::Cluster;
+use super::chunk_tree::ChunkTree;
+use super::cluster::{AIM, Cluster, MOST_SLACK};
+use super::fit::{FittedHulls, bound_of};
+use super::goal::Goal;
+use super::options::ApproximateOptions;
+use super::part::{Part, SolidShell};
+use super::repair::{USUAL_TURNS, are_sound};
 use super::search::CoverSearch;
-use super::wrap::{HullLimits, wrap};
-use crate::geom::{Point, SupportTable, Vector};
+use crate::geom::Point;
 
-/// The search aims at this share of the error, because it knows the body only by balls and sketches.
-const AIM: f64 = 0.97;
 /// The size of the chunks in each round, as a share of a cluster's.
-const FINENESS: [f64; 3] = [0.2, 0.12, 0.07];
-/// Repairs seldom take more turns than this. After twice as many, a hull that still fails is cut in two.
-const USUAL_TURNS: usize = 6;
-/// A round ends after this many turns, whether or not its hulls are proven.
+const FINENESS: [f64; 2] = [0.22, 0.11];
+/// The proofs end after this many turns, whether or not the hulls have passed.
 const MOST_TURNS: usize = 60;
-/// A hull that adds this share of the error to its chunks' own is cut in two, as no ejection would mend it.
-const MOST_SLACK: f64 = 0.5;
-/// Each failed proof adds this share of the error to a cluster's slack, so that the failures end.
-const SLACK_A_TURN: f64 = 0.01;
+/// Each cluster in turn is asked to do without these shares of the error.
+const DRAWING_IN: [f64; 2] = [0.25, 0.5];
 
 /// At an effort of 1, an attempt to remove a cluster is given up after this many pushes with no progress.
-const PATIENCE: f64 = 60.0;
+const PATIENCE: f64 = 12.0;
+/// An attempt to draw a cluster in gets this many times less.
+const DRAWING_IMPATIENCE: usize = 4;
 /// Chunks that a repair has ejected get this many times as long to find a cluster.
 const REINSERTION_PATIENCE: usize = 3;
 /// At an effort of 1, a round may scan this many blocks in failed attempts, for each cluster.
-const FAILED_WORK: f64 = 3e6;
+const FAILED_WORK: f64 = 2e5;
 /// That budget counts this many clusters more than there are, but at most the next number in all.
 const EXTRA_BUDGETED: usize = 10;
 const MOST_BUDGETED: usize = 300;
 /// A smaller effort gets this one's budget, which still removes the clusters that are easy to.
 const LEAST_EFFORT: f64 = 0.01;
 /// A search for the least error tries many errors, so each gets only this share of the budget.
-const BUDGET_OF_A_TRY: f64 = 0.3;
+const BUDGET_OF_A_TRY: f64 = 0.5;
 /// The clusters are ranked again once one in this many has been tried.
 const TRIED_BETWEEN_RANKINGS: usize = 8;
 
 /// The share by which each round first tries to lower the error, when the count is fixed.
-const FIRST_STEPS: [f64; 3] = [0.2, 0.08, 0.05];
+const FIRST_STEPS: [f64; 2] = [0.2, 0.06];
 /// A round stops lowering the error once its step is under the first of these. The second is the largest step.
-const STEP_RANGE: [f64; 2] = [0.015, 0.7];
+const STEP_RANGE: [f64; 2] = [0.05, 0.7];
 /// After a success, the step is multiplied by the first of these, or by the second if hulls are to spare.
 const STEP_GROWTH: [f64; 2] = [1.2, 2.0];
 /// After a failure, the step is divided by this.
@@ -64,25 +61,14 @@ const RAISE_BY_EXCESS: f64 = 0.3;
 /// The balls for this error serve all smaller ones, which get the rest from failed proofs.
 const LEAST_SAMPLED_ERROR: f64 = 0.002;
 /// The balls are sampled again once the error leaves this range of multiples of the one they were for.
-const SAMPLES_SERVE: Range<f64> = 0.75..1.33;
-/// A sheet is thickened to this share of the error, but to no more than the next share of the diagonal.
-const SHEET_WIDTH: f64 = 0.05;
-const MOST_SHEET_WIDTH: f64 = 1e-3;
-/// A hull is at least this many paddings wide, so that it keeps its volume when it is rounded.
-const LEAST_WIDTH_IN_PADDINGS: f64 = 8.0;
-/// To save vertices, a hull may swell by this share of the error, counting no error above the next number.
-const WRAP_TOLERANCE: f64 = 0.005;
-const MOST_WRAPPED_ERROR: f64 = 0.02;
-/// When a cluster is cut in two, a chunk on the cut is cut too, unless it is this many times smaller.
-const CUT_FINENESS: f64 = 6.0;
+const SAMPLES_SERVE: Range<f64> = 0.6..1.6;
 
 pub(super) struct CoverPlan<'a> {
-    body: &'a Body,
+    goal: &'a Goal<'a>,
+    /// The triangles of the body's boundary that are to be covered.
+    faces: Vec<u32>,
     search: CoverSearch<'a>,
-    limits: HullLimits,
     effort: f64,
-    /// The body's own hull, outside which no ball is needed.
-    outermost: SupportTable,
     /// The error that balls were last sampled for.
     sampled_for: f64,
 }
@@ -92,24 +78,29 @@ pub(super) fn likely_error(hulls: usize) -> f64 {
     0.15 / (hulls as f64).powf(0.8)
 }
 
-fn is_last(fineness: f64) -> bool {
-    FINENESS.ends_with(&[fineness])
-}
-
 impl<'a> CoverPlan<'a> {
-    pub fn new(body: &'a Body, error: f64, limits: HullLimits, effort: f64, seed: u64) -> Self {
-        let search = CoverSearch::new(body, error, seed);
-        let blocks = (0..search.chunks.count() as u32).flat_map(|id| &search.chunks[id].blocks);
-        let points = blocks
-            .flat_map(|block| (0..8).map(|k| Point::from(block.map(|axis| f64::from(axis[k])))));
-        let outermost = SupportTable::new(&points.collect::<Vec<_>>()).0;
-        let mut plan = Self { body, search, limits, effort, outermost, sampled_for: f64::INFINITY };
+    /// A plan for `part`, which has some of `shells`.
+    pub fn new(
+        goal: &'a Goal,
+        part: Part<'a>,
+        shells: &[SolidShell],
+        error: f64,
+        options: &ApproximateOptions,
+    ) -> Self {
+        let faces = Vec::from_iter(part.faces());
+        let mut search =
+            CoverSearch::new(goal, ChunkTree::new(goal, part, shells, error), error, options.seed);
+        for region in &goal.regions {
+            search.obstacles.balls.sample(goal, &faces, Some(region), error, &mut search.random);
+        }
+        let mut plan =
+            Self { goal, faces, search, effort: options.effort, sampled_for: f64::INFINITY };
         plan.aim_at(error);
         plan
     }
 
     fn error(&self) -> f64 {
-        self.search.error / AIM
+        self.search.obstacles.error
     }
 
     fn count(&self) -> usize {
@@ -117,10 +108,10 @@ impl<'a> CoverPlan<'a> {
     }
 
     fn aim_at(&mut self, error: f64) {
-        self.search.error = AIM * error;
+        self.search.obstacles.error = error;
         if !SAMPLES_SERVE.contains(&(error.max(LEAST_SAMPLED_ERROR) / self.sampled_for)) {
-            let CoverSearch { balls, random, error: aim, .. } = &mut self.search;
-            balls.sample(self.body, &self.outermost, *aim, random);
+            let CoverSearch { obstacles, random, .. } = &mut self.search;
+            obstacles.balls.sample(self.goal, &self.faces, None, AIM * error, random);
             self.sampled_for = error.max(LEAST_SAMPLED_ERROR);
         }
     }
@@ -130,65 +121,76 @@ impl<'a> CoverPlan<'a> {
     }
 
     /// The fewest hulls that were found within the error. None if that takes over `most`.
-    pub fn fewest_hulls(mut self, most: usize) -> Option<CheckedHulls> {
+    pub fn fewest_hulls(mut self, most: usize) -> Option<FittedHulls> {
         // The first clusters are made greedily, so they may be several times as many as the last.
-        let (mut best, room): (Option<CheckedHulls>, _) = (None, 4 * most + 16);
+        let room = most.saturating_mul(4).saturating_add(16);
         self.search.insert_all(room);
+        self.search.is_settled().then_some(())?;
         for fineness in FINENESS {
-            if !self.search.is_settled() {
-                break;
-            }
             self.search.refine_to(fineness);
             self.reduce_count(1, 1.0);
-            // An early round's repairs would be undone by the next round, so it has one turn.
-            let turns = if is_last(fineness) { MOST_TURNS } else { 1 };
-            for turn in 0..turns {
-                let hulls = self.check();
-                let is_proven = bound_of(&hulls) <= self.error();
-                let is_better = best.as_ref().is_none_or(|best| hulls.len() <= best.len());
-                if is_better && (is_proven || turn + 1 == MOST_TURNS && best.is_none()) {
-                    best = Some(hulls);
-                }
-                // Repairs only add clusters, so a count that is past the best stays past it.
-                if is_proven || turns > 1 && !is_better {
-                    break;
-                }
-                self.repair(turn, room);
-                if !self.reinsert(room) {
-                    break;
-                }
-            }
         }
-        best.filter(|best| best.len() <= most)
+        (self.count() <= most).then(|| self.draw_in())?;
+        for turn in 1..=MOST_TURNS {
+            let hulls = self.search.check();
+            if bound_of(&hulls) <= self.error() && are_sound(&hulls) || turn == MOST_TURNS {
+                return Some(hulls).filter(|it| it.len() <= most);
+            }
+            self.search.repair(turn - 1, room);
+            self.reinsert(room).then_some(())?;
+        }
+        None
     }
 
-    /// At most `most` hulls, with the least error that was found. It tries no error under `least`.
-    pub fn least_error(mut self, most: usize, least: f64) -> CheckedHulls {
+    /// At most `most` hulls, with the least of the `errors` that was found to do. None if none does.
+    pub fn least_error(mut self, most: usize, errors: Range<f64>) -> Option<FittedHulls> {
         self.search.insert_all(usize::MAX);
-        let mut best: Option<CheckedHulls> = None;
         for (fineness, step) in FINENESS.into_iter().zip(FIRST_STEPS) {
             self.search.refine_to(fineness);
-            self.raise_error_until(most);
-            self.lower_error(most, least, step);
-            for turn in 0..=MOST_TURNS {
-                let hulls = self.check();
-                let is_near = bound_of(&hulls) <= NEAR_ENOUGH * self.error();
-                let candidates = best.into_iter().chain([hulls]);
-                best = candidates.min_by(|a, b| bound_of(a).total_cmp(&bound_of(b)));
-                // With no cluster to spare, a hull that goes on failing cannot be cut in two.
-                let is_stuck = turn >= USUAL_TURNS && self.count() == most;
-                if is_near || is_stuck || turn == MOST_TURNS {
-                    break;
-                }
-                self.repair(0, most);
-                self.reinsert(usize::MAX);
-                self.raise_error_until(most);
-                if !is_last(fineness) {
-                    break;
-                }
+            self.raise_error_until(most, errors.end).then_some(())?;
+            self.lower_error(most, errors.start, step);
+        }
+        let mut best: Option<FittedHulls> = None;
+        for turn in 0..MOST_TURNS {
+            let hulls = self.search.check();
+            let is_near = bound_of(&hulls) <= NEAR_ENOUGH * self.error() && are_sound(&hulls);
+            let is_allowed = |hulls: &FittedHulls| hulls.iter().all(|hull| hull.is_allowed);
+            let candidates = best.into_iter().chain([hulls]).filter(is_allowed);
+            best = candidates.min_by(|a, b| {
+                are_sound(b).cmp(&are_sound(a)).then(bound_of(a).total_cmp(&bound_of(b)))
+            });
+            // With no cluster to spare, a hull that goes on failing cannot be cut in two.
+            if is_near || turn >= USUAL_TURNS && self.count() == most && best.is_some() {
+                break;
+            }
+            self.search.repair(0, most);
+            self.reinsert(usize::MAX);
+            if !self.raise_error_until(most, errors.end) {
+                break;
             }
         }
-        best.expect("each round checks its hulls")
+        best
+    }
+
+    /// Has each cluster keep nearer to the body, as far as the others can take what it then ejects.
+    fn draw_in(&mut self) {
+        let mut hosts = Vec::from_iter(0..self.count());
+        for share in DRAWING_IN {
+            hosts.retain(|&host| {
+                let before = self.search.clusters.clone();
+                let slack = share * self.error();
+                Arc::make_mut(&mut self.search.clusters[host]).slack = slack;
+                self.search.eject_conflicts(host);
+                let is_done = self.search.settle(self.patience() / DRAWING_IMPATIENCE)
+                    && self.count() == before.len();
+                if !is_done {
+                    self.search.undo(before);
+                }
+                is_done
+            });
+        }
+        // A repair may need the room again, and that is better than one more hull.
+        self.search.clusters.iter_mut().for_each(|cluster| Arc::make_mut(cluster).slack = 0.0);
     }
 
     /// Lowers the error, by a share of `step` at first, for as long as `most` clusters will do.
@@ -212,12 +214,15 @@ impl<'a> CoverPlan<'a> {
         }
     }
 
-    /// Raises the error until `most` clusters will do.
+    /// Raises the error until `most` clusters will do. False if that takes it past `greatest`.
     ///
-    /// It ends because the raises keep growing, and one cluster is within any error past the diagonal.
-    fn raise_error_until(&mut self, most: usize) {
+    /// It ends because the raises keep growing.
+    fn raise_error_until(&mut self, most: usize, greatest: f64) -> bool {
         let mut least_raise = FIRST_RAISE;
         while !self.reduce_count(most, BUDGET_OF_A_TRY) {
+            if self.error() > greatest {
+                return false;
+            }
             let excess = self.count() as f64 / most as f64 - 1.0;
             for cluster in &mut self.search.clusters {
                 Arc::make_mut(cluster).is_full = false;
@@ -226,6 +231,7 @@ impl<'a> CoverPlan<'a> {
             self.refit(self.error() * (1.0 + raise), usize::MAX);
             least_raise *= RAISE_GROWTH;
         }
+        true
     }
 
     /// Changes the error, and mends the clusters to suit. False if that takes more than `room`.
@@ -285,85 +291,5 @@ impl<'a> CoverPlan<'a> {
         let mut ranked: Vec<_> = untried.map(|it| (area(it), it.bounds.centre())).collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
         ranked.into_iter().map(|(_, centre)| centre).collect()
-    }
-
-    /// Wraps and certifies each cluster that has changed.
-    fn check(&mut self) -> CheckedHulls {
-        let (error, chunks) = (self.error(), &self.search.chunks);
-        let thinnest = LEAST_WIDTH_IN_PADDINGS * self.limits.padding;
-        let limits = HullLimits {
-            tolerance: WRAP_TOLERANCE * error.min(MOST_WRAPPED_ERROR),
-            least_width: (SHEET_WIDTH * error).clamp(thinnest, MOST_SHEET_WIDTH.max(thinnest)),
-            ..self.limits
-        };
-        let check = |cluster: &mut Arc<Cluster>| {
-            cluster.checked.clone().unwrap_or_else(|| {
-                let points = wrap(&chunks.points(&cluster.members.ids()), &limits);
-                Arc::make_mut(cluster)
-                    .checked
-                    .insert(CheckedHull::new(self.body, points, error).into())
-                    .clone()
-            })
-        };
-        self.search.clusters.par_iter_mut().map(check).collect()
-    }
-
-    /// Turns each failed proof into balls and slack, and ejects what then does not fit. A hull
-    /// that cannot be mended so is cut in two, while there are fewer than `most`.
-    fn repair(&mut self, turn: usize, most: usize) {
-        let error = self.error();
-        let bound = |&host: &usize| {
-            self.search.clusters[host].checked.as_ref().map_or(0.0, |hull| hull.bound)
-        };
-        let mut worst_first: Vec<usize> = (0..self.count()).collect();
-        worst_first.sort_by(|a, b| bound(b).total_cmp(&bound(a)));
-        for host in worst_first {
-            let cluster = Arc::make_mut(&mut self.search.clusters[host]);
-            let Some(hull) = cluster.checked.take_if(|hull| hull.bound > error) else { continue };
-            let mut added = 0.0f64;
-            for peak in &hull.peaks {
-                let ball = self.search.balls.add_at(self.body, &peak.point, &peak.closest, error);
-                let gap = cluster
-                    .members
-                    .approach(&ball.centre, Vector::x(), &mut self.search.work, |_, _| false)
-                    .upper;
-                added = added.max(peak.closest.distance - (ball.clearance - gap));
-            }
-            let slack = cluster.slack.max(added - (error - self.search.error) / 2.0)
-                + SLACK_A_TURN * error * turn as f64;
-            if (slack > MOST_SLACK * error || turn >= 2 * USUAL_TURNS) && self.count() < most {
-                self.halve(host);
-            } else {
-                Arc::make_mut(&mut self.search.clusters[host]).slack =
-                    slack.min(MOST_SLACK * error);
-                self.search.eject_conflicts(host);
-            }
-        }
-    }
-
-    /// Cuts a cluster in two across its longest side. Neither half may grow again.
-    fn halve(&mut self, host: usize) {
-        let CoverSearch { chunks, balls, clusters, error, .. } = &mut self.search;
-        let (bounds, mut ids) = (clusters[host].bounds, clusters[host].members.ids());
-        let axis = bounds.size().imax();
-        let mut sides = [Vec::new(), Vec::new()];
-        while let Some(id) = ids.pop() {
-            let (chunk, middle) = (&chunks[id], bounds.centre()[axis]);
-            if (chunk.bounds.min[axis]..chunk.bounds.max[axis]).contains(&middle)
-                && chunk.size > bounds.diagonal() / CUT_FINENESS
-            {
-                ids.extend(chunks.halves(id, *error));
-            } else {
-                sides[usize::from(chunk.bounds.centre()[axis] > middle)].push(id);
-            }
-        }
-        let halves = sides.iter().filter(|side| !side.is_empty());
-        let mut halves = halves.map(|side| {
-            let mut half = Cluster::of(side, chunks, balls, *error);
-            half.is_full = true;
-            Arc::new(half)
-        });
-        clusters[host] = halves.next().expect("a cluster has a chunk");
-        clusters.extend(halves);
     }
 }

@@ -1,6 +1,6 @@
 //! Cells or hulls as one rigid body, for a simulator.
 
-use super::Approximation;
+use super::{Approximation, Primitive};
 use crate::geom::{Bounds, ConvexSolid, MassProperties, Point};
 use crate::mesh::Mesh;
 use crate::options::setters;
@@ -108,6 +108,8 @@ pub struct RigidBody<'a> {
     pub(crate) origin: Point,
     /// The cells that are kept, each after its number and before its colour.
     pub(crate) cells: Vec<(usize, &'a ConvexSolid, usize)>,
+    /// The primitive that stands for each hull, by its number. Cells have none.
+    primitives: &'a [Option<Primitive>],
     pub(crate) visual: Option<&'a Mesh>,
     pub(crate) options: BodyOptions,
     /// The mass properties at a density of 1.
@@ -130,7 +132,16 @@ impl<'a> RigidBody<'a> {
         let (name, options) = (name.into(), BodyOptions::default());
         // No cells at all give NaN.
         (share <= MOST_VOLUME_LOST)
-            .then_some(Self { name, lost, origin, cells: kept, visual: None, options, solid })
+            .then_some(Self {
+                name,
+                lost,
+                origin,
+                cells: kept,
+                primitives: &[],
+                visual: None,
+                options,
+                solid,
+            })
             .ok_or(lost)
     }
 
@@ -138,7 +149,8 @@ impl<'a> RigidBody<'a> {
     /// hull that a simulator would refuse is an error, as leaving it out would uncover the solid.
     pub fn of_hulls(name: &str, hulls: &'a Approximation) -> Result<Self, LostCells> {
         let body = Self::new(name, &hulls.hulls)?;
-        body.lost_cells().map_or(Ok(Self { solid: hulls.mass, ..body }), Err)
+        body.lost_cells()
+            .map_or(Ok(Self { solid: hulls.mass, primitives: &hulls.primitives, ..body }), Err)
     }
 
     /// Shows `mesh` in place of the convex solids.
@@ -175,6 +187,10 @@ impl<'a> RigidBody<'a> {
             return Some(MassWarning::Heavy(mass));
         }
         (least < LEAST_INERTIA).then_some(MassWarning::LowInertia(least))
+    }
+
+    pub(crate) fn primitive(&self, number: usize) -> Option<Primitive> {
+        self.primitives.get(number).copied().flatten()
     }
 
     /// The body's mass, and its centre and inertia at that mass.

@@ -1,4 +1,4 @@
-//! Sharing out the chunks among few clusters, none of whose hulls enters an empty ball.
+//! Sharing out the chunks among few clusters, none of whose hulls enters an obstacle.
 //!
 //! To do with one cluster less, its chunks go into a pool. Each joins a neighbour if it can, and
 //! otherwise pushes its way in where that ejects the least. A chunk weighs more each time that it
@@ -8,9 +8,9 @@
 use std::sync::Arc;
 
 use super::balls::EmptyBalls;
-use super::body::Body;
 use super::chunk_tree::{ChunkId, ChunkTree};
-use super::cluster::{Cluster, Members, Separator};
+use super::cluster::{Cluster, Members, Obstacles, Separator};
+use super::goal::Goal;
 use crate::random::Random;
 use crate::workers::checkpoint;
 
@@ -25,7 +25,7 @@ const DEAREST_PUSH: f64 = 3.0;
 const SPARE_CHUNKS: usize = 30;
 /// No push ejects more chunks than this.
 const MOST_EJECTED: usize = 12;
-/// No chunk is cut finer than this share of the error.
+/// No chunk is cut finer than this share of the error, unless it enters a keep-out.
 const FINEST: f64 = 0.25;
 /// Among clusters that touch a chunk, or chunks of equal weight, the distance between centres counts this much.
 const TIE_BREAK: f64 = 0.1;
@@ -35,10 +35,8 @@ pub(super) type Clusters = Vec<Arc<Cluster>>;
 
 pub(super) struct CoverSearch<'a> {
     pub chunks: ChunkTree<'a>,
-    pub balls: EmptyBalls,
+    pub obstacles: Obstacles<'a>,
     pub clusters: Clusters,
-    /// How far a cluster's hull may be from the body.
-    pub error: f64,
     /// Chunks up to this size are moved whole.
     grain: f64,
     /// So are chunks up to this share of their cluster's size.
@@ -62,14 +60,12 @@ struct Push {
 
 impl<'a> CoverSearch<'a> {
     /// A search with no cluster yet, and all the chunks in its pool.
-    pub fn new(body: &'a Body, error: f64, seed: u64) -> Self {
-        let chunks = ChunkTree::new(body, error);
+    pub fn new(goal: &'a Goal, chunks: ChunkTree<'a>, error: f64, seed: u64) -> Self {
         Self {
             pool: (0..chunks.count() as ChunkId).collect(),
             chunks,
-            balls: EmptyBalls::default(),
+            obstacles: Obstacles { goal, balls: EmptyBalls::default(), error },
             clusters: Vec::new(),
-            error,
             grain: f64::INFINITY,
             fineness: 1.0,
             random: Random::new(seed),
@@ -84,7 +80,7 @@ impl<'a> CoverSearch<'a> {
             self.clusters.iter().map(|cluster| cluster.bounds.diagonal()).collect();
         sizes.sort_by(f64::total_cmp);
         (self.fineness, self.grain) =
-            (fineness, (fineness * sizes[sizes.len() * 2 / 3]).max(self.error));
+            (fineness, (fineness * sizes[sizes.len() * 2 / 3]).max(self.obstacles.error));
     }
 
     /// Empties the pool, opening a cluster for each chunk that fits in none. It stops past `most` clusters.
@@ -96,17 +92,20 @@ impl<'a> CoverSearch<'a> {
             if self.neighbours(id).into_iter().any(|host| self.join(host, id)) {
                 continue;
             }
-            let mut alone = Cluster::of(&[id], &self.chunks, &self.balls, self.error);
-            let is_clear = alone.separators.iter_mut().all(|separator| {
-                separator
-                    .turned(&alone.members, &self.balls, self.error, &mut self.work)
-                    .map(|turned| *separator = turned)
-                    .is_ok()
+            let mut alone = Cluster::of(&[id], &self.chunks, &self.obstacles);
+            let blocking = alone.separators.iter_mut().find_map(|separator| {
+                let turned = separator.turned(&alone.members, &self.obstacles, 0.0, &mut self.work);
+                turned.map(|turned| *separator = turned).err().map(|_| *separator)
             });
-            if is_clear || self.chunks[id].size <= FINEST * self.error {
+            let (Obstacles { goal, error, .. }, chunk) = (&self.obstacles, &self.chunks[id]);
+            let finest = |separator: Separator| match separator.is_of_a_ball() {
+                true => FINEST * goal.least_error_in(&chunk.bounds, *error),
+                false => goal.search_gap(),
+            };
+            if blocking.is_none_or(|separator| chunk.size <= finest(separator)) {
                 self.clusters.push(alone.into());
             } else {
-                self.pool.extend(self.chunks.halves(id, self.error));
+                self.pool.extend(self.chunks.halves(id, self.obstacles.error));
             }
         }
     }
@@ -138,7 +137,7 @@ impl<'a> CoverSearch<'a> {
     /// Ejects whatever keeps a cluster from clearing the balls, as they and the error now are.
     pub fn eject_conflicts(&mut self, host: usize) {
         self.pushes.clear();
-        Arc::make_mut(&mut self.clusters[host]).reset_separators(&self.balls, self.error);
+        Arc::make_mut(&mut self.clusters[host]).reset_separators(&self.obstacles);
         let grain = self.grain;
         self.grain = grain.max(self.fineness * self.clusters[host].bounds.diagonal());
         let all = (0..self.clusters[host].separators.len()).collect();
@@ -170,7 +169,7 @@ impl<'a> CoverSearch<'a> {
             if hosts.iter().any(|&host| self.join(host, id)) {
                 continue;
             } else if self.chunks[id].size > self.grain {
-                self.pool.extend(self.chunks.halves(id, self.error));
+                self.pool.extend(self.chunks.halves(id, self.obstacles.error));
             } else if !may_push || !self.push(&hosts, id) {
                 stuck.push(id);
             }
@@ -188,7 +187,7 @@ impl<'a> CoverSearch<'a> {
     fn neighbours(&mut self, id: ChunkId) -> Vec<usize> {
         self.work += 2 * self.clusters.len() as u64;
         let chunk = &self.chunks[id];
-        let reach = REACH * (chunk.size + self.error);
+        let reach = REACH * (chunk.size + self.obstacles.error);
         let rank = |(place, cluster): (usize, &Arc<Cluster>)| {
             let gap = cluster.bounds.distance(&chunk.bounds);
             let off_centre = (cluster.bounds.centre() - chunk.bounds.centre()).norm();
@@ -203,15 +202,15 @@ impl<'a> CoverSearch<'a> {
     /// Adds a chunk to a cluster if that ejects nothing.
     fn join(&mut self, host: usize, id: ChunkId) -> bool {
         let (cluster, chunk) = (Arc::make_mut(&mut self.clusters[host]), &self.chunks[id]);
-        cluster.add_separators_for(chunk, &self.balls, self.error);
+        cluster.add_separators_for(chunk, &self.obstacles);
         cluster.members.add(id, chunk);
         let mut start = 0;
         self.work += cluster.separators.len() as u64 / 2;
         while let Some(place) = { cluster.separators_crossed_by(chunk, start).next() } {
             match cluster.separators[place].turned(
                 &cluster.members,
-                &self.balls,
-                self.error - cluster.slack,
+                &self.obstacles,
+                cluster.slack,
                 &mut self.work,
             ) {
                 Ok(turned) => (cluster.separators[place], start) = (turned, place + 1),
@@ -270,11 +269,10 @@ impl<'a> CoverSearch<'a> {
         let away_from = newcomer.map_or(cluster.bounds, |id| self.chunks[id].bounds).centre();
         for place in in_the_way {
             loop {
-                let error = self.error - cluster.slack;
                 let at_fault = match cluster.separators[place].turned(
                     &push.members,
-                    &self.balls,
-                    error,
+                    &self.obstacles,
+                    cluster.slack,
                     &mut self.work,
                 ) {
                     Ok(turned) => break push.separators.push((place, turned)),
@@ -288,7 +286,7 @@ impl<'a> CoverSearch<'a> {
                 let lightest = others.min_by(|a, b| rank(a).total_cmp(&rank(b)))?;
                 push.members.remove(lightest);
                 if self.chunks[lightest].size > self.grain {
-                    for half in self.chunks.halves(lightest, self.error) {
+                    for half in self.chunks.halves(lightest, self.obstacles.error) {
                         push.members.add(half, &self.chunks[half]);
                     }
                     continue;

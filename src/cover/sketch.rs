@@ -12,12 +12,13 @@ use crate::geom::{Point, Vector};
 /// A chunk with at most this many points has them all in its sketch.
 const FEW: usize = 16;
 /// This many of a chunk's points are checked against its sketch.
-const MOST_CHECKED: usize = 256;
+const MOST_CHECKED: usize = 96;
 
 /// The x, y and z of eight points.
 pub(super) type Block = [[f32; 8]; 3];
 
-pub(super) fn sketch(chunk: &Chunk, tolerance: f64) -> Vec<Block> {
+/// A sketch that has the points in `kept`.
+pub(super) fn sketch(chunk: &Chunk, mut kept: Vec<Point>, tolerance: f64) -> Vec<Block> {
     let mut checked = chunk.sample(MOST_CHECKED);
     let key = |p: &Point| [p.x, p.y, p.z].map(|x| (x as f32).to_bits());
     checked.sort_unstable_by_key(key);
@@ -28,7 +29,6 @@ pub(super) fn sketch(chunk: &Chunk, tolerance: f64) -> Vec<Block> {
     let (all, level) = (blocks(&chunk.points().copied().collect::<Vec<_>>()), Level::new());
     let diagonals =
         (0..8).map(|k| Vector::from_fn(|axis, _| if k >> axis & 1 == 0 { 1.0 } else { -1.0 }));
-    let mut kept: Vec<Point> = Vec::new();
     for corner in diagonals.map(|way| farthest(level, &all, &way).0) {
         kept.extend((!kept.contains(&corner)).then_some(corner));
     }
@@ -45,7 +45,7 @@ pub(super) fn sketch(chunk: &Chunk, tolerance: f64) -> Vec<Block> {
 }
 
 /// Packs points into blocks. The last block is filled up by repeating the last point.
-fn blocks(points: &[Point]) -> Vec<Block> {
+pub(super) fn blocks(points: &[Point]) -> Vec<Block> {
     let block = |few: &[Point]| {
         [0, 1, 2].map(|axis| std::array::from_fn(|k| few[k.min(few.len() - 1)][axis] as f32))
     };

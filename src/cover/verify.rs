@@ -1,18 +1,16 @@
 //! Certifying hulls that any tool has made.
 
-use std::sync::Arc;
-
 use rayon::prelude::*;
 
 use super::body::Body;
-use super::certify::{CheckedHull, bound_of, tightened};
+use super::certify::{Swell, tighten};
 use super::gap::Gap;
 use super::options::{
     ApproximateError, ApproximateOptions, ErrorLimit, FARTHEST_HULL, LEAST_ERROR,
 };
 use crate::geom::hull::ConvexHull;
 use crate::geom::tolerance::MAX_COORDINATE;
-use crate::geom::{Point, Vector};
+use crate::geom::{Point, Polyhedron, Vector, span};
 use crate::mesh::Mesh;
 
 /// The first bound that is tried, as a share of the diagonal.
@@ -90,28 +88,34 @@ fn certify(
     if let Some(hull) = hulls.iter().position(|points| reach(points) > FARTHEST_HULL) {
         return Err(ApproximateError::HullTooFar { hull });
     }
-    let check = |points: &&[Point]| {
-        let local: Vec<Point> = points.iter().map(|p| body.to_local(p)).collect();
-        CheckedHull::new(&body, solid_corners(&local), ROUGH_BOUND).into()
-    };
-    let mut checked =
-        tightened(&body, hulls.par_iter().map(check).collect(), LEAST_ERROR / 2.0, MOST_CELLS);
+    let local =
+        |points: &&[Point]| solid_corners(&Vec::from_iter(points.iter().map(|p| body.to_local(p))));
+    let hulls: Vec<Vec<Point>> = hulls.par_iter().map(local).collect();
+    let mut swells = hulls.par_iter().map(|corners| rough_swell(&body, corners)).collect();
+    tighten(&body, &mut swells, LEAST_ERROR / 2.0, MOST_CELLS);
     let rounding = FLAT_THICKNESS + Body::rounding_of(mesh);
     if let Some(allowed) = limit.map(|limit| (limit - rounding) * (1.0 - 1e-12)) {
-        let is_in_doubt =
-            |hull: &&mut Arc<CheckedHull>| (hull.reached..hull.bound).contains(&allowed);
-        checked.par_iter_mut().filter(is_in_doubt).for_each(|hull| {
-            let proven =
-                CheckedHull::proven_within(&body, hull.points.clone(), allowed, MOST_CELLS);
-            *hull = proven.map_or_else(|| hull.clone(), Arc::new);
+        let is_in_doubt = |swell: &&mut Swell| (swell.reached..swell.bound).contains(&allowed);
+        swells.par_iter_mut().filter(is_in_doubt).for_each(|swell| {
+            if let Some(proven) =
+                Swell::proven_within(&body, swell.cells.clone(), allowed, MOST_CELLS)
+            {
+                *swell = proven;
+            }
         });
     }
-    let gap = Gap::of(&body, &checked.iter().map(|hull| &hull.points[..]).collect::<Vec<_>>());
+    let gap = Gap::of(&body, &Vec::from_iter(hulls.iter().map(Vec::as_slice)));
     let length = |share: f64| (share + rounding) * body.unit;
-    let (swell, uncovered) =
-        (length(bound_of(&checked)), gap.uncovered.map(|(_, p)| body.to_world(&p)));
+    let (swell, uncovered) = (
+        length(span(swells.iter().map(|it| it.bound)).1),
+        gap.uncovered.map(|(_, p)| body.to_world(&p)),
+    );
     let gap = length(gap.bound);
     Ok(HullCertificate { swell, gap, error: swell.max(gap), uncovered })
+}
+
+fn rough_swell(body: &Body, corners: &[Point]) -> Swell {
+    Swell::new(body, [Polyhedron::around(corners)].into(), ROUGH_BOUND)
 }
 
 fn solid_corners(points: &[Point]) -> Vec<Point> {
@@ -122,11 +126,26 @@ fn solid_corners(points: &[Point]) -> Vec<Point> {
     corners.flat_map(|p| steps.clone().map(move |step| p + step).chain([p])).collect()
 }
 
-/// A function that gives how far a point is outside the solid of `mesh`, for showing where error lies.
-pub(crate) fn swell_at(mesh: &Mesh, surface: bool) -> impl Fn(&Point) -> f64 + Sync + use<> {
-    let body = Body::new(mesh, !surface);
-    move |p| {
-        let p = body.to_local(p);
+/// Measures how far points and hulls are outside a solid, for showing where error lies.
+pub(crate) struct SwellGauge(Body);
+
+impl SwellGauge {
+    pub fn new(mesh: &Mesh, surface: bool) -> Self {
+        Self(Body::new(mesh, !surface))
+    }
+
+    pub fn at(&self, p: &Point) -> f64 {
+        let (Self(body), p) = (self, self.0.to_local(p));
         if body.contains(&p) { 0.0 } else { body.closest(&p, 0).distance * body.unit }
+    }
+
+    /// A proven bound for the hull of `corners`, and the farthest point of it that was met.
+    pub fn of_hull(&self, corners: &[Point]) -> (f64, Option<Point>) {
+        let Self(body) = self;
+        let local = Vec::from_iter(corners.iter().map(|p| body.to_local(p)));
+        let mut swells = vec![rough_swell(body, &solid_corners(&local))];
+        let bound = tighten(body, &mut swells, LEAST_ERROR / 2.0, MOST_CELLS)
+            + Body::rounding_of(&body.mesh);
+        (bound * body.unit, swells[0].farthest.map(|p| body.to_world(&p)))
     }
 }

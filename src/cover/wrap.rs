@@ -2,46 +2,141 @@
 //!
 //! Some of the points are chosen, and each is then moved out past the planes of its own facets,
 //! once those have been raised over all the points. Every direction is a blend of one vertex's
-//! normals, so the new hull reaches as far as the old in all of them, and holds it.
+//! normals, so the new hull reaches as far as the old in all of them, and holds it. What then
+//! stands in front of a plane that the hull must stay behind is cut off, and edges are collapsed
+//! to make up for the vertices that this adds.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use nalgebra::Matrix3;
 
+use super::collapse::collapsed;
 use crate::geom::gjk::approach_hull;
 use crate::geom::heap::MinHeap;
 use crate::geom::hull::{AffineSpan, ConvexHull, Facet, Polytope};
-use crate::geom::{OrientedBox, Plane, Point, Vector, farthest, frame};
+use crate::geom::{
+    Bounds, ConvexSolid, OrientedBox, Plane, Point, Polyhedron, Vector, farthest, frame, span,
+};
+
+/// A hull that is too slender is thickened again this many times. Each time aims this share past the need.
+const THICKENINGS: usize = 8;
+const THICKENING_MARGIN: f64 = 0.03;
+/// A cut leaves points along its edges, which are no corners if they stand out by less than this.
+const COLLINEAR: f64 = 1e-10;
 
 /// What a hull must keep to.
 #[derive(Clone, Copy)]
 pub(super) struct HullLimits {
     pub most_vertices: usize,
     pub least_width: f64,
-    /// Its least width, as a share of half its length.
-    pub least_aspect: f64,
+    /// The most that its diagonal may be, in radii of the largest ball about its centre.
+    pub most_slenderness: f64,
     /// It may swell by about this much to save vertices.
     pub tolerance: f64,
     /// It holds the points with this much to spare.
     pub padding: f64,
 }
 
-/// The corners of a hull that holds `points` and keeps to `limits`.
-pub(super) fn wrap(points: &[Point], limits: &HullLimits) -> Vec<Point> {
-    let mut corners = corners_of(points);
-    let mut fitted = principal_box(&corners);
-    let least_half = (limits.least_width / 2.0).max(limits.least_aspect * fitted.half[0]);
-    for axis in 0..3 {
-        let step = fitted.axes[axis] * (least_half - fitted.half[axis]);
-        if fitted.half[axis] < least_half {
-            corners =
-                corners_of(&corners.iter().flat_map(|p| [p - step, p + step]).collect::<Vec<_>>());
-            fitted.half[axis] = least_half;
+/// The corners of a hull that holds the hull with these `corners`, keeps to `limits`, and stays behind
+/// `planes`. None if the planes leave no room for that.
+pub(super) fn wrap(corners: &[Point], limits: &HullLimits, planes: &[Plane]) -> Option<Vec<Point>> {
+    let fitted = principal_box(corners);
+    let mut least_half =
+        (limits.least_width / 2.0).max(diagonal(corners) / limits.most_slenderness);
+    let mut hull = Vec::new();
+    for _ in 0..THICKENINGS {
+        let thick = thickened(
+            corners,
+            &fitted,
+            least_half * (1.0 + THICKENING_MARGIN),
+            planes,
+            limits.padding,
+        );
+        let plain = with_few_vertices(&thick, limits);
+        hull = collapsed(
+            cut_by(plain, planes, limits.padding / 2.0),
+            limits.most_vertices,
+            planes,
+            &thick,
+        )?;
+        let excess = if limits.most_slenderness.is_finite() {
+            slenderness(&hull) / limits.most_slenderness
+        } else {
+            0.0
+        };
+        if excess < 1.0 {
+            return Some(hull);
+        }
+        least_half = least_half.max(fitted.half[2]) * excess;
+    }
+    planes.is_empty().then_some(hull)
+}
+
+/// The longer diagonal of two boxes around `points`: their principal one, and the one along the axes.
+fn diagonal(points: &[Point]) -> f64 {
+    Bounds::around(points.iter().copied()).diagonal().max(2.0 * principal_box(points).half.norm())
+}
+
+fn slenderness(corners: &[Point]) -> f64 {
+    let centre = ConvexSolid::around(corners).centre();
+    let depths = Polyhedron::around(corners).planes.into_iter().map(|plane| -plane.height(&centre));
+    diagonal(corners) / span(depths).0
+}
+
+/// Stretches the hull until each side of its box is twice `least_half`. It grows evenly both ways,
+/// unless `planes` are in the way.
+fn thickened(
+    corners: &[Point],
+    fitted: &OrientedBox,
+    least_half: f64,
+    planes: &[Plane],
+    padding: f64,
+) -> Vec<Point> {
+    let mut corners = corners.to_vec();
+    for (axis, half) in fitted.axes.iter().zip(&fitted.half).filter(|(_, half)| **half < least_half)
+    {
+        let room = |way: Vector| {
+            let ahead = planes.iter().filter(|plane| plane.normal.dot(&way) > 0.0);
+            let gap = |plane: &Plane| {
+                -plane.height(&corners[farthest(&corners, &plane.normal)]) - 2.0 * padding
+            };
+            span(ahead.map(|plane| gap(plane).max(0.0) / plane.normal.dot(&way))).0
+        };
+        let (lack, [room_up, room_down]) = (2.0 * (least_half - half), [*axis, -axis].map(room));
+        let up = (lack / 2.0).max(lack - room_down).min(room_up);
+        let down = (lack - up).min(room_down);
+        corners = corners_of(&Vec::from_iter(
+            corners.iter().flat_map(|p| [p + axis * up, p - axis * down]),
+        ));
+    }
+    corners
+}
+
+/// The corners of what is behind all of `planes`. A cut goes `deeper`, to leave its vertices room to move.
+fn cut_by(corners: Vec<Point>, planes: &[Plane], deeper: f64) -> Vec<Point> {
+    let cuts = |plane: &Plane, points: &[Point]| points.iter().any(|p| plane.height(p) > 0.0);
+    if !planes.iter().any(|plane| cuts(plane, &corners)) {
+        return corners;
+    }
+    let mut hull = Polyhedron::around(&corners);
+    for plane in planes {
+        if cuts(plane, hull.points()) {
+            [hull, _] = hull.split(&plane.raised(-deeper)).0;
         }
     }
-    let (plain, moved) =
-        grown(&corners, &chosen(&corners, limits.most_vertices, limits.tolerance), limits.padding);
+    true_corners(hull.points())
+}
+
+/// The corners of the hull of `points`, without those that only rounding makes stand out.
+pub(super) fn true_corners(points: &[Point]) -> Vec<Point> {
+    let corners = corners_of(points);
+    chosen(&corners, usize::MAX, COLLINEAR).into_iter().map(|id| corners[id as usize]).collect()
+}
+
+fn with_few_vertices(corners: &[Point], limits: &HullLimits) -> Vec<Point> {
+    let (fitted, most) = (principal_box(corners), limits.most_vertices);
+    let (plain, moved) = grown(corners, &chosen(corners, most, limits.tolerance), limits.padding);
     if moved <= 4.0 * limits.tolerance + 8.0 * limits.padding
         || fitted.half[2] > 0.5 * fitted.half[0]
     {
@@ -55,19 +150,20 @@ pub(super) fn wrap(points: &[Point], limits: &HullLimits) -> Vec<Point> {
         }))
     };
     let stretched: Vec<Point> = corners.iter().map(stretch).collect();
-    let (other, other_moved) = grown(
-        &corners,
-        &chosen(&stretched, limits.most_vertices, limits.tolerance),
-        limits.padding,
-    );
+    let (other, other_moved) =
+        grown(corners, &chosen(&stretched, most, limits.tolerance), limits.padding);
     if other_moved < moved { other } else { plain }
 }
 
-fn corners_of(points: &[Point]) -> Vec<Point> {
-    ConvexHull::new(points).vertices().iter().map(|&vertex| points[vertex as usize]).collect()
+pub(super) fn corners_of(points: &[Point]) -> Vec<Point> {
+    // Most points come several times, and a tie is slow to settle exactly.
+    let mut points = points.to_vec();
+    points.sort_unstable_by_key(|p| p.coords.map(f64::to_bits).data.0);
+    points.dedup();
+    ConvexHull::new(&points).vertices().iter().map(|&vertex| points[vertex as usize]).collect()
 }
 
-fn principal_box(points: &[Point]) -> OrientedBox {
+pub(super) fn principal_box(points: &[Point]) -> OrientedBox {
     let mean = points.iter().map(|p| p.coords).sum::<Vector>() / points.len() as f64;
     let spread: Matrix3<f64> =
         points.iter().map(|p| (p.coords - mean) * (p.coords - mean).transpose()).sum();
@@ -143,7 +239,7 @@ mod tests {
     use crate::random::Random;
 
     #[test]
-    fn a_hull_holds_its_points_within_the_limit_on_vertices() {
+    fn a_hull_holds_its_points_behind_a_plane_with_few_vertices() {
         let mut random = Random::new(1);
         // The points are on a ball, a lens and a flat disc.
         for thickness in [1.0, 0.05, 0.0] {
@@ -154,11 +250,13 @@ mod tests {
                 let limits = HullLimits {
                     most_vertices,
                     least_width: 0.01,
-                    least_aspect: 0.0,
+                    most_slenderness: f64::INFINITY,
                     tolerance: 1e-4,
                     padding: 1e-6,
                 };
-                let corners = wrap(&points, &limits);
+                let floor = Plane::supporting(-Vector::z(), &points).raised(1e-5);
+                let corners = wrap(&corners_of(&points), &limits, &[floor]).unwrap();
+                assert!(corners.iter().all(|p| floor.height(p) < 1e-9));
                 let hull = ConvexHull::new(&corners);
                 assert!(corners.len() <= most_vertices && hull.dimension() == 3);
                 for triangle in hull.triangles() {

@@ -22,7 +22,7 @@ const REFINE: &str = "refine";
 /// A method is an algorithm's name or one of the constants above. It is at revision 0 unless listed.
 /// Raise its revision with any change that gives other results for a seed, or incomparable times.
 const CURRENT: &[(&str, u32)] =
-    &[("fewest", 1), (TIMING, 1), (CPU_TIME, 1), (SOLID, 1), (HULLS, 1), (MAPS, 1)];
+    &[("fewest", 1), (TIMING, 1), (CPU_TIME, 1), (SOLID, 1), (HULLS, 2), (MAPS, 1)];
 
 pub(super) type Revisions = BTreeMap<String, u32>;
 

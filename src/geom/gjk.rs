@@ -105,6 +105,13 @@ pub(crate) struct Approach {
     pub simplex: Simplex,
 }
 
+impl Approach {
+    /// The numbers of the set's points whose hull comes that near.
+    pub fn numbers(&self) -> impl Iterator<Item = u32> {
+        self.simplex.corners().iter().filter_map(|corner| Some(corner.numbers?[0]))
+    }
+}
+
 /// Narrows the distance from a convex set to `p` until the bounds `are_enough`, or meet. `farthest`
 /// gives the set's farthest point in a direction, with a number for it. `heading` is a unit guess.
 #[inline]

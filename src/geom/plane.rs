@@ -45,6 +45,15 @@ impl Plane {
         sides(corners).filter_map(move |(from, to)| self.upright_along(&from, &to))
     }
 
+    /// The plane with this unit normal that touches the hull of `points`, and has it behind.
+    pub fn supporting(normal: Vector, points: &[Point]) -> Self {
+        Self { normal, through: points[super::farthest(points, &normal)] }
+    }
+
+    pub fn raised(&self, by: f64) -> Self {
+        Self { normal: self.normal, through: self.through + self.normal * by }
+    }
+
     pub fn flipped(&self) -> Self {
         Self { normal: -self.normal, through: self.through }
     }

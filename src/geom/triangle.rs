@@ -14,6 +14,15 @@ pub(crate) fn centroid([a, b, c]: &Triangle) -> Point {
     a + ((b - a) + (c - a)) / 3.0
 }
 
+/// The two halves on either side of the middle of the longest edge, wound as the whole is.
+pub(crate) fn halves(corners: &Triangle) -> [Triangle; 2] {
+    let side = |k: usize| (corners[(k + 1) % 3] - corners[k]).norm_squared();
+    let longest = (0..3).max_by(|&i, &j| side(i).total_cmp(&side(j))).unwrap_or(0);
+    let [a, b, c] = [0, 1, 2].map(|k| corners[(longest + k) % 3]);
+    let middle = nalgebra::center(&a, &b);
+    [[a, middle, c], [middle, b, c]]
+}
+
 pub(crate) fn longest_edge([a, b, c]: &Triangle) -> f64 {
     (b - a).norm_squared().max((c - b).norm_squared()).max((a - c).norm_squared()).sqrt()
 }

@@ -178,7 +178,7 @@ impl Solid {
         self.shells.len() > self.closed_count()
     }
 
-    /// The faces of each closed shell. There must be no spans.
+    /// The faces of each closed shell. Spans are among them, numbered after the mesh's own faces.
     pub fn faces_by_shell(&self) -> Vec<Vec<FaceId>> {
         let mut faces = vec![Vec::new(); self.cavities.shell_count()];
         for (&shell, face) in self.shell_of.iter().zip(0..).filter(|(shell, _)| **shell != NO_SHELL)

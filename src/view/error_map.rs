@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::cover::{Approximation, swell_at};
+use crate::cover::{Approximation, SwellGauge};
 use crate::geom::{ConvexSolid, Point, Triangle, span, triangle};
 use crate::mesh::Mesh;
 use crate::patches::Parts;
@@ -14,27 +14,29 @@ const FINEST: f64 = 0.008;
 /// Any other triangle is cut while its distance varies by more than this share of the greatest.
 const STEP: f64 = 0.12;
 
-/// Cuts the hulls, and gives each triangle's distance from the solid, scaled so that `most` is 255.
-pub(super) fn error_map(
-    mesh: &Mesh,
-    found: &Approximation,
-    most: f64,
-    surface: bool,
-) -> (Parts<'static>, Vec<u8>) {
-    let swell = swell_at(mesh, surface);
-    let heat = |p: &Point| swell(p) / most;
+pub(super) struct ErrorMap {
+    /// The hulls, cut finely.
+    pub parts: Parts<'static>,
+    /// Each triangle's distance from the solid, scaled so that the greatest error is 255.
+    pub heat: Vec<u8>,
+    /// Each hull's own proven error.
+    pub errors: Vec<f64>,
+    /// The farthest point from the solid that was met, and its hull.
+    pub worst: Option<(Point, usize)>,
+}
+
+/// `most` is the error that gets the greatest heat.
+pub(super) fn error_map(mesh: &Mesh, found: &Approximation, most: f64, surface: bool) -> ErrorMap {
+    let gauge = SwellGauge::new(mesh, surface);
+    let heat = |p: &Point| gauge.at(p) / most;
     let cut = |hull: &ConvexSolid| {
         let (mut waiting, mut done): (Vec<Triangle>, _) = (hull.faces().collect(), Vec::new());
-        while let Some(mut corners) = waiting.pop() {
+        while let Some(corners) = waiting.pop() {
             let size = triangle::longest_edge(&corners) / mesh.diagonal();
             let middle = heat(&triangle::centroid(&corners));
             let (low, high) = span(corners.iter().map(heat).chain([middle]));
             if size > COARSEST || (size > FINEST && high - low > STEP) {
-                let side = |k: usize| (corners[(k + 1) % 3] - corners[k]).norm_squared();
-                let longest = (0..3).max_by(|&i, &j| side(i).total_cmp(&side(j))).unwrap_or(0);
-                corners.rotate_left(longest);
-                let ([a, b, c], half) = (corners, nalgebra::center(&corners[0], &corners[1]));
-                waiting.extend([[a, half, c], [half, b, c]]);
+                waiting.extend(triangle::halves(&corners));
             } else {
                 done.push((corners, (255.0 * middle) as u8));
             }
@@ -45,5 +47,13 @@ pub(super) fn error_map(
         (ConvexSolid { positions: faces.concat(), triangles, ..hull.clone() }, heats)
     };
     let (cells, heats): (Vec<ConvexSolid>, Vec<Vec<u8>>) = found.hulls.par_iter().map(cut).unzip();
-    (Parts::of_cells(&cells), heats.concat())
+    let swells: Vec<_> =
+        found.hulls.par_iter().map(|hull| gauge.of_hull(&hull.positions)).collect();
+    let farthest = swells.iter().zip(0..).filter_map(|(&(_, point), hull)| Some((point?, hull)));
+    ErrorMap {
+        parts: Parts::of_cells(&cells),
+        heat: heats.concat(),
+        errors: swells.iter().map(|(bound, _)| bound.min(found.error)).collect(),
+        worst: farthest.max_by(|a, b| gauge.at(&a.0).total_cmp(&gauge.at(&b.0))),
+    }
 }

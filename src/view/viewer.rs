@@ -5,7 +5,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use nalgebra::Translation3;
 use serde_json::{Value, json};
 
-use super::error_map::error_map;
+use super::error_map::{ErrorMap, error_map};
 use crate::cover::Approximation;
 use crate::digits::bound_rounded_up;
 use crate::geom::polygon::sides;
@@ -108,13 +108,19 @@ impl<'a> Viewer<'a> {
         self.add_cells("approximate", "hull", &hulls);
         let error = span(all.iter().map(|found| found.error)).1;
         let layers = all.iter().enumerate().map(|(body, found)| {
-            let (parts, heat) = error_map(self.bodies[body].1.mesh(), found, error, surface);
+            let mesh = self.bodies[body].1.mesh();
+            let ErrorMap { parts, heat, errors, worst } = error_map(mesh, found, error, surface);
+            let figures = found.hulls.iter().zip(errors).map(|(hull, error)| {
+                json!({ "faces": hull.triangles.len(), "vertices": hull.positions.len(), "error": bound_rounded_up(error) })
+            });
             let mut layer = self.cell_layer(body, "hull", &parts);
             layer["heat"] = BASE64_STANDARD.encode(heat).into();
+            layer["figures"] = figures.collect();
+            layer["most"] = bound_rounded_up(error).into();
+            layer["worst"] = json!(worst.map(|(point, hull)| json!({ "point": self.centred(&[point], mesh), "hull": hull })));
             [layer]
         });
-        let name = format!("error, from none in grey to {} in red", bound_rounded_up(error));
-        self.add_panel(&name, layers.collect());
+        self.add_panel("error", layers.collect());
     }
 
     /// `layers` is an array that holds an array of layers for each body.

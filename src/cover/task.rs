@@ -1,0 +1,73 @@
+//! The plans that one call makes, and which of their results it takes.
+
+use super::Approximation;
+use super::body::Body;
+use super::fit::{FittedHulls, bound_of};
+use super::goal::{Goal, least_error};
+use super::instances::cover_instances;
+use super::local_limits::LocalLimits;
+use super::options::{ApproximateError, ApproximateOptions, MOST_ERROR, MOST_HULLS};
+use super::part::{Part, SolidShell};
+use super::plan::{CoverPlan, likely_error};
+use super::repair::are_sound;
+
+/// No error is sought under this many times the least that may be asked for.
+const LEAST_SOUGHT: f64 = 5.0;
+/// With a fixed count, flat faces are kept unless that takes over this many times the error.
+const DEAREST_FLATNESS: f64 = 3.0;
+
+pub(super) struct Task<'a> {
+    body: &'a Body,
+    shells: Vec<SolidShell>,
+    local: &'a LocalLimits<'a>,
+}
+
+/// None if no hulls were found within the limits.
+type Outcome = Result<Option<Approximation>, ApproximateError>;
+
+impl<'a> Task<'a> {
+    pub fn new(body: &'a Body, local: &'a LocalLimits) -> Self {
+        Self { body, shells: SolidShell::all_of(body), local }
+    }
+
+    pub fn fewest_hulls(&self, error: f64, options: &ApproximateOptions) -> Outcome {
+        let goal = Goal::new(self.body, options, self.local, error)?;
+        let mut rest = Part::whole(self.body);
+        // Copies never share a hull, which a limit on the count may need them to.
+        let copied = if options.max_hulls.is_none() { &self.shells[..] } else { &[] };
+        let mut hulls = cover_instances(&goal, copied, &mut rest, error, options);
+        if rest.faces().next().is_some() {
+            let plan = CoverPlan::new(&goal, rest, &self.shells, error, options);
+            let Some(others) = plan.fewest_hulls(options.max_hulls.unwrap_or(MOST_HULLS)) else {
+                return Ok(None);
+            };
+            hulls.extend(others);
+        }
+        let is_allowed = hulls.iter().all(|hull| hull.is_allowed);
+        Ok(is_allowed.then(|| Approximation::new(&goal, &hulls, options.keep_flat)))
+    }
+
+    /// The slivers of flat faces are sized by the error, which is not yet known. So the first plan has
+    /// slivers so wide that only the outermost faces count, and a second is made if any other is crossed.
+    pub fn least_error(&self, most: usize, options: &ApproximateOptions) -> Outcome {
+        let least = LEAST_SOUGHT * least_error(self.body);
+        let within = |goal: &Goal, guess: f64, greatest: f64| -> Option<FittedHulls> {
+            if most == 1 {
+                let only = goal.fit(&self.body.hull.positions, guess);
+                return only.is_allowed.then(|| vec![only.into()]);
+            }
+            CoverPlan::new(goal, Part::whole(self.body), &self.shells, guess, options)
+                .least_error(most, least..greatest)
+        };
+        let loose = Goal::new(self.body, options, self.local, MOST_ERROR)?;
+        let Some(first) = within(&loose, likely_error(most), MOST_ERROR) else { return Ok(None) };
+        let error = bound_of(&first).max(least);
+        let goal = Goal::new(self.body, options, self.local, error)?;
+        let is_flat = first.iter().all(|hull| goal.is_clear(&hull.points, |_| true));
+        let second = (!is_flat).then(|| within(&goal, error, DEAREST_FLATNESS * error)).flatten();
+        Ok(Some(match second.filter(are_sound) {
+            Some(second) => Approximation::new(&goal, &second, true),
+            None => Approximation::new(&loose, &first, is_flat && options.keep_flat),
+        }))
+    }
+}
