@@ -64,8 +64,9 @@ impl HullFolder {
     pub(super) fn of_body(urdf: &Path) -> Result<Self, FileError> {
         let name = free_name(urdf, ["_cells", "_cells_#"], &|other, name| {
             let other = opening(other, OPENING_BYTES);
-            let has_cell = |start| other.contains(&format!("{start}{}/cell_", escaped(name)));
-            other.contains(URDF_COMPILER) && (has_cell('"') || has_cell('/'))
+            let has = |start, end| other.contains(&format!("{start}{}{end}", escaped(name)));
+            let has_mesh = |start| has(start, "/cell_") || has(start, VISUAL_ENDING);
+            other.contains(URDF_COMPILER) && (has_mesh('"') || has_mesh('/'))
         });
         let earlier = opening(urdf, u64::MAX);
         let is_old = earlier.contains(URDF_COMPILER) && !earlier.contains(URDF_SIGNATURE);

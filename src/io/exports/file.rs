@@ -114,7 +114,8 @@ impl ExportFile {
                 let visual = visual.map(|text| folder.stage_visual(&text)).transpose()?;
                 let urdf = self.file.with_text(&body.urdf(&folder))?;
                 let obj = |cell: &ConvexSolid| body.obj(&cell.positions, &cell.triangles);
-                let cells = body.cells.iter().map(|&(number, cell, _)| (number, obj(cell)));
+                let cells = body.cells.iter().filter(|it| body.primitive(it.0).is_none());
+                let cells = cells.map(|&(number, cell, _)| (number, obj(cell)));
                 folder.commit(cells.collect(), visual.into_iter().chain([urdf]).collect())
             }
             _ => Err(self.unsupported("a body is saved as .xml, .mjcf or .urdf")),

@@ -3,6 +3,7 @@
 pub(crate) mod companions;
 pub(crate) mod file;
 mod meshes;
+mod primitives;
 mod simulators;
 mod svg;
 

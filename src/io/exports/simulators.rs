@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::PALETTE;
 use super::companions::{HullFolder, URDF_COMPILER, URDF_SIGNATURE, VISUAL_ENDING};
 use crate::cover::RigidBody;
-use crate::geom::Point;
+use crate::geom::{Point, Pose};
 use crate::io::obj_records;
 use crate::io::xml::writer::{DECLARATION, Xml, xml};
 
@@ -38,9 +38,19 @@ impl RigidBody<'_> {
         }
         for &(number, cell, colour) in &self.cells {
             let (name, rgba) = (format!("{}_{number}", self.name), rgba(colour));
-            let mesh = xml! { mesh, name: name };
-            meshes.push(self.with_faces(mesh, &cell.positions, &cell.triangles));
-            contents.push(xml! { geom, name: name, class: "collision", mesh: name, rgba: rgba });
+            let geom = xml! { geom, name: name, class: "collision" };
+            let geom = match self.primitive(number) {
+                Some(primitive) => primitive.as_geom(geom, &self.origin),
+                None => {
+                    meshes.push(self.with_faces(
+                        xml! { mesh, name: name },
+                        &cell.positions,
+                        &cell.triangles,
+                    ));
+                    geom.with("mesh", &name)
+                }
+            };
+            contents.push(geom.with("rgba", &rgba));
         }
         let class = |name: &str, geom| xml! { default, class: name }.holding([geom]);
         let group = if self.visual.is_some() { HIDDEN_GROUP } else { 0 };
@@ -81,14 +91,18 @@ impl RigidBody<'_> {
             contents.push(visual.holding(shape(VISUAL_ENDING)));
         }
         for &(number, _, colour) in &self.cells {
-            let name = format!("{}_{number}", self.name);
-            let shape = shape(&format!("/{}", folder.mesh_name(number)));
-            if self.visual.is_none() {
-                let colour = xml! { color, rgba: rgba(colour) };
-                let material = xml! { material, name: name }.holding([colour]);
-                contents.push(xml! { visual }.holding(shape.iter().cloned().chain([material])));
+            let hull = || vec![shape(&format!("/{}", folder.mesh_name(number)))];
+            let shapes =
+                self.primitive(number).map_or_else(hull, |it| it.urdf_shapes(&Pose::identity()));
+            for (shape, ending) in shapes.into_iter().zip(["", "_start", "_end"]) {
+                let name = format!("{}_{number}{ending}", self.name);
+                if self.visual.is_none() {
+                    let colour = xml! { color, rgba: rgba(colour) };
+                    let material = xml! { material, name: name }.holding([colour]);
+                    contents.push(xml! { visual }.holding(shape.iter().cloned().chain([material])));
+                }
+                contents.push(xml! { collision, name: name }.holding(shape));
             }
-            contents.push(xml! { collision, name: name }.holding(shape));
         }
         let mut sections = Vec::from([URDF_SIGNATURE, URDF_COMPILER].map(Xml::verbatim));
         sections.push(xml! { link, name: link }.listing(contents));
@@ -118,6 +132,6 @@ fn rgba(colour: usize) -> String {
     spaced(PALETTE[colour].map(|level| f32::from(level) / 255.0)) + " 1"
 }
 
-fn spaced(values: impl IntoIterator<Item: Display>) -> String {
+pub(super) fn spaced(values: impl IntoIterator<Item: Display>) -> String {
     values.into_iter().map(|value| value.to_string()).collect::<Vec<_>>().join(" ")
 }

@@ -7,7 +7,8 @@ use std::path::{Component, Path, PathBuf};
 use super::packages::Packages;
 use super::urdf::{Collision, Description, MeshFile};
 use super::{RobotOptions, read_xml};
-use crate::cover::{ApproximateOptions, Approximation, approximate};
+use crate::cover::{ApproximateOptions, Approximation, Primitive, approximate};
+use crate::geom::{ConvexSolid, Pose};
 use crate::io::exports::{HullFolder, URDF_COMPILER};
 use crate::io::writing::Staged;
 use crate::io::writing::place::resolve;
@@ -26,6 +27,37 @@ pub struct CoveredMesh {
     pub mesh: Mesh,
     /// The hulls, at the same scale as the mesh.
     pub approximation: Approximation,
+}
+
+/// What stands for one hull in the copy: a mesh at this path, or a primitive.
+enum StandIn {
+    Mesh(String),
+    Primitive(Primitive),
+}
+
+/// The `<geometry>` of one copy of a `<collision>`, and its `<origin>` if that changes.
+struct Replacement {
+    origin: Option<Xml>,
+    geometry: Xml,
+}
+
+impl Replacement {
+    fn of_shape(shape: Xml) -> Self {
+        Self { origin: None, geometry: xml! { geometry }.holding([shape]) }
+    }
+}
+
+impl StandIn {
+    /// The mesh that was covered is at `pose` in its link.
+    fn replacements(&self, pose: &Pose) -> Vec<Replacement> {
+        let placed = |[origin, geometry]: [Xml; 2]| Replacement { origin: Some(origin), geometry };
+        match self {
+            Self::Mesh(path) => vec![Replacement::of_shape(xml! { mesh, filename: path })],
+            Self::Primitive(primitive) => {
+                primitive.urdf_shapes(pose).into_iter().map(placed).collect()
+            }
+        }
+    }
 }
 
 /// A range of a text's bytes, and the text that replaces them.
@@ -67,20 +99,30 @@ fn write_copy(
     let staged = Staged::sparing(copy, &inputs)?;
     let folder = sparing(&inputs, || HullFolder::of_robot(copy))?;
 
-    let (mut covered, mut hulls, mut numbers) = (Vec::new(), Vec::new(), HashMap::new());
+    let (mut covered, mut hulls, mut stand_ins) = (Vec::new(), Vec::new(), HashMap::new());
     for (file, mesh) in files.into_iter().zip(meshes) {
         let mesh = if options.surface { mesh } else { mesh.filled() };
         let found =
             approximate(&mesh, options).map_err(Problem::unsupported).in_file(&file.path)?;
-        numbers.insert(file.key(), hulls.len()..hulls.len() + found.hulls.len());
-        hulls.extend_from_slice(&found.hulls);
+        let stand_in = |(hull, primitive): (&ConvexSolid, &Option<Primitive>)| match *primitive {
+            Some(primitive) => StandIn::Primitive(primitive),
+            None => {
+                hulls.push(hull.clone());
+                StandIn::Mesh(format!("{}/{}", folder.name(), folder.mesh_name(hulls.len() - 1)))
+            }
+        };
+        stand_ins.insert(
+            file.key(),
+            Vec::from_iter(found.hulls.iter().zip(&found.primitives).map(stand_in)),
+        );
         covered.push(CoveredMesh { path: file.path.clone(), mesh, approximation: found });
     }
-    let hull = |at| xml! { mesh, filename: format!("{}/{}", folder.name(), folder.mesh_name(at)) };
     for shapes in shapes.chunk_by(|a, b| a.collision == b.collision) {
         let replacements = shapes.iter().flat_map(|shape| match shape.form.mesh() {
-            Some(file) => numbers[&file.key()].clone().map(hull).collect(),
-            None => vec![Xml::verbatim(&text[shape.element.range()])],
+            Some(file) => {
+                stand_ins[&file.key()].iter().flat_map(|it| it.replacements(&shape.pose)).collect()
+            }
+            None => vec![Replacement::of_shape(Xml::verbatim(&text[shape.element.range()]))],
         });
         if shapes.iter().any(|shape| shape.form.mesh().is_some()) {
             edits.push(copies_of(text, &shapes[0], replacements));
@@ -92,12 +134,22 @@ fn write_copy(
 }
 
 /// Repeats the `<collision>` of `shape` for each of `replacements`, numbered if it has a name.
-fn copies_of(text: &str, shape: &Collision, replacements: impl Iterator<Item = Xml>) -> Edit {
+fn copies_of(
+    text: &str,
+    shape: &Collision,
+    replacements: impl Iterator<Item = Replacement>,
+) -> Edit {
     let (whole, geometry) = (shape.collision.range(), shape.element.parent().range());
     let name_end = shape.collision.range_of("name").map(|name| name.end);
-    let copy = |(number, replacement): (usize, Xml)| {
+    let copy = |(number, replacement): (usize, Replacement)| {
         let mut edits = Vec::from_iter(name_end.map(|end| (end..end, format!("_{number}"))));
-        edits.push((geometry.clone(), xml! { geometry }.holding([replacement]).to_string()));
+        let origin = replacement.origin.map(|it| it.to_string());
+        let old_origins = shape.collision.all("origin").filter(|_| origin.is_some());
+        edits.extend(old_origins.map(|it| (it.range(), String::new())));
+        edits.push((
+            geometry.clone(),
+            format!("{}{}", origin.unwrap_or_default(), replacement.geometry),
+        ));
         edited(text, whole.clone(), edits)
     };
     let before = &text[..whole.start];
