@@ -1,4 +1,4 @@
-// What the page holds, as `report/viewer.rs` writes it. Arrays of numbers are in base64. Lengths
+// What the page holds, as `view/viewer.rs` writes it. Arrays of numbers are in base64. Lengths
 // are in units of `unit`, and each body is centred on its own origin.
 
 /**
@@ -10,6 +10,9 @@
  * @property {string} hulls The hulls' triangles.
  * @property {string} owners The group of each of those.
  * @property {string | null} heat The error of each of those, from 0 to 255, to show in place of its colour.
+ * @property {{faces: number, vertices: number, error: string}[]} [figures] With heat, those of each hull before it was cut up.
+ * @property {string} [most] With heat, the error that 255 stands for.
+ * @property {{point: string, hull: number} | null} [worst] With heat, the farthest point from the solid.
  * @property {number} [number] Which layer of a partition tree it is.
  * @property {number[]} [nodes] Each group's node in that tree.
  *

@@ -37,3 +37,13 @@ function buildLegend(list) {
   rows.sort((a, b) => b.total - a.total);
   return () => rows.filter((row) => row.toggle.checked).map((row) => row.pen);
 }
+
+/** The scale of the colours that stand for error, and the key to the ring.
+ * @param {string} most */
+function colourBar(most) {
+  const [key, bar] = [document.createElement("span"), document.createElement("i")];
+  key.className = "scale";
+  bar.style.background = `linear-gradient(to right, ${HEAT.map((colour) => `rgb(${colour})`)})`;
+  key.append("0 ", bar, ` ${most}, ringed`);
+  return key;
+}

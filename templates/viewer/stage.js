@@ -38,11 +38,13 @@ class Stage {
     this.grid = grid;
     this.camera = camera;
     this.settings = settings;
-    this.panes = data.panels.map(() => {
+    this.panes = data.panels.map(({ layers }) => {
       const pane = grid.appendChild(document.createElement("div"));
       pane.className = "panel";
       pane.innerHTML = "<p><strong></strong> <span class='faint'></span></p><svg></svg>";
       const [name, count, overlay] = pane.querySelectorAll("strong, span, svg");
+      const { most } = layers[0][0];
+      if (most) count.after(colourBar(most));
       return { name, count, overlay };
     });
   }
@@ -86,6 +88,7 @@ class Stage {
     grid.style.gridTemplateColumns = `repeat(${columns}, minmax(0, 1fr))`;
     panes.forEach((_, panel) => this.caption(panel));
     panes.forEach((_, panel) => this.drawClosestPoints(panel));
+    panes.forEach((_, panel) => this.drawWorstPlaces(panel));
     if (painter && width && height) {
       const hasMarks = this.settings().pens.length > 0;
       painter.resize(width, height);
@@ -124,6 +127,20 @@ class Stage {
     const turn = (Math.atan2(a[1] - b[1], a[0] - b[0]) * 180) / Math.PI;
     const arrowhead = `<path class="arrowhead" d="M0 0L-11 -5V5Z" transform="translate(${a}) rotate(${turn})"/>`;
     this.panes[panel].overlay.innerHTML = `<path d="M${a}L${b}"/>` + (frame.depth ? arrowhead : dotA) + dotB;
+  }
+
+  /** Rings each body's point of greatest error, unless the hulls have been pulled away from it.
+   * @param {number} panel */
+  drawWorstPlaces(panel) {
+    if (this.settings().explode) return;
+    const toScreen = this.camera.toScreen({ ...this.box(panel), x: 0, y: 0 }, 0);
+    for (const body of data.bodies.keys()) {
+      const { layer, place } = this.shown(panel, body);
+      if (!layer.worst) continue;
+      const [x, y] = transformed(toScreen.multiply(place), [...floats(layer.worst.point)]);
+      const title = `<title>The greatest error, on hull ${layer.worst.hull}</title>`;
+      this.panes[panel].overlay.insertAdjacentHTML("beforeend", `<circle class="worst" cx="${x}" cy="${y}" r="9">${title}</circle>`);
+    }
   }
 
   /** Readies the painter for each body of a panel in turn.
@@ -191,10 +208,12 @@ class Stage {
     const { body, group } = hit;
     const { shape, layer } = this.shown(panel, body);
     const [patch, hull] = [false, true].map((wantsHulls) => new Geometry(shape, layer, wantsHulls).measure(group));
+    const own = layer.figures?.[group];
+    const [faces, vertices] = [own?.faces ?? patch.faces, own?.vertices ?? hull.vertices];
     const figures = [
       shape.track ? shape.name : `${shape.name}, ${layer.noun} ${layer.nodes?.[group] ?? group}`,
-      `${patch.faces} ${patch.faces === 1 ? "face" : "faces"}, area ${rounded(patch.area)}`,
-      `Hull: ${hull.vertices} vertices, volume ${rounded(hull.volume)}`,
+      `${faces} ${faces === 1 ? "face" : "faces"}, area ${rounded(patch.area)}`,
+      `Hull: ${vertices} vertices, volume ${rounded(hull.volume)}${own ? `, error at most ${own.error}` : ""}`,
     ];
     const point = transformed(this.camera.toScreen(this.box(panel), 0).inverse(), hit.seen);
     this.selection = { panel, body, group, point, figures: `${figures.join(".\n")}.` };

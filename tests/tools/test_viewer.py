@@ -490,7 +490,8 @@ def test_the_chosen_axis_points_up(hullwright, visit):
 def test_the_error_of_hulls_is_red_where_they_bridge_a_hole(hullwright, visit):
     hullwright("view", "torus", "--max-hulls", 1, "-o", "hulls.html")
     page = visit("hulls.html")
-    expect(page.get_by_text("error, from none in grey")).to_be_visible()
+    expect(page.locator(".scale")).to_have_text(re.compile(r"0\s+0\.\d+, ringed"))
+    expect(page.locator("circle.worst")).to_have_count(1)
     red, green, blue = np.moveaxis(canvas(page)[..., :3].astype(int), -1, 0)
     # No colour of the palette has so little of both green and blue.
     assert 1e-4 < ((red > 90) & (green < 0.3 * red) & (blue < 0.3 * red)).mean() < 0.02
