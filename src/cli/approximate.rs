@@ -9,22 +9,22 @@ use serde_json::json;
 
 use super::console::Console;
 use super::export::{BodyArgs, Target, is_folder};
+use super::local_limits::LocalArgs;
 use super::meshes::{MeshArgs, note_thin_walls};
 use super::{Done, Failure, refused, refused_at};
-use crate::cover::{Approximation, Simulator};
+use crate::cover::{Approximation, LocalLimits, Simulator, approximate_with};
 use crate::front::{
     Checksums, ExportFormat, HullFolder, Row, Sheet, bound_rounded_up, bound_with_share, meshes_in,
     row, stem,
 };
-use crate::{
-    ApproximateError, ApproximateOptions, DEFAULT_SEED, ErrorLimit, Mesh, RigidBody, approximate,
-};
+use crate::{ApproximateError, ApproximateOptions, DEFAULT_SEED, ErrorLimit, Mesh, RigidBody};
 
 /// Cover a solid with a few convex hulls, whose error is proven
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hullwright approximate cup --error 2% -o cup.xml
   hullwright approximate link.obj --max-hulls 16 -o link.glb --json
+  hullwright approximate block.stl --keep-out peg.stl=0,0,0.05 -o block.urdf
   hullwright approximate meshes/ --engine physx --format urdf -o bodies/")]
 pub(super) struct Approximate {
     /// Mesh files, folders of them, built-in models (spoon, cup, torus, gear, bracket), or SHAPE@DETAIL
@@ -49,6 +49,8 @@ pub(super) struct Approximate {
     #[arg(long, help_heading = "Hulls")]
     surface: bool,
     #[command(flatten)]
+    local: LocalArgs,
+    #[command(flatten)]
     body: BodyArgs,
     #[command(flatten)]
     reading: MeshArgs,
@@ -70,34 +72,44 @@ pub(super) struct HullArgs {
     /// Keep to the limits of mujoco, physx, bullet, unity or jolt
     #[arg(long, value_name = "NAME")]
     engine: Option<Simulator>,
+    /// Take the fewest hulls, even if they rise above flat faces or lift the body off a plane
+    #[arg(long)]
+    fewest: bool,
+    /// Use a box, a cylinder, a capsule or a sphere for each hull where one is within the error
+    #[arg(long)]
+    primitives: bool,
 }
 
 impl HullArgs {
     pub fn is_given(&self) -> bool {
         let has_count = self.max_hulls.or(self.max_vertices).is_some();
-        has_count || self.error.is_some() || self.engine.is_some()
+        has_count || self.error.is_some() || self.engine.is_some() || self.fewest || self.primitives
     }
 
     pub fn options(&self, console: &Console) -> ApproximateOptions {
         let mut options =
             ApproximateOptions::default().with_error(self.error).with_engine(self.engine);
         (options.max_hulls, options.max_vertices) = (self.max_hulls, self.max_vertices);
+        (options.keep_flat, options.primitives) = (!self.fewest, self.primitives);
         console.tell(options.notice());
         options
     }
 }
 
+type Limits<'a> = (&'a ApproximateOptions, &'a LocalLimits<'a>);
+
 /// Covers `mesh` with hulls, and prints the notices about them.
 pub(super) fn hulls_of(
     (name, mesh): (&Path, &Mesh),
-    options: &ApproximateOptions,
+    (options, local): Limits,
     console: &Console,
 ) -> Result<Approximation, Failure> {
     if !options.surface {
         note_thin_walls(mesh, name, console);
     }
-    let found = approximate(mesh, options).map_err(|error| refused_at(name, with_flags(error)))?;
-    console.tell(found.notice(&name.to_string_lossy(), mesh, options));
+    let found = approximate_with(mesh, options, local)
+        .map_err(|error| refused_at(name, with_flags(error)))?;
+    console.tell(found.notices(&name.to_string_lossy(), mesh, options));
     Ok(found)
 }
 
@@ -110,6 +122,9 @@ fn with_flags(error: ApproximateError) -> String {
         BadEffort(_) => "--effort",
         BadError(_) => "--error",
         ErrorTooSmall { .. } | TooManyHulls | Unproven { .. } => "--error, --max-hulls",
+        KeepOutCutsSolid { .. } | BadKeepOutPoses { .. } | KeepOutTooLarge => "--keep-out",
+        BadRegion { .. } => "--region",
+        LocalLimitsUnmet => "--max-hulls, --keep-out, --region",
         _ => return error.to_string(),
     };
     format!("{error} ({flags})")
@@ -129,6 +144,9 @@ struct Figures {
     /// The added volume as a share of the solid's. It is None if the solid has no volume.
     added_share: Option<f64>,
     spans_holes: bool,
+    keeps_flat: bool,
+    /// The number of the hulls that simulators get as primitives.
+    primitives: usize,
     seconds: f64,
 }
 
@@ -139,17 +157,19 @@ impl Approximate {
         options.check().map_err(|error| refused(with_flags(error)))?;
         let example = self.format.as_ref().map(|format| Path::new("any").with_extension(format));
         self.body.warn_if_idle(example.as_deref().or(self.output.as_deref()), console);
+        let shapes = self.local.load(self.reading, console)?;
+        let limits = (&options, &shapes.limits());
         match &self.meshes[..] {
             [only] if !only.is_dir() && self.format.is_none() => {
                 let target = self.output.as_deref().map(|path| open_target(path, &[only]));
-                let (figures, text) = self.cover(only, target.transpose()?, &options, console)?;
+                let (figures, text) = self.cover(only, target.transpose()?, limits, console)?;
                 console.show(json!(figures), text)
             }
-            _ => self.cover_all(&options, console),
+            _ => self.cover_all(limits, console),
         }
     }
 
-    fn cover_all(&self, options: &ApproximateOptions, console: &Console) -> Done {
+    fn cover_all(&self, limits: Limits, console: &Console) -> Done {
         let folder = self.output.as_deref();
         if let Some(file) = folder.filter(|path| !is_folder(path) && path.extension().is_some()) {
             return Err(refused_at(file, "with several meshes or --format, -o names a folder"));
@@ -178,7 +198,7 @@ impl Approximate {
                 let target =
                     output.as_deref().map(|path| open_target(path, &inputs)).transpose()?;
                 listed_in.map(|folder| Checksums::read(folder)?.check([&file])).transpose()?;
-                let (figures, _) = self.cover(name, target, options, console)?;
+                let (figures, _) = self.cover(name, target, limits, console)?;
                 listed_in.map(|folder| Checksums::read(folder)?.enter(&file)).transpose()?;
                 Ok(figures)
             };
@@ -209,12 +229,12 @@ impl Approximate {
         &self,
         name: &Path,
         target: Option<Target>,
-        options: &ApproximateOptions,
+        limits: Limits,
         console: &Console,
     ) -> Result<(Figures, String), Failure> {
         let mesh = self.reading.load(name, console)?;
         let start = Instant::now();
-        let found = hulls_of((name, &mesh), options, console)?;
+        let found = hulls_of((name, &mesh), limits, console)?;
         let figures = Figures::of(name, &mesh, &found, start.elapsed().as_secs_f64());
         if let Some(target) = target {
             let rigid = |name: &str| RigidBody::of_hulls(name, &found);
@@ -222,7 +242,11 @@ impl Approximate {
         }
         let (count, bound) = (figures.hulls, bound_with_share(found.error, mesh.diagonal()));
         let cover = if count == 1 { "hull covers" } else { "hulls cover" };
-        Ok((figures, format!("{count} {cover} {}, within {bound}", stem(name))))
+        let mut text = format!("{count} {cover} {}, within {bound}", stem(name));
+        if limits.0.primitives {
+            text += &format!("; primitives stand for {} of them", figures.primitives);
+        }
+        Ok((figures, text))
     }
 }
 
@@ -250,6 +274,8 @@ impl Figures {
             added_share: (found.solid_volume > 0.0)
                 .then(|| found.added_volume / found.solid_volume),
             spans_holes: found.spans_holes,
+            keeps_flat: found.keeps_flat,
+            primitives: found.primitives.iter().flatten().count(),
             seconds,
         }
     }

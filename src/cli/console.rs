@@ -98,6 +98,8 @@ fn advice(notice: &Notice) -> String {
         ThinWall(_) | ThinWalls(..) => "; --fill makes a solid of what is wide open".into(),
         VertexLimit(..) => ", so --max-vertices is lowered to that".into(),
         ErrorReached(.., most) => format!(", as no less was found with --max-hulls {most}"),
+        FlatsNotKept(_, Some(most)) => format!(", as --max-hulls {most} leaves too few to keep them"),
+        FlatsNotKept(_, None) => "; a higher --max-vertices may keep them".into(),
         RoughLeaves(..) | RoughEye(_) => "; raise --budget to tighten it".into(),
         AlwaysTouches(a, b) => format!("; --ignore {a},{b} leaves them out"),
         TouchesInEveryRow(a, b) => format!("; if it is meant to, --ignore {a},{b} leaves them out"),

@@ -14,6 +14,7 @@ mod export;
 mod inspect;
 #[cfg(unix)]
 mod interrupt;
+mod local_limits;
 mod meshes;
 mod motion;
 mod pair;

@@ -1,5 +1,7 @@
 //! Numbers, points and poses as they are typed in flags.
 
+use std::path::Path;
+
 use super::hint;
 use crate::front::{Problem, numbers};
 use crate::{Point, Pose, Vector, pose_from_numbers};
@@ -13,6 +15,12 @@ pub(super) fn parse_pose(typed: &str) -> Result<Pose, String> {
     pose_from_numbers(&numbers(typed)?)
         .map_err(Problem::from)
         .map_err(|problem| format!("{problem}{}", hint(problem.remedy)))
+}
+
+/// Splits `SHAPE=POSE`, unless the whole is the name of a file.
+pub(super) fn split_off_pose(typed: &str) -> (&str, Option<&str>) {
+    let parts = typed.rsplit_once('=').filter(|_| !Path::new(typed).is_file());
+    parts.map_or((typed, None), |(shape, pose)| (shape, Some(pose)))
 }
 
 pub(super) fn parse_point(typed: &str) -> Result<Point, String> {

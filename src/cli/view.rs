@@ -119,8 +119,9 @@ impl ViewArgs {
         }
         if self.approximate || self.hulls.is_given() {
             let options = self.hulls.options(console).with_seed(seed).with_surface(self.surface);
-            let cover =
-                |(&mesh, &path): (&&Mesh, &&Path)| hulls_of((path, mesh), &options, console);
+            let cover = |(&mesh, &path): (&&Mesh, &&Path)| {
+                hulls_of((path, mesh), (&options, &Default::default()), console)
+            };
             let hulls = meshes.iter().zip(&paths).map(cover).collect::<Result<Vec<_>, _>>()?;
             viewer.add_approximations(&hulls, self.surface);
         }

@@ -47,7 +47,7 @@ impl ApproximateArgs {
             let (name, triangles, hulls) =
                 (path.to_string_lossy(), mesh.face_count(), found.hulls.len());
             console.warn_about(path, mesh.warnings());
-            console.tell(found.notice(&name, mesh, &options));
+            console.tell(found.notices(&name, mesh, &options));
             objects.push(json!({ "mesh": name, "triangles": triangles, "hulls": hulls, "error": found.error, "error_share": found.error_share }));
             let file = path.file_name().unwrap_or_default().to_string_lossy();
             rows.push(vec![file.into(), triangles.to_string(), hulls.to_string(), bound(it)]);

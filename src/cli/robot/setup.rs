@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::cli::console::Console;
 use crate::cli::meshes::AllowDamage;
 use crate::cli::scene::parse_two_names;
-use crate::cli::typed::parse_pose;
+use crate::cli::typed::{parse_pose, split_off_pose};
 use crate::cli::{Failure, refused, refused_at};
 use crate::front::{JointTable, is_table, lone_link, numbers, primitive};
 use crate::io::{RobotOptions, UpAxis};
@@ -22,10 +22,8 @@ struct Attachment {
 
 fn parse_attachment(typed: &str) -> Result<Attachment, String> {
     let (holder, part) = typed.split_once('=').ok_or("it needs a link, '=' and a mesh")?;
-    let (model, pose) = match part.rsplit_once('=').filter(|_| !Path::new(part).is_file()) {
-        Some((model, pose)) => (model, parse_pose(pose)?),
-        None => (part, Pose::identity()),
-    };
+    let (model, pose) = split_off_pose(part);
+    let pose = pose.map_or(Ok(Pose::identity()), parse_pose)?;
     Ok(Attachment { holder: holder.into(), model: model.into(), pose })
 }
 
