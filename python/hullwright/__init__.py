@@ -25,7 +25,7 @@ from ._poses import load_poses, make_poses, pose_matrices
 from ._queries import cast_ray, closest_point, contacts, contains, depth, distance, first_contact, intersects, view, within
 from ._robot import Clearance, Collisions, Joints, PathVerdict, Robot
 from ._scene import BodyPoint, Fits, MeetingPairs, NearPairs, Pairs, Playback, Scene, overlapping_boxes
-from ._solids import Approximation, Cells, Certificate, approximate, approximate_urdf, certify, solid_cells
+from ._solids import Approximation, Cells, Certificate, Primitive, approximate, approximate_urdf, certify, solid_cells
 from ._studies import Results, experiment, trials
 
 __version__ = _native.VERSION
@@ -68,6 +68,7 @@ __all__ = [
     "PathVerdict",
     "Playback",
     "Portals",
+    "Primitive",
     "Proximity",
     "Regions",
     "Results",

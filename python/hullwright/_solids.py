@@ -14,6 +14,7 @@ from . import _native
 from ._base import DEFAULTS, FilePath, Floats, Stored, counted, warn
 from ._display import Page, Viewable
 from ._mesh import HasFaces, Hull, Mesh, MeshLike, wrapped
+from ._model import ModelLike, core_of
 
 
 class ConvexSolids(Viewable):
@@ -99,6 +100,18 @@ class Cells(ConvexSolids):
         return f"<Cells of {self._name!r}: {counted(len(self), 'cell')}, error {self.error:.3g}>"
 
 
+@dataclass(eq=False)
+class Primitive(Stored):
+    """A shape that a simulator has natively, which stands for a hull."""
+
+    kind: str
+    """`"box"`, `"cylinder"`, `"capsule"` or `"sphere"`."""
+    sizes: list[float]
+    """A box's three sides, a sphere's radius, or else the radius and the length, as `Model` takes them."""
+    pose: Floats
+    """Its place in the mesh's frame, as a 4 by 4 matrix."""
+
+
 class Approximation(ConvexSolids):
     """Convex hulls that cover all of a solid, and may overlap. `approximate` makes them."""
 
@@ -122,6 +135,16 @@ class Approximation(ConvexSolids):
         """Whether holes in the mesh were spanned to give it an inside, and so are covered too."""
         return self._core.figures()[3]
 
+    @property
+    def keeps_flat(self) -> bool:
+        """Whether the hulls are proven to keep the large flat faces, and the planes that the body can rest on."""
+        return self._core.figures()[4]
+
+    @cached_property
+    def primitives(self) -> list[Primitive | None]:
+        """For each hull, the primitive that a simulator gets in its place, or None."""
+        return [None if it is None else Primitive(it[0], it[1], np.array(it[2])) for it in self._core.primitives()]
+
     def to_mesh(self) -> Mesh:
         """The hulls as one mesh of convex shells, whose `Model` has the quickest queries."""
         return wrapped(self._core.to_mesh(), self._name, self._file)
@@ -141,6 +164,10 @@ def approximate(
     effort: float = DEFAULTS["hull_effort"],
     seed: int = DEFAULTS["seed"],
     surface: bool = False,
+    keep_flat: bool = True,
+    primitives: bool = False,
+    keep_out: Sequence[ModelLike | tuple[ModelLike, ArrayLike]] = (),
+    regions: Sequence[tuple[ModelLike, float | str] | tuple[ModelLike, ArrayLike, float | str]] = (),
     threads: int | None = None,
 ) -> Approximation:
     """Covers a solid with few convex hulls, and proves how far they swell beyond it.
@@ -155,13 +182,24 @@ def approximate(
         effort: Scales the work that the search may do.
         seed: The same seed gives the same hulls, on any number of threads.
         surface: Treats the mesh as a thin wall, with no inside.
+        keep_flat: Keeps hulls from rising above large flat faces, and from crossing the planes that the body can rest on.
+            Without it there may be fewer hulls, and a shallow hollow may be filled.
+        primitives: Uses a box, a cylinder, a capsule or a sphere for each hull where one is within the error.
+        keep_out: A list of shapes that no hull may enter. Each is a shape, or a tuple of a shape and its pose. With several
+            poses, the shape is swept from each to the next.
+        regions: A list of places with an error of their own. Each is `(shape, error)` or `(shape, pose, error)`, and stands
+            for the shape's convex hull.
         threads: The default is one for each core.
     """
     mesh = Mesh.of(mesh)
     options = _native.HullOptions(
-        error=error, max_hulls=max_hulls, max_vertices=max_vertices, engine=engine, effort=effort, seed=seed, surface=surface
+        error=error, max_hulls=max_hulls, max_vertices=max_vertices, engine=engine, effort=effort, seed=seed, surface=surface, keep_flat=keep_flat, primitives=primitives
     )
-    core, warnings = _native.Solids.approximate(mesh._core, mesh.name, options, threads)
+    if not (isinstance(keep_out, list | tuple) and isinstance(regions, list | tuple)):
+        raise TypeError("keep_out and regions are lists, such as keep_out=[(peg, pose)] and regions=[(box, pose, 0.001)]")
+    keep_outs = [(core_of(it[0]), it[1]) if isinstance(it, tuple) else (core_of(it), np.eye(4)) for it in keep_out]
+    zones = [(core_of(it[0]), it[1], it[2]) if len(it) == 3 else (core_of(it[0]), np.eye(4), it[1]) for it in regions]
+    core, warnings = _native.Solids.approximate(mesh._core, mesh.name, options, keep_outs, zones, threads)
     warn(warnings)
     return Approximation(core, mesh.name, mesh._file)
 
@@ -180,6 +218,8 @@ def approximate_urdf(
     effort: float = DEFAULTS["hull_effort"],
     seed: int = DEFAULTS["seed"],
     surface: bool = False,
+    keep_flat: bool = True,
+    primitives: bool = False,
     threads: int | None = None,
 ) -> list[Approximation]:
     """Writes a `copy` of a robot in which hulls stand for each collision mesh, and returns them.
@@ -188,7 +228,7 @@ def approximate_urdf(
     """
     reading = _native.RobotOptions(package_paths=package_paths, gltf_up=gltf_up, allow_damage=allow_damage)
     options = _native.HullOptions(
-        error=error, max_hulls=max_hulls, max_vertices=max_vertices, engine=engine, effort=effort, seed=seed, surface=surface
+        error=error, max_hulls=max_hulls, max_vertices=max_vertices, engine=engine, effort=effort, seed=seed, surface=surface, keep_flat=keep_flat, primitives=primitives
     )
     covered = _native.approximate_urdf(urdf, copy, reading, options, threads)
     warn(sentence for _, _, warnings in covered for sentence in warnings)

@@ -61,6 +61,8 @@ pub fn advised(notices: impl IntoIterator<Item = Notice>) -> Vec<String> {
         ThinWall(_) | ThinWalls(..) => "; filled() makes a solid of what is wide open".into(),
         VertexLimit(..) => ", so max_vertices is lowered to that".into(),
         ErrorReached(..) => ", as max_hulls allows no less".into(),
+        FlatsNotKept(_, Some(_)) => ", as max_hulls leaves too few to keep them".into(),
+        FlatsNotKept(_, None) => "; a higher max_vertices may keep them".into(),
         RoughLeaves(..) | RoughEye(_) => "; raise budget to tighten it".into(),
         AlwaysTouches(a, b) | TouchesInEveryRow(a, b) => {
             format!("; ignore({a:?}, {b:?}) leaves them out")

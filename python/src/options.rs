@@ -75,9 +75,18 @@ impl BspOptions {
 }
 
 #[derive(FromPyObject)]
-enum ErrorChoice {
+pub enum ErrorChoice {
     Length(f64),
     Typed(String),
+}
+
+impl ErrorChoice {
+    pub fn limit(&self) -> PyResult<ErrorLimit> {
+        match self {
+            Self::Length(length) => Ok(ErrorLimit::Length(*length)),
+            Self::Typed(text) => text.parse().map_err(|it| invalid(format!("error: {it}"))),
+        }
+    }
 }
 
 #[pyclass(frozen, module = "hullwright._native")]
@@ -86,7 +95,8 @@ pub struct HullOptions(pub ApproximateOptions);
 #[pymethods]
 impl HullOptions {
     #[new]
-    #[pyo3(signature = (*, error, max_hulls, max_vertices, engine, effort, seed, surface))]
+    #[pyo3(signature = (*, error, max_hulls, max_vertices, engine, effort, seed, surface, keep_flat, primitives))]
+    #[expect(clippy::too_many_arguments, reason = "Python names each of them")]
     fn new(
         error: Option<ErrorChoice>,
         max_hulls: Option<i64>,
@@ -95,13 +105,13 @@ impl HullOptions {
         effort: f64,
         seed: i128,
         surface: bool,
+        keep_flat: bool,
+        primitives: bool,
     ) -> PyResult<Self> {
-        let limit = |error| match error {
-            ErrorChoice::Length(length) => Ok(ErrorLimit::Length(length)),
-            ErrorChoice::Typed(text) => text.parse().map_err(|it| invalid(format!("error: {it}"))),
-        };
         let options = ApproximateOptions::default()
-            .with_error(error.map(limit).transpose()?)
+            .with_keep_flat(keep_flat)
+            .with_primitives(primitives)
+            .with_error(error.as_ref().map(ErrorChoice::limit).transpose()?)
             .with_max_hulls(max_hulls.map(|it| whole("max_hulls", it)).transpose()?)
             .with_max_vertices(max_vertices.map(|it| whole("max_vertices", it)).transpose()?)
             .with_engine(engine.as_deref().map(chosen).transpose()?);

@@ -350,7 +350,7 @@ pub fn approximate_urdf(
         let name = path.to_string_lossy();
         let read = mesh.warnings().iter().map(|it| Notice::Input(name.to_string(), it.clone()));
         let notices =
-            read.chain(options.notice()).chain(approximation.notice(&name, &mesh, options));
+            read.chain(options.notice()).chain(approximation.notices(&name, &mesh, options));
         let warnings = advised(notices);
         (path, Solids::of_hulls(mesh, approximation, options), warnings)
     };

@@ -2,24 +2,56 @@
 
 use std::path::PathBuf;
 
-use hullwright::cover::Approximation;
+use hullwright::cover::{Approximation, LocalLimits, approximate_with};
+use hullwright::front::FirstApproximation;
 use hullwright::geom::ConvexSolid;
 use hullwright::{self as hw, ApproximateOptions, CellOptions, Parts, RigidBody, SolidCells, View};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
 use crate::errors::{advised, file_error, invalid};
-use crate::inputs::{Any, points};
+use crate::inputs::{Any, one_pose, points, pose_matrix, poses};
 use crate::mesh::Mesh;
-use crate::options::{BodyOptions, BspOptions, HullOptions};
+use crate::model::Model;
+use crate::options::{BodyOptions, BspOptions, ErrorChoice, HullOptions};
 use crate::rows::{point_array, triangle_array};
 use crate::stored::{Reduced, reduce, restore};
 use crate::threads::{Threads, on_workers};
 
-#[derive(serde::Serialize, serde::Deserialize)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+#[serde(from = "StoredCover", into = "StoredCover")]
 enum Cover {
     Cells(SolidCells),
     Hulls { found: Approximation, surface: bool },
+}
+
+/// A cover as a pickle holds it. A variant is known by its place, so new ones go last.
+#[derive(serde::Serialize, serde::Deserialize)]
+enum StoredCover {
+    Cells(SolidCells),
+    FirstHulls { found: FirstApproximation, surface: bool },
+    Hulls { found: Approximation, surface: bool },
+}
+
+impl From<StoredCover> for Cover {
+    fn from(stored: StoredCover) -> Self {
+        match stored {
+            StoredCover::Cells(found) => Self::Cells(found),
+            StoredCover::FirstHulls { found, surface } => {
+                Self::Hulls { found: found.into(), surface }
+            }
+            StoredCover::Hulls { found, surface } => Self::Hulls { found, surface },
+        }
+    }
+}
+
+impl From<Cover> for StoredCover {
+    fn from(cover: Cover) -> Self {
+        match cover {
+            Cover::Cells(found) => Self::Cells(found),
+            Cover::Hulls { found, surface } => Self::Hulls { found, surface },
+        }
+    }
 }
 
 #[pyclass(frozen, module = "hullwright._native")]
@@ -29,12 +61,21 @@ pub struct Solids {
     cover: Cover,
 }
 
+/// A primitive's kind, sizes and pose.
+type PrimitiveFields = (&'static str, Vec<f64>, [[f64; 4]; 4]);
 /// A cell's vertices, faces, volume and neighbours.
 type CellFields<'py> = (Any<'py>, Any<'py>, f64, Vec<usize>);
 
 impl Solids {
     pub fn of_hulls(mesh: hw::Mesh, found: Approximation, options: &ApproximateOptions) -> Self {
         Self { mesh, cover: Cover::Hulls { found, surface: options.surface } }
+    }
+
+    fn approximation(&self) -> PyResult<&Approximation> {
+        match &self.cover {
+            Cover::Cells(_) => Err(invalid("these are cells")),
+            Cover::Hulls { found, .. } => Ok(found),
+        }
     }
 
     fn all(&self) -> &[ConvexSolid] {
@@ -79,13 +120,25 @@ impl Solids {
         mesh: &Mesh,
         name: &str,
         options: &HullOptions,
+        keep_outs: Vec<(Py<Model>, Any<'_>)>,
+        regions: Vec<(Py<Model>, Any<'_>, ErrorChoice)>,
         threads: Threads,
     ) -> PyResult<(Self, Vec<String>)> {
-        let (mesh, options) = (&mesh.0, &options.0);
-        let found = on_workers(py, threads, || hw::approximate(mesh, options))?.map_err(invalid)?;
+        let (mesh, options, mut local) = (&mesh.0, &options.0, LocalLimits::default());
+        for (shape, places) in &keep_outs {
+            local =
+                local.with_keep_out(&shape.get().shared, &poses("keep_out", places)?.into_vec());
+        }
+        for (shape, pose, error) in &regions {
+            local =
+                local.with_region(&shape.get().shared, one_pose("regions", pose)?, error.limit()?);
+        }
+        let found = on_workers(py, threads, || approximate_with(mesh, options, &local))?
+            .map_err(invalid)?;
         let walls = mesh.thin_wall_notice(name).filter(|_| !options.surface);
-        let notices = [options.notice(), walls, found.notice(name, mesh, options)];
-        Ok((Self::of_hulls(mesh.clone(), found, options), advised(notices.into_iter().flatten())))
+        let notices =
+            options.notice().into_iter().chain(walls).chain(found.notices(name, mesh, options));
+        Ok((Self::of_hulls(mesh.clone(), found, options), advised(notices)))
     }
 
     #[staticmethod]
@@ -129,18 +182,29 @@ impl Solids {
         }
     }
 
-    /// Gives the hulls' error as a share, the solid's volume, the volume that they add, and whether holes were spanned.
-    fn figures(&self) -> PyResult<(f64, f64, f64, bool)> {
-        let Cover::Hulls { found, .. } = &self.cover else {
-            return Err(invalid("these are cells"));
+    /// Gives the hulls' error as a share, the solid's volume, the volume that they add, whether holes were
+    /// spanned, and whether flat faces were kept.
+    fn figures(&self) -> PyResult<(f64, f64, f64, bool, bool)> {
+        let found = self.approximation()?;
+        Ok((
+            found.error_share,
+            found.solid_volume,
+            found.added_volume,
+            found.spans_holes,
+            found.keeps_flat,
+        ))
+    }
+
+    fn primitives(&self) -> PyResult<Vec<Option<PrimitiveFields>>> {
+        let fields = |it: hw::cover::Primitive| {
+            let (kind, sizes) = it.shape.kind_and_sizes();
+            (kind, sizes, pose_matrix(&it.pose))
         };
-        Ok((found.error_share, found.solid_volume, found.added_volume, found.spans_holes))
+        Ok(self.approximation()?.primitives.iter().map(|it| it.map(fields)).collect())
     }
 
     fn to_mesh(&self, py: Python<'_>) -> PyResult<Mesh> {
-        let Cover::Hulls { found, .. } = &self.cover else {
-            return Err(invalid("these are cells"));
-        };
+        let found = self.approximation()?;
         on_workers(py, None, || found.to_mesh())?.map(Mesh).map_err(invalid)
     }
 
