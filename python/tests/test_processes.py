@@ -87,6 +87,7 @@ def test_pickles_of_the_first_format_still_open():
     model, robot, hulls, found = pickle.loads((Path(__file__).parent / "format-1.pickle").read_bytes())
     assert hw.distance(model, hw.Model.sphere(1), [-3, 0, 0]).distance == found.distance == 2
     assert robot.clearance([0.5]).distance == pytest.approx(1.5)
+    assert hulls.primitives == [None, None]
     assert len(hulls) == 2 and hw.certify(model.mesh, hulls.hulls).uncovered is None
 
 

@@ -8,15 +8,15 @@ use crate::support::program::{Sandbox, number, rows};
 use crate::support::shapes::{built_in, divided_cube, hull_mesh, lump, mapped, offset, pose, soup};
 use crate::support::{assert_close, brute};
 
-fn within(share: f64) -> ApproximateOptions {
+pub fn within(share: f64) -> ApproximateOptions {
     ApproximateOptions::default().with_error(Some(ErrorLimit::Share(share)))
 }
 
-fn faces(mesh: &Mesh) -> Vec<brute::Triangle> {
+pub fn faces(mesh: &Mesh) -> Vec<brute::Triangle> {
     brute::triangles(mesh, &Pose::identity())
 }
 
-fn cuboid(min: [f64; 3], max: [f64; 3]) -> Vec<brute::Triangle> {
+pub fn cuboid(min: [f64; 3], max: [f64; 3]) -> Vec<brute::Triangle> {
     faces(&mapped(&divided_cube(1), |p| {
         Vector::from_fn(|k, _| if p[k] < 0.0 { min[k] } else { max[k] }).into()
     }))
@@ -26,7 +26,7 @@ fn corners(faces: &[brute::Triangle]) -> Vec<Point> {
     faces.as_flattened().to_vec()
 }
 
-fn holds(hull: &ConvexSolid, p: &Point) -> bool {
+pub fn holds(hull: &ConvexSolid, p: &Point) -> bool {
     hull.triangles.iter().all(|corners| {
         let [a, b, c] = corners.map(|vertex| hull.positions[vertex as usize]);
         (b - a).cross(&(c - a)).dot(&(p - a)) <= 0.0
@@ -42,7 +42,7 @@ fn blend(points: &[Point], random: &mut Random) -> Point {
 
 /// Samples both halves of the promise, and returns the greatest swell that it met.
 #[track_caller]
-fn assert_promise(solid: &[brute::Triangle], has_inside: bool, found: &Approximation) -> f64 {
+pub fn assert_promise(solid: &[brute::Triangle], has_inside: bool, found: &Approximation) -> f64 {
     let (random, all) = (&mut Random::new(1), corners(solid));
     let is_inside = |p: &Point| has_inside && brute::encloses(solid, p);
     let mut worst = 0.0f64;

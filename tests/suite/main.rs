@@ -47,6 +47,7 @@ mod scenes;
 mod segment_commands;
 mod shared;
 mod shells;
+mod simulator_hulls;
 mod solids;
 mod support;
 mod tables;

@@ -98,3 +98,51 @@ def test_pinocchio_loads_a_urdf_with_every_hull(hullwright, flags):
     model, collision, visual = pinocchio.buildModelsFromUrdf("spoon.urdf", ".")
     assert (collision.ngeoms, visual.ngeoms, model.nq) == (found["hulls"], 1, 7 * len(flags))
     assert sum(inertia.mass for inertia in model.inertias) == pytest.approx(0.05)
+
+
+def test_a_peg_falls_down_a_bore_that_is_kept_out(hullwright):
+    trimesh.creation.annulus(0.0101, 0.04, 0.05, sections=64).export("bush.obj", digits=17)
+    hullwright("approximate", "bush.obj", "--keep-out", "cylinder:0.01003,0.06", "-o", "bush.xml")
+    spec = mujoco.MjSpec.from_file("bush.xml")
+    peg = spec.worldbody.add_body(pos=[0, 0, 0.066])
+    peg.add_freejoint()
+    peg.add_geom(type=mujoco.mjtGeom.mjGEOM_CYLINDER, size=[0.01, 0.04, 0])
+    model = spec.compile()
+    data = mujoco.MjData(model)
+    mujoco.mj_step(model, data, nstep=150)
+    assert data.qpos[2] < -0.1
+
+
+@pytest.mark.parametrize("file", ["parts.xml", "parts.urdf", "copy.urdf"])
+def test_simulators_get_primitives_where_the_shapes_are(hullwright, file):
+    shapes = [
+        trimesh.creation.box([0.1, 0.2, 0.6]),
+        trimesh.creation.cylinder(0.1, 0.5),
+        trimesh.creation.capsule(0.4, 0.1),
+        trimesh.creation.icosphere(3, 0.2),
+    ]
+    for at, (shape, angles) in enumerate(zip(shapes, [(0, np.pi / 2, 0), (0, np.pi / 2, 1), (1, 2, 3), (0, 0, 0)])):
+        shape.apply_transform(trimesh.transformations.compose_matrix(angles=angles, translate=[at, 0, 0]))
+    whole = trimesh.util.concatenate(shapes)
+    whole.export("shapes.obj", digits=17)
+    if file == "copy.urdf":
+        collision = '<collision><origin xyz="0 0 1" rpy="0.5 0 0"/><geometry><mesh filename="shapes.obj"/></geometry></collision>'
+        Path("robot.urdf").write_text(f'<robot name="r"><link name="l">{collision}</link></robot>')
+        hullwright("robot", "approximate", "robot.urdf", "--primitives", "--error", 0.01, "-o", file)
+        whole.apply_transform(trimesh.transformations.compose_matrix(angles=[0.5, 0, 0], translate=[0, 0, 1]))
+    else:
+        hullwright("approximate", "shapes.obj", "--primitives", "--error", 0.01, "-o", file)
+    spec = mujoco.MjSpec.from_file(file)
+    probe = spec.worldbody.add_body(mocap=True)
+    probe.add_geom(name="probe", size=[1e-4, 0, 0], contype=0, conaffinity=0)
+    model = spec.compile()
+    data, solid = mujoco.MjData(model), np.flatnonzero(model.geom_contype)
+    assert len(solid) == (4 if file == "parts.xml" else 6) and mujoco.mjtGeom.mjGEOM_MESH not in model.geom_type[solid]
+    for vertex, normal in zip(whole.vertices[::7], whole.vertex_normals[::7]):
+        for step, is_in in [(0, True), (0.02, False)]:
+            data.mocap_pos[0] = vertex + step * normal
+            mujoco.mj_kinematics(model, data)
+            nearest = min(mujoco.mj_geomDistance(model, data, model.geom("probe").id, geom, 1, None) for geom in solid)
+            assert (nearest <= 0) == is_in
+    if file.endswith(".urdf"):
+        assert pinocchio.buildModelsFromUrdf(file, ".")[1].ngeoms == 6

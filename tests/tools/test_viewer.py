@@ -495,3 +495,6 @@ def test_the_error_of_hulls_is_red_where_they_bridge_a_hole(hullwright, visit):
     red, green, blue = np.moveaxis(canvas(page)[..., :3].astype(int), -1, 0)
     # No colour of the palette has so little of both green and blue.
     assert 1e-4 < ((red > 90) & (green < 0.3 * red) & (blue < 0.3 * red)).mean() < 0.02
+    ring = page.locator("circle.worst").bounding_box()
+    page.mouse.click(ring["x"] + ring["width"] / 2, ring["y"] + ring["height"] / 2)
+    expect(page.locator("#figures")).to_contain_text(re.compile(r"Hull: [1-6]\d vertices, volume [\d.]+, error at most 0\.\d+"))
