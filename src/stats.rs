@@ -191,9 +191,10 @@ impl TTest {
         self.interval().iter().all(|end| end.abs() < margin)
     }
 
-    /// The size of sample whose interval would reach `reach` to each side, if it varied like this one.
+    /// The size of sample whose interval would reach `reach` to each side, with room for a spread that is
+    /// somewhat wider than this one's.
     pub fn count_for_reach(&self, reach: f64) -> Option<usize> {
-        self.count_for(reach, 0.0)
+        self.count_for(reach, POWER_QUANTILE)
     }
 
     /// The size of sample that would probably show this value, if it is the true one.

@@ -9,7 +9,7 @@ const PAGE_WIDTH: f64 = 77.0;
 /// The space between two columns.
 const GAP: f64 = 2.0;
 /// A column of text that is wider than this is wrapped.
-const WIDEST_COLUMN: f64 = 30.0;
+const WIDEST_COLUMN: f64 = 36.0;
 /// The lines that a float may hold, with room left for its caption.
 const PAGE_LINES: usize = 44;
 /// The lines that each block of columns takes for its headings and rules.

@@ -277,7 +277,7 @@ fn identical_meshes_overlap_unless_the_budget_ends_first() {
     let found = query.depth(&torus, &torus);
     assert_eq!(found.relation, Fit::Overlapping);
     assert_close(found.depth, 2.0 * torus.bounds().max()[2], 0.01);
-    let hurried = DepthOptions::default().with_touch(Some(0.99 * found.depth)).with_budget(0);
+    let hurried = DepthOptions::default().with_touch(Some(0.65)).with_budget(0);
     assert_eq!(query.depth_with(&torus, &torus, &hurried).relation, Fit::Undecided);
 }
 

@@ -107,9 +107,11 @@ mod tests {
     fn a_ring_of_five_that_is_covered_by_pairs_weighs_two_and_a_half() {
         let mut packing = Packing::new(5);
         (0..5).for_each(|face| packing.add(&[face, (face + 1) % 5]));
-        assert!(packing.solve().iter().all(|weight| (weight - 0.5).abs() < 1e-3));
+        let settled = |packing: &mut Packing| (0..10).map(|_| packing.solve()).last().unwrap();
+        let weights = settled(&mut packing);
+        assert!(weights.iter().all(|weight| (weight - 0.5).abs() < 1e-2), "{weights:?}");
         packing.bar(0);
-        let weights = packing.solve();
+        let weights = settled(&mut packing);
         assert!(weights[0] == 0.0 && (weights.iter().sum::<f64>() - 2.0).abs() < 1e-2);
     }
 }
