@@ -171,3 +171,13 @@ fn every_command_has_the_one_flag() {
     }
     assert!(load_hulls(&cut).is_err() && Mesh::load_parts(&cut, &MeshOptions::default()).is_err());
 }
+
+#[test]
+fn an_obj_that_ends_within_its_last_corner_is_cut_short() {
+    let sandbox = Sandbox::new();
+    let whole = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvn 0 0 1\nf 1/1/1 2/1/1 3/1/1";
+    for lost in 0..5 {
+        sandbox.write("a.obj", &whole[..whole.len() - lost]);
+        assert_eq!(Mesh::load(sandbox.path("a.obj")).is_ok(), lost == 0, "{lost}");
+    }
+}

@@ -36,8 +36,11 @@ pub(super) fn parse(source: &str) -> Result<Soup, Problem> {
         }
     }
     let last_line = source.rsplit(['\n', '\r']).next().unwrap_or_default();
-    if last_line.split_whitespace().next() == Some("f")
-        && reader.soup.last_polygon().is_some_and(<[u32]>::is_empty)
+    let words = Vec::from_iter(text::without_comment(last_line).split_whitespace());
+    let fields = |corner: &str| corner.trim_end_matches('/').split('/').count();
+    // A face that was cut has too few corners, or a last corner with fewer fields than its first.
+    if let ["f", corners @ ..] = &words[..]
+        && (corners.len() < 3 || corners.last().map(|it| fields(it)) < Some(fields(corners[0])))
     {
         reader.soup.warn(MeshWarning::CutShort);
     }
