@@ -1,6 +1,7 @@
 """Meshes and primitives, ready for queries."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -28,6 +29,7 @@ class Model(Viewable):
     name: str
     """The model's name in pages."""
     _core: _native.Model
+    _file: Path | None = None
 
     def __init__(
         self,
@@ -39,6 +41,7 @@ class Model(Viewable):
     ) -> None:
         source, patches = (mesh.mesh, mesh._core) if isinstance(mesh, Decomposition) else (Mesh.of(mesh), None)
         self._core, self.name = _native.Model.of_mesh(source._core, patches, split, leaves, threads), source.name
+        self._file = source._file
 
     @staticmethod
     def sphere(radius: float) -> "Model":
@@ -63,7 +66,7 @@ class Model(Viewable):
     @cached_property
     def mesh(self) -> Mesh:
         """The mesh that face and vertex numbers refer to. For a round primitive this is only its axis: see `faceted`."""
-        return wrapped(self._core.mesh(), self.name)
+        return wrapped(self._core.mesh(), self.name, self._file)
 
     @cached_property
     def pieces(self) -> Decomposition:
@@ -82,7 +85,7 @@ class Model(Viewable):
 
     def faceted(self, segments: int = DEFAULTS["segments"]) -> Mesh:
         """The model's surface as a mesh. A round primitive gets `segments` sides, rounded up to a multiple of 4 and at most 1,024."""
-        return wrapped(self._core.faceted(segments), self.name)
+        return wrapped(self._core.faceted(segments), self.name, self._file)
 
     def view(self) -> Page:
         """A page that shows the model in 3D, with its hierarchy."""

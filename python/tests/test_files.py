@@ -31,3 +31,12 @@ def test_a_page_that_cannot_be_written_leaves_the_earlier_one():
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("page.html", "earlier")]
+
+
+def test_neither_a_models_hulls_nor_its_page_replace_its_mesh():
+    hw.Mesh.load("ell@1").save("mine.obj")
+    before, model = Path("mine.obj").read_text(), hw.Model("mine.obj")
+    for result in hw.approximate(model.mesh), hw.decompose(model.mesh), model.view():
+        with pytest.raises((FileExistsError, ValueError)):
+            result.save("mine.obj")
+    assert Path("mine.obj").read_text() == before

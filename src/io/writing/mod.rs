@@ -118,7 +118,11 @@ pub(crate) fn write_with(
 
 /// Writes a page's `html`. An earlier file is replaced only once the new one is whole.
 pub fn save_page(path: impl AsRef<Path>, html: &str) -> Result<(), FileError> {
-    Staged::holding(path.as_ref(), html.as_bytes())?.commit()
+    let path = path.as_ref();
+    if crate::io::meshes::is_part_of_a_mesh(path) || crate::io::names::is_table(path) {
+        return Err(Problem::unsupported("a page is saved as .html").in_file(path));
+    }
+    Staged::holding(path, html.as_bytes())?.commit()
 }
 
 /// Reads the text file at `path`, if there is one, without the CR that Git may put in line ends.
