@@ -68,6 +68,7 @@ impl EmptyBalls {
             faces.iter().map(|&face| triangle::area(&body.boundary[face as usize])).sum();
         let density = (SAMPLE_DENSITY / (error * error)).min(MOST_SAMPLES / area);
         for (p, normal, face) in boundary_samples(body, &faces, density, random) {
+            checkpoint();
             let is_closed = face as usize >= body.mesh.face_count() || body.is_solid_at(face);
             for normal in [normal, -normal].into_iter().take(if is_closed { 1 } else { 2 }) {
                 let anchor = p + normal * error;

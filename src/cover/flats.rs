@@ -50,6 +50,7 @@ pub(super) fn flat_faces_of(body: &Body) -> Vec<FlatFace> {
     seeds.sort_by_cached_key(|&face| !areas[face as usize].norm().to_bits());
     let (mut is_taken, mut found) = (vec![false; seeds.len()], Vec::new());
     for seed in seeds {
+        checkpoint();
         let (mut facing, through) = (areas[seed as usize], corners(seed)[0]);
         if std::mem::replace(&mut is_taken[seed as usize], true) || facing.norm() == 0.0 {
             continue;
