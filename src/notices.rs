@@ -96,6 +96,9 @@ pub enum Notice {
     /// In a table, this joint is past these limits in this many rows, first with this value in this row.
     #[error("{}: {} is past its limits of {} to {} in {} row(s), such as {} in row {}", .0, .1, significant(.2[0], 4), significant(.2[1], 4), .3, significant(*.4, 4), .5)]
     PastLimits(String, String, [f64; 2], usize, f64, usize),
+    /// This joint, which has these limits, is locked at this value.
+    #[error("{} is locked at {}, past its limits of {} to {}", .0, significant(*.2, 4), significant(.1[0], 4), significant(.1[1], 4))]
+    LockedPastLimits(String, [f64; 2], f64),
 }
 
 impl Notice {
@@ -211,7 +214,17 @@ impl Robot {
         }
         notices.extend(thin.first().map(|&first| Notice::ThinObstacles(thin.len(), first.clone())));
         notices.extend((0..self.links().len()).filter_map(|link| self.holder_notice(link)));
+        notices.extend(self.lock_notices());
         notices
+    }
+
+    /// Names the joints that are locked past their limits.
+    pub fn lock_notices(&self) -> Vec<Notice> {
+        let locked =
+            self.locks().flat_map(|(joint, values)| joint.variables().into_iter().zip(values));
+        let past = locked.filter(|(variable, value)| variable.is_past_limits(**value));
+        past.filter_map(|(it, &value)| Some(Notice::LockedPastLimits(it.name, it.limits?, value)))
+            .collect()
     }
 
     /// Names the moving links that a held `part` is not tested against.

@@ -23,7 +23,7 @@ class Joints(Listing):
     kind: Texts
     """The joint's kind: "revolute", "continuous", "prismatic", "planar", "floating" or "spherical"."""
     limits: Floats
-    """The least and the greatest value, which may be infinite. Queries answer for values past them too."""
+    """The least and the greatest value, which may be infinite. Queries answer past them too, unless an angle looks like degrees."""
 
 
 @dataclass(eq=False, repr=False)
@@ -148,7 +148,7 @@ class Robot(Viewable):
 
     def lock(self, joint: str, values: ArrayLike = ()) -> None:
         """Holds a joint still, at its origin or else at `values`. The joint is then no longer in `joints`."""
-        self._core.lock(joint, values)
+        warn(self._core.lock(joint, values))
 
     def add_obstacle(self, name: str, model: ModelLike, pose: ArrayLike | None = None) -> None:
         """Adds a body that stands still in the world. It is tested against all links and held parts."""

@@ -3,6 +3,8 @@
 use std::cell::RefCell;
 use std::path::PathBuf;
 
+use hullwright::front::{BadColumns, find_columns};
+use hullwright::io::JointColumn;
 use hullwright::notices::Notice;
 use hullwright::robot::BadJoints;
 use hullwright::{self as hw, Link, QueryOptions, Random, RobotQuery, View};
@@ -49,26 +51,42 @@ impl Robot {
     }
 
     fn values(&self, name: &'static str, given: &Any<'_>) -> PyResult<Values> {
-        vectors(name, &self.in_order(name, given)?, self.width(), |row| Ok(row.to_vec()))
+        let (ordered, columns) = self.in_order(name, given)?;
+        let values = vectors(name, &ordered, self.width(), |row| Ok(row.to_vec()))?;
+        for row in 0..values.extent().count {
+            let columns = columns.get(row).or(columns.first()).map_or(&[][..], Vec::as_slice);
+            let checked = self.robot.refuse_degrees(values.at(row), columns);
+            checked
+                .map_err(|error| invalid(format!("{name}, row {row}: {error}, or give radians")))?;
+        }
+        Ok(values)
     }
 
-    /// Puts named columns in the order of the robot's variables, and in radians and metres.
-    fn in_order<'py>(&self, name: &str, given: &Any<'py>) -> PyResult<Any<'py>> {
-        // A table has one header, and a list of named rows has one for each row.
-        let scales = RefCell::new(Vec::<Vec<f64>>::new());
+    /// Puts named columns in the order of the robot's variables, and in radians and metres. It also gives
+    /// the columns of each header: a table has one, and a list of named rows has one for each row.
+    fn in_order<'py>(
+        &self,
+        name: &str,
+        given: &Any<'py>,
+    ) -> PyResult<(Any<'py>, Vec<Vec<JointColumn>>)> {
+        let headers = RefCell::new(Vec::new());
         let ordered = picked(name, given, &|header| {
             let columns = self.robot.joint_columns(header)?;
-            scales.borrow_mut().push(columns.iter().map(|column| column.scale).collect());
+            headers.borrow_mut().push(columns.clone());
             Ok(columns.iter().map(|column| column.index).collect())
         })?;
-        let multiply = || given.py().import("numpy")?.getattr("multiply");
-        let scales = scales.into_inner();
-        match ordered.cast::<PyList>() {
+        let (headers, multiply) =
+            (headers.into_inner(), || given.py().import("numpy")?.getattr("multiply"));
+        let scales = Vec::from_iter(
+            headers.iter().map(|it| Vec::from_iter(it.iter().map(|column| column.scale))),
+        );
+        let scaled = match ordered.cast::<PyList>() {
             _ if scales.iter().flatten().all(|&scale| scale == 1.0) => Ok(ordered),
             Ok(rows) if rows.len() == scales.len() => multiply()?.call1((rows, scales)),
             Ok(_) => Err(invalid(format!("{name} gives units in some of its rows only"))),
             Err(_) => multiply()?.call1((&ordered, &scales[0])),
-        }
+        };
+        Ok((scaled?, headers))
     }
 
     fn link_name(&self, pair: Option<[usize; 2]>, side: usize) -> Option<&str> {
@@ -135,9 +153,22 @@ impl Robot {
         self.robot.neutral_values()
     }
 
-    fn lock(&mut self, joint: &str, values: &Any<'_>) -> PyResult<()> {
-        let values = with_numbers("values", values, |_, numbers| Ok(numbers.to_vec()))?;
-        self.robot.lock(joint, &values).map_err(invalid)
+    /// Returns the warnings about the locks.
+    fn lock(&mut self, joint: &str, values: &Any<'_>) -> PyResult<Vec<String>> {
+        let variables = self.robot.joint(joint).map_err(invalid)?.variables();
+        let values = picked("values", values, &|header| {
+            let wanted = Vec::from_iter(variables.iter().map(|it| &*it.name));
+            let places = find_columns(header, &wanted)?;
+            let has_unit = places
+                .iter()
+                .zip(&wanted)
+                .any(|(&at, name)| !header[at].eq_ignore_ascii_case(name));
+            let cause = "a lock's values are in radians and metres, with no unit in their names";
+            if has_unit { Err(BadColumns::Unusable(cause.into())) } else { Ok(places) }
+        })?;
+        let values = with_numbers("values", &values, |_, numbers| Ok(numbers.to_vec()))?;
+        self.robot.lock(joint, &values).map_err(invalid)?;
+        Ok(advised(self.robot.lock_notices()))
     }
 
     fn free_base(&mut self) -> PyResult<()> {
@@ -192,7 +223,7 @@ impl Robot {
 
     /// Returns the file's warnings.
     fn load_obstacles(&mut self, py: Python<'_>, path: PathBuf) -> PyResult<Vec<String>> {
-        let (playback, warnings) = load_playback(py, &path)?;
+        let (playback, warnings) = load_playback(py, &path, true)?;
         let bodies = on_workers(py, None, || playback.into_obstacles())?.ok_or_else(|| {
             invalid(format!(
                 "{}: obstacles stand still, but this has several frames",

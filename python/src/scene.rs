@@ -198,15 +198,21 @@ impl Scene {
 }
 
 /// Reads a scene file, and also returns the warnings about it and about its meshes.
-pub fn load_playback(py: Python<'_>, path: &Path) -> PyResult<(hw::Playback, Vec<String>)> {
+pub fn load_playback(
+    py: Python<'_>,
+    path: &Path,
+    in_metres: bool,
+) -> PyResult<(hw::Playback, Vec<String>)> {
     let mut warnings = Vec::new();
     let build = |name: &Path, scale| {
         let mesh = hw::Mesh::named(name, &MeshOptions::default().with_scale(scale));
         let mesh = mesh.inspect(|it| warnings.extend(advised(it.notices(&name.to_string_lossy()))));
         mesh.map(|mesh| hw::Model::new(&mesh))
     };
-    let playback =
-        on_workers(py, None, || hw::Playback::load_with(path, hw::Scene::default(), build))?;
+    let playback = on_workers(py, None, || match in_metres {
+        true => hw::Playback::load_in_metres(path, build),
+        false => hw::Playback::load_with(path, hw::Scene::default(), build),
+    })?;
     let playback = playback.map_err(file_error)?;
     warnings.extend(playback.warnings().iter().map(|it| format!("{}: {it}", path.display())));
     Ok((playback, warnings))
@@ -219,7 +225,7 @@ pub struct Playback(hw::Playback);
 impl Playback {
     #[staticmethod]
     fn load(py: Python<'_>, path: PathBuf) -> PyResult<(Self, Vec<String>)> {
-        load_playback(py, &path).map(|(playback, warnings)| (Self(playback), warnings))
+        load_playback(py, &path, false).map(|(playback, warnings)| (Self(playback), warnings))
     }
 
     #[staticmethod]

@@ -80,3 +80,23 @@ def test_a_robot_of_the_first_format_gets_the_pairs_that_it_left_out():
     assert {("mast", "hand"), ("base", "cup")} <= set(robot.pairs) and ("base", "arm") not in robot.pairs
     assert robot.path([0], [3]).verdict == "breached"
     np.testing.assert_allclose(robot.link_poses([0])[-2:, :3, 3], [[1, 0, 0.5], [0, 0, 5]])
+
+
+def test_an_angle_that_looks_like_degrees_is_refused_in_queries_and_locks():
+    Path("arm.urdf").write_text(f"""<robot name="arm"><link name="base"/><link name="ball">{BALL}</link>
+        <joint name="turn" type="revolute"><parent link="base"/><child link="ball"/><limit lower="-2" upper="2"/></joint></robot>""")
+    robot = hw.Robot("arm.urdf")
+    robot.add_obstacle("far", hw.Model.sphere(1), [9, 0, 0])
+    for values in [35], {"turn": [1, 35]}:
+        with pytest.raises(ValueError, match="turn is 35, which is past its limits"):
+            robot.collides(values)
+    assert not robot.collides({"turn (rad)": 35}) and not robot.collides([3])
+    with pytest.raises(ValueError, match="locked at 35 radians"):
+        robot.lock("turn", [35])
+    with pytest.warns(hw.HullwrightWarning, match="turn is locked at 3.000, past its limits"):
+        robot.lock("turn", [3])
+
+
+def test_a_lock_reads_named_values_by_name(crane):
+    crane.lock("drive", pandas.Series({f"drive_{it}": value for it, value in zip("qw qx qy qz tz ty tx".split(), [1, 0, 0, 0, 0, 0, 1])}))
+    assert crane.clearance([0, 0]).distance == pytest.approx(0.9)

@@ -116,6 +116,24 @@ pub struct JointVariable {
     pub neutral: f64,
 }
 
+impl JointVariable {
+    /// A value may pass its limit by this much with no warning, as limits are often a rounded pi.
+    const LIMIT_SLACK: f64 = 1e-4;
+
+    pub(crate) fn is_past_limits(&self, value: f64) -> bool {
+        self.limits.is_some_and(|[low, high]| {
+            value < low - Self::LIMIT_SLACK || value > high + Self::LIMIT_SLACK
+        })
+    }
+
+    /// Whether `value` is an angle that is past the limits and more than a whole turn.
+    pub(crate) fn may_be_in_degrees(&self, value: f64) -> bool {
+        self.quantity == Quantity::Angle
+            && value.abs() > std::f64::consts::TAU
+            && self.is_past_limits(value)
+    }
+}
+
 /// A joint's value as `multiplier` times that of its `leader`, plus `offset`.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Mimic {

@@ -236,6 +236,15 @@ impl Robot {
             let fault = format!("takes {} value(s), but was given {}", neutral.len(), values.len());
             return Err(RobotError::of_joint(joint, fault));
         }
+        let mut given = joint.variables().into_iter().zip(values);
+        if let Some((_, value)) =
+            given.find(|(variable, value)| variable.may_be_in_degrees(**value))
+        {
+            let fault = format!(
+                "cannot be locked at {value} radians, which is past its limits and more than a turn"
+            );
+            return Err(RobotError::of_joint(joint, fault));
+        }
         mobility
             .locks
             .insert(joint.name.clone(), if values.is_empty() { neutral } else { values.into() });

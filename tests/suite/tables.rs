@@ -211,3 +211,34 @@ fn mutated_tables_load_or_fail_in_little_memory() {
         assert_mutants_load_or_fail(&sandbox, "poses.csv", sample.as_bytes(), loads);
     }
 }
+
+#[test]
+fn units_and_columns_that_would_be_passed_over_are_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("mixed.csv", "body,model,tx (m),tz (mm)\na,sphere:1,0,0\nb,sphere:1,0,500\n");
+    sandbox.refuses("scene mixed.csv", &["line 1", "both m and mm"]);
+    sandbox.write("poses.csv", "tx [cm],ty [mm],tz,qx,qy,qz,qw\n0,0,0,0,0,0,1\n");
+    sandbox.refuses("query distance sphere:1 sphere:1 --poses poses.csv", &["both cm and mm"]);
+
+    let link = r#"<collision><origin xyz="0.5, 0, -0.25"/><geometry><sphere radius="1"/></geometry></collision>"#;
+    sandbox.write("r.urdf", format!(r#"<robot name="r"><link name="l">{link}</link></robot>"#));
+    sandbox.write("mm.csv", "body,model,tx (mm)\nwall,sphere:1,500\n");
+    sandbox.run("scene mm.csv");
+    sandbox.refuses("view r.urdf --obstacles mm.csv -o r.html", &["mm.csv", "in metres"]);
+
+    for names in ["z_min,z_max", "zmin,zmax", "min_z,top"] {
+        sandbox.write("boxes.csv", format!("min_x,min_y,max_x,max_y,{names}\n0,0,1,1,0,1\n"));
+        sandbox.refuses("boxes boxes.csv", &["is not read", "min_z and max_z"]);
+    }
+    sandbox.write("joints.csv", "BaseX,BaseYaw\n1,2\n");
+    sandbox.write("slide.urdf", format!(r#"<robot name="r"><link name="a"/><link name="l">{link}</link><joint name="baseyaw" type="continuous"><parent link="a"/><child link="l"/></joint></robot>"#));
+    sandbox.refuses("robot collide slide.urdf --joints joints.csv", &["basex", "pose of the base"]);
+
+    sandbox.write("heights.csv", "0,5,6\n1,7,8\n2,9,4\n");
+    assert!(
+        sandbox.run_noting("terrain heights.csv --error 0 -o t.obj").1.contains("numbers the rows")
+    );
+
+    sandbox.write("points.csv", "x;y\n1.500;200\n");
+    sandbox.refuses("boxes points.csv", &["'1.500'", "thousands"]);
+}

@@ -11,7 +11,7 @@ use crate::front::{JointTable, is_table, lone_link, numbers, primitive};
 use crate::io::{RobotOptions, UpAxis};
 use crate::notices::Notice;
 use crate::robot::{Link, Quantity, RobotError};
-use crate::{FileError, Mesh, MeshOptions, Model, Playback, Pose, QueryOptions, Robot, Scene};
+use crate::{FileError, Mesh, MeshOptions, Model, Playback, Pose, QueryOptions, Robot};
 
 #[derive(Clone)]
 struct Attachment {
@@ -155,7 +155,7 @@ impl Setup {
     /// Reads the bodies of a scene file, and prints its warnings.
     fn load_obstacles(&self, path: &Path, console: &Console) -> Result<Vec<Link>, Failure> {
         let build = |name: &Path, scale| self.load_model(name, scale);
-        let playback = Playback::load_with(path, Scene::default(), build)?;
+        let playback = Playback::load_in_metres(path, build)?;
         console.warn_about(path, playback.warnings());
         let cause = "obstacles stand still, but this has several frames";
         playback.into_obstacles().ok_or(refused_at(path, cause))

@@ -3,19 +3,15 @@
 use std::f64::consts::PI;
 
 use crate::io::tables::column_name;
-use crate::io::tables::columns::{BadColumns, find_columns};
+use crate::io::tables::columns::{BadColumns, LENGTH_UNITS, find_columns, in_brackets};
 use crate::robot::{Joint, JointKind, JointVariable, Quantity, Robot};
 
 const DEGREE: f64 = PI / 180.0;
 
-/// Each unit's spellings, and its size in radians or metres.
-const UNITS: [(Quantity, &[&str], f64); 7] = [
+/// The spellings of each unit that is no length, and its size in radians.
+const UNITS: [(Quantity, &[&str], f64); 3] = [
     (Quantity::Angle, &["rad", "rads", "radian", "radians"], 1.0),
     (Quantity::Angle, &["deg", "degs", "degree", "degrees", "°", "º"], DEGREE),
-    (Quantity::Length, &["m", "metre", "metres", "meter", "meters"], 1.0),
-    (Quantity::Length, &["cm"], 0.01),
-    (Quantity::Length, &["mm"], 0.001),
-    (Quantity::Length, &["in", "inch", "inches"], 0.0254),
     (Quantity::Quaternion, &["-", "1"], 1.0),
 ];
 
@@ -111,7 +107,10 @@ impl Robot {
 
     fn is_base_pose(&self, name: &str) -> bool {
         const JOINERS: [char; 4] = ['_', '.', '/', ':'];
-        let (owner, ending) = name.rsplit_once(JOINERS).unwrap_or(("", name));
+        // A name such as BaseYaw has lost its capitals by now.
+        let run_together =
+            || BASE_WORDS.iter().find_map(|word| Some((*word, name.strip_prefix(word)?)));
+        let (owner, ending) = name.rsplit_once(JOINERS).or_else(run_together).unwrap_or(("", name));
         let has_any = |words: &[&str]| owner.split(JOINERS).any(|word| words.contains(&word));
         let is_named = |known: &str| {
             let rest = name.strip_prefix(&column_name(known));
@@ -140,13 +139,11 @@ pub(super) fn columns_of(joint: &Joint) -> Vec<String> {
 
 /// Reads the size of the unit in a header's brackets. Brackets in the joint's own name are no unit.
 fn unit_in(header: &str, variable: &JointVariable) -> Result<Option<f64>, String> {
-    let in_brackets = |text: &str| -> Vec<String> {
-        let groups = text.split(['(', '[']).skip(1).filter_map(|it| it.split([')', ']']).next());
-        groups.map(|it| it.trim().to_lowercase()).filter(|it| !it.is_empty()).collect()
-    };
     let (own, mut given) = (in_brackets(&variable.name), in_brackets(header));
     given.retain(|group| !own.contains(group));
-    let units = || UNITS.iter().filter(|(quantity, ..)| *quantity == variable.quantity);
+    let lengths = LENGTH_UNITS.map(|(spellings, size)| (Quantity::Length, spellings, size));
+    let units =
+        || UNITS.iter().chain(&lengths).filter(|(quantity, ..)| *quantity == variable.quantity);
     let found = match &given[..] {
         [] => return Ok(None),
         [unit] => units().find(|(_, spellings, _)| spellings.contains(&unit.as_str())),

@@ -1,16 +1,13 @@
 //! Tables of joint values, and of pairs of links.
 
-use std::f64::consts::TAU;
 use std::path::Path;
 
 use super::columns::{JointColumn, columns_of};
-use crate::io::tables::{Table, column_name};
+use crate::io::tables::Table;
+use crate::io::tables::columns::BadColumns;
 use crate::io::{FileError, InFile, Problem};
 use crate::notices::Notice;
-use crate::robot::{JointVariable, Quantity, Robot};
-
-/// A value may pass its limit by this much with no warning, as limits are often a rounded pi.
-const LIMIT_SLACK: f64 = 1e-4;
+use crate::robot::{JointVariable, Robot};
 
 /// Rows of joint values, in radians and metres, and the columns that they came from.
 #[doc(hidden)]
@@ -54,24 +51,14 @@ impl Robot {
     }
 
     fn read_rows(&self, mut table: Table, in_degrees: bool) -> Result<JointTable, Problem> {
-        let headers = headers_of(&table);
+        let headers = table.headers();
         let headers: Vec<&str> = headers.iter().map(String::as_str).collect();
         let columns = self.columns_with(&headers, in_degrees).map_err(|it| table.problem(it))?;
         let mut rows = Vec::new();
         while table.advance()? {
-            let value = |(column, variable): (&JointColumn, &JointVariable)| {
-                let value = table.number(column.index)? * column.scale;
-                let may_be_degrees = variable.quantity == Quantity::Angle && !column.is_stated;
-                if may_be_degrees && value.abs() > TAU && is_past_limits(variable, value) {
-                    let name = &variable.name;
-                    return Err(table.problem(format!(
-                        "{name} is {value}, which is past its limits and more than a turn; name its column '{name} (deg)' or '{name} (rad)'"
-                    )));
-                }
-                Ok(value)
-            };
-            let values = columns.iter().zip(self.variables()).map(value);
-            let values = values.collect::<Result<Vec<f64>, _>>()?;
+            let value = |column: &JointColumn| Ok(table.number(column.index)? * column.scale);
+            let values = columns.iter().map(value).collect::<Result<Vec<f64>, Problem>>()?;
+            self.refuse_degrees(&values, &columns).map_err(|error| table.problem(error))?;
             self.check_values(&values).map_err(|error| table.problem(error))?;
             rows.push(values);
         }
@@ -79,6 +66,25 @@ impl Robot {
             return Err(Problem::malformed("there are no rows below the header"));
         }
         Ok(JointTable { rows, columns })
+    }
+
+    /// Refuses a row of `values` with an angle that is probably in degrees, unless its column says otherwise.
+    /// Values with no `columns` say nothing of their unit.
+    #[doc(hidden)]
+    pub fn refuse_degrees(
+        &self,
+        values: &[f64],
+        columns: &[JointColumn],
+    ) -> Result<(), BadColumns> {
+        let mut all = self.variables().iter().zip(values).enumerate();
+        let is_doubted = |&(at, (variable, &value)): &(usize, (&JointVariable, &f64))| {
+            variable.may_be_in_degrees(value) && !columns.get(at).is_some_and(|it| it.is_stated)
+        };
+        all.find(is_doubted).map_or(Ok(()), |(_, (JointVariable { name, .. }, value))| {
+            Err(BadColumns::Unusable(format!(
+                "{name} is {value}, which is past its limits and more than a turn; name its column '{name} (deg)' or '{name} (rad)'"
+            )))
+        })
     }
 
     /// Calls [`test_only`](Self::test_only) with a table's pairs, from `link_a` and `link_b`.
@@ -109,28 +115,11 @@ impl Robot {
             let scale = columns.get(at).map_or(1.0, |column| column.scale);
             let values =
                 rows.iter().enumerate().filter_map(|(row, all)| Some((row, *all.get(at)?)));
-            let mut past = values.filter(|&(_, value)| is_past_limits(variable, value));
+            let mut past = values.filter(|&(_, value)| variable.is_past_limits(value));
             let ((row, value), limits) = (past.next()?, variable.limits?.map(|it| it / scale));
             let (table, joint) = (name.into(), variable.name.clone());
             Some(Notice::PastLimits(table, joint, limits, 1 + past.count(), value / scale, row))
         });
         notices.collect()
     }
-}
-
-fn is_past_limits(variable: &JointVariable, value: f64) -> bool {
-    let Some([low, high]) = variable.limits else { return false };
-    !(low - LIMIT_SLACK..=high + LIMIT_SLACK).contains(&value)
-}
-
-/// Gives the header's cells as they were written, for a table that was just opened. Where spaces
-/// separate the cells, a leading `#` is no column, and a unit has a cell of its own after its name.
-fn headers_of(table: &Table) -> Vec<String> {
-    let names = table.names();
-    let skipped = usize::from(names.first().is_some_and(|it| *it != column_name(table.text(0))));
-    let header = |at: usize| match [at, at + 1].map(|at| table.text(at + skipped)) {
-        [name, unit] if unit.starts_with(['(', '[']) => format!("{name} {unit}"),
-        [name, _] => name.into(),
-    };
-    (0..names.len()).map(header).collect()
 }

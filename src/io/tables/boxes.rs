@@ -25,10 +25,19 @@ pub struct BoxFile<'a> {
 
 impl<'a> BoxFile<'a> {
     pub fn open(path: &'a Path) -> Result<Self, FileError> {
-        let table = Table::open(path, &LAYOUTS).in_file(path)?;
-        if table.layout == 1 && table.column("min_z").or(table.column("max_z")).is_some() {
-            let cause = "the header needs both min_z and max_z, or neither";
-            return Err(table.problem(cause).in_file(path));
+        let table = Table::open(path, &LAYOUTS).and_then(Table::in_one_unit).in_file(path)?;
+        // A third dimension under other names would be left out, and boxes at different heights would meet.
+        let is_of_z = |name: &&String| {
+            let rest = ["min", "max", "pos", "lo", "hi"]
+                .iter()
+                .fold(name.to_string(), |rest, word| rest.replace(word, ""));
+            rest.trim_matches(|c: char| !c.is_alphabetic()) == "z"
+        };
+        if let Some(name) = table.names().iter().find(is_of_z).filter(|_| table.layout % 2 == 1) {
+            let wanted = if table.layout == 1 { "both min_z and max_z, or neither" } else { "z" };
+            return Err(table
+                .problem(format!("the column '{name}' is not read; the header needs {wanted}"))
+                .in_file(path));
         }
         Ok(Self { path, dimensions: 3 - table.layout % 2, table })
     }
@@ -45,7 +54,7 @@ impl<'a> BoxFile<'a> {
 
 /// Reads each row's name, and its x and y.
 pub fn read_points(path: &Path) -> Result<Vec<(String, [f64; 2])>, FileError> {
-    let mut table = Table::open(path, &LAYOUTS[3..]).in_file(path)?;
+    let mut table = Table::open(path, &LAYOUTS[3..]).and_then(Table::in_one_unit).in_file(path)?;
     let rows = named_rows(&mut table, &["point", "name", "id"], |xy| Ok([xy[0], xy[1]]));
     Ok(rows.in_file(path)?.into_iter().map(|(point, name)| (name, point)).collect())
 }

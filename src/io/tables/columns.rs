@@ -42,5 +42,36 @@ pub fn find_columns(header: &[&str], wanted: &[&str]) -> Result<Vec<usize>, BadC
 /// come in the order that [`pose_from_numbers`](crate::pose_from_numbers) takes.
 pub fn find_pose_columns(header: &[&str]) -> Result<Vec<usize>, BadColumns> {
     let [quaternion, matrices @ ..] = LAYOUTS.map(|layout| find_columns(header, layout));
-    quaternion.or_else(|error| matrices.into_iter().flatten().next().ok_or(error))
+    let places = quaternion.or_else(|error| matrices.into_iter().flatten().next().ok_or(error))?;
+    common_length_unit(places.iter().map(|&at| header[at])).map(|_| places)
+}
+
+/// Each unit of length's spellings, and its size in metres.
+pub(crate) const LENGTH_UNITS: [(&[&str], f64); 4] = [
+    (&["m", "metre", "metres", "meter", "meters"], 1.0),
+    (&["cm"], 0.01),
+    (&["mm"], 0.001),
+    (&["in", "inch", "inches"], 0.0254),
+];
+
+/// The texts that a header cell has in brackets, in lower case.
+pub(crate) fn in_brackets(header: &str) -> Vec<String> {
+    let groups = header.split(['(', '[']).skip(1).filter_map(|it| it.split([')', ']']).next());
+    groups.map(|it| it.trim().to_lowercase()).filter(|it| !it.is_empty()).collect()
+}
+
+/// The unit of length that these header cells name, if any does. Lengths are taken as they stand, in the
+/// unit of the models, so two units are an error.
+pub(crate) fn common_length_unit<'a>(
+    headers: impl Iterator<Item = &'a str>,
+) -> Result<Option<&'static str>, BadColumns> {
+    let named = |text: String| Some(LENGTH_UNITS.iter().find(|it| it.0.contains(&&*text))?.0[0]);
+    let mut units = headers.flat_map(in_brackets).filter_map(named);
+    let first = units.next();
+    match first.zip(units.find(|&other| Some(other) != first)) {
+        Some((a, b)) => Err(BadColumns::Unusable(format!(
+            "the header has lengths in both {a} and {b}; put them all in the unit of the models"
+        ))),
+        None => Ok(first),
+    }
 }

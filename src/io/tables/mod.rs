@@ -38,6 +38,8 @@ pub(crate) struct Table {
     pub numeric: Vec<usize>,
     /// The sum of the numbers that have been read from each column.
     sums: Vec<Cell<f64>>,
+    /// The unit of length that the header gives in brackets, if it does.
+    pub length_unit: Option<&'static str>,
     row: Row,
 }
 
@@ -71,10 +73,40 @@ impl Table {
         let numeric = wanted.iter().filter_map(|it| names.iter().position(|n| n == it)).collect();
         let sums = vec![Cell::new(0.0); names.len()];
         let least_cells = wanted.len();
-        let table = Self { reader, dialect, names, least_cells, layout, numeric, sums, row };
+        let table = Self {
+            reader,
+            dialect,
+            names,
+            least_cells,
+            layout,
+            numeric,
+            sums,
+            length_unit: None,
+            row,
+        };
         table.check_unique(wanted)?;
         table.check_titles(&text[..offset])?;
         Ok(table)
+    }
+
+    /// Finds the [`length_unit`](Self::length_unit) of the numeric columns, before the first row is read.
+    pub fn in_one_unit(mut self) -> Result<Self, Problem> {
+        let headers = self.headers();
+        let unit = columns::common_length_unit(self.numeric.iter().map(|&at| &*headers[at]));
+        self.length_unit = unit.map_err(|error| self.problem(error))?;
+        Ok(self)
+    }
+
+    /// Gives the header's cells as they were written, before the first row is read. Where spaces
+    /// separate the cells, a leading `#` is no column, and a unit has a cell of its own after its name.
+    pub fn headers(&self) -> Vec<String> {
+        let skipped =
+            usize::from(self.names.first().is_some_and(|it| *it != column_name(self.text(0))));
+        let header = |at: usize| match [at, at + 1].map(|at| self.text(at + skipped)) {
+            [name, unit] if unit.starts_with(['(', '[']) => format!("{name} {unit}"),
+            [name, _] => name.into(),
+        };
+        (0..self.names.len()).map(header).collect()
     }
 
     pub fn check_unique(&self, names: &[&str]) -> Result<(), Problem> {

@@ -9,6 +9,8 @@ pub(crate) struct Marks {
     comma: bool,
     /// Semicolons between the cells are a sign of decimal commas.
     semicolons: bool,
+    /// Some number of two digits or more has no mark, so the table does not pad its fractions with zeros.
+    whole: bool,
 }
 
 /// A cell that is no number, or that could be two.
@@ -41,6 +43,8 @@ impl Marks {
     }
 
     pub fn observe(&mut self, cell: &str) {
+        self.whole |=
+            self.semicolons && cell.len() > 1 && cell.bytes().all(|byte| byte.is_ascii_digit());
         let has_new_mark =
             (!self.point && cell.contains('.')) || (!self.comma && cell.contains(','));
         if has_new_mark && self.is_number(cell) {
@@ -61,13 +65,14 @@ impl Marks {
     /// decimal mark.
     pub fn read(self, typed: &str) -> Result<f64, Unreadable> {
         let finite = |value: f64| value.is_finite().then_some(value).ok_or(Unreadable::NoNumber);
-        if let Some(value) = typed.parse().ok().filter(|_| !(self.comma && typed.contains('.'))) {
+        let doubts_point = self.comma || (self.whole && !self.point && typed.ends_with('0'));
+        if let Some(value) = typed.parse().ok().filter(|_| !(doubts_point && typed.contains('.'))) {
             return finite(value);
         }
         let (cell, expects_commas) = (tidy(typed), self.comma || self.semicolons);
         let mark = decimal_mark(&cell);
         let is_doubted =
-            |mark| if mark == '.' { self.comma } else { self.point || !expects_commas };
+            |mark| if mark == '.' { doubts_point } else { self.point || !expects_commas };
         if mark.is_some_and(|mark| is_grouped(&cell, mark) && is_doubted(mark)) {
             return Err(Unreadable::Ambiguous);
         }

@@ -126,7 +126,7 @@ impl PoseFile {
     }
 
     fn with_layouts(path: &Path, layouts: &[&[&str]]) -> Result<Self, FileError> {
-        let table = Table::open(path, layouts).in_file(path)?;
+        let table = Table::open(path, layouts).and_then(Table::in_one_unit).in_file(path)?;
         let (path, start) = (path.to_owned(), PoseColumns::named(&table, LAYOUTS[table.layout]));
         Ok(Self { path, table, start, end: None, expected: None, has_begun: false })
     }

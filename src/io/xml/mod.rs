@@ -159,7 +159,10 @@ impl<'a> Element<'a> {
     }
 
     fn exactly<const N: usize>(self, text: &'a str, place: &str) -> Result<[f64; N], Problem> {
-        let numbers = self.words(text, Word::coordinate)?;
+        // PyBullet reads "0.07, 0, -0.69". A comma with a space after it is no decimal mark.
+        let numbers = self.words(text, |word| {
+            Word { text: word.text.strip_suffix(',').unwrap_or(word.text), ..*word }.coordinate()
+        })?;
         let fault = || format!("needs {N} number(s) in {place}, but has {}", numbers.len());
         numbers[..].try_into().map_err(|_| self.problem(fault()))
     }

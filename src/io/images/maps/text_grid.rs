@@ -36,12 +36,17 @@ pub(super) fn read(path: &Path, bytes: &[u8]) -> Result<HeightMap, Problem> {
     let (line, width) = (first.line, first.len());
     if has_top_labels {
         warnings.push(format!("line {line} is taken as the columns' labels, and skipped"));
-    } else if header.is_none() && counts_columns(first) {
+    } else if header.is_none() && counts_up(first.cells()) {
         warnings
             .push(format!("line {line} is taken as data; if it numbers the columns, remove it"));
     }
     if has_left_labels {
         warnings.push("the first column is taken as the rows' labels, and skipped".into());
+    } else if below.len() > 1
+        && counts_up(opening.iter().filter(|row| !row.is_blank()).map(|row| row.cell(0)))
+    {
+        warnings
+            .push("the first column is taken as data; if it numbers the rows, remove it".into());
     }
     let rows = opening.into_iter().chain(rows).skip(has_top_labels.into());
     let heights =
@@ -138,7 +143,7 @@ impl GridFormat {
         // A first row that counts the columns is taken as labels if all the other rows have
         // decimals.
         let has_decimals = below.iter().all(|row| row.filled().all(|it| it.contains(['.', ','])));
-        let is_counted = counts_columns(first) && !below.is_empty() && has_decimals;
+        let is_counted = counts_up(first.cells()) && !below.is_empty() && has_decimals;
         let has_top = is_counted || (has_axes && (corner.is_empty() || !is_named));
         [has_top, has_axes || is_named || (has_blank_corner && is_labelled)]
     }
@@ -203,7 +208,7 @@ fn looks_like_points(grid: &Grid<f64>) -> bool {
     grid.width() == 3 && grid.height() > 3 && (repeats(0) != repeats(1) || grid.height() > 100)
 }
 
-/// Whether the cells read 0, 1, 2 and so on, as the header of pandas does.
-fn counts_columns(row: &Row) -> bool {
-    row.cells().enumerate().all(|(column, cell)| cell == column.to_string())
+/// Whether the cells read 0, 1, 2 and so on, as the header and the index of pandas do.
+fn counts_up<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
+    cells.enumerate().all(|(place, cell)| cell == place.to_string())
 }

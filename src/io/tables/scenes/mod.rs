@@ -34,20 +34,43 @@ impl Playback {
     pub fn load_with<E: ToString>(
         path: &Path,
         scene: Scene,
+        build: impl FnMut(&Path, f64) -> Result<Model, E>,
+    ) -> Result<Self, FileError> {
+        Self::built(path, SceneRows::read(path, false).in_file(path)?, scene, build)
+    }
+
+    /// Reads a scene file as [`load_with`](Self::load_with) does, for [`into_obstacles`](Self::into_obstacles).
+    /// A robot's world is in metres, so a header that names another unit is an error.
+    pub fn load_in_metres<E: ToString>(
+        path: &Path,
+        build: impl FnMut(&Path, f64) -> Result<Model, E>,
+    ) -> Result<Self, FileError> {
+        Self::built(path, SceneRows::read(path, true).in_file(path)?, Scene::default(), build)
+    }
+
+    fn built<E: ToString>(
+        path: &Path,
+        rows: SceneRows,
+        scene: Scene,
         mut build: impl FnMut(&Path, f64) -> Result<Model, E>,
     ) -> Result<Self, FileError> {
         let mut build = |name: &Path, scale| match scaled_primitive(name, scale) {
             Some(model) => model.map_err(Problem::malformed),
             None => build(name, scale).map_err(Problem::malformed),
         };
-        read(path, scene, &mut build).in_file(path)
+        play(path, rows, scene, &mut build).in_file(path)
     }
 }
 
 type Build<'a> = dyn FnMut(&Path, f64) -> Result<Model, Problem> + 'a;
 
-fn read(path: &Path, scene: Scene, build: &mut Build) -> Result<Playback, Problem> {
-    let SceneRows { bodies, rows, ignored, warnings } = SceneRows::read(path)?;
+fn play(
+    path: &Path,
+    rows: SceneRows,
+    scene: Scene,
+    build: &mut Build,
+) -> Result<Playback, Problem> {
+    let SceneRows { bodies, rows, ignored, warnings } = rows;
     let (shapes, frames) = shapes_and_frames(&bodies, rows)?;
     let (folder, mut built) = (path.parent().unwrap_or(Path::new("")), HashMap::new());
     let mut model_of = |ShapeEntry { model, scale, line }| {

@@ -58,13 +58,20 @@ struct SceneColumns {
 }
 
 impl SceneRows {
-    pub fn read(path: &Path) -> Result<Self, Problem> {
+    /// A scene that must be `in_metres` is refused if its header names another unit.
+    pub fn read(path: &Path, in_metres: bool) -> Result<Self, Problem> {
         // A header with a whole pose is sought first, as a title is less likely to look like one.
         let bare = BODY_COLUMNS.map(|body| MODEL_COLUMNS.map(|model| [body, model]));
         let bare: Vec<&[&str]> = bare.as_flattened().iter().map(|names| &names[..]).collect();
         let mut table = Table::open_first_of(path, &[&LAYOUTS, &bare])?;
         let columns = SceneColumns::find(&table)?;
         table.numeric = columns.pose.columns().chain(columns.frame).collect();
+        let mut table = table.in_one_unit()?;
+        if let Some(unit) = table.length_unit.filter(|&unit| in_metres && unit != "m") {
+            return Err(table.problem(format!(
+                "the header has lengths in {unit}, but a robot's obstacles must be in metres"
+            )));
+        }
 
         let (mut file, mut numbers) = (Self::default(), HashMap::new());
         let SceneColumns { body, model, frame, group, ignore, scale, .. } = columns;
