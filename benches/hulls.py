@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Compares approximate hulls with CoACD's, in count, error and CPU time, on one thread.
+"""Compares approximate hulls with CoACD's, in count, error, added volume and CPU time, on one thread.
 
 CHECKER is a program that takes MESH and HULLS.obj, and prints JSON with the `error` and the `gap`
-that it finds by sampling, as shares of the diagonal. CoACD, trimesh and whatever CHECKER needs must
+that it finds by sampling, as shares of the diagonal, and the `added` share of the volume. CoACD, trimesh and whatever CHECKER needs must
 be installed.
 """
 
@@ -18,6 +18,9 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from program import Row, binary, hullwright, output, print_table
+
+# An exact cover has a ratio of 0, which alone would make a geometric mean 0. It counts as this.
+LEAST_RATIO = 0.05
 
 # It runs in a process of its own, as it crashes on some meshes.
 COACD = """
@@ -60,7 +63,7 @@ def compare(source: Path, checker: Path, scratch: Path) -> Row:
         sampled = checked()
         if sampled["gap"] > 0 or sampled["error"] > found["error_share"]:
             raise SystemExit(f"{source}: {found} is refuted by {sampled}")
-        return found
+        return found | {"added": sampled["added"]}
 
     seconds = float(output(sys.executable, "-c", COACD, mesh, hulls))
     theirs = checked() | {"seconds": seconds}
@@ -80,13 +83,14 @@ def main() -> None:
             print(mesh, file=sys.stderr)
             theirs, at_error, at_count = compare(mesh, options.checker, Path(scratch)).values()
             errors = [100 * theirs["error"], 100 * at_count["error_share"]]
-            rows.append(
-                [mesh.stem, theirs["hulls"], at_error["hulls"], *errors, theirs["seconds"], at_error["seconds"], at_count["seconds"]]
-            )
+            added = [100 * theirs["added"], 100 * at_error["added"]]
+            seconds = [theirs["seconds"], at_error["seconds"], at_count["seconds"]]
+            rows.append([mesh.stem, theirs["hulls"], at_error["hulls"], *added, *errors, *seconds])
             ratios.append(
                 [
                     at_error["hulls"] / theirs["hulls"],
-                    errors[1] / errors[0],
+                    max(added[1] / added[0], LEAST_RATIO),
+                    max(errors[1] / errors[0], LEAST_RATIO),
                     theirs["seconds"] / at_error["seconds"],
                     theirs["seconds"] / at_count["seconds"],
                 ]
@@ -96,6 +100,8 @@ def main() -> None:
             "Mesh",
             "CoACD's hulls",
             "Ours, at its error",
+            "Its added volume, %",
+            "Ours, at its error",
             "Its error, %",
             "Ours, at its count",
             "Its seconds",
@@ -104,7 +110,7 @@ def main() -> None:
         ],
         rows,
     )
-    print_table(["Hulls", "Error", "Times faster at its error", "At its count"], [[geometric_mean(column) for column in zip(*ratios)]])
+    print_table(["Hulls", "Added volume", "Error", "Times faster at its error", "At its count"], [[geometric_mean(column) for column in zip(*ratios)]])
 
 
 if __name__ == "__main__":

@@ -34,13 +34,13 @@ def split_ratios(mesh: Path) -> list[float]:
 
 
 def hull_counts(path: Path) -> list[object]:
-    """Each part is open, so its inside is found by winding number. The hulls of all are then checked against the whole."""
+    """Each part is open, so it is filled first. The hulls of all are then checked against the whole."""
     mesh = hw.Mesh.load(path)
     tree, error = hw.PartitionTree.of_mesh(mesh), ERROR * mesh.diagonal
     row: list[object] = [len(hw.approximate(mesh, error=error).hulls)]
     for most in MOST_PARTS:
         labels = tree.labels(int(np.argmax(np.bincount(tree.nodes.layer) <= most)))
-        parts = [hw.Mesh(mesh.vertices, mesh.faces[labels == part]) for part in np.unique(labels)]
+        parts = [hw.Mesh(mesh.vertices, mesh.faces[labels == part]).filled() for part in np.unique(labels)]
         hulls = [hull for part in parts for hull in hw.approximate(part, error=error).hulls]
         row += [len(parts), len(hulls), 100 * hw.certify(mesh, hulls).error / mesh.diagonal]
     return row
