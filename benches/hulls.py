@@ -110,7 +110,10 @@ def main() -> None:
         ],
         rows,
     )
-    print_table(["Hulls", "Added volume", "Error", "Times faster at its error", "At its count"], [[geometric_mean(column) for column in zip(*ratios)]])
+    print_table(
+        ["Hulls", "Added volume", "Error", "Times faster at its error", "At its count"],
+        [[geometric_mean(column) for column in zip(*ratios)]],
+    )
 
 
 if __name__ == "__main__":

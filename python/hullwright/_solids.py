@@ -193,7 +193,15 @@ def approximate(
     """
     mesh = Mesh.of(mesh)
     options = _native.HullOptions(
-        error=error, max_hulls=max_hulls, max_vertices=max_vertices, engine=engine, effort=effort, seed=seed, surface=surface, keep_flat=keep_flat, primitives=primitives
+        error=error,
+        max_hulls=max_hulls,
+        max_vertices=max_vertices,
+        engine=engine,
+        effort=effort,
+        seed=seed,
+        surface=surface,
+        keep_flat=keep_flat,
+        primitives=primitives,
     )
     if not (isinstance(keep_out, list | tuple) and isinstance(regions, list | tuple)):
         raise TypeError("keep_out and regions are lists, such as keep_out=[(peg, pose)] and regions=[(box, pose, 0.001)]")
@@ -228,7 +236,15 @@ def approximate_urdf(
     """
     reading = _native.RobotOptions(package_paths=package_paths, gltf_up=gltf_up, allow_damage=allow_damage)
     options = _native.HullOptions(
-        error=error, max_hulls=max_hulls, max_vertices=max_vertices, engine=engine, effort=effort, seed=seed, surface=surface, keep_flat=keep_flat, primitives=primitives
+        error=error,
+        max_hulls=max_hulls,
+        max_vertices=max_vertices,
+        engine=engine,
+        effort=effort,
+        seed=seed,
+        surface=surface,
+        keep_flat=keep_flat,
+        primitives=primitives,
     )
     covered = _native.approximate_urdf(urdf, copy, reading, options, threads)
     warn(sentence for _, _, warnings in covered for sentence in warnings)

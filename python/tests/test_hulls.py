@@ -10,7 +10,7 @@ import hullwright as hw
 
 def test_a_keep_out_and_a_region_each_open_the_hole_of_a_ring():
     shaft, wide = hw.Model.cylinder(0.62, 2), hw.Model.cylinder(0.7, 2)
-    ball = hw.Model.sphere(0.62), [[0, 0, 2], [0, 0, -2]]
+    ball = hw.Model.sphere(0.62), hw.make_poses([[0, 0, 2], [0, 0, -2]])
     for limits in [{}, {"keep_out": [shaft]}, {"keep_out": [ball]}, {"regions": [(wide, 0.01)]}, {"regions": [(wide, [0, 0, 0], "0.3%")]}]:
         found = hw.approximate("torus", error="10%", **limits)
         assert hw.intersects(found.to_mesh(), hw.Model.cylinder(0.619, 2)) == (not limits)

@@ -55,7 +55,7 @@ def test_fixed_orders_differ_with_no_p(spoon):
 
 
 def test_growth_is_a_table():
-    results = hw.trials(["ell@1", "ell@2", "ell@3"], n=2, queries="distance", poses=3, repeats=1)
+    results = hw.trials(["box@1", "box@2", "box@3"], n=2, queries="distance", poses=3, repeats=1)
     assert list(results.growth["figure"]) == ["mean_us", "build_ms"]
 
 

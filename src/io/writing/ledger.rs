@@ -62,7 +62,7 @@ pub fn start() -> Result<(), FileError> {
     let (input, output) =
         (FileId::of_stream(std::io::stdin()), FileId::of_stream(std::io::stdout()));
     if input.is_some() && input == output {
-        return Err(Problem::in_the_way(IS_AN_INPUT).in_file(Path::new("standard output")));
+        return Err(Problem::unsupported(IS_AN_INPUT).in_file(Path::new("standard output")));
     }
     let [inputs, outputs] = [input, output].map(BTreeSet::from_iter);
     *LEDGER.lock().unwrap_or_else(PoisonError::into_inner) = Some(Ledger { inputs, outputs });
@@ -79,7 +79,7 @@ pub(crate) fn enter_input(path: &Path) -> Result<(), Problem> {
     if is_output == Some(true) {
         // The message has the path, as the error may be blamed on the file that names this one.
         let cause = format!("the output would overwrite {}, which is an input", path.display());
-        return Err(Problem::in_the_way(cause));
+        return Err(Problem::unsupported(cause));
     }
     Ok(())
 }
@@ -96,7 +96,7 @@ pub(crate) fn spare(path: &Path) -> Result<(), FileError> {
         SPARED.with_borrow(|spared| spared.contains(&id))
             || with_ledger(|ledger| ledger.inputs.contains(&id)) == Some(true)
     });
-    if is_input { Err(Problem::in_the_way(IS_AN_INPUT).in_file(path)) } else { Ok(()) }
+    if is_input { Err(Problem::unsupported(IS_AN_INPUT).in_file(path)) } else { Ok(()) }
 }
 
 /// The sole right to replace a file, until it is dropped.
