@@ -237,6 +237,9 @@ impl Approximate {
         let found = hulls_of((name, &mesh), limits, console)?;
         let figures = Figures::of(name, &mesh, &found, start.elapsed().as_secs_f64());
         if let Some(target) = target {
+            if target.is_obj() {
+                found.check_for_obj(name)?;
+            }
             let rigid = |name: &str| RigidBody::of_hulls(name, &found);
             target.write_solids((name, &mesh), &found.hulls, &rigid, (&self.body, console))?;
         }

@@ -37,6 +37,11 @@ impl<'a> Target<'a> {
         matches!(self, Self::Table(destination) if destination.is_stdout())
     }
 
+    pub fn is_obj(&self) -> bool {
+        matches!(self, Self::Folder(_))
+            || matches!(self, Self::Parts(file) if file.format == ExportFormat::Obj)
+    }
+
     /// Writes each piece's faces or, in an export, its hull if `as_hulls` is set.
     pub fn write_pieces(
         self,

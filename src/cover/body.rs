@@ -4,6 +4,7 @@
 
 use super::flats::{FlatFace, flat_faces_of};
 use super::keep_out::KeepOut;
+use crate::geom::tolerance::F32_FAR_OUT;
 use crate::geom::{
     Bounds, BoxTree, Clipper, ConvexSolid, FaceIndex, Plane, Point, SupportTable, Triangle, Vector,
     Windings, triangle,
@@ -12,6 +13,8 @@ use crate::mesh::{FaceId, Mesh};
 
 /// This share of the diagonal covers the rounding of the cuts and distances in a proof.
 const LEAST_ROUNDING: f64 = 1e-7;
+/// This share of the error may go into padding a body that is far from the origin.
+const MOST_PADDING: f64 = 0.02;
 
 pub(super) struct Body {
     pub mesh: Mesh,
@@ -27,6 +30,8 @@ pub(super) struct Body {
     pub flat_faces: Vec<FlatFace>,
     origin: Point,
     pub unit: f64,
+    /// Hulls are padded for coordinates in `f32` up to this far from the world's origin.
+    pub padded_reach: f64,
 }
 
 /// The point of the boundary that is closest to some other point.
@@ -59,8 +64,21 @@ impl Body {
             flat_faces,
             origin,
             unit,
+            padded_reach: (mesh.bounds().largest_coordinate() / unit).min(F32_FAR_OUT + 1.0),
         };
         Self { flat_faces: flat_faces_of(&body), ..body }
+    }
+
+    /// Most exports store a far body about its own middle, but an OBJ cannot. So the hulls are padded
+    /// for the body's own coordinates too, if that takes little of the `error`.
+    pub fn padded_in_place(self, error: f64) -> Self {
+        let is_cheap = f64::from(f32::EPSILON) * self.reach() <= MOST_PADDING * error;
+        Self { padded_reach: if is_cheap { self.reach() } else { self.padded_reach }, ..self }
+    }
+
+    /// The largest coordinate that the body has in the world.
+    pub fn reach(&self) -> f64 {
+        self.mesh.bounds().largest_coordinate() / self.unit
     }
 
     /// The length that counts as 1. It is the diagonal, unless the mesh is one point and has none.

@@ -9,8 +9,7 @@ use super::primitive::Primitive;
 use super::wrap::{HullLimits, corners_of, wrap};
 use crate::geom::{Bounds, Point, Polyhedron};
 
-/// To save vertices, a hull may swell by this share of the error, counting no error above the next number.
-const WRAP_TOLERANCE: f64 = 0.008;
+/// A greater error than this lets a hull swell no more to save vertices.
 const MOST_WRAPPED_ERROR: f64 = 0.02;
 /// The polyhedron around a round primitive may stand out from it by this share of the error.
 const FACETING: f64 = 0.1;
@@ -68,7 +67,7 @@ impl Goal<'_> {
             most_vertices: self.most_vertices,
             most_slenderness: self.most_slenderness,
             least_width: self.sheet_width(finest),
-            tolerance: WRAP_TOLERANCE * finest.min(MOST_WRAPPED_ERROR),
+            tolerance: self.wrap_tolerance * finest.min(MOST_WRAPPED_ERROR),
             padding: self.padding,
         };
         let near = self.keep_outs.within(&bounds.grown(error));

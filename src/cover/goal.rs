@@ -7,7 +7,6 @@ use super::local_limits::LocalLimits;
 use super::options::{ApproximateError, ApproximateOptions, LEAST_ERROR, Simulator};
 use super::region::ErrorRegion;
 use super::resting::resting_planes;
-use crate::geom::tolerance::F32_FAR_OUT;
 use crate::geom::{Bounds, Plane, Point, Vector, span};
 
 /// A hull may enter a keep-out, or rise above a flat face, by this much and some paddings.
@@ -19,10 +18,13 @@ const SHEET_WIDTH: f64 = 0.05;
 const MOST_SHEET_WIDTH: f64 = 1e-3;
 /// Hulls of a thinner plate would have to be cut very small to be as stout as PhysX needs.
 const THIN_PLATE: f64 = 2e-3;
+const WRAP_TOLERANCE: f64 = 0.008;
 
 pub(super) struct Goal<'a> {
     pub body: &'a Body,
     pub most_vertices: usize,
+    /// To save vertices, a hull may swell by this share of the error.
+    pub wrap_tolerance: f64,
     /// The most that a hull's diagonal may be, in radii of the largest ball about its centre.
     pub most_slenderness: f64,
     /// Each hull holds its chunks with this much to spare, so that it can be rounded to `f32`.
@@ -33,10 +35,9 @@ pub(super) struct Goal<'a> {
     pub regions: Vec<ErrorRegion>,
 }
 
-/// Enough for each coordinate to be rounded to `f32`, about the origin that exports use.
+/// Enough for each coordinate to be rounded to `f32`.
 pub(super) fn padding(body: &Body) -> f64 {
-    let reach = (body.mesh.bounds().largest_coordinate() / body.unit).min(F32_FAR_OUT + 1.0) + 1.0;
-    f64::from(f32::EPSILON) * reach + Body::rounding_of(&body.mesh)
+    f64::from(f32::EPSILON) * (body.padded_reach + 1.0) + Body::rounding_of(&body.mesh)
 }
 
 pub(super) fn least_error(body: &Body) -> f64 {
@@ -55,6 +56,7 @@ impl<'a> Goal<'a> {
         let mut goal = Self {
             body,
             most_vertices: options.most_vertices(),
+            wrap_tolerance: WRAP_TOLERANCE,
             most_slenderness: options.engine.map_or(f64::INFINITY, Simulator::most_slenderness),
             padding,
             has_primitives: options.primitives,

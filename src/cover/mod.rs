@@ -40,7 +40,7 @@ use fit::{FittedHull, FittedHulls};
 use goal::Goal;
 pub use local_limits::LocalLimits;
 pub use options::{ApproximateError, ApproximateOptions, ErrorLimit, Simulator};
-use options::{MOST_ERROR, MOST_UNASKED_HULLS};
+use options::{DEFAULT_ERROR, MOST_ERROR, MOST_UNASKED_HULLS};
 pub use primitive::{Primitive, PrimitiveShape};
 pub use rigid_body::{BadMass, BodyOptions, LostCells, MassWarning, RigidBody};
 use task::Task;
@@ -79,6 +79,9 @@ pub struct Approximation {
     pub primitives: Vec<Option<Primitive>>,
     /// Whether the hulls are proven to keep [flat faces and resting planes](ApproximateOptions::keep_flat).
     pub keeps_flat: bool,
+    /// Whether the hulls can be rounded to `f32` where they lie. If the mesh is too far from the
+    /// origin for that, they must first be moved to it, as every export but OBJ does.
+    pub is_near_origin: bool,
 }
 
 /// Covers the solid of `mesh` with few convex hulls, on all cores.
@@ -120,8 +123,9 @@ pub fn approximate_with(
     local: &LocalLimits,
 ) -> Result<Approximation, ApproximateError> {
     options.check()?;
-    let body = Body::new(mesh, !options.surface);
-    let (least, asked) = (goal::least_error(&body), options.asked_share(body.unit));
+    let asked = options.asked_share(Body::unit_of(mesh));
+    let body = Body::new(mesh, !options.surface).padded_in_place(asked.unwrap_or(DEFAULT_ERROR));
+    let least = goal::least_error(&body);
     if asked.is_some_and(|error| error < least) && options.max_hulls.is_none() {
         return Err(ApproximateError::too_small(least * body.unit));
     }
@@ -193,6 +197,7 @@ impl Approximation {
             mass,
             primitives,
             keeps_flat: keeps_flat && fitted.iter().all(|hull| hull.flaw.is_none()),
+            is_near_origin: body.padded_reach >= body.reach(),
         }
     }
 

@@ -6,7 +6,7 @@ use crate::options::setters;
 use crate::random::DEFAULT_SEED;
 use crate::suggest::names;
 
-const DEFAULT_ERROR: f64 = 0.01;
+pub(super) const DEFAULT_ERROR: f64 = 0.01;
 /// The least error, as a share of the diagonal. Hulls are padded for `f32`, which leaves little of a smaller error.
 pub(super) const LEAST_ERROR: f64 = 2e-5;
 /// Past this share of the diagonal, any mesh is one hull.
@@ -68,7 +68,7 @@ impl FromStr for ErrorLimit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Simulator {
-    /// No limit on vertices.
+    /// No limit on vertices. A nearly convex body gets its own hull, with up to 1,000 of them.
     MuJoCo,
     /// On the GPU, as in Isaac: 33 vertices, and so at most 64 faces of 32 corners, and no hull a hundred times longer than its inner radius.
     PhysX,

@@ -38,6 +38,7 @@ impl From<FirstApproximation> for Approximation {
             mass,
             primitives,
             keeps_flat,
+            is_near_origin: true,
         }
     }
 }

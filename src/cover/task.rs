@@ -6,7 +6,7 @@ use super::fit::{FittedHulls, bound_of};
 use super::goal::{Goal, least_error};
 use super::instances::cover_instances;
 use super::local_limits::LocalLimits;
-use super::options::{ApproximateError, ApproximateOptions, MOST_ERROR, MOST_HULLS};
+use super::options::{ApproximateError, ApproximateOptions, MOST_ERROR, MOST_HULLS, Simulator};
 use super::part::{Part, SolidShell};
 use super::plan::{CoverPlan, likely_error};
 use super::repair::are_sound;
@@ -15,6 +15,8 @@ use super::repair::are_sound;
 const LEAST_SOUGHT: f64 = 5.0;
 /// With a fixed count, flat faces are kept unless that takes over this many times the error.
 const DEAREST_FLATNESS: f64 = 3.0;
+/// A nearly convex body keeps this many of its vertices for MuJoCo, which climbs a hull and scans none.
+const MOST_OWN_VERTICES: usize = 1000;
 
 pub(super) struct Task<'a> {
     body: &'a Body,
@@ -31,6 +33,9 @@ impl<'a> Task<'a> {
     }
 
     pub fn fewest_hulls(&self, error: f64, options: &ApproximateOptions) -> Outcome {
+        if let Some(only) = self.own_hull(error, options)? {
+            return Ok(Some(only));
+        }
         let goal = Goal::new(self.body, options, self.local, error)?;
         let mut rest = Part::whole(self.body);
         // Copies never share a hull, which a limit on the count may need them to.
@@ -45,6 +50,19 @@ impl<'a> Task<'a> {
         }
         let is_allowed = hulls.iter().all(|hull| hull.is_allowed);
         Ok(is_allowed.then(|| Approximation::new(&goal, &hulls, options.keep_flat)))
+    }
+
+    /// MuJoCo takes a hull of any size, and lets a body sink less the more hulls touch the ground. So a
+    /// body whose own convex hull is within the error gets that, and rests exactly as its mesh would.
+    fn own_hull(&self, error: f64, options: &ApproximateOptions) -> Outcome {
+        if options.engine != Some(Simulator::MuJoCo) || options.max_vertices.is_some() {
+            return Ok(None);
+        }
+        let usual = Goal::new(self.body, options, self.local, error)?;
+        let goal = Goal { most_vertices: MOST_OWN_VERTICES, wrap_tolerance: 1e-6, ..usual };
+        let only = goal.fit(&self.body.hull.positions, error);
+        let is_enough = only.is_sound() && only.swell.bound <= error;
+        Ok(is_enough.then(|| Approximation::new(&goal, &vec![only.into()], options.keep_flat)))
     }
 
     /// The slivers of flat faces are sized by the error, which is not yet known. So the first plan has

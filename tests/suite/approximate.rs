@@ -45,19 +45,24 @@ fn blend(points: &[Point], random: &mut Random) -> Point {
 pub fn assert_promise(solid: &[brute::Triangle], has_inside: bool, found: &Approximation) -> f64 {
     let (random, all) = (&mut Random::new(1), corners(solid));
     let is_inside = |p: &Point| has_inside && brute::encloses(solid, p);
-    let mut worst = 0.0f64;
+    // Each hull's worst point so far, with its distance.
+    let mut peaks = Vec::from_iter(found.hulls.iter().map(|hull| (hull.positions[0], 0.0)));
     for _ in 0..1500 {
         let (on_face, anywhere) =
             (blend(&solid[random.below(solid.len())], random), blend(&all, random));
         for p in [Some(on_face), is_inside(&anywhere).then_some(anywhere)].into_iter().flatten() {
             assert!(found.hulls.iter().any(|hull| holds(hull, &p)), "{p} is bare");
         }
-        let p = blend(&found.hulls[random.below(found.hulls.len())].positions, random);
-        if !is_inside(&p) {
-            worst = worst
-                .max(brute::least(solid.iter().map(|face| brute::point_to_triangle(&p, face))));
+        let hull = random.below(found.hulls.len());
+        let (peak, far) = (peaks[hull].0, blend(&found.hulls[hull].positions, random));
+        for p in [far, peak + (far - peak) * random.uniform().powi(2)] {
+            let distance = brute::least(solid.iter().map(|it| brute::point_to_triangle(&p, it)));
+            if distance > peaks[hull].1 && !is_inside(&p) {
+                peaks[hull] = (p, distance);
+            }
         }
     }
+    let worst = peaks.iter().map(|peak| peak.1).fold(0.0, f64::max);
     assert!(worst <= found.error, "{worst} is over {}", found.error);
     worst
 }
@@ -325,8 +330,8 @@ fn an_experiment_sweeps_the_error_beside_another_tools_hulls() {
         .iter()
         .map(|row| (&*row["asked"], number(row, "hulls_mean"), &*row["trials"]))
         .collect();
-    // The apostrophe keeps a spreadsheet from turning 2% into 0.02.
-    assert_eq!(counts[..3], [("", 1.0, "3"), ("'2%", 2.0, "3"), ("'2", 1.0, "3")]);
+    // The apostrophe keeps a spreadsheet from turning 2% into 0.02. Flat faces keep the notch open at any error.
+    assert_eq!(counts[..3], [("", 1.0, "3"), ("'2%", 2.0, "3"), ("'2", 2.0, "3")]);
     assert_close(number(&summary[0], "error_share"), 1.0 / 19f64.sqrt(), 0.006);
 
     sandbox.write("bad.toml", "models = 'cup'\nerrors = '2 percent'");

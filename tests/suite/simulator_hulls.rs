@@ -308,3 +308,29 @@ fn the_command_takes_keep_outs_and_regions() {
     sandbox.refuses("approximate bush.obj --region box:1,1,1=9,0,0=1%", &["region 0", "--region"]);
     sandbox.refuses("approximate bush.obj --region box:1,1,1=0,0,0", &["must end in an error"]);
 }
+
+#[test]
+fn a_nearly_convex_body_keeps_its_own_hull_for_mujoco() {
+    let ball = shapes::generate("sphere", 6).unwrap();
+    let options = ApproximateOptions::default().with_engine(Some(Simulator::MuJoCo));
+    let found = approximate(&ball, &options).unwrap();
+    assert_eq!((found.hulls.len(), found.hulls[0].positions.len()), (1, ball.positions().len()));
+    assert_close(found.hulls[0].volume, ball.volume(), 1e-4 * ball.volume());
+    let limited = approximate(&ball, &options.with_max_vertices(Some(64))).unwrap();
+    assert!(limited.hulls.iter().all(|hull| hull.positions.len() <= 64));
+}
+
+#[test]
+fn far_hulls_cover_in_f32_or_are_not_written_as_obj() {
+    let sandbox = Sandbox::new();
+    let cube = |low: f64| soup(&cuboid([low; 3], [low + 1.0; 3])).to_obj();
+    sandbox.write("far.obj", cube(1000.1));
+    sandbox.run("approximate far.obj -o hulls.obj");
+    let hulls = Mesh::load(sandbox.path("hulls.obj")).unwrap();
+    let [min, max] = [hulls.bounds().min(), hulls.bounds().max()].map(|p| f64::from(p[0] as f32));
+    assert!(min <= 1000.1 && max >= 1001.1, "{min} to {max}");
+    sandbox.write("farther.obj", cube(4_500_000.2));
+    sandbox.refuses("approximate farther.obj -o hulls.obj", &["too far from the origin", ".glb"]);
+    sandbox.refuses("approximate farther.obj -o hulls/", &["too far from the origin"]);
+    sandbox.run("approximate farther.obj -o hulls.glb");
+}

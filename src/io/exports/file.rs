@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::companions::{HullFolder, material_name};
-use crate::cover::RigidBody;
+use crate::cover::{Approximation, RigidBody};
 use crate::geom::ConvexSolid;
 use crate::io::writing::{Staged, commit_together};
 use crate::io::{FileError, Problem, stem};
@@ -58,6 +58,16 @@ impl RigidBody<'_> {
     }
 }
 
+impl Approximation {
+    /// Fails if the hulls are too far from the origin to be written to `path` as OBJ.
+    #[doc(hidden)]
+    pub fn check_for_obj(&self, path: &Path) -> Result<(), FileError> {
+        let cause = "the mesh is too far from the origin for a simulator to read its hulls from \
+                     OBJ, as f32 would uncover it; move it nearer, or write .glb or a body";
+        if self.is_near_origin { Ok(()) } else { Err(Problem::unsupported(cause).in_file(path)) }
+    }
+}
+
 /// Writes an OBJ file for each hull into `folder`, and removes those of an earlier export.
 pub fn save_hulls(folder: impl AsRef<Path>, hulls: &[ConvexSolid]) -> Result<(), FileError> {
     if let Some(cause) = unwritable_vertex(hulls) {
@@ -69,7 +79,7 @@ pub fn save_hulls(folder: impl AsRef<Path>, hulls: &[ConvexSolid]) -> Result<(),
 /// An export that is known to be writable, before the work that will fill it.
 #[doc(hidden)]
 pub struct ExportFile {
-    format: ExportFormat,
+    pub format: ExportFormat,
     file: Staged,
     path: PathBuf,
 }
