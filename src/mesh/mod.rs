@@ -1,5 +1,6 @@
 //! Triangle meshes: welded, oriented, and sorted into solids and surfaces.
 
+mod appearance;
 mod bodies;
 mod closing;
 mod edges;
@@ -17,12 +18,15 @@ mod shell_search;
 mod solid;
 mod soup;
 mod stored;
+mod submesh;
 mod warning;
 mod weld;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+pub use appearance::{Appearance, AppearanceWarning, UpAxis};
+pub(crate) use appearance::{Corner, Paint};
 use closing::Openings;
 pub(crate) use edges::EdgeLink;
 pub use error::MeshError;
@@ -34,6 +38,7 @@ use rounding::Rounding;
 pub(crate) use solid::Solid;
 pub use solid::{Shell, ShellKind};
 pub(crate) use soup::Soup;
+pub(crate) use submesh::{Material, Submesh, Texture};
 pub use warning::MeshWarning;
 
 use crate::geom::tolerance::{DEFAULT_TOLERANCE, MIN_DIAGONAL};

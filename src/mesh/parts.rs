@@ -16,29 +16,33 @@ struct Section<'a> {
 type Edge = [[u64; 3]; 2];
 
 impl Soup {
-    /// The parts, in the order of their first polygons. Polygons before any name are called
-    /// `unnamed`, and the first part has the warnings of the whole.
+    /// The name and the polygons of each part, in the order of their first polygons. Polygons before
+    /// any name are called `unnamed`.
     ///
     /// A name that comes again is a new part, such as `bolt (2)`, unless its faces carry on the
     /// surface of an earlier one. Some exporters repeat a part's name for each of its materials.
-    pub fn into_parts(
-        self,
-        unnamed: &str,
-        options: &MeshOptions,
-    ) -> Result<Vec<(String, Mesh)>, MeshError> {
-        self.check_damage(options)?;
+    pub fn parts(&self, unnamed: &str) -> Result<(Vec<String>, Vec<Vec<usize>>), MeshError> {
         // Errors then count faces and vertices as the file does.
         self.clone().check_and_scale(1.0)?;
         let polygons: Vec<&[u32]> = self.polygons().collect();
         let sections = self.sections(unnamed, &polygons);
         let gathered = self.join_sections(&sections, &polygons);
         let names = distinct(gathered.iter().map(|own| sections[own[0] as usize].name).collect());
-        let soup_of = |own: &Vec<u32>| {
-            self.subset(
-                own.iter().flat_map(|&at| &polygons[sections[at as usize].polygons.clone()]),
-            )
+        let members = |own: &Vec<u32>| {
+            own.iter().flat_map(|&at| sections[at as usize].polygons.clone()).collect()
         };
-        let mut soups: Vec<Soup> = gathered.iter().map(soup_of).collect();
+        Ok((names, gathered.iter().map(members).collect()))
+    }
+
+    /// A mesh of each of the [`parts`](Self::parts). The first has the warnings of the whole.
+    pub fn into_parts(
+        self,
+        unnamed: &str,
+        options: &MeshOptions,
+    ) -> Result<Vec<(String, Mesh)>, MeshError> {
+        self.check_damage(options)?;
+        let (names, parts) = self.parts(unnamed)?;
+        let mut soups: Vec<Soup> = parts.iter().map(|own| self.subset(own)).collect();
         let first = soups.first_mut().ok_or(MeshError::Empty)?;
         self.warnings().into_iter().for_each(|warning| first.warn(warning));
         // One plain part may have too few digits to show how the file was rounded.
@@ -98,10 +102,10 @@ impl Soup {
     }
 
     /// A soup of these `polygons`, with only the vertices that they use.
-    fn subset<'a>(&self, polygons: impl Iterator<Item = &'a &'a [u32]>) -> Self {
+    fn subset(&self, polygons: &[usize]) -> Self {
         let (mut soup, mut numbers) = (Self::default(), HashMap::new());
-        for corners in polygons.filter(|corners| corners.len() >= 3) {
-            for &vertex in *corners {
+        for corners in polygons.iter().map(|&it| self.polygon(it)).filter(|it| it.len() >= 3) {
+            for &vertex in corners {
                 numbers.entry(vertex).or_insert_with(|| {
                     soup.positions.push(self.positions[vertex as usize]);
                     soup.positions.len() as u32 - 1

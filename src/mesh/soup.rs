@@ -148,8 +148,12 @@ impl Soup {
     }
 
     pub fn last_polygon(&self) -> Option<&[u32]> {
-        let (_, earlier) = self.ends.split_last()?;
-        Some(&self.corners[earlier.last().copied().unwrap_or(0)..])
+        Some(self.polygon(self.polygon_count().checked_sub(1)?))
+    }
+
+    pub fn polygon(&self, number: usize) -> &[u32] {
+        &self.corners
+            [number.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[number]]
     }
 
     pub fn polygons(&self) -> impl Iterator<Item = &[u32]> {

@@ -19,7 +19,7 @@ pub fn load_hulls(path: impl AsRef<Path>) -> Result<Vec<Vec<Point>>, FileError> 
 }
 
 /// Lists the mesh files directly in `folder`, in order of name. A folder with none is an error.
-pub fn meshes_in(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
+fn meshes_in(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
     let mut files = Vec::new();
     for entry in folder.read_dir().in_file(folder)? {
         let file = entry.in_file(folder)?.path();

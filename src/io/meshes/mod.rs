@@ -1,16 +1,19 @@
 //! Mesh files, chosen by extension, and the built-in models.
 
+mod appearance;
 mod collada;
 mod damage;
 pub(super) mod glb;
 mod gltf;
-pub(crate) mod hulls;
+mod hulls;
 mod indexed;
+mod mtl;
 pub(crate) mod obj;
 mod ply;
 pub(crate) mod primitives;
 mod scalar;
 mod stl;
+pub(super) mod textures;
 pub(crate) mod write;
 
 use std::io::ErrorKind;

@@ -9,7 +9,12 @@ use crate::mesh::{MeshWarning, Soup};
 const MAX_NAME_BYTES: usize = 256;
 
 pub(super) fn parse(source: &str) -> Result<Soup, Problem> {
-    let mut reader = ObjReader::default();
+    parse_with(source, None)
+}
+
+/// Parses the geometry, and gathers the `looks` of its polygons on the way.
+pub(super) fn parse_with(source: &str, looks: Option<&mut LookRecords>) -> Result<Soup, Problem> {
+    let mut reader = ObjReader { looks, ..ObjReader::default() };
     // Stored pieces and results depend on the order of the vertices, which for OBJ is first use.
     reader.soup.numbers_by_first_use = true;
     // A C string ends in one zero.
@@ -64,9 +69,45 @@ fn is_zeroed(line: &str, source: &str) -> bool {
         || line.as_bytes().as_ptr_range().end == source.as_bytes().as_ptr_range().end
 }
 
+/// The records of an OBJ that concern its looks, in a form that `tobj` reads rightly.
 #[derive(Default)]
-struct ObjReader {
+pub(super) struct LookRecords {
+    pub text: String,
+    pub libraries: Vec<String>,
+    /// `tobj` gives a corner with no normal that of the corner before, so then none is used.
+    pub lacks_normals: bool,
+}
+
+impl LookRecords {
+    fn add<'a>(&mut self, keyword: Word, words: impl Iterator<Item = Word<'a>>) {
+        let words: Vec<Word> = words.collect();
+        let name = || Vec::from_iter(words.iter().map(|it| it.text)).join(" ");
+        let number = |k: usize| words.get(k).and_then(|it| it.number().ok()).unwrap_or(0.0);
+        match &*keyword.text.to_ascii_lowercase() {
+            "vt" => self.text += &format!("vt {} {}\n", number(0), number(1)),
+            "vn" => self.text += &format!("vn {} {} {}\n", number(0), number(1), number(2)),
+            "usemtl" => self.text += &format!("usemtl _{}\n", name()),
+            "mtllib" if !self.libraries.contains(&name()) => self.libraries.push(name()),
+            _ => {}
+        }
+    }
+
+    /// Adds a face whose corners are all at one vertex, since positions are not `tobj`'s to read.
+    fn add_face<'a>(&mut self, corners: impl Iterator<Item = &'a str>) {
+        self.text += "f";
+        for corner in corners {
+            let rest = corner.split_once('/').map_or("", |(_, rest)| rest);
+            self.lacks_normals |= rest.split('/').nth(1).is_none_or(str::is_empty);
+            self.text.extend([" 1/", rest]);
+        }
+        self.text += "\n";
+    }
+}
+
+#[derive(Default)]
+struct ObjReader<'a> {
     soup: Soup,
+    looks: Option<&'a mut LookRecords>,
     /// The highest index used and its line. A face may come before its vertices.
     highest: (i64, usize),
     /// Zeros may have held vertices, so the numbers of all later vertices are unknown.
@@ -77,7 +118,7 @@ struct ObjReader {
     groups: Vec<(String, usize)>,
 }
 
-impl ObjReader {
+impl ObjReader<'_> {
     fn vertices(&self) -> i64 {
         self.soup.positions.len() as i64
     }
@@ -91,7 +132,7 @@ impl ObjReader {
             let position = words.point()?;
             self.soup.positions.extend((!self.is_past_zeros).then_some(position));
         } else if keyword.is("f") {
-            let typed = words.map(|word| Ok((vertex_number(word)?, word.line)));
+            let typed = words.map(|word| Ok((vertex_number(word)?, word)));
             let typed = typed.collect::<Result<Vec<_>, Problem>>()?;
             if typed.len() < 3 {
                 self.soup.skip_polygon(Some(keyword.line));
@@ -100,7 +141,10 @@ impl ObjReader {
             if self.is_past_zeros && typed.iter().any(|(n, _)| !(1..=self.vertices()).contains(n)) {
                 return Ok(());
             }
-            let corners = typed.into_iter().map(|(number, line)| self.index(number, line));
+            if let Some(looks) = &mut self.looks {
+                looks.add_face(typed.iter().map(|(_, word)| word.text));
+            }
+            let corners = typed.into_iter().map(|(number, word)| self.index(number, word.line));
             let corners = corners.collect::<Result<Vec<_>, _>>()?;
             self.soup.add_polygon(corners.iter().map(|index| (index - 1) as u32));
         } else if keyword.is("o") || keyword.is("g") {
@@ -117,6 +161,8 @@ impl ObjReader {
         } else if keyword.text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) {
             // A skipped vertex would shift every later index.
             return Err(keyword.is_not("a keyword such as v or f"));
+        } else if let Some(looks) = &mut self.looks {
+            looks.add(keyword, words);
         }
         Ok(Soup::check_counts(self.soup.positions.len(), self.soup.polygon_count())?)
     }

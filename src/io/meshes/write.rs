@@ -6,7 +6,7 @@ use std::path::Path;
 use super::glb::{Glb, GlbNode};
 use crate::geom::{Plane, Point, Vector};
 use crate::io::{FileError, Problem, extension, writing};
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, Submesh};
 
 /// A GLB stores a mesh about its centre if that is over this many diagonals from the origin.
 const FAR_DIAGONALS: f64 = 4.0;
@@ -80,7 +80,7 @@ fn write_stl(mesh: &Mesh, out: &mut dyn Write) -> io::Result<()> {
 fn write_glb(mesh: &Mesh, out: &mut dyn Write) -> io::Result<()> {
     let is_far = mesh.bounds().largest_coordinate() > FAR_DIAGONALS * mesh.diagonal();
     let origin = if is_far { mesh.bounds().centre() } else { Point::origin() };
-    let (positions, triangles, mut glb) = (mesh.positions(), mesh.triangles(), Glb::default());
-    glb.add_node(GlbNode { name: None, positions, triangles, origin, material: None });
+    let (whole, mut glb) = (Submesh::plain(mesh.positions(), mesh.triangles()), Glb::default());
+    glb.add_node(GlbNode { name: None, parts: &[(&whole, None)], origin });
     glb.write(out)
 }

@@ -14,13 +14,14 @@ use crate::io::meshes::scalar::Scalar;
 /// An accessor's type: its name, and how many numbers a row has.
 pub(super) type RowType = (&'static str, usize);
 const SCALAR: RowType = ("SCALAR", 1);
+pub(super) const VEC2: RowType = ("VEC2", 2);
 pub(super) const VEC3: RowType = ("VEC3", 3);
 pub(super) const VEC4: RowType = ("VEC4", 4);
 pub(super) const MAT4: RowType = ("MAT4", 16);
 
 /// A document's buffers, each loaded when it is first needed.
 pub(super) struct Buffers<'a> {
-    root: &'a Root,
+    pub root: &'a Root,
     path: Option<&'a Path>,
     embedded: Option<&'a [u8]>,
     loaded: HashMap<Whole, Vec<u8>>,
@@ -148,7 +149,7 @@ impl<'a> Buffers<'a> {
         mesh.check_count(triangles).map(|()| mesh)
     }
 
-    fn view(&mut self, index: Whole) -> Result<&[u8], Problem> {
+    pub fn view(&mut self, index: Whole) -> Result<&[u8], Problem> {
         let view = self.root.buffer_views.get(index, "buffer view")?;
         let Some(meshopt) = view.extensions.as_ref().and_then(|it| it.meshopt.as_ref()) else {
             return self.slice(view.buffer, view.byte_offset, view.byte_length);

@@ -3,6 +3,7 @@
 mod buffers;
 mod compression;
 mod instances;
+mod materials;
 mod schema;
 mod uri;
 mod vertices;
@@ -15,6 +16,7 @@ use serde_json::value::RawValue;
 
 use buffers::Buffers;
 use instances::{Instance, Topology};
+use materials::Painter;
 use schema::{Root, Whole};
 use vertices::Placer;
 
@@ -22,7 +24,7 @@ use super::damage;
 use crate::geom::Point;
 use crate::io::text::{check_promise, quoted};
 use crate::io::{Problem, decode};
-use crate::mesh::{MeshWarning, Soup};
+use crate::mesh::{MeshWarning, Paint, Soup};
 
 /// The prefixes of the extensions that move no triangle, or that are read.
 const HARMLESS_EXTENSIONS: [&str; 20] = [
@@ -49,6 +51,19 @@ const HARMLESS_EXTENSIONS: [&str; 20] = [
 ];
 
 pub(super) fn parse(bytes: &[u8], path: Option<&Path>) -> Result<Soup, Problem> {
+    parse_with(bytes, path, None)
+}
+
+pub(super) fn parse_painted(bytes: &[u8], path: &Path) -> Result<(Soup, Paint), Problem> {
+    let mut painter = Painter::new(path);
+    parse_with(bytes, Some(path), Some(&mut painter)).map(|soup| (soup, painter.paint))
+}
+
+fn parse_with(
+    bytes: &[u8],
+    path: Option<&Path>,
+    mut painter: Option<&mut Painter>,
+) -> Result<Soup, Problem> {
     let (json, embedded) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
     let root = root_of(decode(json).trim_end_matches('\0'))?;
     check_extensions(&root)?;
@@ -58,10 +73,21 @@ pub(super) fn parse(bytes: &[u8], path: Option<&Path>) -> Result<Soup, Problem> 
     let mut names = HashSet::new();
     for of_node in instances::of_default_scene(&root)?.chunk_by(|a, b| a.node.0 == b.node.0) {
         let name = new_name(&root, of_node[0].node, &mut names)?;
+        // Unreal and Godot know a collision shape by its name.
+        let is_hidden = name.starts_with("UCX_") || name.ends_with("colonly");
         soup.part_starts.push((name, soup.polygon_count()));
         for instance in of_node {
             soup.begin_object();
+            let (first_vertex, first_polygon) = (soup.positions.len(), soup.polygon_count());
             add(&mut soup, instance, &mut buffers, &mut placer)?;
+            if let Some(painter) = &mut painter {
+                painter
+                    .paint
+                    .hidden
+                    .extend((first_polygon..soup.polygon_count()).filter(|_| is_hidden));
+                let polygons = (first_polygon..soup.polygon_count()).map(|it| soup.polygon(it));
+                painter.add(instance, first_vertex..soup.positions.len(), polygons, &mut buffers);
+            }
         }
     }
     Ok(soup)

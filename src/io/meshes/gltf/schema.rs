@@ -1,4 +1,4 @@
-//! The objects in glTF's JSON that say where triangles are.
+//! The objects in glTF's JSON that say where triangles are, and how they look.
 //!
 //! An object is parsed when it is first used, so a fault in one that is not needed spoils nothing.
 //! The `gltf` crate is not used, as it would parse everything and round transforms to `f32`.
@@ -75,6 +75,10 @@ pub(super) struct Root {
     pub accessors: Objects<Accessor>,
     pub buffer_views: Objects<BufferView>,
     pub buffers: Objects<Buffer>,
+    /// The last three are only for looks, so a fault in them must not stop the geometry.
+    pub materials: Option<Box<RawValue>>,
+    pub textures: Option<Box<RawValue>>,
+    pub images: Option<Box<RawValue>>,
 }
 
 #[derive(Deserialize)]
@@ -133,6 +137,8 @@ pub(super) struct GltfPrimitive {
     pub attributes: Attributes,
     pub indices: Option<Whole>,
     pub mode: Option<Whole>,
+    #[serde(default)]
+    pub material: serde_json::Value,
     pub targets: Option<Vec<Attributes>>,
     pub extensions: Option<PrimitiveExtensions>,
 }
