@@ -1,14 +1,39 @@
 //! XML as robot tools write it, with errors that name the line.
 
+pub(super) mod edits;
 mod tree;
 pub(crate) mod writer;
 
+use std::borrow::Cow;
 use std::ops::Range;
+
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
 use crate::io::Problem;
 use crate::io::text::{Word, quoted};
 pub(super) use tree::Tree;
 use tree::{Attribute, Node};
+
+/// Decodes a document by its byte order mark, or as UTF-8 if it is that, or else as it declares. Editors
+/// save UTF-8 under any declaration, and Latin-1 under none.
+pub(super) fn decode_xml(bytes: &[u8]) -> Cow<'_, str> {
+    let opening = String::from_utf8_lossy(&bytes[..bytes.len().min(1024)]);
+    let declared =
+        declared_encoding(&opening).and_then(|it| Encoding::for_label(opening[it].as_bytes()));
+    let other = declared.map(Encoding::output_encoding).filter(|&it| it != UTF_8);
+    if str::from_utf8(bytes).is_ok() { UTF_8 } else { other.unwrap_or(WINDOWS_1252) }
+        .decode(bytes)
+        .0
+}
+
+/// Finds the name of the encoding in a document's declaration.
+pub(super) fn declared_encoding(text: &str) -> Option<Range<usize>> {
+    let declaration =
+        &text[..text.find("?>").filter(|_| text.trim_start().starts_with("<?xml"))?];
+    let key = declaration.find("encoding")?;
+    let start = key + declaration[key..].find(['"', '\''])? + 1;
+    Some(start..start + declaration[start..].find(['"', '\''])?)
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Element<'a> {
@@ -36,6 +61,11 @@ impl<'a> Element<'a> {
         root.ok_or_else(|| {
             document.at(1).problem(format!("is the root, where <{name}> is expected"))
         })
+    }
+
+    /// The first element at the top of a document, whatever its name.
+    pub fn top(tree: &'a Tree) -> Self {
+        Self { tree, number: 1, own_prefix: "" }
     }
 
     /// The element's name. It keeps any prefix but the root's, whether or not that is declared.
@@ -109,6 +139,11 @@ impl<'a> Element<'a> {
     /// Reads an attribute of exactly `N` numbers, if the element has it.
     pub fn numbers<const N: usize>(self, attribute: &str) -> Result<Option<[f64; N]>, Problem> {
         self.get(attribute).map(|text| self.exactly(text, &quoted(attribute))).transpose()
+    }
+
+    /// Reads an attribute of any number of numbers. There are none if the element lacks it.
+    pub fn number_list(self, attribute: &str) -> Result<Vec<f64>, Problem> {
+        self.words(self.get(attribute).unwrap_or_default(), Word::coordinate)
     }
 
     /// Reads the element's text as exactly `N` numbers.

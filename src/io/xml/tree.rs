@@ -85,6 +85,11 @@ impl<'a> Tree<'a> {
         }
     }
 
+    /// Finds where a slice of the source starts.
+    pub fn offset_of(&self, slice: &str) -> usize {
+        slice.as_ptr().addr() - self.source.as_ptr().addr()
+    }
+
     pub fn line_at(&self, byte: usize) -> usize {
         1 + self.source[..byte].matches('\n').count()
     }
@@ -147,8 +152,7 @@ impl<'a> Tree<'a> {
                 Err(AttrError::Duplicated(..)) => return Err(bad("has an attribute twice")),
                 _ => return Err(bad("has an attribute that is not name=\"value\"")),
             };
-            // The raw value is a slice of the source.
-            let start = raw.as_ptr().addr() - self.source.as_ptr().addr();
+            let start = self.offset_of(&raw);
             let range = start..start + raw.len();
             attributes.push(Attribute { name, value: self.unescaped(range.clone())?, range });
         }

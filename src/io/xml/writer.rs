@@ -92,6 +92,11 @@ impl Display for Xml {
     }
 }
 
+/// Writes a list of numbers as an attribute holds them.
+pub(crate) fn spaced(values: impl IntoIterator<Item: Display>) -> String {
+    values.into_iter().map(|value| value.to_string()).collect::<Vec<_>>().join(" ")
+}
+
 /// Makes text safe for XML and HTML. A control character, which XML cannot hold, becomes a space.
 ///
 /// The references are numeric, as in earlier exports, which are recognised by the names in them.
