@@ -1,10 +1,12 @@
 //! What a user should be told about a valid input, or about an answer that is still right.
 
-use crate::cover::{ApproximateOptions, Approximation, Simulator};
+use crate::cover::{
+    ApproximateOptions, Approximation, LostCells, MassWarning, RigidBody, Simulator,
+};
 use crate::digits::{bound_with_share, significant};
 use crate::geom::{DEFAULT_TOLERANCE, Point};
 use crate::maps::Terrain;
-use crate::mesh::{FaceId, Mesh, MeshWarning, ShellKind};
+use crate::mesh::{AppearanceWarning, FaceId, Mesh, MeshWarning, ShellKind};
 use crate::patches::Surface;
 use crate::query::QueryOptions;
 use crate::robot::{BadJoints, LinkRole, PairClass, PairSample, Robot, RobotQuery, some_of};
@@ -53,6 +55,18 @@ pub enum Notice {
     /// Hulls could not be kept off the mesh's flat faces, within this limit on their count if there is one.
     #[error("{0}: a hull may rise above a flat face, or lift the body off a plane")]
     FlatsNotKept(String, Option<usize>),
+    /// A body leaves out these cells.
+    #[error("{0}: {1}, and are left out")]
+    CellsLeftOut(String, LostCells),
+    /// A body's mass suggests a wrong unit.
+    #[error("{0}: {1}")]
+    SuspectMass(String, MassWarning),
+    /// A body's visual lacks some of its file's looks.
+    #[error("{0}: {1}")]
+    Looks(String, AppearanceWarning),
+    /// The run that wrote a file that is still up to date gave this warning.
+    #[error("{0}")]
+    Earlier(String),
     /// This many samples of a height map have data, but are in no triangle.
     #[error("{0}: samples left out, with too few neighbours for a triangle: {1}")]
     StraySamples(String, usize),
@@ -169,6 +183,17 @@ impl Approximation {
         reached
             .into_iter()
             .chain(is_lifted.then(|| Notice::FlatsNotKept(name.into(), options.max_hulls)))
+            .collect()
+    }
+}
+
+impl RigidBody<'_> {
+    /// Says what the body leaves out, and if its mass suggests a wrong unit.
+    pub fn notices(&self, name: &str) -> Vec<Notice> {
+        let looks = self.appearance.iter().flat_map(|it| it.warnings());
+        (looks.map(|warning| Notice::Looks(name.into(), warning.clone())))
+            .chain(self.lost_cells().map(|lost| Notice::CellsLeftOut(name.into(), lost)))
+            .chain(self.mass_warning().map(|warning| Notice::SuspectMass(name.into(), warning)))
             .collect()
     }
 }

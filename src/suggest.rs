@@ -71,3 +71,8 @@ pub(crate) fn choose<T: Copy>(what: &str, typed: &str, names: &[(T, &str)]) -> R
 pub(crate) fn is_spelling_of(typed: &str, name: &str) -> bool {
     typed.trim().replace('_', "-").eq_ignore_ascii_case(name)
 }
+
+/// Gives `name`, and then `name_2`, `name_3` and so on, for a search for one that is free.
+pub(crate) fn numbered(name: &str) -> impl Iterator<Item = String> {
+    [name.into()].into_iter().chain((2..).map(move |number: usize| format!("{name}_{number}")))
+}

@@ -7,8 +7,8 @@ use std::path::Path;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::Value;
 
-use super::{Done, Failure, refused, refused_at};
-use crate::front::{Row, RowFormat, Sheet, Staged, is_part_of_a_mesh};
+use super::{Done, Failure, hint, refused, refused_at};
+use crate::front::{Remedy, Row, RowFormat, Sheet, Staged, is_part_of_a_mesh};
 use crate::notices::Notice;
 
 #[derive(clap::Args)]
@@ -100,6 +100,7 @@ fn advice(notice: &Notice) -> String {
         ErrorReached(.., most) => format!(", as no less was found with --max-hulls {most}"),
         FlatsNotKept(_, Some(most)) => format!(", as --max-hulls {most} leaves too few to keep them"),
         FlatsNotKept(_, None) => "; a higher --max-vertices may keep them".into(),
+        SuspectMass(..) => hint(Some(Remedy::Metres)).into(),
         RoughLeaves(..) | RoughEye(_) => "; raise --budget to tighten it".into(),
         AlwaysTouches(a, b) => format!("; --ignore {a},{b} leaves them out"),
         TouchesInEveryRow(a, b) => format!("; if it is meant to, --ignore {a},{b} leaves them out"),

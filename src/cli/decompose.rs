@@ -13,9 +13,7 @@ use super::solids::SolidArgs;
 use super::{Done, refused, refused_at, solid_failure};
 use crate::front::{is_part_of_a_mesh, read_labels};
 use crate::patches::Fault;
-use crate::{
-    DEFAULT_TOLERANCE, Decomposition, RigidBody, SolidCells, Surface, decompose, validate,
-};
+use crate::{DEFAULT_TOLERANCE, Decomposition, SolidCells, Surface, decompose, validate};
 
 /// `verify` lists this many faults.
 const MOST_FAULTS_SHOWN: usize = 10;
@@ -64,7 +62,7 @@ impl Decompose {
         if self.hulls && matches!(target, Target::Table(_)) {
             console.warn("--hulls has no effect on a table: give -o an .obj, .glb or .svg file");
         }
-        self.body.warn_if_idle(output, console);
+        self.body.warn_if_idle(output, None, console);
         let (is_stdout, faces) = (target.is_stdout(), mesh.face_count());
         match *self.solids.splitters() {
             [] => {
@@ -86,8 +84,12 @@ impl Decompose {
                     SolidCells::new(&mesh, &self.solids.options(splitter, &self.decomposing));
                 let SolidCells { cells, error, .. } = found.map_err(solid_failure(name))?;
                 note_thin_walls(&mesh, name, console);
-                let rigid = |name: &str| RigidBody::new(name, &cells);
-                target.write_solids((name, &mesh), &cells, &rigid, (&self.body, console))?;
+                target.write_cells(
+                    (name, &mesh, &self.reading.options()),
+                    &cells,
+                    &self.body,
+                    console,
+                )?;
                 let (count, volume) = (cells.len(), cells.iter().map(|it| it.volume).sum::<f64>());
                 let figures = json!({ "algorithm": "solid", "triangles": faces, "pieces": count, "volume": volume, "error": error });
                 // The bound is raised by 5%, so that two digits never round it down.

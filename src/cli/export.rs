@@ -1,23 +1,21 @@
 //! Writing pieces, cells and hulls, as a table or as an export.
 
-use std::fmt::Display;
 use std::path::Path;
 
 use super::console::{Console, Destination};
 use super::typed::above_zero;
-use super::{Done, Failure, hint, refused_at};
-use crate::cover::{BodyOptions, LostCells};
+use super::{Done, Failure};
+use crate::cover::{BodyOptions, Simulator};
 use crate::front::{
-    ExportFile, ExportFormat, HullFolder, Remedy, Row, has_extension, row, stem, to_csv,
-    write_pieces,
+    ExportFile, ExportFormat, Problem, Remedy, Row, row, stem, to_csv, write_pieces,
 };
 use crate::geom::ConvexSolid;
-use crate::{Decomposition, Mesh, Parts, RigidBody};
+use crate::mesh::{Appearance, UpAxis};
+use crate::{Decomposition, Mesh, MeshOptions, Parts, RigidBody};
 
 /// An output that has been opened, of the kind that its name selects.
 pub(super) enum Target<'a> {
     Table(Destination),
-    Folder(HullFolder),
     Parts(ExportFile),
     Body(ExportFile, &'a Path),
 }
@@ -37,11 +35,6 @@ impl<'a> Target<'a> {
         matches!(self, Self::Table(destination) if destination.is_stdout())
     }
 
-    pub fn is_obj(&self) -> bool {
-        matches!(self, Self::Folder(_))
-            || matches!(self, Self::Parts(file) if file.format == ExportFormat::Obj)
-    }
-
     /// Writes each piece's faces or, in an export, its hull if `as_hulls` is set.
     pub fn write_pieces(
         self,
@@ -52,52 +45,48 @@ impl<'a> Target<'a> {
         let parts = if as_hulls { Parts::of_hulls } else { Parts::of_patches };
         match self {
             Self::Table(table) => table.write(&mut |out| Ok(write_pieces(out, pieces, mesh)?)),
-            Self::Parts(file) => Ok(file.write_parts(&parts(mesh, pieces)?, &stem(name))?),
-            Self::Folder(_) | Self::Body(..) => unreachable!("only convex solids go to these"),
+            Self::Parts(file) => {
+                Ok(file.write_parts(&parts(mesh, pieces)?, &stem(name)).map(drop)?)
+            }
+            Self::Body(..) => unreachable!("only convex solids make a body"),
         }
     }
 
-    /// Writes cells or hulls. `rigid` makes the body that a simulator's file holds, given its name.
-    pub fn write_solids<'b>(
+    /// Writes the cells of the mesh that was read from `name` with these options.
+    pub fn write_cells(
         self,
-        (name, mesh): (&Path, &'b Mesh),
-        solids: &[ConvexSolid],
-        rigid: &dyn Fn(&str) -> Result<RigidBody<'b>, LostCells>,
-        (body, console): (&BodyArgs, &Console),
+        (name, mesh, reading): (&Path, &Mesh, &MeshOptions),
+        cells: &[ConvexSolid],
+        body: &BodyArgs,
+        console: &Console,
     ) -> Done {
         match self {
             Self::Table(table) => {
-                table.write_bytes(to_csv(&Vec::from_iter(solids.iter().enumerate().map(cell_row))))
+                table.write_bytes(to_csv(&Vec::from_iter(cells.iter().enumerate().map(cell_row))))
             }
-            Self::Folder(folder) => Ok(folder.write(solids)?),
-            Self::Parts(file) => Ok(file.write_parts(&Parts::of_cells(solids), &stem(name))?),
+            Self::Parts(file) => {
+                Ok(file.write_parts(&Parts::of_cells(cells), &stem(name)).map(drop)?)
+            }
             Self::Body(file, path) => {
-                let in_metres =
-                    |cause: &dyn Display| format!("{cause}{}", hint(Some(Remedy::Metres)));
+                let too_small =
+                    |lost| Problem::unsupported(lost).remedied_by(Remedy::Metres).in_file(path);
+                let looks = Appearance::load(name, reading)?;
                 let rigid =
-                    rigid(&stem(name)).map_err(|lost| refused_at(path, in_metres(&lost)))?;
-                let rigid = rigid.with_visual(mesh).with_options(&body.options());
-                rigid
-                    .lost_cells()
-                    .inspect(|lost| console.warn(format!("{lost}, and are left out")));
-                console.warn_about(path, rigid.mass_warning().map(|it| in_metres(&it)).as_slice());
-                Ok(file.write_body(&rigid)?)
+                    RigidBody::new(&stem(name), cells).map_err(too_small)?.with_visual(mesh);
+                let rigid = rigid.with_appearance(&looks).with_options(&body.options());
+                console.tell(rigid.notices(&path.to_string_lossy()));
+                Ok(file.write_body(&rigid).map(drop)?)
             }
         }
     }
 }
 
 pub(super) fn is_for_simulators(path: &Path) -> bool {
-    ExportFormat::of(path).is_ok_and(ExportFormat::is_for_simulators)
-}
-
-/// Whether `path` is a folder, or ends in a slash as the name of a new one does.
-pub(super) fn is_folder(path: &Path) -> bool {
-    path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
+    ExportFormat::of(path).is_ok_and(|format| format.holds_a_body(None))
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "MJCF and URDF")]
+#[command(next_help_heading = "Bodies for a simulator")]
 pub(super) struct BodyArgs {
     /// The density, in kilograms per cubic metre [default: 1000]
     #[arg(long, value_name = "D", value_parser = above_zero, allow_negative_numbers = true)]
@@ -111,29 +100,57 @@ pub(super) struct BodyArgs {
     /// The name of the body or link [default: the mesh's, with _body after it]
     #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     link_name: Option<String>,
-    /// What a URDF puts before its meshes' paths, such as package://arm/meshes
+    /// What URDF and SDF put before their meshes' paths, such as package://arm/meshes
     #[arg(long, value_name = "PREFIX")]
     mesh_prefix: Option<String>,
+    /// Give MJCF a file for each mesh, as Drake needs, in place of vertices in its own text
+    #[arg(long)]
+    mesh_files: bool,
+    /// The axis that is up in the mesh, y or z. The body is turned to stand upright [default: y for glTF, and otherwise z]
+    #[arg(long, value_name = "AXIS")]
+    up: Option<UpAxis>,
 }
 
 impl BodyArgs {
     /// Warns of any of these flags that the format of `output` does not use.
-    pub fn warn_if_idle(&self, output: Option<&Path>, console: &Console) {
+    pub fn warn_if_idle(
+        &self,
+        output: Option<&Path>,
+        engine: Option<Simulator>,
+        console: &Console,
+    ) {
+        use ExportFormat::{Mjcf, Sdf, Urdf};
+        let format = output.and_then(|path| ExportFormat::of(path).ok());
         let is_for_body =
             self.density.or(self.mass).is_some() || self.free || self.link_name.is_some();
-        if is_for_body && !output.is_some_and(is_for_simulators) {
-            console.warn("--density, --mass, --free and --link-name have no effect here: they are for .xml and .urdf");
-        }
-        if self.mesh_prefix.is_some() && !output.is_some_and(|path| has_extension(path, "urdf")) {
-            console.warn("--mesh-prefix has no effect here: it is for .urdf");
-        }
+        let flags = [
+            (
+                is_for_body && !output.is_some_and(is_for_simulators),
+                "--density, --mass, --free and --link-name have no effect here: they are for .xml, .urdf, .sdf and .usda",
+            ),
+            (
+                self.mesh_prefix.is_some() && !matches!(format, Some(Urdf | Sdf)),
+                "--mesh-prefix has no effect here: it is for .urdf and .sdf",
+            ),
+            (
+                self.mesh_files && format != Some(Mjcf),
+                "--mesh-files has no effect here: it is for .xml",
+            ),
+            (
+                self.up.is_some() && !format.is_some_and(|it| it.holds_a_body(engine)),
+                "--up has no effect here: bare hulls stay in the mesh's frame",
+            ),
+        ];
+        flags.iter().filter(|(is_idle, _)| *is_idle).for_each(|(_, text)| console.warn(text));
     }
 
-    fn options(&self) -> BodyOptions {
+    pub fn options(&self) -> BodyOptions {
         BodyOptions::default()
             .with_density(self.density.unwrap_or(BodyOptions::default().density))
             .with_mass(self.mass)
             .with_free(self.free)
+            .with_mesh_files(self.mesh_files)
+            .with_up(self.up)
             .with_link_name(self.link_name.clone())
             .with_mesh_prefix(self.mesh_prefix.clone().unwrap_or_default())
     }

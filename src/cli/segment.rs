@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::console::Console;
-use super::export::{Target, is_folder, is_for_simulators};
+use super::export::{Target, is_for_simulators};
 use super::meshes::MeshArgs;
 use super::{Done, Failure, refused_at};
-use crate::front::{Sheet, has_extension, row, save_image_layers, save_mesh_layers, stem, timed};
+use crate::front::{
+    Sheet, has_extension, is_folder, row, save_image_layers, save_mesh_layers, stem, timed,
+};
 use crate::io::Image;
 use crate::segment::RegionId;
 use crate::{DEFAULT_TOLERANCE, Decomposition, PartitionTree, Surface};

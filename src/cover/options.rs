@@ -78,6 +78,10 @@ pub enum Simulator {
     Unity,
     /// 256 vertices.
     Jolt,
+    /// 256 vertices. A GLB holds the visual, and hulls whose names start with `UCX_`.
+    Unreal,
+    /// 256 vertices. A GLB holds the visual, and hulls whose names end in `-convcolonly`.
+    Godot,
 }
 
 names!(Simulator, "engine", {
@@ -86,11 +90,24 @@ names!(Simulator, "engine", {
     Bullet => "bullet",
     Unity => "unity",
     Jolt => "jolt",
+    Unreal => "unreal",
+    Godot => "godot",
 });
 
 impl Simulator {
     pub(crate) fn most_vertices(self) -> Option<usize> {
-        [None, Some(33), Some(100), Some(129), Some(256)][self as usize]
+        match self {
+            Self::MuJoCo => None,
+            Self::PhysX => Some(33),
+            Self::Bullet => Some(100),
+            Self::Unity => Some(129),
+            Self::Jolt | Self::Unreal | Self::Godot => Some(256),
+        }
+    }
+
+    /// Whether it takes a whole body as a GLB.
+    pub(crate) fn takes_glb(self) -> bool {
+        matches!(self, Self::Unreal | Self::Godot)
     }
 
     /// The most that a hull's diagonal may be, in radii of the largest ball about its centre.

@@ -19,30 +19,39 @@ pub(super) struct Volumes {
 struct VolumeSample {
     point: Point,
     volume: f64,
-    is_inside: bool,
+    is_shared: bool,
 }
 
 impl Volumes {
     /// `hulls` are in the world's frame, and cover the body.
     pub fn of(body: &Body, hulls: &[ConvexSolid]) -> Self {
-        let (samples, mesh) = (samples(body, hulls), &body.mesh);
+        let (samples, mesh) = (samples(hulls), &body.mesh);
         let points = samples.iter().map(|sample| (sample.point, sample.volume));
         let union = MassProperties::of_samples(points, &mesh.bounds().centre());
         let solid = (body.has_inside && !mesh.solid().is_empty()).then(|| mesh.mass_properties());
         let is_sheet = |solid: &MassProperties| {
             mesh.solid().has_surfaces() && solid.volume < LEAST_FILL * union.volume
         };
-        let outside = samples.iter().filter(|sample| !sample.is_inside);
+        let is_outside = |sample: &&VolumeSample| !body.contains(&body.to_local(&sample.point));
+        let outside: Vec<_> = samples.par_iter().filter(is_outside).collect();
         Self {
             solid: solid.map_or(0.0, |solid| solid.volume),
-            added: outside.fold(0.0, |sum, sample| sum + sample.volume),
+            added: outside.iter().fold(0.0, |sum, sample| sum + sample.volume),
             mass: solid.filter(|solid| !is_sheet(solid)).unwrap_or(union),
         }
     }
 }
 
+/// The mass properties of the union of `hulls`, unless no two were found to overlap.
+pub(super) fn mass_of_union(hulls: &[ConvexSolid]) -> Option<MassProperties> {
+    let samples = samples(hulls);
+    let points = samples.iter().map(|sample| (sample.point, sample.volume));
+    let is_shared = samples.iter().any(|sample| sample.is_shared);
+    is_shared.then(|| MassProperties::of_samples(points, &hulls[0].positions[0]))
+}
+
 /// Samples of the hulls' union. Each stands for its share of a hull, divided among the hulls that hold it.
-fn samples(body: &Body, hulls: &[ConvexSolid]) -> Vec<VolumeSample> {
+fn samples(hulls: &[ConvexSolid]) -> Vec<VolumeSample> {
     let (mut cones, mut total) = (Vec::new(), 0.0);
     for (number, hull) in hulls.iter().enumerate() {
         for face @ [a, b, c] in hull.faces() {
@@ -66,11 +75,7 @@ fn samples(body: &Body, hulls: &[ConvexSolid]) -> Vec<VolumeSample> {
                 holders += f64::from(other as usize != own && solids[other as usize].holds(&point))
             },
         );
-        VolumeSample {
-            point,
-            volume: volume / holders,
-            is_inside: body.contains(&body.to_local(&point)),
-        }
+        VolumeSample { point, volume: volume / holders, is_shared: holders > 1.0 }
     };
     (0..SAMPLES).into_par_iter().map(sample).collect()
 }

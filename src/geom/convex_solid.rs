@@ -45,7 +45,8 @@ impl TryFrom<StoredSolid> for ConvexSolid {
 }
 
 impl ConvexSolid {
-    pub(crate) fn around(points: &[Point]) -> Self {
+    /// The convex hull of `points`, which must be finite. There must be at least one.
+    pub fn around(points: &[Point]) -> Self {
         Self::of_hull(points, &ConvexHull::new(points))
     }
 

@@ -114,6 +114,10 @@ impl Problem {
         Self { remedy: Some(remedy), ..self }
     }
 
+    pub fn line(&self) -> Option<usize> {
+        self.line
+    }
+
     pub fn at_line(self, line: usize) -> Self {
         Self { line: Some(line), ..self }
     }

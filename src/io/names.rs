@@ -7,6 +7,10 @@ pub fn stem(path: impl AsRef<Path>) -> String {
     path.as_ref().file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
+pub(super) fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
 /// A file's extension in lower case. It is empty if the name has none.
 pub(super) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
@@ -15,6 +19,11 @@ pub(super) fn extension(path: &Path) -> String {
 /// Whether `path` has this extension, in any letter case.
 pub fn has_extension(path: &Path, lower_case: &str) -> bool {
     extension(path) == lower_case
+}
+
+/// Whether `path` is a folder, or ends in a slash as the name of a new one does.
+pub fn is_folder(path: &Path) -> bool {
+    path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
 }
 
 pub(super) fn is_hidden(path: &Path) -> bool {

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::companions::{HullFolder, material_name};
-use crate::cover::{Approximation, RigidBody};
+use super::asset::Asset;
+use super::companions::{Companions, HullFolder, material_name};
+use crate::cover::{RigidBody, Simulator};
 use crate::geom::ConvexSolid;
 use crate::io::writing::{Staged, commit_together};
-use crate::io::{FileError, Problem, stem};
+use crate::io::{FileError, InFile, Problem, stem};
+use crate::mesh::UpAxis;
 use crate::patches::parts::{Parts, unwritable_vertex};
 use crate::suggest;
 
@@ -19,10 +21,12 @@ pub enum ExportFormat {
     Svg,
     Mjcf,
     Urdf,
+    Sdf,
+    Usd,
 }
 
 impl ExportFormat {
-    const EXTENSIONS: [(Self, &str); 7] = [
+    const EXTENSIONS: [(Self, &str); 9] = [
         (Self::Csv, "csv"),
         (Self::Obj, "obj"),
         (Self::Glb, "glb"),
@@ -30,6 +34,8 @@ impl ExportFormat {
         (Self::Mjcf, "xml"),
         (Self::Mjcf, "mjcf"),
         (Self::Urdf, "urdf"),
+        (Self::Sdf, "sdf"),
+        (Self::Usd, "usda"),
     ];
 
     /// Chooses the format by the extension. A name with none is taken as a table's.
@@ -39,32 +45,25 @@ impl ExportFormat {
             .map_err(|cause| Problem::unsupported(cause).in_file(path))
     }
 
-    pub fn is_for_simulators(self) -> bool {
-        matches!(self, Self::Mjcf | Self::Urdf)
+    /// Whether a file of this format holds a whole body for `engine`, and not just its hulls.
+    pub fn holds_a_body(self, engine: Option<Simulator>) -> bool {
+        matches!(self, Self::Mjcf | Self::Urdf | Self::Sdf | Self::Usd)
+            || self == Self::Glb && engine.is_some_and(Simulator::takes_glb)
     }
 }
 
 impl Parts<'_> {
     /// Writes the parts as `.glb`, as `.svg`, or as `.obj` with an `.mtl` beside it.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
-        ExportFile::open(path.as_ref(), &[])?.write_parts(self, &stem(path))
+        ExportFile::open(path.as_ref(), &[])?.write_parts(self, &stem(path)).map(drop)
     }
 }
 
 impl RigidBody<'_> {
-    /// Writes MJCF (`.xml` or `.mjcf`), or `.urdf` with a folder of meshes beside it.
+    /// Writes MJCF (`.xml` or `.mjcf`), `.urdf`, `.sdf` or `.usda`, with any meshes and textures in
+    /// folders beside it. For Unreal or Godot as the [engine](crate::cover::BodyOptions::engine), it writes `.glb`.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
-        ExportFile::open(path.as_ref(), &[])?.write_body(self)
-    }
-}
-
-impl Approximation {
-    /// Fails if the hulls are too far from the origin to be written to `path` as OBJ.
-    #[doc(hidden)]
-    pub fn check_for_obj(&self, path: &Path) -> Result<(), FileError> {
-        let cause = "the mesh is too far from the origin for a simulator to read its hulls from \
-                     OBJ, as f32 would uncover it; move it nearer, or write .glb or a body";
-        if self.is_near_origin { Ok(()) } else { Err(Problem::unsupported(cause).in_file(path)) }
+        ExportFile::open(path.as_ref(), &[])?.write_body(self).map(drop)
     }
 }
 
@@ -73,7 +72,7 @@ pub fn save_hulls(folder: impl AsRef<Path>, hulls: &[ConvexSolid]) -> Result<(),
     if let Some(cause) = unwritable_vertex(hulls) {
         return Err(Problem::malformed(cause).in_file(folder.as_ref()));
     }
-    HullFolder::open(folder.as_ref())?.write(hulls)
+    HullFolder::open(folder.as_ref())?.write(hulls).map(drop)
 }
 
 /// An export that is known to be writable, before the work that will fill it.
@@ -90,46 +89,53 @@ impl ExportFile {
         let (format, file) = (ExportFormat::of(path)?, Staged::sparing(path, inputs)?);
         match format {
             ExportFormat::Obj => drop(material_name(path)?),
-            ExportFormat::Urdf => drop(HullFolder::of_body(path)?),
+            ExportFormat::Urdf | ExportFormat::Sdf => drop(HullFolder::of_body(path)?),
             _ => {}
         }
         Ok(Self { format, file, path: path.into() })
     }
 
-    pub fn write_parts(self, parts: &Parts, title: &str) -> Result<(), FileError> {
+    /// Writes the parts, and gives the paths of any other files that go with them.
+    pub fn write_parts(self, parts: &Parts, title: &str) -> Result<Vec<PathBuf>, FileError> {
         match self.format {
-            ExportFormat::Glb => self.file.fill(|out| parts.write_glb(out))?.commit(),
-            ExportFormat::Svg => self.file.with_text(&parts.to_svg(title))?.commit(),
+            ExportFormat::Glb => self.file.fill(|out| parts.write_glb(out))?.commit()?,
+            ExportFormat::Svg => self.file.with_text(&parts.to_svg(title))?.commit()?,
             ExportFormat::Obj => {
                 let name = material_name(&self.path)?;
                 let (path, text) = (self.path.with_file_name(&name), parts.to_mtl());
                 let file = self.file.with_text(&parts.to_obj(&name))?;
-                commit_together(vec![Staged::holding(&path, text.as_bytes())?, file])
+                commit_together(vec![Staged::holding(&path, text.as_bytes())?, file])?;
+                return Ok(vec![path]);
             }
-            _ => Err(self.unsupported("pieces are saved as .obj, .glb or .svg")),
+            _ => return Err(self.unsupported("pieces are saved as .obj, .glb or .svg")),
         }
+        Ok(Vec::new())
     }
 
-    pub fn write_body(self, body: &RigidBody) -> Result<(), FileError> {
-        body.check_mass().map_err(|error| Problem::malformed(error).in_file(&self.path))?;
+    /// Writes the body, and gives the paths of any other files that go with it.
+    pub fn write_body(self, body: &RigidBody) -> Result<Vec<PathBuf>, FileError> {
+        if !self.format.holds_a_body(body.options.engine) {
+            let cause = "a body is saved as .xml, .mjcf, .urdf, .sdf or .usda, or as .glb for the engines unreal and godot";
+            return Err(self.unsupported(cause));
+        }
+        body.check_mass().map_err(Problem::malformed).in_file(&self.path)?;
         let is_world = body.options.link_name.as_deref() == Some("world");
-        if is_world && (body.options.is_free || self.format == ExportFormat::Mjcf) {
+        if is_world && (body.options.is_free || self.format != ExportFormat::Urdf) {
             return Err(self.unsupported("the body cannot be named 'world', which is its parent"));
         }
-        match self.format {
-            ExportFormat::Mjcf => self.file.with_text(&body.to_mjcf())?.commit(),
-            ExportFormat::Urdf => {
-                let folder = HullFolder::of_body(&self.path)?;
-                let visual = body.visual.map(|mesh| body.obj(mesh.positions(), mesh.triangles()));
-                let visual = visual.map(|text| folder.stage_visual(&text)).transpose()?;
-                let urdf = self.file.with_text(&body.urdf(&folder))?;
-                let obj = |cell: &ConvexSolid| body.obj(&cell.positions, &cell.triangles);
-                let cells = body.cells.iter().filter(|it| body.primitive(it.0).is_none());
-                let cells = cells.map(|&(number, cell, _)| (number, obj(cell)));
-                folder.commit(cells.collect(), visual.into_iter().chain([urdf]).collect())
-            }
-            _ => Err(self.unsupported("a body is saved as .xml, .mjcf or .urdf")),
+        if self.format == ExportFormat::Glb {
+            let glb = Asset::new(body, UpAxis::Y).glb();
+            return self.file.fill(|out| glb.write(out))?.commit().map(|()| Vec::new());
         }
+        let (asset, mut files) =
+            (Asset::new(body, UpAxis::Z), Companions::new(HullFolder::of_body(&self.path)?));
+        let text = match self.format {
+            ExportFormat::Urdf => asset.urdf(&mut files),
+            ExportFormat::Sdf => asset.sdf(&mut files),
+            ExportFormat::Usd => asset.usda(&mut files),
+            _ => asset.mjcf(Some(&mut files)).in_file(&self.path)?,
+        };
+        files.commit(Some(self.file.with_text(&text)?))
     }
 
     fn unsupported(&self, cause: &str) -> FileError {

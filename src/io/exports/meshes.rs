@@ -1,12 +1,11 @@
-//! Parts as OBJ and as GLB, with an object and a colour for each.
+//! Parts as OBJ and as GLB, with an object and a colour for each, and a body's meshes as OBJ.
 
 use std::io::{self, Write};
 
-use serde_json::json;
-
-use super::PALETTE;
+use super::{PALETTE, rgba};
 use crate::io::meshes::glb::{Glb, GlbNode};
 use crate::io::obj_records;
+use crate::mesh::{Material, Submesh};
 use crate::patches::Parts;
 
 impl Parts<'_> {
@@ -36,22 +35,22 @@ impl Parts<'_> {
 
     pub(super) fn write_glb(&self, out: &mut dyn Write) -> io::Result<()> {
         let (mut glb, origin) = (Glb::default(), self.f32_origin());
-        for colour in PALETTE {
-            let [r, g, b] = colour.map(|level| (f64::from(level) / 255.0).powf(2.2));
-            let shading = json!({ "baseColorFactor": [r, g, b, 1.0], "metallicFactor": 0.0 });
-            glb.materials.add(json!({ "doubleSided": true, "pbrMetallicRoughness": shading }));
-        }
+        (0..PALETTE.len()).for_each(|colour| _ = glb.add_material(&Material::matte(rgba(colour))));
         for (number, part) in self.parts.iter().enumerate() {
-            let (name, material) = (format!("piece_{number}"), Some(part.colour));
-            let (positions, triangles) = &self.standalone(part);
-            glb.add_node(GlbNode { name: Some(&name), positions, triangles, origin, material });
+            let (name, (positions, triangles)) = (format!("piece_{number}"), self.standalone(part));
+            let own = Submesh { positions, triangles, ..Submesh::default() };
+            glb.add_node(GlbNode {
+                name: Some(&name),
+                parts: &[(&own, Some(part.colour))],
+                origin,
+            });
         }
         glb.write(out)
     }
 }
 
 fn material(number: usize, colour: usize) -> String {
-    let [r, g, b] = PALETTE[colour].map(|level| f32::from(level) / 255.0);
+    let [r, g, b, _] = rgba(colour);
     format!("newmtl piece_{number}\nKd {r:.3} {g:.3} {b:.3}\n")
 }
 
@@ -65,4 +64,25 @@ pub(super) fn is_our_mtl(mut text: &str) -> bool {
         }
     }
     false
+}
+
+/// Writes a mesh that has normals as OBJ.
+pub(super) fn submesh_to_obj(mesh: &Submesh) -> String {
+    let mut text: String = obj_records(&mesh.positions, &[], 1).collect();
+    text.extend(mesh.uvs.iter().map(|[u, v]| format!("vt {u} {v}\n")));
+    text.extend(mesh.normals.iter().map(|n| format!("vn {:.6} {:.6} {:.6}\n", n.x, n.y, n.z)));
+    let corner = |vertex: u32| match mesh.uvs.is_empty() {
+        true => format!("{0}//{0}", vertex + 1),
+        false => format!("{0}/{0}/{0}", vertex + 1),
+    };
+    text.extend(mesh.triangles.iter().map(|it| format!("f {}\n", it.map(corner).join(" "))));
+    text
+}
+
+pub(super) fn material_to_mtl(name: &str, material: &Material, texture: Option<String>) -> String {
+    let ([r, g, b, opacity], map) = (material.colour, texture.map(|it| format!("map_Kd {it}\n")));
+    format!(
+        "newmtl {name}\nKa {r} {g} {b}\nKd {r} {g} {b}\nd {opacity}\n{}",
+        map.unwrap_or_default()
+    )
 }

@@ -1,13 +1,18 @@
 //! Writing parts, rigid bodies and pictures in the formats that other tools take.
 
+mod asset;
 pub(crate) mod companions;
 pub(crate) mod file;
+mod game_engines;
+pub(crate) mod hull_file;
 mod meshes;
-mod primitives;
-mod simulators;
+pub(super) mod mjcf;
+mod sdf;
 mod svg;
+pub(super) mod urdf;
+mod usd;
 
-pub(crate) use companions::{HullFolder, URDF_COMPILER};
+pub(crate) use companions::HullFolder;
 pub use file::save_hulls;
 
 use crate::patches::parts::COLOURS;
@@ -25,6 +30,12 @@ pub(crate) const PALETTE: [[u8; 3]; COLOURS] = [
     [0x88, 0x22, 0x55],
     [0x33, 0x22, 0x88],
 ];
+
+/// A colour of the palette, with its levels from 0 to 1 and its opacity.
+fn rgba(colour: usize) -> [f32; 4] {
+    let [r, g, b] = PALETTE[colour].map(|level| f32::from(level) / 255.0);
+    [r, g, b, 1.0]
+}
 
 pub(crate) fn hex([r, g, b]: [u8; 3]) -> String {
     format!("#{r:02x}{g:02x}{b:02x}")

@@ -11,8 +11,7 @@ const CHECKSUMS: &str = "hullwright.sha256";
 /// A result folder's manifest is never listed, because shards write it side by side with no list.
 pub(crate) const MANIFEST: &str = "manifest.json";
 
-#[doc(hidden)]
-pub struct Checksums {
+pub(crate) struct Checksums {
     folder: PathBuf,
     /// The files' names with their checksums. A file has two while it is being replaced.
     listed: BTreeSet<(String, String)>,

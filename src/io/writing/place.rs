@@ -29,6 +29,20 @@ pub(crate) fn resolve(path: &Path) -> PathBuf {
     place
 }
 
+/// Finds the way to `path` from the folder of the file `from`, with `/` between its steps. The last step
+/// is kept even if it is a link, since a reader may go by its name.
+pub(crate) fn relative(path: &Path, from: &Path) -> String {
+    let folder = resolve(&from.with_file_name("."));
+    let path = match path.parent().zip(path.file_name()) {
+        Some((above, name)) => resolve(&above.join(".")).join(name),
+        None => resolve(path),
+    };
+    let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    let way: PathBuf = up.chain(path.components().skip(shared)).collect();
+    way.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 /// A key that is equal for all the names of one ordinary file. Devices, pipes and folders have
 /// none.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
