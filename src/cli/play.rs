@@ -14,7 +14,7 @@ use crate::{Model, Playback, QueryOptions, Scene};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Playing a robot")]
 pub(super) struct PlayArgs {
-    /// A table of joint values to play [default: every joint at 0]
+    /// A table of joint values to play [default: every joint at rest]
     #[arg(long, value_name = "FILE.csv")]
     joints: Option<PathBuf>,
     /// Read the table's angles as degrees, and not as radians
@@ -25,7 +25,7 @@ pub(super) struct PlayArgs {
 }
 
 fn is_robot(path: &Path) -> bool {
-    has_extension(path, "urdf") || has_extension(path, "xacro")
+    ["urdf", "xacro", "xml", "mjcf"].iter().any(|ending| has_extension(path, ending))
 }
 
 impl PlayArgs {
@@ -33,7 +33,10 @@ impl PlayArgs {
     pub fn plays(&self, path: &Path) -> Result<bool, Failure> {
         let is_idle = self.joints.is_some() || self.setup.is_for_a_robot();
         if !is_robot(path) && (is_idle || !(is_table(path) || self.setup.ignore.is_empty())) {
-            return Err(refused_at(path, "this is no URDF file, so a robot's flags do not apply"));
+            return Err(refused_at(
+                path,
+                "this is no URDF or MJCF file, so a robot's flags do not apply",
+            ));
         }
         Ok(is_robot(path) || is_table(path))
     }

@@ -29,7 +29,7 @@ const MOST_POSES: usize = 100_000;
   hullwright view rooms@2 --portals -o level.html
   hullwright view arm.urdf --joints path.csv -o arm.html")]
 pub(super) struct ViewArgs {
-    #[arg(help = format!("{MESH_HELP}; or a URDF or a scene file, to play"))]
+    #[arg(help = format!("{MESH_HELP}; or a robot (URDF or MJCF) or a scene file, to play"))]
     mesh: PathBuf,
     /// A second model. Without a pose, it stands beside the first
     b: Option<PathBuf>,

@@ -7,6 +7,9 @@ use crate::geom::{Pose, Vector};
 use crate::model::Model;
 use crate::options::setters;
 
+/// This is the [source](LinkShape::source) of a huge box that stands for an endless plane.
+pub(crate) const PLANE: &str = "plane";
+
 /// One of a link's collision shapes.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -112,7 +115,7 @@ pub struct JointVariable {
     pub quantity: Quantity,
     /// The least and the greatest value. Only a joint of one value has any.
     pub limits: Option<[f64; 2]>,
-    /// The value that leaves the joint at its origin: 1 for a quaternion's w, and otherwise 0.
+    /// The value at rest. It is 1 for a quaternion's w and otherwise 0, except where MJCF says otherwise.
     pub neutral: f64,
 }
 

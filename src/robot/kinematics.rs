@@ -16,7 +16,7 @@ pub(super) const WORLD: usize = 0;
 /// The frame that the robot stands in. The frames after it each have a [`Motion`].
 pub(super) const BASE: usize = 1;
 
-/// Which joints move, where that differs from what the URDF says.
+/// Which joints move, where that differs from what the robot's joints say.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Mobility {
     /// The joint between the base's frame and the root link.
@@ -25,6 +25,20 @@ pub(super) struct Mobility {
     pub is_base_free: bool,
     /// The values of each joint that is held still, by its name.
     pub locks: BTreeMap<String, Vec<f64>>,
+    /// The values that a joint has at rest, by its name, if those are not its origin's.
+    pub rests: BTreeMap<String, Vec<f64>>,
+}
+
+impl Mobility {
+    /// A joint's variables, with their values at rest.
+    pub fn variables_of(&self, joint: &Joint) -> Vec<JointVariable> {
+        let (mut variables, rest) = (joint.variables(), self.rests.get(&joint.name));
+        variables
+            .iter_mut()
+            .zip(rest.into_iter().flatten())
+            .for_each(|(it, &value)| it.neutral = value);
+        variables
+    }
 }
 
 /// A link's place in its frame.
@@ -108,7 +122,7 @@ impl Kinematics {
         let (mut firsts, locks) = (HashMap::new(), &mobility.locks);
         for joint in moving().filter(|it| it.mimic.is_none() && !locks.contains_key(&it.name)) {
             firsts.insert(&*joint.name, made.variables.len());
-            made.variables.extend(joint.variables());
+            made.variables.extend(mobility.variables_of(joint));
             made.independent.push(joint.clone());
         }
         let drives = Drives { moving: moving().map(|it| (&*it.name, it)).collect(), firsts, locks };

@@ -13,15 +13,15 @@ mod sample;
 mod stored;
 mod tree;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use description::some_of;
 pub use description::{
     BadJoints, Joint, JointKind, JointVariable, Link, LinkRole, LinkShape, Mimic, Quantity,
     RobotError, RobotWarning,
 };
+pub(crate) use description::{PLANE, some_of};
 use envelope::Envelope;
 use kinematics::{Kinematics, Mobility, Mount, WORLD, normalised};
 use pairs::PairRules;
@@ -177,7 +177,7 @@ impl Robot {
         &self.kinematics.variables
     }
 
-    /// The joint values that leave every joint at its origin.
+    /// The joint values at rest. They leave each joint at its origin or, from MJCF, as the file has it.
     pub fn neutral_values(&self) -> Vec<f64> {
         self.variables().iter().map(|variable| variable.neutral).collect()
     }
@@ -227,11 +227,11 @@ impl Robot {
         self.set_mobility(Mobility { is_base_free: true, ..self.mobility.clone() })
     }
 
-    /// Holds a joint still at `values`, or with none at its origin. It then takes no value in a
+    /// Holds a joint still at `values`, or with none at rest. It then takes no value in a
     /// query, and its mimics stand still too. The same pairs are tested as before.
     pub fn lock(&mut self, joint: &str, values: &[f64]) -> Result<(), RobotError> {
         let (joint, mut mobility) = (self.joint(joint)?, self.mobility.clone());
-        let neutral: Vec<f64> = joint.variables().iter().map(|it| it.neutral).collect();
+        let neutral: Vec<f64> = mobility.variables_of(joint).iter().map(|it| it.neutral).collect();
         if !values.is_empty() && values.len() != neutral.len() {
             let fault = format!("takes {} value(s), but was given {}", neutral.len(), values.len());
             return Err(RobotError::of_joint(joint, fault));
@@ -300,6 +300,14 @@ impl Robot {
             mobility.locks.remove(&old.name);
         }
         self.set_mobility(Mobility { virtual_joint: Some(joint), ..mobility })
+    }
+
+    /// Gives some joints, by their names, values at rest other than those of their origins.
+    pub(crate) fn set_rests(
+        &mut self,
+        rests: BTreeMap<String, Vec<f64>>,
+    ) -> Result<(), RobotError> {
+        self.set_mobility(Mobility { rests, ..self.mobility.clone() })
     }
 
     /// The virtual joint, if it is declared and does not count yet.

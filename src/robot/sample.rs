@@ -51,13 +51,14 @@ impl PairSample {
 
 impl Robot {
     /// Joint values that are uniform within their limits. With no limits, an angle takes a whole
-    /// turn, a quaternion any rotation, and a length stays at 0.
+    /// turn, a quaternion any rotation, and a length stays at rest.
     pub fn random_values(&self, random: &mut Random) -> Vec<f64> {
         let mut values = Vec::with_capacity(self.variables().len());
-        while let Some(JointVariable { quantity, limits, .. }) = self.variables().get(values.len())
+        while let Some(JointVariable { quantity, limits, neutral, .. }) =
+            self.variables().get(values.len())
         {
             let [low, high] = match quantity {
-                Quantity::Length => limits.unwrap_or([0.0; 2]),
+                Quantity::Length => limits.unwrap_or([*neutral; 2]),
                 Quantity::Angle => limits.unwrap_or([-PI, PI]),
                 Quantity::Quaternion => {
                     values.extend(random_rotation(random));
@@ -106,7 +107,7 @@ impl Robot {
 
     fn rest_values(&self) -> Vec<f64> {
         let rest = |variable: &JointVariable| match variable.limits {
-            Some([low, high]) if low > 0.0 || high < 0.0 => (low + high) / 2.0,
+            Some([low, high]) if !(low..=high).contains(&variable.neutral) => (low + high) / 2.0,
             _ => variable.neutral,
         };
         self.variables().iter().map(rest).collect()

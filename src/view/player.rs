@@ -14,7 +14,7 @@ use crate::model::Model;
 use crate::patches::parts::EVERYDAY_COLOURS as COLOURS;
 use crate::patches::{Decomposition, Surface};
 use crate::query::QueryOptions;
-use crate::robot::{BadJoints, LinkRole, Robot, RobotQuery};
+use crate::robot::{BadJoints, Link, LinkRole, LinkShape, PLANE, Robot, RobotQuery};
 use crate::scene::{BodyId, Playback, Scene};
 
 /// More frames, or more poses of shapes in all, would make a page too large to open.
@@ -114,12 +114,12 @@ impl Player {
         for (number, link) in robot.links().iter().enumerate() {
             player.bodies.push(link.name.clone());
             let colour = if link.role == LinkRole::Obstacle { GREY } else { number % COLOURS };
-            link.shapes.iter().for_each(|shape| player.add_track(&shape.model, colour));
+            shapes_shown(link).for_each(|shape| player.add_track(&shape.model, colour));
         }
         for (frame, nearest) in nearest.into_iter().enumerate() {
             let links = robot.links().iter().zip(robot.link_poses(&values(frame)?)?);
             let poses =
-                links.flat_map(|(link, pose)| link.shapes.iter().map(move |it| pose * it.pose));
+                links.flat_map(|(link, pose)| shapes_shown(link).map(move |it| pose * it.pose));
             player
                 .tracks
                 .iter_mut()
@@ -243,6 +243,11 @@ impl Player {
         });
         Ok(page_of(self.title.clone(), &data))
     }
+}
+
+/// A plane is tested but not drawn, since a robot would be a speck beside it.
+fn shapes_shown(link: &Link) -> impl Iterator<Item = &LinkShape> {
+    link.shapes.iter().filter(|shape| shape.source != PLANE)
 }
 
 fn nearest_pair(scene: &Scene, owner: &dyn Fn(BodyId) -> usize) -> Option<Nearest> {

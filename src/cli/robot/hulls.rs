@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::setup::UrdfMeshArgs;
+use super::setup::RobotMeshArgs;
 use crate::cli::approximate::HullArgs;
 use crate::cli::console::Console;
 use crate::cli::{Done, refused, refused_at};
@@ -14,14 +14,17 @@ use crate::{DEFAULT_SEED, approximate_urdf};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct ApproximateArgs {
-    /// The robot
-    #[arg(value_name = "FILE.urdf")]
-    urdf: PathBuf,
-    /// The copy to write. Its hulls go in the folder NAME_hulls beside it
-    #[arg(short, long, value_name = "NAME.urdf")]
+    /// The robot, as URDF or MJCF
+    #[arg(value_name = "ROBOT")]
+    path: PathBuf,
+    /// The copy to write, in the same format. Its hulls go in the folder NAME_hulls beside it
+    #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    /// The URL of a URDF copy's folder, such as package://arm/urdf; '' gives plain paths [default: that of the ROS package that it is in, if the robot has package:// URLs]
+    #[arg(long, value_name = "PREFIX")]
+    mesh_prefix: Option<String>,
     #[command(flatten)]
-    meshes: UrdfMeshArgs,
+    meshes: RobotMeshArgs,
     /// Treat each mesh as a thin wall, with no inside
     #[arg(long)]
     surface: bool,
@@ -34,12 +37,16 @@ pub(in crate::cli) struct ApproximateArgs {
 
 impl ApproximateArgs {
     pub fn run(self, console: &Console) -> Done {
-        if !has_extension(&self.output, "urdf") {
-            return Err(refused_at(&self.output, "the copy must be a .urdf file"));
+        if !["urdf", "xml", "mjcf"].iter().any(|ending| has_extension(&self.output, ending)) {
+            return Err(refused_at(
+                &self.output,
+                "the copy must be a .urdf file, or .xml for MJCF",
+            ));
         }
         let options = self.hulls.options(console).with_seed(self.seed).with_surface(self.surface);
         options.check().map_err(refused)?;
-        let covered = approximate_urdf(&self.urdf, &self.output, &self.meshes.options(), &options)?;
+        let reading = self.meshes.options().with_mesh_prefix(self.mesh_prefix);
+        let covered = approximate_urdf(&self.path, &self.output, &reading, &options)?;
 
         let bound = |it: &CoveredMesh| bound_with_share(it.approximation.error, it.mesh.diagonal());
         let (mut rows, mut objects) = (Vec::new(), Vec::new());

@@ -1,4 +1,4 @@
-//! `robot`: a whole robot, from its URDF file.
+//! `robot`: a whole robot, from its URDF or MJCF file.
 
 mod hulls;
 mod inspect;
@@ -22,7 +22,7 @@ pub(super) enum RobotCommand {
     /// List the joints, their limits, the links, their shapes and the pairs that are tested
     #[command(after_help = "Example:\n  hullwright robot inspect arm.urdf --srdf arm.srdf")]
     Inspect {
-        /// With --json, give the links' poses for the first row of this table, in radians [default: every joint at 0]
+        /// With --json, give the links' poses for the first row of this table, in radians [default: every joint at rest]
         #[arg(long, value_name = "FILE.csv")]
         joints: Option<PathBuf>,
         #[command(flatten)]
@@ -99,9 +99,9 @@ pub(super) enum RobotCommand {
 
 #[derive(clap::Args)]
 pub(super) struct RobotArgs {
-    /// The robot
-    #[arg(value_name = "FILE.urdf")]
-    urdf: PathBuf,
+    /// The robot, as URDF or MJCF
+    #[arg(value_name = "ROBOT")]
+    path: PathBuf,
     /// Ask about surfaces only: a closed mesh has no inside
     #[arg(long)]
     surface: bool,
@@ -115,7 +115,7 @@ impl RobotArgs {
     }
 
     fn load(&self, joints: JointSource, console: &Console) -> Result<(Robot, JointTable), Failure> {
-        self.setup.load(&self.urdf, joints, &self.options(), console)
+        self.setup.load(&self.path, joints, &self.options(), console)
     }
 }
 

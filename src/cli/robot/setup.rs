@@ -40,29 +40,33 @@ fn parse_lock(typed: &str) -> Result<Lock, String> {
     })
 }
 
-/// How a URDF's meshes are found and read.
+/// How a robot's meshes are found and read.
 #[derive(clap::Args)]
-pub(super) struct UrdfMeshArgs {
+pub(super) struct RobotMeshArgs {
     /// A folder in which to seek package:// first; repeat it for more
     #[arg(long, value_name = "FOLDER")]
     package_path: Vec<PathBuf>,
     /// The axis that is up in the URDF's glTF meshes, y or z [default: y]
     #[arg(long, value_name = "AXIS")]
     gltf_up: Option<UpAxis>,
+    /// Take each link's visual shapes in place of its collision shapes
+    #[arg(long)]
+    from_visual: bool,
     #[command(flatten)]
     allow_damage: AllowDamage,
 }
 
-impl UrdfMeshArgs {
+impl RobotMeshArgs {
     pub fn options(&self) -> RobotOptions {
         RobotOptions::default()
             .with_package_paths(self.package_path.clone())
             .with_gltf_up(self.gltf_up.unwrap_or_default())
             .with_allow_damage(self.allow_damage.0)
+            .with_from_visual(self.from_visual)
     }
 }
 
-/// Where a command's joint values come from. With no table, every joint is at its origin.
+/// Where a command's joint values come from. With no table, every joint is at rest.
 #[derive(Clone, Copy, Default)]
 pub(in crate::cli) struct JointSource<'a> {
     pub table: Option<&'a Path>,
@@ -90,11 +94,11 @@ pub(in crate::cli) struct Setup {
     /// The pose of the root link: tx,ty,tz, or tx,ty,tz,qx,qy,qz,qw
     #[arg(long, value_name = "POSE", value_parser = parse_pose, allow_hyphen_values = true)]
     base: Option<Pose>,
-    /// Hold a joint still, at its origin or else at these values; repeat it for more
+    /// Hold a joint still, at rest or else at these values; repeat it for more
     #[arg(long, value_name = "JOINT[=VALUE,...]", value_parser = parse_lock)]
     lock: Vec<Lock>,
     #[command(flatten)]
-    meshes: UrdfMeshArgs,
+    meshes: RobotMeshArgs,
 }
 
 impl Setup {
@@ -107,18 +111,19 @@ impl Setup {
             || pairs.is_some()
             || base.is_some()
             || meshes.gltf_up.is_some()
+            || meshes.from_visual
     }
 
     /// Reads the robot and its joint values, and prints the notices about both.
     pub fn load(
         &self,
-        urdf: &Path,
+        file: &Path,
         joints: JointSource,
         options: &QueryOptions,
         console: &Console,
     ) -> Result<(Robot, JointTable), Failure> {
         let in_flag = |flag| move |error: RobotError| refused(format!("--{flag}: {error}"));
-        let mut robot = Robot::load_with(urdf, &self.meshes.options())?;
+        let mut robot = Robot::load_with(file, &self.meshes.options())?;
         robot.set_base(self.base.unwrap_or_default())?;
         for Attachment { holder, model, pose } in &self.attach {
             let part = lone_link(&robot, model, self.load_model(model, 1.0)?, *pose);
@@ -138,7 +143,7 @@ impl Setup {
         for lock in &self.lock {
             lock.apply(&mut robot, joints).map_err(in_flag("lock"))?;
         }
-        console.warn_about(urdf, robot.warnings());
+        console.warn_about(file, robot.warnings());
         console.tell(robot.notices(options));
         let mut table = JointTable { rows: vec![robot.neutral_values()], columns: Vec::new() };
         if let Some(path) = joints.table {

@@ -4,7 +4,7 @@ use std::collections::{HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::RobotOptions;
+use super::options::RobotOptions;
 use crate::io::writing::place::resolve;
 use crate::io::xml::{Element, Tree};
 use crate::io::{Problem, Remedy, decode, is_hidden};
@@ -17,6 +17,8 @@ pub(super) struct Packages {
     folders: Vec<PathBuf>,
     /// Where packages are sought, in order.
     roots: Vec<Root>,
+    /// The folder in which the URDF tells MuJoCo to look, which is tried last.
+    mujoco_folder: Option<PathBuf>,
 }
 
 /// A folder that may be a package, or hold packages.
@@ -30,7 +32,7 @@ struct Root {
 }
 
 impl Packages {
-    pub fn new(urdf: &Path, options: &RobotOptions) -> Self {
+    pub fn new(urdf: &Path, root: Element, options: &RobotOptions) -> Self {
         let folder = urdf.parent().unwrap_or(urdf).to_owned();
         // A workspace's installed files are often links to its sources, and either may have the meshes.
         let spellings = [resolve(&folder.join(".")), resolve(urdf).with_file_name("")];
@@ -45,7 +47,15 @@ impl Packages {
             .chain(above.map(Root::new))
             .chain(listed("ROS_PACKAGE_PATH").into_iter().map(Root::workspace))
             .chain(installed.map(Root::new));
-        Self { roots: roots.collect(), folders: std::iter::once(folder).chain(given).collect() }
+        let compiler = root.first("mujoco").and_then(|it| it.first("compiler"));
+        let mujoco_folder = compiler
+            .and_then(|it| it.get("meshdir").or(it.get("assetdir")))
+            .map(|it| folder.join(it));
+        Self {
+            roots: roots.collect(),
+            mujoco_folder,
+            folders: std::iter::once(folder).chain(given).collect(),
+        }
     }
 
     /// Finds the file that a URDF calls `name`. The error lists every place that was tried.
@@ -71,6 +81,13 @@ impl Packages {
             if let Some(found) = found {
                 return Ok(found);
             }
+        }
+        // MuJoCo may be told to keep only the last step of each path.
+        let names = [name, name.rsplit('/').next().unwrap_or(name)];
+        let mut places =
+            self.mujoco_folder.iter().flat_map(|folder| names.map(|it| folder.join(it)));
+        if let Some(found) = places.find(is_there) {
+            return Ok(found);
         }
         let tried: String = tried.iter().map(|place| format!("\n  {}", place.display())).collect();
         let missing = Problem::not_found(format!("the mesh {name} is not at any of:{tried}"));
@@ -145,6 +162,14 @@ fn packages_below(top: &Path) -> Vec<(String, PathBuf)> {
         waiting.extend(below);
     }
     found
+}
+
+/// The URL of the folder of `file`, if that is in a ROS package.
+pub(super) fn package_url(file: &Path) -> Option<String> {
+    let folder = resolve(&file.with_file_name("."));
+    let (name, top) = folder.ancestors().find_map(|above| Some((package_name(above)?, above)))?;
+    let steps = folder.strip_prefix(top).ok()?.iter().map(|step| step.to_string_lossy());
+    Some(steps.fold(format!("package://{name}"), |url, step| format!("{url}/{step}")))
 }
 
 fn package_name(folder: &Path) -> Option<String> {

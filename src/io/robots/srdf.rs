@@ -3,10 +3,10 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
-use super::read_xml;
-use crate::io::xml::Element;
+use super::urdf::robot_root;
 use crate::io::xml::writer::{DECLARATION, Xml, xml};
-use crate::io::{FileError, Problem};
+use crate::io::xml::{Element, Tree, decode_xml};
+use crate::io::{FileError, InFile, Problem, read_bytes};
 use crate::robot::{Joint, JointKind, PairClass, PairSample, Robot, RobotWarning};
 use crate::suggest;
 
@@ -20,7 +20,7 @@ impl Robot {
     /// A pair that it enables is tested whatever else holds. Links that the robot lacks become a
     /// [warning](Self::warnings), as one SRDF often serves several variants of a robot.
     pub fn apply_srdf(&mut self, path: impl AsRef<Path>) -> Result<(), FileError> {
-        read_xml(path.as_ref(), |root, _| {
+        read_srdf(path.as_ref(), |root| {
             if let Some(joint) = root.first("joint").filter(|joint| joint.first("parent").is_some())
             {
                 return Err(joint.problem("belongs in a URDF, and this should be an SRDF"));
@@ -118,4 +118,12 @@ fn pairs<'a>(root: Element<'a>, kind: &'a str) -> Result<Vec<[&'a str; 2]>, Prob
 
 fn distinct<'a>(names: impl Iterator<Item = &'a &'a str>) -> Vec<String> {
     names.collect::<BTreeSet<_>>().into_iter().map(|name| name.to_string()).collect()
+}
+
+fn read_srdf(
+    path: &Path,
+    read: impl FnOnce(Element) -> Result<(), Problem>,
+) -> Result<(), FileError> {
+    let bytes = read_bytes(path).in_file(path)?;
+    Tree::parse(&decode_xml(&bytes)).and_then(|tree| read(robot_root(&tree)?)).in_file(path)
 }

@@ -1,23 +1,19 @@
 //! The links, joints and collision shapes of a URDF. Nothing else in it is read.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use nalgebra::{Matrix3, UnitQuaternion};
+use nalgebra::UnitQuaternion;
 
+use super::filters::apply_filter_groups;
 use super::misplaced::{plain_name, refuse_misplaced};
+use super::options::RobotOptions;
 use super::packages::Packages;
-use super::{RobotOptions, UpAxis};
+use super::shapes::{Collision, DescribedLink, MeshFile, ShapeForm, build_links, located};
 use crate::geom::tolerance::MAX_COORDINATE;
 use crate::geom::{Pose, Vector, pose_from_numbers};
-use crate::io::meshes::{MeshFormat, read_soup};
-use crate::io::text::quoted;
-use crate::io::xml::Element;
-use crate::io::{FileError, InFile, Problem};
-use crate::mesh::Mesh;
-use crate::model::Model;
-use crate::robot::{Joint, JointKind, Mimic};
+use crate::io::Problem;
+use crate::io::xml::{Element, Tree};
+use crate::robot::{Joint, JointKind, Mimic, Robot, RobotWarning};
 use crate::suggest;
 
 const JOINT_TYPES: [(JointKind, &str); 8] = [
@@ -31,88 +27,53 @@ const JOINT_TYPES: [(JointKind, &str); 8] = [
     (JointKind::Spherical, "ball"),
 ];
 
-pub(super) struct MeshFile {
-    pub path: PathBuf,
-    pub scale: Vector,
+/// Finds the `<robot>` of a URDF or an SRDF.
+pub(super) fn robot_root<'a>(tree: &'a Tree) -> Result<Element<'a>, Problem> {
+    let root = Element::root(tree, "robot")?;
+    root.refuse_outside(belongs_to_a_robot).and_then(|()| refuse_xacro(root)).map(|()| root)
 }
 
-impl MeshFile {
-    /// A key that is equal for files that give the same mesh.
-    pub fn key(&self) -> (&Path, [u64; 3]) {
-        (&self.path, self.scale.map(f64::to_bits).into())
-    }
-
-    /// Reads the mesh into its shape's frame, where z is up. The scale applies in that frame.
-    pub fn load(&self, options: &RobotOptions) -> Result<Mesh, FileError> {
-        let is_gltf = MeshFormat::of_path(&self.path) == Some(MeshFormat::Gltf);
-        let turn = match is_gltf && options.gltf_up == UpAxis::Y {
-            true => Matrix3::from_columns(&[Vector::x(), Vector::z(), -Vector::y()]),
-            false => Matrix3::identity(),
-        };
-        let mut soup = read_soup(&self.path).in_file(&self.path)?;
-        // The largest factor is applied last, so that the file's digits still show its rounding.
-        let largest = self.scale.amax();
-        let factors = self.scale / largest;
-        soup.positions
-            .iter_mut()
-            .for_each(|p| p.coords = (turn * p.coords).component_mul(&factors));
-        if self.scale.product() < 0.0 {
-            soup.reverse_from(0);
-        }
-        Mesh::from_soup(soup, &options.for_meshes().with_scale(largest)).in_file(&self.path)
-    }
-}
-
-pub(super) enum ShapeForm {
-    Primitive(Arc<Model>),
-    Mesh(MeshFile),
-}
-
-impl ShapeForm {
-    pub fn mesh(&self) -> Option<&MeshFile> {
-        match self {
-            Self::Mesh(file) => Some(file),
-            Self::Primitive(_) => None,
-        }
-    }
-}
-
-pub(super) struct Collision<'a> {
-    pub collision: Element<'a>,
-    /// The shape's own element, such as a `<mesh>` or a `<box>`.
-    pub element: Element<'a>,
-    pub pose: Pose,
-    pub form: ShapeForm,
-    pub source: String,
+fn belongs_to_a_robot(element: Element) -> bool {
+    let name = plain_name(element);
+    ["link", "joint", "collision", "virtual_joint"].contains(&name)
+        || name.ends_with("_collisions")
+        || name.starts_with("xacro:")
 }
 
 /// What a URDF says. The last two fields list the links and joints that get those warnings.
-#[derive(Default)]
-pub(super) struct Description<'a> {
-    pub links: Vec<(&'a str, Vec<Collision<'a>>)>,
-    pub joints: Vec<Joint>,
-    pub only_visual: Vec<String>,
-    pub no_leader: Vec<String>,
+pub(super) struct Urdf<'a> {
+    pub root: Element<'a>,
+    pub packages: Packages,
+    pub links: Vec<DescribedLink<'a>>,
+    joints: Vec<Joint>,
+    only_visual: Vec<String>,
+    no_leader: Vec<String>,
 }
 
-impl<'a> Description<'a> {
-    pub fn read(root: Element<'a>, packages: &Packages) -> Result<Self, Problem> {
+impl<'a> Urdf<'a> {
+    pub fn read(
+        root: Element<'a>,
+        packages: Packages,
+        options: &RobotOptions,
+    ) -> Result<Self, Problem> {
         refuse_misplaced(root)?;
-        let mut read = Self::default();
+        let (links, joints, only_visual, no_leader) = Default::default();
+        let mut read = Self { root, packages, links, joints, only_visual, no_leader };
         for link in root.all("link") {
             let (name, mut shapes) = (link.attribute("name")?, Vec::new());
-            for collision in link.all("collision") {
-                let geometry = collision.child("geometry")?;
+            let is_visual = options.from_visual && link.first("visual").is_some();
+            for holder in link.all(if is_visual { "visual" } else { "collision" }) {
+                let geometry = holder.child("geometry")?;
                 geometry.children().next().ok_or_else(|| geometry.problem("holds no shape"))?;
                 for element in geometry.children() {
-                    let ((form, source), pose) = (form(element, packages)?, origin(collision)?);
-                    shapes.push(Collision { collision, element, pose, form, source });
+                    let ((form, source), pose) = (form(element, &read.packages)?, origin(holder)?);
+                    shapes.push(Collision { element, pose, form, source, is_visual });
                 }
             }
             if shapes.is_empty() && link.first("visual").is_some() {
                 read.only_visual.push(name.into());
             }
-            read.links.push((name, shapes));
+            read.links.push(DescribedLink { name: name.into(), shapes });
         }
         let mut joints = root.children().filter(|&child| plain_name(child) == "joint");
         joints.try_for_each(|joint| read.add_joint(joint))?;
@@ -124,6 +85,15 @@ impl<'a> Description<'a> {
             }
         }
         Ok(read)
+    }
+
+    pub fn build(self, options: &RobotOptions) -> Result<Robot, Problem> {
+        let (root, links) = (self.root, build_links(&self.links, options)?);
+        let robot = Robot::new(root.get("name").unwrap_or_default(), links, self.joints);
+        let mut robot = robot.map_err(|error| located(root, &error))?;
+        robot.warn(RobotWarning::OnlyVisual, self.only_visual);
+        robot.warn(RobotWarning::NoLeader, self.no_leader);
+        apply_filter_groups(&mut robot, root).map(|()| robot)
     }
 
     fn add_joint(&mut self, element: Element) -> Result<(), Problem> {
@@ -158,7 +128,7 @@ impl<'a> Description<'a> {
 }
 
 /// Refuses macros in what is read. Expanded files often keep some elsewhere, as in `<gazebo>`.
-pub(super) fn refuse_xacro(root: Element) -> Result<(), Problem> {
+fn refuse_xacro(root: Element) -> Result<(), Problem> {
     const READ: [&str; 7] = ["collision", "origin", "axis", "limit", "mimic", "parent", "child"];
     const UNREAD_ATTRIBUTES: [&str; 2] = ["effort", "velocity"];
     let is_macro = |element: &Element| element.name().starts_with("xacro:");
@@ -218,11 +188,7 @@ fn form(element: Element, packages: &Packages) -> Result<(ShapeForm, String), Pr
         "box" => sides()?.unwrap_or_default().into(),
         _ => Vec::new(),
     };
-    let advice = "a shape is a box, a cylinder, a capsule, a sphere or a mesh";
-    let model = Model::of_kind(kind, &sizes).ok_or_else(|| element.unsupported(advice))?;
-    let model = model.map_err(|error| Problem::from(error).at_line(element.line()))?;
-    let sizes: Vec<String> = sizes.iter().map(f64::to_string).collect();
-    Ok((ShapeForm::Primitive(model.into()), format!("{kind}:{}", sizes.join(","))))
+    ShapeForm::primitive(element, kind, &sizes)
 }
 
 fn mesh(element: Element, packages: &Packages) -> Result<(ShapeForm, String), Problem> {
@@ -232,10 +198,6 @@ fn mesh(element: Element, packages: &Packages) -> Result<(ShapeForm, String), Pr
         Some(factor) => Vector::repeat(factor),
         None => element.numbers("scale")?.unwrap_or([1.0; 3]).into(),
     };
-    if !(scale.amax().is_normal() && scale.iter().all(|it| it.is_finite())) {
-        return Err(element.problem(format!("scales {} to nothing", quoted(name))));
-    }
     let path = packages.find(name).map_err(|problem| problem.at_line(element.line()))?;
-    let source = path.to_string_lossy().into_owned();
-    Ok((ShapeForm::Mesh(MeshFile { path, scale }), source))
+    ShapeForm::of_file(element, MeshFile { path, scale, given: None })
 }
