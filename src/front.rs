@@ -10,10 +10,9 @@ pub use crate::report::time_tables::timed_sheet;
 
 // What a user types, and the names of files.
 pub use crate::io::error::{Problem, Remedy};
-pub use crate::io::meshes::hulls::meshes_in;
 pub use crate::io::meshes::is_part_of_a_mesh;
 pub use crate::io::meshes::primitives::{numbers, primitive};
-pub use crate::io::names::{has_extension, is_table, stem};
+pub use crate::io::names::{has_extension, is_folder, is_table, stem};
 pub use crate::io::tables::columns::{BadColumns, find_columns, find_pose_columns};
 pub use crate::io::tables::scenes::rows::composed;
 pub use crate::maps::quadtree::check_purity;
@@ -26,12 +25,11 @@ pub use crate::io::tables::pieces::read_labels;
 pub use crate::io::tables::poses::{Case, PoseFile, between_poses};
 
 // Outputs that are opened before the work, and may be stdout.
-pub use crate::io::exports::companions::HullFolder;
 pub use crate::io::exports::file::{ExportFile, ExportFormat};
+pub use crate::io::exports::hull_file::HullFile;
 pub use crate::io::meshes::obj::obj_records;
 pub use crate::io::meshes::write::MeshWriter;
 pub use crate::io::tables::pieces::write as write_pieces;
-pub use crate::io::writing::checksums::Checksums;
 pub use crate::io::writing::draft::abandon_all as abandon_drafts;
 pub use crate::io::writing::ledger::start as start_ledger;
 pub use crate::io::writing::{Staged, save_page};

@@ -1,23 +1,20 @@
 //! `approximate`: a few hulls for a simulator, for one mesh or many.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use serde::Serialize;
 use serde_json::json;
 
 use super::console::Console;
-use super::export::{BodyArgs, Target, is_folder};
+use super::export::BodyArgs;
 use super::local_limits::LocalArgs;
 use super::meshes::{MeshArgs, note_thin_walls};
 use super::{Done, Failure, refused, refused_at};
 use crate::cover::{Approximation, LocalLimits, Simulator, approximate_with};
-use crate::front::{
-    Checksums, ExportFormat, HullFolder, Row, Sheet, bound_rounded_up, bound_with_share, meshes_in,
-    row, stem,
-};
-use crate::{ApproximateError, ApproximateOptions, DEFAULT_SEED, ErrorLimit, Mesh, RigidBody};
+use crate::front::{HullFile, Row, Sheet, bound_rounded_up, bound_with_share, row, stem};
+use crate::io::{CoveredObject, DataSetOptions, HullFigures, ObjectError, approximate_all};
+use crate::mesh::Appearance;
+use crate::{ApproximateError, ApproximateOptions, DEFAULT_SEED, ErrorLimit, Mesh};
 
 /// Cover a solid with a few convex hulls, whose error is proven
 #[derive(clap::Args)]
@@ -25,18 +22,25 @@ use crate::{ApproximateError, ApproximateOptions, DEFAULT_SEED, ErrorLimit, Mesh
   hullwright approximate cup --error 2% -o cup.xml
   hullwright approximate link.obj --max-hulls 16 -o link.glb --json
   hullwright approximate block.stl --keep-out peg.stl=0,0,0.05 -o block.urdf
-  hullwright approximate meshes/ --engine physx --format urdf -o bodies/")]
+  hullwright approximate meshes/ --engine physx --format usda -o bodies/
+  hullwright approximate scans/ --objects masses.csv --free -o scene.xml")]
 pub(super) struct Approximate {
-    /// Mesh files, folders of them, built-in models (spoon, cup, torus, gear, bracket), or SHAPE@DETAIL
+    /// Mesh files, folders of them at any depth, built-in models (spoon, cup, torus, gear, bracket), or SHAPE@DETAIL
     #[arg(required = true, value_name = "MESH")]
     meshes: Vec<PathBuf>,
-    /// An .obj, .glb, .svg, MJCF (.xml) or .urdf file, or DIR/ for an OBJ file of each hull. With
-    /// several meshes, a folder for a file of each [default: only the figures are printed]
+    /// An .obj, .glb, .svg, MJCF (.xml), .urdf, .sdf or .usda file, or DIR/ for an OBJ file of each hull. With
+    /// several meshes, a folder for a file of each, or an .xml file for one MuJoCo scene [default: only the figures are printed]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// What to write for each mesh in a folder; `hulls` is a folder with a file for each hull [default: obj, with several meshes]
-    #[arg(long, value_parser = ["obj", "glb", "svg", "xml", "urdf", "hulls"], requires = "output")]
+    #[arg(long, value_parser = ["obj", "glb", "svg", "xml", "urdf", "sdf", "usda", "hulls"], requires = "output")]
     format: Option<String>,
+    /// Make an object of each node of a glTF, or of each object of an OBJ
+    #[arg(long)]
+    parts: bool,
+    /// A table with each object's name, and any of its mass, density and scale
+    #[arg(long, value_name = "FILE.csv")]
+    objects: Option<PathBuf>,
     #[command(flatten)]
     hulls: HullArgs,
     /// The same seed gives the same hulls
@@ -69,7 +73,7 @@ pub(super) struct HullArgs {
     /// The most vertices of each hull [default: the engine's limit, or 64]
     #[arg(long, value_name = "N")]
     max_vertices: Option<usize>,
-    /// Keep to the limits of mujoco, physx, bullet, unity or jolt
+    /// Keep to the limits of mujoco, physx, bullet, unity, jolt, unreal or godot
     #[arg(long, value_name = "NAME")]
     engine: Option<Simulator>,
     /// Take the fewest hulls, even if they rise above flat faces or lift the body off a plane
@@ -130,118 +134,39 @@ fn with_flags(error: ApproximateError) -> String {
     format!("{error} ({flags})")
 }
 
-/// The figures that are printed about one mesh's hulls.
-#[derive(Serialize)]
-struct Figures {
-    mesh: String,
-    triangles: usize,
-    hulls: usize,
-    most_vertices: usize,
-    error: f64,
-    error_share: f64,
-    volume: f64,
-    added_volume: f64,
-    /// The added volume as a share of the solid's. It is None if the solid has no volume.
-    added_share: Option<f64>,
-    spans_holes: bool,
-    keeps_flat: bool,
-    /// The number of the hulls that simulators get as primitives.
-    primitives: usize,
-    seconds: f64,
-}
-
 impl Approximate {
     pub fn run(self, console: &Console) -> Done {
         let options = self.hulls.options(console).with_seed(self.seed).with_effort(self.effort);
         let options = options.with_surface(self.surface);
         options.check().map_err(|error| refused(with_flags(error)))?;
         let example = self.format.as_ref().map(|format| Path::new("any").with_extension(format));
-        self.body.warn_if_idle(example.as_deref().or(self.output.as_deref()), console);
+        self.body.warn_if_idle(
+            example.as_deref().or(self.output.as_deref()),
+            options.engine,
+            console,
+        );
         let shapes = self.local.load(self.reading, console)?;
         let limits = (&options, &shapes.limits());
+        let is_a_set = self.format.is_some() || self.parts || self.objects.is_some();
         match &self.meshes[..] {
-            [only] if !only.is_dir() && self.format.is_none() => {
-                let target = self.output.as_deref().map(|path| open_target(path, &[only]));
-                let (figures, text) = self.cover(only, target.transpose()?, limits, console)?;
-                console.show(json!(figures), text)
-            }
+            [only] if !only.is_dir() && !is_a_set => self.cover_one(only, limits, console),
             _ => self.cover_all(limits, console),
         }
     }
 
-    fn cover_all(&self, limits: Limits, console: &Console) -> Done {
-        let folder = self.output.as_deref();
-        if let Some(file) = folder.filter(|path| !is_folder(path) && path.extension().is_some()) {
-            return Err(refused_at(file, "with several meshes or --format, -o names a folder"));
-        }
-        let listed =
-            |path: &PathBuf| if path.is_dir() { meshes_in(path) } else { Ok(vec![path.clone()]) };
-        let meshes = self.meshes.iter().map(listed).collect::<Result<Vec<_>, _>>()?.concat();
-        let inputs: Vec<&Path> = meshes.iter().map(PathBuf::as_path).collect();
-        let (mut objects, mut rows, mut failures) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut taken, progress) = (HashSet::new(), console.progress());
-        for (done, &name) in inputs.iter().enumerate() {
-            progress(done, inputs.len());
-            // `link.stl` and `link.obj` must not share a file, even where case is ignored.
-            let mut names = (1..)
-                .map(|copy| if copy == 1 { stem(name) } else { format!("{}_{copy}", stem(name)) });
-            let own = names.find(|own| taken.insert(own.to_lowercase())).unwrap_or_default();
-            let file = match self.format.as_deref().unwrap_or("obj") {
-                "hulls" => format!("{own}/"),
-                ending => format!("{own}.{ending}"),
-            };
-            let output = folder.map(|folder| folder.join(&file));
-            // The user did not name this file, so it may replace only what an earlier run wrote.
-            // In a folder of hulls, each hull has a checksum of its own.
-            let listed_in = folder.filter(|_| !file.ends_with('/'));
-            let cover = || -> Result<Figures, Failure> {
-                let target =
-                    output.as_deref().map(|path| open_target(path, &inputs)).transpose()?;
-                listed_in.map(|folder| Checksums::read(folder)?.check([&file])).transpose()?;
-                let (figures, _) = self.cover(name, target, limits, console)?;
-                listed_in.map(|folder| Checksums::read(folder)?.enter(&file)).transpose()?;
-                Ok(figures)
-            };
-            objects.push(match cover() {
-                Ok(figures) => {
-                    rows.push(figures.cells());
-                    Row::of(&figures).with("output", output.as_deref().map(Path::to_string_lossy))
-                }
-                Err(failure) => {
-                    failures.push(format!("\n  {failure}"));
-                    row! { mesh: name.to_string_lossy(), failure: failure.to_string() }
-                }
-            });
-        }
-        drop(progress);
-        let header =
-            ["Mesh", "Triangles", "Hulls", "Error", "Error, %", "Added volume, %", "Seconds"];
-        let sheet = Sheet::new("Approximate hulls", &header, rows);
-        let (shown, all) = (console.show_sheets(json!(objects), &[sheet]), inputs.len());
-        match failures.len() {
-            0 => shown,
-            count => Err(refused(format!("{count} of {all} meshes failed:{}", failures.concat()))),
-        }
-    }
-
-    /// Covers one mesh and writes its hulls. Returns the figures, and a sentence that sums them up.
-    fn cover(
-        &self,
-        name: &Path,
-        target: Option<Target>,
-        limits: Limits,
-        console: &Console,
-    ) -> Result<(Figures, String), Failure> {
+    fn cover_one(&self, name: &Path, limits: Limits, console: &Console) -> Done {
+        let body = self.body.options().with_engine(limits.0.engine);
+        let file =
+            self.output.as_deref().map(|path| HullFile::open(path, &body, &[name])).transpose()?;
         let mesh = self.reading.load(name, console)?;
+        let has_visual = file.as_ref().is_some_and(HullFile::holds_a_body);
+        let looks =
+            has_visual.then(|| Appearance::load(name, &self.reading.options())).transpose()?;
         let start = Instant::now();
         let found = hulls_of((name, &mesh), limits, console)?;
-        let figures = Figures::of(name, &mesh, &found, start.elapsed().as_secs_f64());
-        if let Some(target) = target {
-            if target.is_obj() {
-                found.check_for_obj(name)?;
-            }
-            let rigid = |name: &str| RigidBody::of_hulls(name, &found);
-            target.write_solids((name, &mesh), &found.hulls, &rigid, (&self.body, console))?;
+        let figures = HullFigures::new(&mesh, &found, start.elapsed().as_secs_f64());
+        if let Some(file) = file {
+            console.tell(file.write((&stem(name), &mesh, looks.as_ref()), &found)?.1);
         }
         let (count, bound) = (figures.hulls, bound_with_share(found.error, mesh.diagonal()));
         let cover = if count == 1 { "hull covers" } else { "hulls cover" };
@@ -249,45 +174,65 @@ impl Approximate {
         if limits.0.primitives {
             text += &format!("; primitives stand for {} of them", figures.primitives);
         }
-        Ok((figures, text))
+        console.show(json!(row! { mesh: name.to_string_lossy() }.and(Row::of(&figures))), text)
     }
-}
 
-fn open_target<'a>(path: &'a Path, inputs: &[&Path]) -> Result<Target<'a>, Failure> {
-    let cause =
-        "hulls are saved as .obj, .glb, .svg, .xml or .urdf, or in a folder whose name ends in /";
-    match ExportFormat::of(path) {
-        _ if is_folder(path) => Ok(Target::Folder(HullFolder::open(path)?)),
-        Ok(ExportFormat::Csv) | Err(_) => Err(refused_at(path, cause)),
-        Ok(_) => Target::open(Some(path), inputs),
-    }
-}
-
-impl Figures {
-    fn of(name: &Path, mesh: &Mesh, found: &Approximation, seconds: f64) -> Self {
-        Self {
-            mesh: name.to_string_lossy().into(),
-            triangles: mesh.face_count(),
-            hulls: found.hulls.len(),
-            most_vertices: found.hulls.iter().map(|hull| hull.positions.len()).max().unwrap_or(0),
-            error: found.error,
-            error_share: found.error_share,
-            volume: found.solid_volume,
-            added_volume: found.added_volume,
-            added_share: (found.solid_volume > 0.0)
-                .then(|| found.added_volume / found.solid_volume),
-            spans_holes: found.spans_holes,
-            keeps_flat: found.keeps_flat,
-            primitives: found.primitives.iter().flatten().count(),
-            seconds,
+    fn cover_all(&self, limits: Limits, console: &Console) -> Done {
+        let set = (DataSetOptions::default().with_reading(self.reading.options()))
+            .with_fill(self.reading.fill)
+            .with_parts(self.parts)
+            .with_format(self.format.clone())
+            .with_body(self.body.options().with_engine(limits.0.engine))
+            .with_table(self.objects.clone());
+        let progress = console.progress();
+        let report = move |object: &CoveredObject, [done, all]: [usize; 2]| {
+            console.tell(object.notices.clone());
+            progress(done, all);
+        };
+        let covered = approximate_all(&self.meshes, self.output.as_deref(), &set, limits, &report);
+        drop(report);
+        let (mut objects, mut rows, mut failures, mut unchanged) =
+            (Vec::new(), Vec::new(), Vec::new(), 0);
+        for CoveredObject { name, mesh, output, figures, is_unchanged, .. } in covered? {
+            let start = row! { mesh: mesh.to_string_lossy(), name: &*name };
+            let label = if self.parts { name } else { mesh.to_string_lossy().into() };
+            unchanged += usize::from(is_unchanged);
+            objects.push(match figures {
+                Ok(figures) => {
+                    rows.push(cells(label, &figures, is_unchanged));
+                    let end = row! { output: output.as_deref().map(Path::to_string_lossy), unchanged: is_unchanged };
+                    start.and(Row::of(&figures)).and(end)
+                }
+                Err(error) => {
+                    let failure = match error {
+                        ObjectError::File(error) => error.into(),
+                        ObjectError::Hulls(error) => refused(format!("{label}: {}", with_flags(error))),
+                        #[allow(unreachable_patterns, reason = "the enum is open outside the library")]
+                        other => refused(other),
+                    };
+                    failures.push(format!("\n  {failure}"));
+                    start.with("failure", failure.to_string())
+                }
+            });
+        }
+        let header =
+            ["Mesh", "Triangles", "Hulls", "Error", "Error, %", "Added volume, %", "Seconds"];
+        let (sheet, all) = (Sheet::new("Approximate hulls", &header, rows), objects.len());
+        console.show_sheets(json!(objects), &[sheet])?;
+        if unchanged > 0 {
+            console.note(format!("{unchanged} of {all} were up to date, and were not made again"));
+        }
+        match failures.len() {
+            0 => Ok(()),
+            count => Err(refused(format!("{count} of {all} meshes failed:{}", failures.concat()))),
         }
     }
+}
 
-    fn cells(&self) -> Vec<String> {
-        let added = self.added_share.map_or(String::new(), |share| format!("{:.1}", 100.0 * share));
-        let [error, share] = [self.error, 100.0 * self.error_share].map(bound_rounded_up);
-        let [triangles, hulls] = [self.triangles, self.hulls].map(|count| count.to_string());
-        let seconds = format!("{:.1}", self.seconds);
-        vec![self.mesh.clone(), triangles, hulls, error, share, added, seconds]
-    }
+fn cells(label: String, figures: &HullFigures, is_unchanged: bool) -> Vec<String> {
+    let added = figures.added_share.map_or(String::new(), |share| format!("{:.1}", 100.0 * share));
+    let [error, share] = [figures.error, 100.0 * figures.error_share].map(bound_rounded_up);
+    let [triangles, hulls] = [figures.triangles, figures.hulls].map(|count| count.to_string());
+    let seconds = if is_unchanged { String::new() } else { format!("{:.1}", figures.seconds) };
+    vec![label, triangles, hulls, error, share, added, seconds]
 }

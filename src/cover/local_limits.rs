@@ -40,6 +40,14 @@ impl<'a> LocalLimits<'a> {
         self
     }
 
+    /// Each shape, with a text that says all else about it.
+    pub(crate) fn shapes(&self) -> impl Iterator<Item = (&Model, String)> {
+        let keep_outs = self.keep_outs.iter().map(|(shape, poses)| (*shape, format!("{poses:?}")));
+        keep_outs.chain(
+            self.regions.iter().map(|(shape, pose, error)| (*shape, format!("{pose:?} {error:?}"))),
+        )
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.keep_outs.is_empty() && self.regions.is_empty()
     }

@@ -1,5 +1,6 @@
 //! Reading and writing files. The algorithms open none themselves.
 
+mod data_sets;
 pub(crate) mod error;
 pub(crate) mod exports;
 pub(crate) mod images;
@@ -14,6 +15,8 @@ pub(crate) mod xml;
 
 use std::path::Path;
 
+pub use crate::mesh::UpAxis;
+pub use data_sets::{CoveredObject, DataSetOptions, HullFigures, ObjectError, approximate_all};
 pub use error::{FileError, FileErrorKind};
 pub(crate) use error::{InFile, Problem, Remedy};
 pub use exports::save_hulls;
@@ -21,9 +24,9 @@ pub use images::Image;
 pub use images::maps::HeightMap;
 pub use meshes::{MeshFormat, load_hulls};
 pub(crate) use meshes::{load_model, obj_records};
-use names::{extension, is_hidden};
-pub(crate) use names::{has_extension, model_path, stem};
-pub use robots::{CoveredMesh, JointColumn, RobotOptions, UpAxis, approximate_urdf};
+use names::{extension, file_name, is_hidden};
+pub(crate) use names::{has_extension, is_folder, model_path, stem};
+pub use robots::{CoveredMesh, JointColumn, RobotOptions, approximate_urdf};
 pub use tables::poses::load_poses;
 pub(crate) use text::decode;
 use writing::ledger;
