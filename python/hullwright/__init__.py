@@ -14,6 +14,7 @@ raises `ValueError`, and a file that cannot be opened the fitting `OSError`.
 from . import _native
 from ._answers import Contacts, Depth, FirstContact, Proximity, SurfacePoint
 from ._base import HullwrightWarning
+from ._bodies import Body
 from ._bsp import Bsp, Impact, Portals, Spans, Transition, VisibleFaces, difference, intersection, overlap_volume, union
 from ._display import Page, Table
 from ._maps import ClassMap, Obstacles, Regions, Terrain, load_heights, terrain
@@ -33,6 +34,7 @@ __version__ = _native.VERSION
 __all__ = [
     "ALGORITHMS",
     "Approximation",
+    "Body",
     "BodyPoint",
     "Bsp",
     "Cells",

@@ -68,6 +68,28 @@ class Edges(Stored):
     """The face beyond each convex or flat edge. It is -1 for other edges, since no patch grows over them."""
 
 
+@dataclass(frozen=True)
+class Source:
+    """The file that a mesh was read from. Its looks are read only when a body is written."""
+
+    path: Path
+    """The file's absolute path."""
+    scale: float
+    """The scale that the mesh was read with."""
+    part: int | None
+    """The mesh's place among the file's parts, if it is one."""
+    size_and_time: tuple[int, int] | None
+    """The file's size and its time of change, when it was read."""
+
+    @staticmethod
+    def of(path: FilePath, scale: float, part: int | None = None) -> "Source":
+        file = Path(path).absolute()
+        return Source(file, scale, part, (file.stat().st_size, file.stat().st_mtime_ns) if file.is_file() else None)
+
+    def has_changed(self) -> bool:
+        return self != Source.of(self.path, self.scale, self.part)
+
+
 def polygons(faces: ArrayLike | Sequence[Sequence[int]], vertex_count: int) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
     """Returns the corners of all faces in one array, and the number of corners that each face has."""
     _native.refuse_masked("faces", faces)
@@ -100,6 +122,7 @@ class Mesh(Viewable):
     """The mesh's name in tables, pages and exports."""
     _core: _native.Mesh
     _file: Path | None = None
+    _source: Source | None = None
 
     def __init__(
         self,
@@ -127,7 +150,7 @@ class Mesh(Viewable):
         A file that may have lost faces is a `ValueError`. `allow_damage` takes those that are left, with a warning.
         """
         options = _native.MeshOptions(scale=scale, weld=weld, allow_damage=allow_damage)
-        return announced(_native.Mesh.load(path, options), Path(path).stem, path)
+        return announced(_native.Mesh.load(path, options), Path(path).stem, Source.of(path, scale), path)
 
     @staticmethod
     def load_parts(
@@ -135,7 +158,10 @@ class Mesh(Viewable):
     ) -> "list[Mesh]":
         """The objects of an OBJ file or the nodes of a glTF, as meshes that keep their names and their places."""
         options = _native.MeshOptions(scale=scale, weld=weld, allow_damage=allow_damage)
-        return [announced(core, name, path) for name, core in _native.Mesh.load_parts(path, options)]
+        return [
+            announced(core, name, Source.of(path, scale, part), path)
+            for part, (name, core) in enumerate(_native.Mesh.load_parts(path, options))
+        ]
 
     @staticmethod
     def from_bytes(
@@ -143,7 +169,7 @@ class Mesh(Viewable):
     ) -> "Mesh":
         """Reads a file's contents. `format` is its extension, such as "stl"."""
         options = _native.MeshOptions(scale=scale, weld=weld, allow_damage=allow_damage)
-        return announced(_native.Mesh.parse(bytes(data), format.removeprefix("."), options), "mesh", None)
+        return announced(_native.Mesh.parse(bytes(data), format.removeprefix("."), options), "mesh")
 
     @staticmethod
     def of(source: MeshLike) -> "Mesh":
@@ -224,10 +250,10 @@ class Mesh(Viewable):
 
     def filled(self) -> "Mesh":
         """The mesh with every hole closed by new faces, so that a bowl or a bin is solid to its rim."""
-        return wrapped(self._core.filled(), self.name, self._file)
+        return wrapped(self._core.filled(), self.name, self._file, self._source)
 
     def moved(self, pose: ArrayLike) -> "Mesh":
-        """A copy of the mesh, moved by `pose`."""
+        """A copy of the mesh, moved by `pose`. It has none of the materials and textures of the file."""
         return wrapped(self._core.moved(pose), self.name, self._file)
 
     def save(self, path: FilePath) -> None:
@@ -255,16 +281,16 @@ class Mesh(Viewable):
         return f"<Mesh {self.name!r}: {counted(faces, 'face')}, {counted(vertices, 'vertex', 'vertices')}, {size}>"
 
 
-def wrapped(core: _native.Mesh, name: str, file: Path | None = None) -> Mesh:
-    """Wraps a native mesh. `file` is the mesh's source, which no export of it may replace."""
+def wrapped(core: _native.Mesh, name: str, file: Path | None = None, source: Source | None = None) -> Mesh:
+    """Wraps a native mesh. No export of it may replace `file`, and `source` has its looks."""
     mesh = Mesh.__new__(Mesh)
-    mesh._core, mesh.name, mesh._file = core, name, file
+    mesh._core, mesh.name, mesh._file, mesh._source = core, name, file, source
     return mesh
 
 
-def announced(core: _native.Mesh, name: str, path: FilePath | None) -> Mesh:
+def announced(core: _native.Mesh, name: str, source: Source | None = None, path: FilePath | None = None) -> Mesh:
     warn(core.notices(name if path is None else str(path)))
-    return wrapped(core, name, None if path is None else Path(path).absolute())
+    return wrapped(core, name, None if source is None else source.path, source)
 
 
 @dataclass(eq=False, repr=False)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from ._base import FilePath, Floats, Indices, PerRow
 
 __all__ = [
+    "Body",
     "BodyOptions",
     "Bsp",
     "BspOptions",
@@ -44,6 +45,7 @@ __all__ = [
     "first_contact",
     "intersects",
     "load_classes",
+    "holds_a_body",
     "load_hulls",
     "load_image",
     "load_poses",
@@ -121,11 +123,35 @@ class HullOptions:
 
 @final
 class BodyOptions:
-    def __new__(cls, *, density: float, mass: float | None, free: bool, link_name: str | None, mesh_prefix: str) -> BodyOptions: ...
+    def __new__(
+        cls,
+        *,
+        density: float,
+        mass: float | None,
+        centre: Sequence[float] | None,
+        inertia: Sequence[Sequence[float]] | None,
+        free: bool,
+        link_name: str | None,
+        mesh_prefix: str,
+        mesh_files: bool,
+        up: str | None,
+        engine: str | None,
+    ) -> BodyOptions: ...
+
+@final
+class Body:
+    def __new__(cls, name: str, shapes: Solids | Sequence[ArrayLike], visual: Mesh | None) -> Body: ...
+    def weigh(self, options: BodyOptions) -> tuple[float, list[float], list[list[float]]]: ...
+    def save(
+        self, path: FilePath, inputs: Sequence[FilePath], options: BodyOptions, source: tuple[FilePath, float, int | None] | None
+    ) -> list[str]: ...
+    def to_mjcf(self, options: BodyOptions, source: tuple[FilePath, float, int | None] | None) -> tuple[str, list[str]]: ...
 
 @final
 class RobotOptions:
-    def __new__(cls, *, package_paths: Sequence[FilePath], gltf_up: str, allow_damage: bool) -> RobotOptions: ...
+    def __new__(
+        cls, *, package_paths: Sequence[FilePath], gltf_up: str, allow_damage: bool, from_visual: bool, mesh_prefix: str | None = None
+    ) -> RobotOptions: ...
 
 @final
 class TerrainOptions:
@@ -236,8 +262,6 @@ class Solids:
     def to_mesh(self) -> Mesh: ...
     def save_parts(self, path: FilePath, input: FilePath | None) -> None: ...
     def save_folder(self, path: FilePath, input: FilePath | None) -> None: ...
-    def save_body(self, path: FilePath, input: FilePath | None, name: str, options: BodyOptions) -> list[str]: ...
-    def to_mjcf(self, name: str, options: BodyOptions) -> tuple[str, list[str]]: ...
     def view(self, name: str) -> str: ...
 
 @final
@@ -413,6 +437,7 @@ def certify_hulls(
     mesh: Mesh, hulls: Sequence[object], surface: bool, threads: _Threads
 ) -> tuple[float, float, float, list[float] | None]: ...
 def save_page(path: FilePath, html: str) -> None: ...
+def holds_a_body(path: FilePath, engine: str | None) -> bool: ...
 def load_hulls(path: FilePath) -> list[Floats]: ...
 def approximate_urdf(
     urdf: FilePath, copy: FilePath, reading: RobotOptions, options: HullOptions, threads: _Threads

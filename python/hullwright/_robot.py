@@ -87,12 +87,13 @@ class Robot(Viewable):
     case, and in the unit that a name such as "turn (deg)" gives. Threads may share a robot that none of them changes.
 
     Args:
-        urdf: The robot's URDF file.
+        urdf: The robot's URDF or MJCF file.
         srdf: A file that enables and disables pairs, and may declare a virtual joint for `free_base`.
         package_paths: Where `package://` is sought first. Then come the folders above the file, and those of
             `ROS_PACKAGE_PATH` and `AMENT_PREFIX_PATH`.
         gltf_up: The axis that is up in its glTF meshes.
         allow_damage: Takes the faces that are left in a damaged mesh, with a warning.
+        from_visual: Takes each link's visual shapes in place of its collision shapes.
         surface: Treats meshes as surfaces, with no inside.
     """
 
@@ -104,9 +105,10 @@ class Robot(Viewable):
         package_paths: Sequence[FilePath] = (),
         gltf_up: Literal["y", "z"] = DEFAULTS["gltf_up"],
         allow_damage: bool = False,
+        from_visual: bool = False,
         surface: bool = False,
     ) -> None:
-        options = _native.RobotOptions(package_paths=package_paths, gltf_up=gltf_up, allow_damage=allow_damage)
+        options = _native.RobotOptions(package_paths=package_paths, gltf_up=gltf_up, allow_damage=allow_damage, from_visual=from_visual)
         self._core = _native.Robot.load(urdf, options, surface)
         if srdf is not None:
             self._core.apply_srdf(srdf)

@@ -1,19 +1,18 @@
 """Convex solids for a simulator: a few approximate hulls, or exact cells."""
 
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
 from ._base import DEFAULTS, FilePath, Floats, Stored, counted, warn
+from ._bodies import Body, Engine, HullsLike, UpAxis, hull_points
 from ._display import Page, Viewable
-from ._mesh import HasFaces, Hull, Mesh, MeshLike, wrapped
+from ._mesh import Hull, Mesh, MeshLike, Source, wrapped
 from ._model import ModelLike, core_of
 
 
@@ -21,14 +20,18 @@ class ConvexSolids(Viewable):
     """Convex solids that stand for a mesh."""
 
     _file: Path | None = None
+    _source: Source | None = None
+    _engine: Engine | None = None
 
-    def __init__(self, core: _native.Solids, name: str, file: Path | None) -> None:
-        self._core, self._name, self._file = core, name, file
+    def __init__(
+        self, core: _native.Solids, name: str, file: Path | None, source: Source | None = None, engine: Engine | None = None
+    ) -> None:
+        self._core, self._name, self._file, self._source, self._engine = core, name, file, source, engine
 
     @cached_property
     def mesh(self) -> Mesh:
         """The mesh that they stand for."""
-        return wrapped(self._core.mesh(), self._name, self._file)
+        return wrapped(self._core.mesh(), self._name, self._file, self._source)
 
     @cached_property
     def hulls(self) -> list[Hull]:
@@ -41,13 +44,16 @@ class ConvexSolids(Viewable):
         return self._core.error()
 
     def to_mjcf(
-        self, *, density: float = DEFAULTS["density"], mass: float | None = None, free: bool = False, link_name: str | None = None
+        self,
+        *,
+        density: float = DEFAULTS["density"],
+        mass: float | None = None,
+        free: bool = False,
+        link_name: str | None = None,
+        up: UpAxis | None = None,
     ) -> str:
-        """A whole model for `mujoco.MjModel.from_xml_string`. The arguments are those of `save`."""
-        options = _native.BodyOptions(density=density, mass=mass, free=free, link_name=link_name, mesh_prefix="")
-        text, warnings = self._core.to_mjcf(self._name, options)
-        warn(warnings, self._name)
-        return text
+        """A whole model for `mujoco.MjModel.from_xml_string`. The arguments are those of `Body` and its `to_mjcf`."""
+        return Body(self, density=density, mass=mass).to_mjcf(free=free, link_name=link_name, up=up)
 
     def save(
         self,
@@ -58,25 +64,21 @@ class ConvexSolids(Viewable):
         free: bool = False,
         link_name: str | None = None,
         mesh_prefix: str = "",
+        mesh_files: bool = False,
+        up: UpAxis | None = None,
     ) -> None:
-        """Writes MJCF (.xml), .urdf, .obj, .glb or .svg. A path with no extension is a folder, for an OBJ file of each.
+        """Writes a body as MJCF (.xml), .urdf, .sdf or .usda, or the bare solids as .obj, .glb or .svg.
 
-        The other arguments are for MJCF and URDF, whose lengths are metres.
-
-        Args:
-            path: The file or folder.
-            density: The density, in kilograms per cubic metre.
-            mass: The mass, in kilograms. It takes the place of the density.
-            free: Whether a joint lets the body fall.
-            link_name: The body's name. The default is the mesh's, with `_body` after it.
-            mesh_prefix: What a URDF puts before its meshes' paths, such as "package://arm/meshes".
+        A path with no extension is a folder, for an OBJ file of each. Hulls for Unreal or Godot make a .glb a whole body.
+        The other arguments are for a body, and are those of `Body` and its `save`.
         """
         ending = Path(path).suffix.lower()
-        if ending in (".xml", ".mjcf", ".urdf"):
-            options = _native.BodyOptions(density=density, mass=mass, free=free, link_name=link_name, mesh_prefix=mesh_prefix)
-            warn(self._core.save_body(path, self._file, self._name, options), path)
-        elif density != DEFAULTS["density"] or mass is not None or free or link_name is not None or mesh_prefix:
-            raise ValueError(f"{path}: density, mass, free, link_name and mesh_prefix are for .xml and .urdf")
+        if _native.holds_a_body(path, self._engine):
+            Body(self, density=density, mass=mass).save(
+                path, free=free, link_name=link_name, mesh_prefix=mesh_prefix, mesh_files=mesh_files, up=up
+            )
+        elif density != DEFAULTS["density"] or mass is not None or free or link_name is not None or mesh_prefix or mesh_files or up:
+            raise ValueError(f"{path}: density, mass, free and the like are for .xml and .urdf, or another format that holds a body")
         elif ending:
             self._core.save_parts(path, self._file)
         else:
@@ -160,7 +162,7 @@ def approximate(
     error: float | str | None = None,
     max_hulls: int | None = None,
     max_vertices: int | None = None,
-    engine: Literal["mujoco", "physx", "bullet", "unity", "jolt"] | None = None,
+    engine: Engine | None = None,
     effort: float = DEFAULTS["hull_effort"],
     seed: int = DEFAULTS["seed"],
     surface: bool = False,
@@ -209,7 +211,7 @@ def approximate(
     zones = [(core_of(it[0]), it[1], it[2]) if len(it) == 3 else (core_of(it[0]), np.eye(4), it[1]) for it in regions]
     core, warnings = _native.Solids.approximate(mesh._core, mesh.name, options, keep_outs, zones, threads)
     warn(warnings)
-    return Approximation(core, mesh.name, mesh._file)
+    return Approximation(core, mesh.name, mesh._file, mesh._source, engine)
 
 
 def approximate_urdf(
@@ -217,12 +219,14 @@ def approximate_urdf(
     copy: FilePath,
     *,
     package_paths: Sequence[FilePath] = (),
-    gltf_up: Literal["y", "z"] = DEFAULTS["gltf_up"],
+    gltf_up: UpAxis = DEFAULTS["gltf_up"],
     allow_damage: bool = False,
+    from_visual: bool = False,
+    mesh_prefix: str | None = None,
     error: float | str | None = None,
     max_hulls: int | None = None,
     max_vertices: int | None = None,
-    engine: Literal["mujoco", "physx", "bullet", "unity", "jolt"] | None = None,
+    engine: Engine | None = None,
     effort: float = DEFAULTS["hull_effort"],
     seed: int = DEFAULTS["seed"],
     surface: bool = False,
@@ -230,11 +234,14 @@ def approximate_urdf(
     primitives: bool = False,
     threads: int | None = None,
 ) -> list[Approximation]:
-    """Writes a `copy` of a robot in which hulls stand for each collision mesh, and returns them.
+    """Writes a `copy` of a URDF or an MJCF file in which hulls stand for each collision mesh, and returns them.
 
-    `package_paths`, `gltf_up` and `allow_damage` are those of `Robot`, and the other arguments are those of `approximate`.
+    `package_paths`, `gltf_up`, `allow_damage` and `from_visual` are those of `Robot`. `mesh_prefix` is the URL of a URDF copy's
+    folder, such as "package://arm/urdf". The other arguments are those of `approximate`.
     """
-    reading = _native.RobotOptions(package_paths=package_paths, gltf_up=gltf_up, allow_damage=allow_damage)
+    reading = _native.RobotOptions(
+        package_paths=package_paths, gltf_up=gltf_up, allow_damage=allow_damage, from_visual=from_visual, mesh_prefix=mesh_prefix
+    )
     options = _native.HullOptions(
         error=error,
         max_hulls=max_hulls,
@@ -268,7 +275,7 @@ def solid_cells(
     mesh = Mesh.of(mesh)
     core = _native.Solids.cut(mesh._core, tolerance, _native.BspOptions(splitter=splitter, seed=seed, max_cells=max_cells), threads)
     warn(mesh._core.thin_wall_notices(mesh.name))
-    return Cells(core, mesh.name, mesh._file)
+    return Cells(core, mesh.name, mesh._file, mesh._source)
 
 
 @dataclass(eq=False)
@@ -287,7 +294,7 @@ class Certificate(Stored):
 
 def certify(
     mesh: MeshLike,
-    hulls: Iterable[HasFaces | ArrayLike] | FilePath,
+    hulls: HullsLike,
     *,
     surface: bool = False,
     threads: int | None = None,
@@ -297,9 +304,7 @@ def certify(
     Each of `hulls` is a mesh or an array of points. They may also be a file with an object for each, or a
     folder with a file for each.
     """
-    points = _native.load_hulls(hulls) if isinstance(hulls, str | os.PathLike) else [getattr(it, "vertices", it) for it in hulls]
-    if any(np.asarray(it).ndim != 2 for it in points):
-        raise ValueError("hulls must be a list, with a mesh or an array of shape (n, 3) for each")
+    points = hull_points(hulls)
     mesh = Mesh.of(mesh)
     error, swell, gap, uncovered = _native.certify_hulls(mesh._core, points, surface, threads)
     if not surface:

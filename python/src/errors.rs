@@ -8,6 +8,8 @@ use hullwright::{FileError, MeshError};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
+pub const IN_METRES: &str = "; check that the mesh's scale gives metres";
+
 pub fn invalid(cause: impl Display) -> PyErr {
     PyValueError::new_err(cause.to_string())
 }
@@ -63,6 +65,7 @@ pub fn advised(notices: impl IntoIterator<Item = Notice>) -> Vec<String> {
         ErrorReached(..) => ", as max_hulls allows no less".into(),
         FlatsNotKept(_, Some(_)) => ", as max_hulls leaves too few to keep them".into(),
         FlatsNotKept(_, None) => "; a higher max_vertices may keep them".into(),
+        SuspectMass(..) => IN_METRES.into(),
         RoughLeaves(..) | RoughEye(_) => "; raise budget to tighten it".into(),
         AlwaysTouches(a, b) | TouchesInEveryRow(a, b) => {
             format!("; ignore({a:?}, {b:?}) leaves them out")

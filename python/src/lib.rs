@@ -3,6 +3,7 @@
 //! The classes and functions that users see are the Python in `../hullwright`. A result goes there as
 //! a tuple, in the order of the fields of its class. Warnings go there as sentences.
 
+mod bodies;
 mod bsp;
 mod columns;
 mod errors;
@@ -34,6 +35,7 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
+        bodies::{Body, holds_a_body},
         bsp::Bsp,
         columns::{named_columns, refuse_masked},
         inputs::{load_poses, pose_matrices},

@@ -125,17 +125,28 @@ pub struct BodyOptions(pub hw::cover::BodyOptions);
 #[pymethods]
 impl BodyOptions {
     #[new]
-    #[pyo3(signature = (*, density, mass, free, link_name, mesh_prefix))]
+    #[pyo3(signature = (*, density, mass, centre, inertia, free, link_name, mesh_prefix, mesh_files, up, engine))]
+    #[expect(clippy::too_many_arguments, reason = "Python names each of them")]
     fn new(
         density: f64,
         mass: Option<f64>,
+        centre: Option<[f64; 3]>,
+        inertia: Option<[[f64; 3]; 3]>,
         free: bool,
         link_name: Option<String>,
         mesh_prefix: String,
+        mesh_files: bool,
+        up: Option<String>,
+        engine: Option<String>,
     ) -> PyResult<Self> {
         let options = hw::cover::BodyOptions::default()
             .with_density(above_zero("density", density)?)
-            .with_mass(mass.map(|it| above_zero("mass", it)).transpose()?);
+            .with_mass(mass.map(|it| above_zero("mass", it)).transpose()?)
+            .with_centre(centre.map(Into::into))
+            .with_inertia(inertia.map(Into::into))
+            .with_mesh_files(mesh_files)
+            .with_up(up.as_deref().map(chosen).transpose()?)
+            .with_engine(engine.as_deref().map(chosen).transpose()?);
         Ok(Self(options.with_free(free).with_link_name(link_name).with_mesh_prefix(mesh_prefix)))
     }
 }
@@ -146,9 +157,18 @@ pub struct RobotOptions(pub hw::io::RobotOptions);
 #[pymethods]
 impl RobotOptions {
     #[new]
-    #[pyo3(signature = (*, package_paths, gltf_up, allow_damage))]
-    fn new(package_paths: Vec<PathBuf>, gltf_up: &str, allow_damage: bool) -> PyResult<Self> {
-        let options = hw::io::RobotOptions::default().with_package_paths(package_paths);
+    #[pyo3(signature = (*, package_paths, gltf_up, allow_damage, from_visual, mesh_prefix=None))]
+    fn new(
+        package_paths: Vec<PathBuf>,
+        gltf_up: &str,
+        allow_damage: bool,
+        from_visual: bool,
+        mesh_prefix: Option<String>,
+    ) -> PyResult<Self> {
+        let options = hw::io::RobotOptions::default()
+            .with_package_paths(package_paths)
+            .with_from_visual(from_visual)
+            .with_mesh_prefix(mesh_prefix);
         Ok(Self(options.with_gltf_up(chosen(gltf_up)?).with_allow_damage(allow_damage)))
     }
 }

@@ -1,8 +1,8 @@
 //! Convex solids: exact cells and approximate hulls, with their exports.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use hullwright::cover::{Approximation, LocalLimits, approximate_with};
+use hullwright::cover::{Approximation, LocalLimits, LostCells, approximate_with};
 use hullwright::front::FirstApproximation;
 use hullwright::geom::ConvexSolid;
 use hullwright::{self as hw, ApproximateOptions, CellOptions, Parts, RigidBody, SolidCells, View};
@@ -13,7 +13,7 @@ use crate::errors::{advised, file_error, invalid};
 use crate::inputs::{Any, one_pose, points, pose_matrix, poses};
 use crate::mesh::Mesh;
 use crate::model::Model;
-use crate::options::{BodyOptions, BspOptions, ErrorChoice, HullOptions};
+use crate::options::{BspOptions, ErrorChoice, HullOptions};
 use crate::rows::{point_array, triangle_array};
 use crate::stored::{Reduced, reduce, restore};
 use crate::threads::{Threads, on_workers};
@@ -85,31 +85,19 @@ impl Solids {
         }
     }
 
-    /// Makes the rigid body and calls `write` on it. Returns the result, and the warnings about the body.
-    fn with_body<T: Send>(
-        &self,
-        py: Python<'_>,
-        name: &str,
-        options: &BodyOptions,
-        write: impl FnOnce(&RigidBody<'_>) -> T + Send,
-    ) -> PyResult<(T, Vec<String>)> {
-        let written = on_workers(py, None, || {
-            let body = match &self.cover {
-                Cover::Cells(found) => RigidBody::new(name, &found.cells),
-                Cover::Hulls { found, .. } => RigidBody::of_hulls(name, found),
-            };
-            let body = body.map_err(|lost| format!("{lost}; {IN_METRES}"))?;
-            let body = body.with_visual(&self.mesh).with_options(&options.0);
-            body.check_mass().map_err(|error| error.to_string())?;
-            let lost = body.lost_cells().map(|lost| format!("{lost}, and are left out"));
-            let suspect = body.mass_warning().map(|it| format!("{it}; {IN_METRES}"));
-            Ok((write(&body), lost.into_iter().chain(suspect).collect()))
-        })?;
-        written.map_err(|cause: String| invalid(cause))
+    /// The solids as a rigid body, which shows no mesh yet.
+    pub fn body(&self, name: &str) -> Result<RigidBody<'_>, LostCells> {
+        match &self.cover {
+            Cover::Cells(found) => RigidBody::new(name, &found.cells),
+            Cover::Hulls { found, .. } => RigidBody::of_hulls(name, found),
+        }
+    }
+
+    /// Fails if these are hulls that are too far from the origin to be written to `path` as OBJ.
+    fn check_for_obj(&self, path: &Path) -> PyResult<()> {
+        self.approximation().map_or(Ok(()), |found| found.check_for_obj(path).map_err(file_error))
     }
 }
-
-const IN_METRES: &str = "check that the mesh's scale gives metres";
 
 #[pymethods]
 impl Solids {
@@ -209,35 +197,17 @@ impl Solids {
     }
 
     fn save_parts(&self, py: Python<'_>, path: PathBuf, input: Option<PathBuf>) -> PyResult<()> {
+        if hw::front::has_extension(&path, "obj") {
+            self.check_for_obj(&path)?;
+        }
         on_workers(py, None, || hw::io::sparing(input, || Parts::of_cells(self.all()).save(path)))?
             .map_err(file_error)
     }
 
     fn save_folder(&self, py: Python<'_>, path: PathBuf, input: Option<PathBuf>) -> PyResult<()> {
+        self.check_for_obj(&path)?;
         on_workers(py, None, || hw::io::sparing(input, || hw::io::save_hulls(path, self.all())))?
             .map_err(file_error)
-    }
-
-    fn save_body(
-        &self,
-        py: Python<'_>,
-        path: PathBuf,
-        input: Option<PathBuf>,
-        name: &str,
-        options: &BodyOptions,
-    ) -> PyResult<Vec<String>> {
-        let (saved, warnings) =
-            self.with_body(py, name, options, |body| hw::io::sparing(input, || body.save(path)))?;
-        saved.map(|()| warnings).map_err(file_error)
-    }
-
-    fn to_mjcf(
-        &self,
-        py: Python<'_>,
-        name: &str,
-        options: &BodyOptions,
-    ) -> PyResult<(String, Vec<String>)> {
-        self.with_body(py, name, options, |body| body.to_mjcf())
     }
 
     fn view(&self, py: Python<'_>, name: &str) -> PyResult<String> {
