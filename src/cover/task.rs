@@ -10,6 +10,7 @@ use super::options::{ApproximateError, ApproximateOptions, MOST_ERROR, MOST_HULL
 use super::part::{Part, SolidShell};
 use super::plan::{CoverPlan, likely_error};
 use super::repair::are_sound;
+use crate::geom::{Bounds, BoxTree, Point};
 
 /// No error is sought under this many times the least that may be asked for.
 const LEAST_SOUGHT: f64 = 5.0;
@@ -60,9 +61,26 @@ impl<'a> Task<'a> {
         }
         let usual = Goal::new(self.body, options, self.local, error)?;
         let goal = Goal { most_vertices: MOST_OWN_VERTICES, wrap_tolerance: 1e-6, ..usual };
-        let only = goal.fit(&self.body.hull.positions, error);
-        let is_enough = only.is_sound() && only.swell.bound <= error;
-        Ok(is_enough.then(|| Approximation::new(&goal, &vec![only.into()], options.keep_flat)))
+        let mut only = goal.fit(&self.body.hull.positions, error);
+        if !(only.is_sound() && only.swell.bound <= error) {
+            return Ok(None);
+        }
+        // MuJoCo breaks ties between contacts by the order of the vertices, so that is the file's.
+        let mesh = &self.body.mesh;
+        let in_file = mesh
+            .vertex_map()
+            .flatten()
+            .map(|it| self.body.to_local(&mesh.positions()[it as usize]));
+        let in_file: Vec<Point> = in_file.collect();
+        let tree = BoxTree::new(in_file.iter().map(|&p| Bounds::around([p])));
+        only.points.sort_by_cached_key(|p| {
+            let near = Bounds::around([*p]).grown(8.0 * goal.padding);
+            tree.find(
+                |bounds| bounds.overlaps(&near),
+                |vertex| near.holds(&in_file[vertex as usize]),
+            )
+        });
+        Ok(Some(Approximation::new(&goal, &vec![only.into()], options.keep_flat)))
     }
 
     /// The slivers of flat faces are sized by the error, which is not yet known. So the first plan has
