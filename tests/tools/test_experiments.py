@@ -33,7 +33,7 @@ def holm(p_values):
 
 
 def test_intervals_and_tests_equal_scipys(hullwright):
-    hullwright("trials", "torus", "-a", "swift-dfs,swift-bfs,swift-cresting,parallel", "-n", 25, "-o", ".")
+    hullwright("trials", "torus", "-a", "swift-dfs,swift-bfs,swift-cresting,compact", "-n", 25, "-o", ".")
     trials, comparisons = table("trials.csv"), table("comparisons.csv")
 
     def sample(algorithm, figure):
@@ -54,7 +54,7 @@ def test_intervals_and_tests_equal_scipys(hullwright):
 
 
 def test_growth_equals_scipys(hullwright):
-    Path("x.toml").write_text("models = ['ell@1', 'ell@2', 'ell@3', 'ell@4']\nqueries = 'distance'\ntrials = 2\nposes = 3")
+    Path("x.toml").write_text("models = ['box@1', 'box@2', 'box@3', 'box@4']\nqueries = 'distance'\ntrials = 2\nposes = 3")
     hullwright("run", "x.toml", "-o", ".")
     fit = stats.linregress(*np.log([[float(row[name]) for row in table("x-summary.csv")] for name in ["triangles", "mean_us"]]))
     exponent, high, p, corrected = (float(table("x-growth.csv")[0][name]) for name in ["exponent", "high", "p", "p_holm"])

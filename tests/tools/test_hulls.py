@@ -133,6 +133,7 @@ def test_simulators_get_primitives_where_the_shapes_are(hullwright, file):
     else:
         hullwright("approximate", "shapes.obj", "--primitives", "--error", 0.01, "-o", file)
     spec = mujoco.MjSpec.from_file(file)
+    spec.compiler.discardvisual = False
     probe = spec.worldbody.add_body(mocap=True)
     probe.add_geom(name="probe", size=[1e-4, 0, 0], contype=0, conaffinity=0)
     model = spec.compile()

@@ -82,7 +82,8 @@ def cut_off(page: Page) -> list[str]:
     return page.evaluate("""[...document.querySelectorAll("header *, footer *")].filter(one => {
         if (!one.textContent.trim() || !one.checkVisibility() || one.matches("select, option")) return false;
         const {right, bottom} = one.getBoundingClientRect(), clips = getComputedStyle(one).overflow !== "visible";
-        return right > innerWidth || bottom > innerHeight || clips && (one.scrollWidth > one.clientWidth || one.scrollHeight > one.clientHeight);
+        return right > innerWidth || bottom > innerHeight
+            || clips && (one.scrollWidth > one.clientWidth || one.scrollHeight > one.clientHeight);
     }).map(one => one.textContent)""")
 
 
