@@ -148,6 +148,12 @@ impl TTest {
         Self { value, error, count, degrees, p, factor: 1.0 }
     }
 
+    /// The same test of a mean, as it would be if the sample's deviation were at least `spread`.
+    pub fn with_spread_of_at_least(self, spread: f64) -> Self {
+        let error = self.error.max(spread / (self.count as f64).sqrt());
+        Self::new(self.value, error, self.count, self.degrees)
+    }
+
     /// The same test with its two sides swapped.
     pub fn reversed(self) -> Self {
         Self { value: 0.0 - self.value, ..self }

@@ -12,6 +12,10 @@ use serde::{Serialize, Serializer};
 use crate::io::tables::records::row;
 use crate::stats::{self, Estimate, TTest, grouped};
 
+/// Fewer counts than this often differ by the same amount through chance. So their spread is then
+/// taken to be at least that of unpaired samples.
+const FEW_COUNTS: usize = 5;
+
 /// What contenders have in common when they are compared. `None` stands for all that there are.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub(crate) struct Scope {
@@ -170,9 +174,16 @@ impl Group {
         };
         let by_name = grouped(samples.iter().copied(), |it| &it.contender);
         let contenders: Vec<_> = by_name.into_iter().map(contender).collect();
+        let are_counts = !pooling.models && samples.iter().all(|it| it.figure.fract() == 0.0);
         let test = |a: &Contender, b: &Contender| {
             let differences = a.units.iter().filter_map(|(unit, x)| Some(x - b.units.get(unit)?));
-            TTest::of_mean(&Vec::from_iter(differences))
+            let paired = TTest::of_mean(&Vec::from_iter(differences));
+            let spread = a.estimate.deviation.hypot(b.estimate.deviation);
+            if are_counts && paired.count < FEW_COUNTS {
+                paired.with_spread_of_at_least(spread)
+            } else {
+                paired
+            }
         };
         let tests = (contenders.iter().enumerate())
             .map(|(at, a)| contenders[..at].iter().map(|b| test(a, b)).collect())

@@ -63,6 +63,9 @@ fn fewest(best: &[&PieceSummary], contenders: usize) -> String {
     let name = &rows[0].condition.variant.name;
     match contenders {
         1 => format!("Pieces by {name}: {counts}."),
+        _ if rows.len() > 1 => format!(
+            "As a geometric mean over the models, the fewest pieces in these trials come from {name}: {counts}."
+        ),
         _ => format!("The fewest pieces in these trials come from {name}: {counts}."),
     }
 }

@@ -150,3 +150,14 @@ fn the_studys_spoon_is_shown_beside_its_published_figures() {
     let printed = sandbox.run("trials any.obj --scale 10 -n 2");
     assert!(printed.contains("any is the study's spoon") && printed.contains("80.60"), "{printed}");
 }
+
+#[test]
+fn two_trials_seldom_tell_equal_algorithms_apart() {
+    // Over 1,000 trials, both of these make 72.85 pieces of the spoon.
+    let sandbox = Sandbox::new();
+    let run = |seed| {
+        sandbox.run(&format!("trials spoon -a swift-bfs,forward-cresting -n 2 --seed {seed}"))
+    };
+    let false_yeses = (1..=40).map(run).filter(|text| text.contains("\nYes.")).count();
+    assert!(false_yeses <= 2, "{false_yeses}");
+}
