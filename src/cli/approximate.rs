@@ -38,7 +38,7 @@ pub(super) struct Approximate {
     /// Make an object of each node of a glTF, or of each object of an OBJ
     #[arg(long)]
     parts: bool,
-    /// A table with each object's name, and any of its mass, density and scale
+    /// A table with each object's name, and any of its mass, density, scale and up axis
     #[arg(long, value_name = "FILE.csv")]
     objects: Option<PathBuf>,
     #[command(flatten)]

@@ -67,6 +67,22 @@ fn a_second_run_makes_only_what_has_changed() {
 }
 
 #[test]
+fn an_edited_body_stays_in_its_scene_and_a_table_says_which_way_is_up() {
+    let sandbox = Sandbox::new();
+    sandbox.write("set/a.obj", block(0.1));
+    sandbox.write("set/b.obj", block(0.1));
+    sandbox.write("table.csv", "name,up\nb,y");
+    let run = "approximate set --objects table.csv -o scene.xml";
+    sandbox.run(run);
+    let [a, b] = ["a", "b"].map(|name| sandbox.read(&format!("scene_bodies/{name}.xml")));
+    assert_ne!(a.replace("a_", "b_").replace("\"a\"", "\"b\""), b);
+    sandbox.write("scene_bodies/a.xml", a.replace("<geom ", "<geom friction=\"2\" "));
+    sandbox.refuses(run, &["a.xml", "not as Hullwright wrote it"]);
+    let scene = sandbox.read("scene.xml");
+    assert!(["a_body", "b_body", "friction=\"2\""].iter().all(|it| scene.contains(it)), "{scene}");
+}
+
+#[test]
 fn parts_become_bodies_with_the_masses_of_a_table() {
     let sandbox = Sandbox::new();
     let tetrahedron = |name: &str, x: f64| {
@@ -93,6 +109,9 @@ fn parts_become_bodies_with_the_masses_of_a_table() {
         ("name,scale\nlid,2", ["line 2", "whole file"]),
         ("name,mass\nlid,2\nlid,3", ["line 3", "already"]),
         ("name,mass\nlid,0", ["line 2", "above 0"]),
+        ("name,mass_g,scale\nkit,5,1", ["line 1", "'mass_g' would be ignored"]),
+        ("name,Weight,scale\nkit,5,1", ["line 1", "name it 'mass'"]),
+        ("name,up\nkit,x", ["line 2", "up axis"]),
         ("name,mass (lb)\nlid,1", ["line 1", "'lb'"]),
     ] {
         sandbox.write("table.csv", table);

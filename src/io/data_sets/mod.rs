@@ -41,7 +41,7 @@ pub struct DataSetOptions {
     pub format: Option<String>,
     /// How each body is written.
     pub body: BodyOptions,
-    /// A table with the column `name`, and any of `mass`, `density` and `scale`.
+    /// A table with the column `name`, and any of `mass`, `density`, `scale` and `up`.
     pub table: Option<PathBuf>,
 }
 
@@ -130,7 +130,10 @@ pub fn approximate_all(
             }
         }
         let part_keys = objects.iter().map(|object| object.name.clone()).chain(run.names.parts());
-        run.table.check_names(members.iter().flat_map(Member::keys).chain(part_keys))?;
+        // The parts of a file that failed may have the names that seem to match nothing.
+        if objects.iter().all(|object| object.figures.is_ok()) {
+            run.table.check_names(members.iter().flat_map(Member::keys).chain(part_keys))?;
+        }
         if let Some((file, path)) = scene_file.zip(scene).filter(|_| !run.placed.is_empty()) {
             file.with_text(&scene::of(path, &run.placed)?)?.commit()?;
         }
@@ -198,13 +201,11 @@ impl Run<'_> {
             let label = member.label(object.part.as_deref());
             let done =
                 self.cover((&name, &label), &object, (output.as_deref(), &body), &mut notices);
-            if let Some(((figures, _), file)) = done.as_ref().ok().zip(output.clone()) {
+            // A body's file that its user has edited is not replaced, and stays in the scene as it is.
+            if let Some(file) = output.clone().filter(|file| done.is_ok() || file.is_file()) {
                 let bounds = scene::upright_bounds(&object.mesh, object.looks.as_ref(), &body);
-                self.placed.push(Placed {
-                    member: number,
-                    file,
-                    bounds: bounds.grown(figures.error),
-                });
+                let error = done.as_ref().map_or(0.0, |(figures, _)| figures.error);
+                self.placed.push(Placed { member: number, file, bounds: bounds.grown(error) });
             }
             let is_unchanged = matches!(done, Ok((_, true)));
             all.push(CoveredObject {

@@ -1,4 +1,4 @@
-//! A table of each object's mass, density and scale.
+//! A table of each object's mass, density, scale and up axis.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -8,6 +8,7 @@ use crate::io::tables::Table;
 use crate::io::tables::columns::in_brackets;
 use crate::io::text::quoted;
 use crate::io::{FileError, InFile, Problem};
+use crate::mesh::UpAxis;
 use crate::suggest;
 
 /// Each column, and the units that its header may name with their sizes.
@@ -23,6 +24,7 @@ struct ObjectRow {
     mass: Option<f64>,
     density: Option<f64>,
     scale: Option<f64>,
+    up: Option<UpAxis>,
 }
 
 #[derive(Default)]
@@ -69,13 +71,14 @@ impl ObjectTable {
         self.rows_of(keys).find_map(|row| row.scale)
     }
 
-    /// The `usual` options, with the mass or the density of the first of `keys` that has either.
+    /// The `usual` options, with the mass or the density of the first of `keys` that has either, and the first up axis.
     pub fn body(&self, keys: &[String], usual: &BodyOptions) -> BodyOptions {
+        let body = usual.clone().with_up(self.rows_of(keys).find_map(|row| row.up).or(usual.up));
         match self.rows_of(keys).find(|row| row.mass.or(row.density).is_some()) {
             Some(row) => {
-                usual.clone().with_mass(row.mass).with_density(row.density.unwrap_or(usual.density))
+                body.with_mass(row.mass).with_density(row.density.unwrap_or(usual.density))
             }
-            None => usual.clone(),
+            None => body,
         }
     }
 
@@ -88,10 +91,31 @@ impl ObjectTable {
     }
 }
 
+/// Other columns are ignored, but one such as `mass_g` or `weight` is surely meant to count.
+fn check_lookalikes(table: &Table) -> Result<(), Problem> {
+    for (word, meant) in
+        [("mass", "mass"), ("weight", "mass"), ("density", "density"), ("scale", "scale")]
+    {
+        let lookalike = table.names().iter().find(|name| name.contains(word));
+        if let Some(name) = lookalike.filter(|_| table.column(meant).is_none()) {
+            let cause = format!(
+                "the column {} would be ignored; name it '{meant}', with any unit in brackets",
+                quoted(name)
+            );
+            return Err(table.problem(cause));
+        }
+    }
+    Ok(())
+}
+
 fn read_rows(path: &Path) -> Result<HashMap<String, ObjectRow>, Problem> {
-    let mut table =
-        Table::open(path, &[&["name", "mass"], &["name", "density"], &["name", "scale"]])?;
-    table.check_unique(&COLUMNS.map(|(name, _)| name))?;
+    let mut table = Table::open(
+        path,
+        &[&["name", "mass"], &["name", "density"], &["name", "scale"], &["name", "up"]],
+    )?;
+    table.check_unique(&["mass", "density", "scale", "up"])?;
+    check_lookalikes(&table)?;
+    let up_column = table.column("up");
     let (name, columns) = (table.numeric[0], COLUMNS.map(|(name, _)| table.column(name)));
     table.numeric = columns.into_iter().flatten().collect();
     let mut units = [1.0; 3];
@@ -112,7 +136,10 @@ fn read_rows(path: &Path) -> Result<HashMap<String, ObjectRow>, Problem> {
                 }
                 value => Ok(value.map(|it| it * units[k])),
             });
-        let row = ObjectRow { line: table.line(), mass: mass?, density: density?, scale: scale? };
+        let up = up_column.map(|at| table.text(at).trim()).filter(|typed| !typed.is_empty());
+        let up = up.map(str::parse).transpose().map_err(|cause| table.problem(cause))?;
+        let row =
+            ObjectRow { line: table.line(), mass: mass?, density: density?, scale: scale?, up };
         let key = table
             .name(name)?
             .replace('\\', "/")
