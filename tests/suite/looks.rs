@@ -67,6 +67,19 @@ fn a_model_reaches_no_image_outside_its_own_folders_and_no_other_file() {
 }
 
 #[test]
+fn a_texture_is_found_in_any_case_and_two_folders_up() {
+    for (typed, file) in
+        [("wood.bmp", "in/model/Wood.BMP"), ("../../textures/a.bmp", "textures/a.bmp")]
+    {
+        let sandbox = Sandbox::new();
+        sandbox.write(file, pixel(9));
+        sheet(&sandbox, &format!("map_Kd {typed}"));
+        sandbox.run("approximate in/model/sheet.obj -o sheet.sdf");
+        assert_eq!(files_in(&sandbox, "sheet_sdf_visual", ".png").len(), 1, "{typed}");
+    }
+}
+
+#[test]
 fn an_export_removes_its_own_old_textures_and_spares_all_others() {
     let sandbox = Sandbox::new();
     sheet(&sandbox, "map_Kd wood.bmp");

@@ -12,7 +12,7 @@ use crate::io::writing::place::resolve;
 use crate::io::{Problem, has_extension, read_bytes};
 use crate::mesh::Texture;
 
-/// A folder beside the model's may hold its textures if it has one of these names.
+/// A folder beside the model's, or beside its parent, may hold its textures if it has one of these names.
 const SHARED_FOLDERS: [&str; 4] = ["textures", "texture", "materials", "images"];
 
 /// Finds the file that `model` calls `name`, starting from the `folder` of the file that has the name.
@@ -22,17 +22,33 @@ pub(super) fn find(name: &str, folder: &Path, model: &Path) -> Result<PathBuf, P
     let last = name.rsplit('/').next().unwrap_or_default();
     let is_own = |file: &PathBuf| {
         let target = resolve(file);
-        let beside = own.parent().and_then(|above| target.strip_prefix(above).ok()?.iter().next());
+        let is_shared = |above: &Path| {
+            let first = target.strip_prefix(above).ok().and_then(|rest| rest.iter().next());
+            first.is_some_and(|it| SHARED_FOLDERS.iter().any(|name| it.eq_ignore_ascii_case(name)))
+        };
         target.starts_with(&own)
             || target.starts_with(resolve(model).with_file_name(""))
-            || beside
-                .is_some_and(|it| SHARED_FOLDERS.iter().any(|name| it.eq_ignore_ascii_case(name)))
+            || own.ancestors().skip(1).take(2).any(is_shared)
     };
     // Gazebo's models keep their textures in the last of these places.
     let usual = [".", "textures", "../textures", "../materials/textures"];
     let places = [folder.join(&name)].into_iter().chain(usual.map(|it| own.join(it).join(last)));
-    let cause = "it is not in or below the model's folder, or in a folder of textures beside that";
-    places.filter(|it| it.is_file()).find(is_own).ok_or_else(|| Problem::not_found(cause.into()))
+    let files = Vec::from_iter(places.filter_map(in_any_case));
+    let cause = match files.is_empty() {
+        true => "there is no such file",
+        false => "it is not in or below the model's folder, or in a folder of textures near that",
+    };
+    files.into_iter().find(is_own).ok_or_else(|| Problem::not_found(cause.into()))
+}
+
+/// Finds the file in any letter case, as the system that a model was made on may have.
+fn in_any_case(path: PathBuf) -> Option<PathBuf> {
+    if path.is_file() {
+        return Some(path);
+    }
+    let (name, entries) = (path.file_name()?, resolve(&path).parent()?.read_dir().ok()?);
+    let alike = entries.flatten().filter(|it| it.file_name().eq_ignore_ascii_case(name));
+    alike.map(|it| it.path()).filter(|it| it.is_file()).min()
 }
 
 impl Texture {
