@@ -199,6 +199,24 @@ def test_visual_meshes_can_take_the_place_of_the_colliders(hullwright, arm):
     assert sum(trimesh.Trimesh(points(copy, it)).convex_hull.volume for it in in_hand) == pytest.approx(3e-3, rel=0.4)
 
 
+def test_markers_pads_and_drag_stay_as_they_were(hullwright):
+    trimesh.creation.box([0.1, 0.1, 0.1]).export("block.stl")
+    shown = '<geom type="mesh" mesh="block" contype="0" conaffinity="0" group="2"/>'
+    Path("swimmer.xml").write_text(
+        f"""<mujoco><option density="1000"/><default><geom fluidshape="ellipsoid"/></default>
+        <asset><mesh name="block" file="block.stl"/></asset><worldbody><body mocap="true">{shown}</body>
+        <body><freejoint/>{shown}<geom size="0.01"/><geom name="pad" size="0.02" friction="2"/></body></worldbody></mujoco>"""
+    )
+    model = mujoco.MjModel.from_xml_path("swimmer.xml")
+    copy, _ = assert_faithful_copy(hullwright, "swimmer.xml", model, "--from-visual")
+    assert at(copy, copy.qpos0).ncon == 0 and copy.geom("pad").contype[0] == 1
+    ends = [mujoco.MjData(one) for one in (model, copy)]
+    for one, data in zip((model, copy), ends):
+        data.qvel[0] = 3
+        mujoco.mj_step(one, data, 100)
+    assert ends[1].qpos == pytest.approx(ends[0].qpos)
+
+
 def points(model, geom):
     mesh = model.mesh(geom.dataid[0])
     return model.mesh_vert[mesh.vertadr[0] :][: mesh.vertnum[0]]

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::description::{Description, with_description};
 use super::options::RobotOptions;
 use super::stand_ins::{CoveredMesh, StandIns};
-use crate::cover::ApproximateOptions;
+use crate::cover::{ApproximateOptions, Simulator};
 use crate::io::exports::HullFolder;
 use crate::io::exports::companions::Companions;
 use crate::io::writing::Staged;
@@ -33,7 +33,9 @@ pub fn approximate_urdf(
         let meshes =
             links.iter().flat_map(|link| &link.shapes).filter_map(|shape| shape.form.mesh());
         let mut inputs = Vec::from_iter(meshes.map(|file| &*file.path).chain([robot]));
+        let mut options = *options;
         if let Description::Mjcf(mjcf) = &description {
+            options.engine.get_or_insert(Simulator::MuJoCo);
             inputs.extend(mjcf.files());
         }
         sparing(inputs, || {
@@ -46,7 +48,7 @@ pub fn approximate_urdf(
                 }
                 let (staged, mut files) =
                     (Staged::open(copy)?, Companions::new(HullFolder::of_robot(copy)?));
-                Ok((StandIns::new(links, reading, options, &mut files)?, staged, files))
+                Ok((StandIns::new(links, reading, &options, &mut files)?, staged, files))
             };
             let (stand_ins, staged, files) = match cover() {
                 Ok(ready) => ready,

@@ -22,6 +22,8 @@ pub(super) struct Body {
     pub weld: usize,
     /// Whether any joint moves it.
     pub moves: bool,
+    /// Whether it is a mocap body or hangs below one.
+    pub is_mocap: bool,
 }
 
 /// A geom or a joint, and the pose in its body of the `<frame>` that holds it.
@@ -61,7 +63,13 @@ impl<'a> BodyTree<'a> {
             .filter(|it| matches!(it.name(), "body" | "joint" | "freejoint"));
         let taken =
             named.filter_map(|it| it.get("name")).chain(["world"]).map(String::from).collect();
-        let world = Body { name: "world".into(), parent: WORLD, weld: WORLD, moves: false };
+        let world = Body {
+            name: "world".into(),
+            parent: WORLD,
+            weld: WORLD,
+            moves: false,
+            is_mocap: false,
+        };
         let mut tree =
             Self { bodies: vec![world], geoms: vec![Vec::new()], taken, ..Self::default() };
         let (mut waiting, mut joints) = (Vec::new(), Vec::new());
@@ -93,7 +101,14 @@ impl<'a> BodyTree<'a> {
             let above = &tree.bodies[parent];
             let is_own_weld = !joints.is_empty() || element.get("mocap") == Some("true");
             let weld = if is_own_weld { number } else { above.weld };
-            tree.bodies.push(Body { name, parent, weld, moves: above.moves || !joints.is_empty() });
+            let is_mocap = above.is_mocap || element.get("mocap") == Some("true");
+            tree.bodies.push(Body {
+                name,
+                parent,
+                weld,
+                moves: above.moves || !joints.is_empty(),
+                is_mocap,
+            });
             let pose = frame * compiler.pose(&Attributes::own(element))?;
             tree.join(number, pose, &std::mem::take(&mut joints), compiler)?;
         }

@@ -20,7 +20,7 @@ use crate::io::xml::writer::{Xml, spaced, xml};
 use crate::suggest;
 
 /// A hull takes these attributes from the geom that it replaces. They say how it behaves in a contact.
-const CONTACT_ATTRIBUTES: [&str; 11] = [
+pub(super) const CONTACT_ATTRIBUTES: [&str; 11] = [
     "adhesion",
     "condim",
     "friction",
@@ -134,6 +134,11 @@ impl Mjcf<'_> {
             let geom = geom
                 .with("pos", &spaced(&pose.translation.vector))
                 .with("xyaxes", &spaced(axes.iter().flatten()));
+            // The geom that stays keeps its drag, so a hull must add none.
+            let has_drag = donor.map_or(self.classes.main_sets("geom", "fluidshape"), |it| {
+                it.get("fluidshape").is_some()
+            });
+            let geom = if has_drag { geom.with("fluidshape", &"none") } else { geom };
             geom.with("contype", &(mask[0] as i32))
                 .with("conaffinity", &(mask[1] as i32))
                 .with("mass", &0)

@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 
 use bodies::{BodyTree, Framed, WORLD};
 use compiler::Compiler;
+use copy::CONTACT_ATTRIBUTES;
 use defaults::{Attributes, Classes};
 pub(super) use document::Document;
 use geoms::{GeomShape, Meshes};
@@ -124,7 +125,8 @@ impl<'a> Mjcf<'a> {
     }
 
     /// In each body with a visual mesh, the visuals take the place of the colliders. A collider that is in
-    /// a visual mesh's group is shown too, and so it stays.
+    /// a visual mesh's group is shown too, and so it stays. So does one with contact settings of its own,
+    /// such as a finger's pad. A mocap body with no collider is a marker, and stays one.
     fn promote_visuals(&mut self) {
         let (group_of, mut first) =
             (|geom: &Geom<'a>| geom.attributes.get("group").unwrap_or("0"), 0);
@@ -134,12 +136,18 @@ impl<'a> Mjcf<'a> {
             let shown: Vec<&str> = geoms.iter().filter(is_shown_mesh).map(group_of).collect();
             let donor = geoms.iter().position(|it| it.role == Role::Collider);
             let mask = donor.map_or([1; 2], |it| geoms[it].mask);
-            for geom in geoms.iter_mut().filter(|_| !shown.is_empty()) {
+            let settings =
+                |geom: &Geom<'a>| CONTACT_ATTRIBUTES.map(|name| geom.attributes.get(name));
+            let usual = donor.map(|it| settings(&geoms[it]));
+            let is_marker = donor.is_none() && self.tree.bodies[geoms[0].body].is_mocap;
+            for geom in geoms.iter_mut().filter(|_| !shown.is_empty() && !is_marker) {
                 match (geom.role, shown.contains(&group_of(geom))) {
                     (Role::Visual, true) => {
                         (geom.role, geom.mask) = (Role::Promoted(donor.map(|it| first + it)), mask)
                     }
-                    (Role::Collider, false) => geom.role = Role::Replaced,
+                    (Role::Collider, false) if usual == Some(settings(geom)) => {
+                        geom.role = Role::Replaced
+                    }
                     _ => {}
                 }
             }
