@@ -6,7 +6,7 @@ use super::console::Console;
 use super::decomposing::DecomposeArgs;
 use super::meshes::{MeshArgs, note_thin_walls};
 use super::{Failure, refused, refused_at};
-use crate::front::{Variant, primitive};
+use crate::front::{Variant, cloud, primitive};
 use crate::model::{Leaves, SplitRule};
 use crate::query::InstructionSet;
 use crate::{Decomposition, Mesh, Model, ModelOptions, QueryOptions, Surface, decompose};
@@ -102,7 +102,7 @@ impl ModelSource {
         tolerance: f64,
         console: &Console,
     ) -> Result<Self, Failure> {
-        match primitive(name) {
+        match cloud(name, reading.scale).or_else(|| primitive(name)) {
             Some(_) if pieces.is_some() => Err(refused_at(name, "a primitive takes no piece file")),
             Some(model) => Ok(Self::Primitive(model?.into())),
             None => {
@@ -114,7 +114,7 @@ impl ModelSource {
     }
 
     pub fn is_primitive(&self) -> bool {
-        matches!(self, Self::Primitive(_))
+        matches!(self, Self::Primitive(model) if model.is_primitive())
     }
 
     pub fn note_thin_walls(&self, name: &Path, console: &Console) {

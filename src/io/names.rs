@@ -32,11 +32,25 @@ pub(super) fn is_hidden(path: &Path) -> bool {
 
 /// Whether `path` is named as a table is. Some commands take either a table or a model.
 pub fn is_table(path: &Path) -> bool {
-    path == "-" || ["csv", "tsv", "txt"].contains(&&*extension(path))
+    let is_cloud = path.to_str().and_then(split_cloud).is_some();
+    path == "-" || !is_cloud && ["csv", "tsv", "txt"].contains(&&*extension(path))
+}
+
+/// Splits `points:RADIUS:FILE` or `voxels:SIZE:FILE` into its three parts.
+pub(crate) fn split_cloud(typed: &str) -> Option<[&str; 3]> {
+    let (kind, rest) = typed.split_once(':')?;
+    let (size, file) = rest.split_once(':').unwrap_or((rest, ""));
+    ["points", "voxels"]
+        .iter()
+        .any(|it| kind.eq_ignore_ascii_case(it))
+        .then_some([kind, size, file])
 }
 
 /// Resolves a model that a file in `folder` names: a path from there, a built-in or a primitive.
 pub(crate) fn model_path(folder: &Path, typed: &str) -> PathBuf {
+    if let Some([kind, size, file]) = split_cloud(typed) {
+        return format!("{kind}:{size}:{}", folder.join(file).display()).into();
+    }
     let path = folder.join(typed);
     let is_file_name = extension(&path).starts_with(char::is_alphabetic);
     if path.is_file() || is_file_name { path } else { typed.into() }

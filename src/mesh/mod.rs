@@ -13,6 +13,7 @@ mod mass;
 mod nesting;
 mod parts;
 mod rounding;
+mod sampled;
 mod seams;
 mod shell_search;
 mod solid;

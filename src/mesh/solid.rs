@@ -107,6 +107,14 @@ impl Solid {
         (solid, inside_out)
     }
 
+    /// The solid of so many faces that are in no shell.
+    pub(super) fn none(face_count: usize) -> Self {
+        Self {
+            shell_of: vec![NO_SHELL; face_count],
+            ..Self::classify(&[], &[], 0, Vec::new(), 0.0).0
+        }
+    }
+
     /// The same solid for a mesh that has the spans as its last faces.
     pub(super) fn with_spans_as_faces(&self) -> Self {
         Self { spans: Vec::new(), span_tree: BoxTree::new([]), has_holes: false, ..self.clone() }

@@ -90,6 +90,17 @@ impl Soup {
         damage.map_or(Ok(()), |damage| Err(MeshError::Damaged(damage.clone())))
     }
 
+    /// Adds the faces of a mesh, moved to a pose.
+    pub(crate) fn add_mesh(
+        &mut self,
+        (positions, triangles): (&[Point], &[[u32; 3]]),
+        pose: &crate::geom::Pose,
+    ) {
+        let offset = self.positions.len() as u32;
+        self.positions.extend(positions.iter().map(|p| pose * p));
+        triangles.iter().for_each(|corners| self.add_polygon(corners.map(|it| it + offset)));
+    }
+
     /// Refuses a mesh that is too large. A reader calls this as soon as it knows the counts.
     pub fn check_counts(vertices: usize, triangles: usize) -> Result<(), MeshError> {
         match vertices.max(triangles) {
@@ -98,7 +109,7 @@ impl Soup {
         }
     }
 
-    pub(super) fn warnings(&self) -> Vec<MeshWarning> {
+    pub(crate) fn warnings(&self) -> Vec<MeshWarning> {
         let mut short = self.polygons().enumerate().filter(|(_, corners)| corners.len() < 3);
         let skipped = short.next().map(|(first, _)| MeshWarning::SkippedPolygons {
             count: 1 + short.count(),

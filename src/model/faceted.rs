@@ -3,8 +3,8 @@
 use std::f64::consts::FRAC_PI_2;
 
 use super::Model;
-use crate::geom::Cylinder;
-use crate::mesh::{Mesh, MeshError};
+use crate::geom::{Cylinder, Vector};
+use crate::mesh::{Mesh, MeshError, Soup};
 use crate::shapes;
 
 /// The sides around a round primitive where none are asked for: see [`Model::faceted`].
@@ -21,7 +21,7 @@ impl Model {
     /// The model's surface as a mesh. A round primitive gets `segments` sides around z, and half as
     /// many from pole to pole if it is domed. The count is rounded up to a multiple of 4, from 4 to
     /// 1,024, so that the primitive keeps its size along each axis. Every vertex is on the true
-    /// surface.
+    /// surface. A cloud gets an octahedron for each of its balls.
     ///
     /// ```
     /// let ball = hullwright::Model::sphere(1.0)?.faceted(64)?;
@@ -36,6 +36,20 @@ impl Model {
             return shapes::lathe(&profile, 4 * steps).into_mesh();
         } else if !self.shape.has_margin() {
             return Ok(self.mesh().clone());
+        } else if self.shape.is_cloud() {
+            let mut soup = Soup::default();
+            for (p, octant) in
+                self.mesh().positions().iter().flat_map(|p| (0..8u8).map(move |it| (p, it)))
+            {
+                let corner = |k: usize| {
+                    p + Vector::ith(k, self.shape.margin())
+                        * if octant >> k & 1 == 0 { 1.0 } else { -1.0 }
+                };
+                soup.add_points(
+                    if octant.count_ones() % 2 == 0 { [0, 1, 2] } else { [2, 1, 0] }.map(corner),
+                );
+            }
+            return soup.into_mesh();
         }
         let sine =
             |step: usize| self.shape.margin() * (FRAC_PI_2 * step as f64 / steps as f64).sin();

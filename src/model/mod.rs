@@ -1,6 +1,8 @@
 //! A mesh or a primitive, ready for queries.
 
+mod cloud;
 mod convex;
+mod convex_bound;
 mod erosion;
 mod faceted;
 mod hierarchy;
@@ -13,6 +15,7 @@ mod stored;
 use std::sync::{Arc, OnceLock};
 
 use convex::{InnerHull, convex_solids};
+pub(crate) use convex_bound::ConvexBound;
 pub(crate) use erosion::{Erosion, LONGEST_INWARD};
 pub use faceted::DEFAULT_SEGMENTS;
 pub use hierarchy::SplitRule;

@@ -17,26 +17,37 @@ pub(crate) enum Shape {
         length: f64,
     },
     Cylinder(Cylinder),
+    /// A ball about each vertex. Each face of the mesh is one vertex.
+    Points {
+        radius: f64,
+    },
 }
 
 impl Shape {
     /// Whether the shape was given by its sizes, and so is exact, convex and always solid.
     #[inline]
     pub fn is_primitive(&self) -> bool {
-        !matches!(self, Self::Mesh)
+        !matches!(self, Self::Mesh | Self::Points { .. })
     }
 
-    /// The radius of a sphere or a capsule, which is every point within that distance of its mesh.
+    #[inline]
+    pub fn is_cloud(&self) -> bool {
+        matches!(self, Self::Points { .. })
+    }
+
+    /// The radius of a sphere, a capsule or a cloud's balls. The shape is every point within that distance of its mesh.
     /// It is 0 for other shapes.
     #[inline]
     pub fn margin(&self) -> f64 {
         match *self {
-            Self::Sphere { radius } | Self::Capsule { radius, .. } => radius,
+            Self::Sphere { radius } | Self::Capsule { radius, .. } | Self::Points { radius } => {
+                radius
+            }
             Self::Mesh | Self::Box | Self::Cylinder(_) => 0.0,
         }
     }
 
-    /// Whether the shape is a sphere or a capsule that is more than a point or a segment.
+    /// Whether the shape has a radius that makes it more than its mesh.
     #[inline]
     pub fn has_margin(&self) -> bool {
         self.margin() > 0.0

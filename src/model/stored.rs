@@ -14,6 +14,7 @@ enum StoredModel {
     Capsule { radius: f64, length: f64 },
     Cylinder { radius: f64, length: f64 },
     Cuboid([f64; 3]),
+    Points { points: Vec<[f64; 3]>, radius: f64 },
 }
 
 impl Serialize for Model {
@@ -25,6 +26,10 @@ impl Serialize for Model {
                 let pieces = self.is_over_pieces.then(labels);
                 StoredModel::Mesh { mesh: self.mesh.clone(), pieces, split, leaves }
             }
+            Shape::Points { radius } => StoredModel::Points {
+                points: self.mesh.positions().iter().map(|&p| p.into()).collect(),
+                radius,
+            },
             Shape::Box => StoredModel::Cuboid(self.mesh.bounds().size().into()),
             Shape::Sphere { radius } => StoredModel::Capsule { radius, length: 0.0 },
             Shape::Capsule { radius, length } => StoredModel::Capsule { radius, length },
@@ -49,6 +54,9 @@ impl<'de> Deserialize<'de> for Model {
             }
             StoredModel::Capsule { radius, length } => Self::capsule(radius, length),
             StoredModel::Cylinder { radius, length } => Self::cylinder(radius, length),
+            StoredModel::Points { points, radius } => {
+                Self::points(&Vec::from_iter(points.into_iter().map(Into::into)), radius)
+            }
             StoredModel::Cuboid(size) => Self::cuboid(Vector::from(size)),
         };
         primitive.map_err(D::Error::custom)

@@ -41,7 +41,7 @@ pub(super) trait Vectorized {
 
 /// An instruction set that the CPU is known to have.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Engine {
+pub(crate) enum Engine {
     Portable,
     #[cfg(target_arch = "x86_64")]
     Avx2(fearless_simd::Avx2),
@@ -76,8 +76,23 @@ impl Engine {
         }
     }
 
+    /// Runs plain `work`, which must be inlined by force, compiled for these instructions.
     #[inline(always)]
-    pub fn run(self, work: impl Vectorized) {
+    pub fn compiled<T>(self, work: impl FnOnce() -> T) -> T {
+        match self {
+            Self::Portable => work(),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(simd) => simd.vectorize(work),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(isa) => isa.vectorize(
+                #[inline(always)]
+                |_| work(),
+            ),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn run(self, work: impl Vectorized) {
         match self {
             Self::Portable => run_portably(work),
             #[cfg(target_arch = "x86_64")]

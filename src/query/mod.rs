@@ -312,6 +312,10 @@ impl Query {
         self.search.work
     }
 
+    pub(crate) fn engine(&self) -> Engine {
+        self.search.engine
+    }
+
     fn is_solid(&self, model: &Model) -> bool {
         !self.surface || model.shape.is_primitive()
     }

@@ -85,6 +85,20 @@ fn island_within(
     }
     let at = |vertex: u32| inner.mesh().positions()[vertex as usize];
     let outer_box = OuterBox::new(outer, &to_outer, outer.rounding_at(&Point::origin()));
+    if inner.shape.is_cloud() {
+        let (mut found, mut limit) = (None, 1.0);
+        let may_hold = |slot| {
+            Some(inner.tree.box_of(slot))
+                .filter(|it| outer_box.meets(&it.centre, it.half.norm()))
+                .map(|_| 0.0)
+        };
+        // One such point lowers the limit, which ends the visit.
+        inner.visit(Slot::ROOT, &may_hold, &mut limit, &mut |face| {
+            found = outer.encloses(&to_outer(&at(face.0)), windings).then_some((at(face.0), face));
+            if found.is_some() { 0.0 } else { 1.0 }
+        });
+        return found;
+    }
     let landmarks = |island: u32| inner.islands[island as usize].landmarks.into_iter().map(at);
     let is_inside = |island: u32| {
         outer.encloses(&to_outer(&at(inner.islands[island as usize].landmarks[0])), windings)
@@ -103,7 +117,7 @@ impl Pair<'_> {
 
     fn is_inside_round(&self, inner: usize, witness: &Witness) -> bool {
         let (model, outer) = if inner == 0 { (self.a, self.b) } else { (self.b, self.a) };
-        if !outer.shape.is_round() {
+        if !outer.shape.is_round() || outer.shape.is_cloud() {
             return false;
         }
         let [from, to, _] = outer.mesh().corners(FaceId(0));

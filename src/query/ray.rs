@@ -53,16 +53,20 @@ impl Model {
     fn first_hit(&self, origin: &Point, direction: &Vector) -> Option<(f64, FaceId)> {
         if let Some(cylinder) = self.shape.cylinder() {
             return cylinder.ray_hit(origin, direction).map(|distance| (distance, FaceId(0)));
-        } else if self.shape.has_margin() {
+        } else if self.shape.has_margin() && !self.shape.is_cloud() {
             let half_length = self.mesh().bounds().max.z;
             return capsule_hit(self.shape.margin(), half_length, origin, direction)
                 .map(|distance| (distance, FaceId(0)));
         }
-        let rounding = 4.0 * self.rounding_at(origin);
+        let (rounding, radius) = (4.0 * self.rounding_at(origin), self.shape.margin());
         let mut first = (f64::INFINITY, FaceId(0));
-        let entry = |slot| self.tree.box_of(slot).ray_entry(origin, direction, rounding);
+        let entry = |slot| self.tree.box_of(slot).ray_entry(origin, direction, rounding + radius);
         self.visit(Slot::ROOT, &entry, &mut { f64::INFINITY }, &mut |face| {
-            let hit = triangle::ray_hit(&self.mesh().corners(face), origin, direction, rounding);
+            let corners = self.mesh().corners(face);
+            let hit = match self.shape.has_margin() {
+                true => capsule_hit(radius, 0.0, &(origin - corners[0].coords), direction),
+                false => triangle::ray_hit(&corners, origin, direction, rounding),
+            };
             first = hit.filter(|&steps| steps < first.0).map_or(first, |steps| (steps, face));
             first.0
         });

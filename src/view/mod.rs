@@ -48,8 +48,7 @@ pub struct View {
 
 /// Gives a primitive a mesh, because a round one has no faces of its own to show.
 fn with_faces(model: &Model) -> Model {
-    let faceted =
-        model.shape.is_primitive().then(|| model.faceted(Player::SEGMENTS).ok()).flatten();
+    let faceted = model.shape.is_round().then(|| model.faceted(Player::SEGMENTS).ok()).flatten();
     faceted.map_or_else(|| model.clone(), |mesh| Model::new(&mesh))
 }
 

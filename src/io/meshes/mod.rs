@@ -1,6 +1,7 @@
 //! Mesh files, chosen by extension, and the built-in models.
 
 mod appearance;
+pub(crate) mod clouds;
 mod collada;
 mod damage;
 pub(super) mod glb;
@@ -19,6 +20,7 @@ pub(crate) mod write;
 use std::io::ErrorKind;
 use std::path::Path;
 
+pub use clouds::load_points;
 pub use hulls::load_hulls;
 pub(crate) use obj::obj_records;
 

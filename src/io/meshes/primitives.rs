@@ -24,13 +24,16 @@ pub fn numbers(typed: &str) -> Result<Vec<f64>, String> {
     words.map(number).collect()
 }
 
-/// Makes the primitive that `name` gives. It is None for a file, or if `name` is no `KIND:SIZES`.
+/// Makes the primitive or the cloud that `name` gives. It is None for a file, or if `name` is no `KIND:SIZES`.
 pub fn primitive(name: &Path) -> Option<Result<Model, FileError>> {
     scaled_primitive(name, 1.0)
 }
 
 /// Makes a [`primitive`] with every size multiplied by `scale`.
 pub(crate) fn scaled_primitive(name: &Path, scale: f64) -> Option<Result<Model, FileError>> {
+    if let Some(model) = super::clouds::cloud(name, scale) {
+        return Some(model);
+    }
     let typed = name.to_string_lossy().to_lowercase();
     let (kind, sizes) = typed.split_once(':')?;
     if !["sphere", "capsule", "cylinder", "box"].contains(&kind.trim()) || name.is_file() {

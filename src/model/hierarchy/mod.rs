@@ -8,6 +8,7 @@
 
 mod build;
 mod moments;
+mod points;
 mod split;
 mod waterfall;
 

@@ -206,7 +206,7 @@ impl<'a> ErodedPair<'a> {
         let (inner, outer) = (self.model(side), self.model(1 - side));
         self.erosions[1 - side]?;
         let outer_box = OuterBox::new(outer, &to_outer, self.reach() - self.pair.margins);
-        if inner.shape.is_round() {
+        if inner.shape.is_round() && !inner.shape.is_cloud() {
             let centre = to_outer(&Point::origin());
             return (outer_box.meets(&Point::origin(), 0.0) && outer.encloses(&centre, windings))
                 .then_some(centre);

@@ -11,7 +11,7 @@ use crate::model::Quad;
 
 /// Proof that the CPU has AVX-512. Only [`Avx512::detect`] makes one.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::query) struct Avx512(Avx2);
+pub(crate) struct Avx512(Avx2);
 
 impl Avx512 {
     pub fn detect(avx2: Avx2) -> Option<Self> {
@@ -22,10 +22,10 @@ impl Avx512 {
     }
 
     /// Runs `work`, which must be inlined by force, compiled for these instructions.
-    pub fn vectorize(self, work: impl FnOnce(Avx2)) {
+    pub fn vectorize<T>(self, work: impl FnOnce(Avx2) -> T) -> T {
         #[target_feature(enable = "avx512f,avx512dq,avx512vl")]
         #[target_feature(enable = "avx2,bmi1,bmi2,cmpxchg16b,f16c,fma,lzcnt,movbe,popcnt,xsave")]
-        fn compiled(avx2: Avx2, work: impl FnOnce(Avx2)) {
+        fn compiled<T>(avx2: Avx2, work: impl FnOnce(Avx2) -> T) -> T {
             work(avx2)
         }
         // SAFETY: `detect` found the first set of features, and an `Avx2` proves the second.
