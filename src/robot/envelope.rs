@@ -3,7 +3,7 @@
 use nalgebra::Matrix3;
 
 use crate::geom::tolerance::{BOUND_ROUNDING, CONTACT_ROUNDING};
-use crate::geom::{Point, Rigid, Vector};
+use crate::geom::{Bounds, Point, Rigid, Vector};
 use crate::model::{Model, Slot};
 
 /// The boxes' axes were rounded to `f32`, so a length along them is off by up to this share.
@@ -14,8 +14,8 @@ pub(super) struct Envelope {
     pub centre: Point,
     pub radius: f64,
     /// The box's axes and its centre.
-    place: Rigid,
-    half: Vector,
+    pub place: Rigid,
+    pub half: Vector,
     /// How far the shape may reach out of the box.
     margin: f64,
 }
@@ -49,6 +49,20 @@ impl Envelope {
             half: self.half,
             margin: self.margin + rounding,
         }
+    }
+
+    /// How far the shape may reach out of the box, which counts the skew of its axes too.
+    #[inline]
+    pub fn reach_past_box(&self) -> f64 {
+        self.margin + SKEW * self.half.sum()
+    }
+
+    /// An axis-aligned box around the shape.
+    #[inline]
+    pub fn bounds(&self) -> Bounds {
+        let (centre, half) =
+            (Point::from(self.place.translation), self.place.rotation.abs() * self.half);
+        Bounds { min: centre - half, max: centre + half }.grown(self.reach_past_box())
     }
 
     /// Whether the two shapes may be within `reach`, by their balls.

@@ -1,7 +1,8 @@
-//! How a clearance changes with each joint value.
+//! How a clearance, and a link's pose, change with each joint value.
 
-use nalgebra::{Matrix3, Quaternion, Vector4};
+use nalgebra::{Matrix3, Matrix6xX, Quaternion, Vector4};
 
+use super::kinematics::Mount;
 use super::motion::Movement;
 use super::{BadJoints, Clearance, Robot, RobotQuery};
 use crate::geom::{Rigid, Vector};
@@ -57,6 +58,51 @@ impl RobotQuery {
             }
         }
         Ok(&self.gradient)
+    }
+}
+
+impl Robot {
+    /// The Jacobian of each of the [links](Self::links), with a column for each joint value. Its first three rows
+    /// are the velocity of the link's origin, and the last three are its angular velocity, both along the world's axes.
+    pub fn link_jacobians(&self, values: &[f64]) -> Result<Vec<Matrix6xX<f64>>, BadJoints> {
+        self.kinematics.check(values)?;
+        let mut frames = Vec::new();
+        self.kinematics.place(values, &mut frames);
+        let jacobian = |mount: &Mount| {
+            let (origin, mut matrix) = (
+                (frames[mount.frame] * mount.pose).translation.vector,
+                Matrix6xX::zeros(values.len()),
+            );
+            for (frame, motion) in self.kinematics.chain(mount.frame) {
+                let (place, mut column) = (frames[frame], motion.variable);
+                let mut add = |shift: Vector, turn: Vector| {
+                    let velocity =
+                        place * shift + (place * turn).cross(&(origin - place.translation.vector));
+                    let rates = velocity.iter().chain(&(place * turn)).copied().collect::<Vec<_>>();
+                    matrix
+                        .column_mut(column)
+                        .iter_mut()
+                        .zip(rates)
+                        .for_each(|(sum, rate)| *sum += rate);
+                    column += 1;
+                };
+                match motion.movement {
+                    Movement::Slide(axis) => add(axis * motion.multiplier, Vector::zeros()),
+                    Movement::Turn(axis) => add(Vector::zeros(), axis * motion.multiplier),
+                    Movement::Ball => {
+                        let q = motion.quaternion(values);
+                        let turn = |k| {
+                            (q.conjugate()
+                                * Quaternion::from(Vector4::ith(k, 2.0 / q.norm_squared())))
+                            .imag()
+                        };
+                        (0..4).for_each(|k| add(Vector::zeros(), turn(k)));
+                    }
+                }
+            }
+            matrix
+        };
+        Ok(self.kinematics.mounts.iter().map(jacobian).collect())
     }
 }
 

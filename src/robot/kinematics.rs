@@ -62,6 +62,7 @@ pub(super) struct Kinematics {
 }
 
 /// Where a joint's values come from.
+#[derive(Clone, Copy)]
 struct Drive<'a> {
     /// The joint's fixed values, if it is locked or follows a locked joint. Otherwise a query gives
     /// them.
@@ -78,31 +79,46 @@ struct Drives<'a> {
     /// The place of each independent joint's first value.
     firsts: HashMap<&'a str, usize>,
     locks: &'a BTreeMap<String, Vec<f64>>,
+    known: HashMap<&'a str, Drive<'a>>,
 }
 
 impl<'a> Drives<'a> {
-    /// Follows a chain of mimics to the independent or locked joint at its end.
-    fn of(&self, start: &'a Joint) -> Result<Drive<'a>, RobotError> {
-        let (mut joint, mut scale, mut shift) = (start, 1.0, 0.0);
-        for _ in 0..=self.moving.len() {
+    /// Follows a chain of mimics to the independent or locked joint at its end. Each is followed only once.
+    fn of(&mut self, start: &'a Joint) -> Result<Drive<'a>, RobotError> {
+        let (mut joint, mut followers) = (start, Vec::new());
+        let mut drive = loop {
             let locked = self.locks.get(&joint.name).map(Vec::as_slice);
             let follows = locked.is_none() && joint.kind != JointKind::Fixed;
-            let Some(Mimic { leader, multiplier, offset }) =
-                joint.mimic.as_ref().filter(|_| follows)
-            else {
+            if let Some(&known) = self.known.get(&*joint.name) {
+                break known;
+            }
+            let Some(mimic) = joint.mimic.as_ref().filter(|_| follows) else {
                 let first = self.firsts.get(&*joint.name).copied().unwrap_or(0);
-                return Ok(Drive { locked, first, multiplier: scale, offset: shift });
+                break Drive { locked, first, multiplier: 1.0, offset: 0.0 };
             };
             let refusal =
-                |cause| RobotError::of_joint(joint, format!("mimics '{leader}', {cause}"));
-            let next =
-                self.moving.get(&**leader).ok_or_else(|| refusal("which is no moving joint"))?;
+                |cause| RobotError::of_joint(joint, format!("mimics '{}', {cause}", mimic.leader));
+            let next = self
+                .moving
+                .get(&*mimic.leader)
+                .ok_or_else(|| refusal("which is no moving joint"))?;
             if [joint, next].iter().any(|it| it.variables().len() > 1) {
                 return Err(refusal("but both must be joints of one value"));
+            } else if followers.len() > self.moving.len() {
+                return Err(RobotError::of_joint(
+                    start,
+                    "mimics joints that mimic each other in a cycle",
+                ));
             }
-            (joint, scale, shift) = (next, scale * multiplier, shift + scale * offset);
+            followers.push((&*joint.name, mimic));
+            joint = next;
+        };
+        for (name, Mimic { multiplier, offset, .. }) in followers.into_iter().rev() {
+            (drive.multiplier, drive.offset) =
+                (multiplier * drive.multiplier, multiplier * drive.offset + offset);
+            self.known.insert(name, drive);
         }
-        Err(RobotError::of_joint(start, "mimics joints that mimic each other in a cycle"))
+        Ok(drive)
     }
 }
 
@@ -125,7 +141,8 @@ impl Kinematics {
             made.variables.extend(mobility.variables_of(joint));
             made.independent.push(joint.clone());
         }
-        let drives = Drives { moving: moving().map(|it| (&*it.name, it)).collect(), firsts, locks };
+        let moving = moving().map(|it| (&*it.name, it)).collect();
+        let mut drives = Drives { moving, firsts, locks, known: HashMap::new() };
         if let Some(joint) = base_joint {
             made.mounts[tree.root] = made.add(standing, joint, &drives.of(joint)?)?;
         }

@@ -1,22 +1,38 @@
 //! Which pairs of links are tested.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::OnceLock;
 
+use super::shapes::{Test, links_of};
 use super::{LinkRole, Robot, RobotError};
 
 /// The SRDF's rules, which are kept because they also hold for bodies that are added later.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct PairRules {
     /// These links are tested only in the pairs that are enabled.
-    off_by_default: BTreeSet<usize>,
+    pub off_by_default: BTreeSet<usize>,
     /// The bodies that each named body is tested against, whatever other rules say.
     enabled: BTreeMap<String, BTreeSet<String>>,
 }
 
+/// The pairs that are tested. Obstacles may be thousands, so their usual pairs are implied and not listed.
+#[derive(Clone, Debug, Default)]
+pub(super) struct PairTable {
+    listed: Vec<[usize; 2]>,
+    /// The pairs of shapes that the listed pairs come to, in the same order.
+    pub tests: Vec<Test>,
+    /// The pairs of a link or a held part, and then an obstacle, that are not implied.
+    exceptions: HashSet<[usize; 2]>,
+    /// The listed pairs and then the implied ones, once someone has asked for them.
+    all: OnceLock<Vec<[usize; 2]>>,
+}
+
 impl Robot {
-    /// The pairs of links that are tested.
+    /// The pairs of links that are tested. The usual pairs of the obstacles come last.
     pub fn pairs(&self) -> &[[usize; 2]] {
-        &self.pairs
+        self.pairs
+            .all
+            .get_or_init(|| self.pairs.listed.iter().copied().chain(self.implied_pairs()).collect())
     }
 
     /// Stops testing these pairs of links.
@@ -25,7 +41,10 @@ impl Robot {
         pairs: impl IntoIterator<Item = [&'a str; 2]>,
     ) -> Result<(), RobotError> {
         let ignored: HashSet<_> = self.numbered(pairs)?.into_iter().map(in_order).collect();
-        self.disable(|_, pair| ignored.contains(&in_order(pair)));
+        self.pairs.listed.retain(|&pair| !ignored.contains(&in_order(pair)));
+        let implied = Vec::from_iter(ignored.into_iter().filter_map(|pair| self.as_usual(pair)));
+        self.pairs.exceptions.extend(implied);
+        self.list_tests();
         Ok(())
     }
 
@@ -40,15 +59,17 @@ impl Robot {
         let named: HashSet<usize> = chosen.as_flattened().iter().copied().collect();
         let is_left =
             |link: &usize| self.links[*link].role != LinkRole::Own && !named.contains(link);
-        chosen.extend(self.pairs.iter().filter(|pair| pair.iter().any(is_left)));
-        self.pairs.clear();
-        self.add_pairs(chosen);
+        chosen.extend(self.pairs().iter().filter(|pair| pair.iter().any(is_left)));
+        self.set_pairs(chosen);
         Ok(())
     }
 
     /// Stops testing the pairs for which `is_off` holds.
     pub(crate) fn disable(&mut self, is_off: impl Fn(&Self, [usize; 2]) -> bool) {
-        self.pairs = self.pairs.iter().copied().filter(|&pair| !is_off(self, pair)).collect();
+        let implied = Vec::from_iter(self.implied_pairs().filter(|&pair| is_off(self, pair)));
+        self.pairs.exceptions.extend(implied);
+        self.pairs.listed =
+            self.pairs.listed.iter().copied().filter(|&pair| !is_off(self, pair)).collect();
         self.list_tests();
     }
 
@@ -112,36 +133,108 @@ impl Robot {
         })
     }
 
-    /// Adds the pairs that the rules give to the links from number `first` on.
+    /// Lists the pairs that the rules give to the links from number `first` on, unless they are implied.
     pub(super) fn pair_up(&mut self, first: usize) {
         let count = self.links.len();
-        // Obstacles that come together are never tested against each other, and may be thousands.
-        let are_obstacles = self.links.get(first).is_some_and(|it| it.role == LinkRole::Obstacle);
-        for a in 0..if are_obstacles { first } else { count } {
-            for pair in (first.max(a + 1)..count).map(|b| [a, b]) {
-                let is_wanted = || !self.is_exempt(pair) && !self.is_off_by_default(pair);
-                if self.have_shapes(pair) && (is_wanted() || self.is_enabled(pair)) {
-                    self.pairs.push(pair);
-                }
-            }
+        let is_obstacle = |link: usize| self.links[link].role == LinkRole::Obstacle;
+        let mut carried = Vec::from_iter(self.carried.iter().map(|shape| shape.link as usize));
+        carried.sort_unstable();
+        carried.dedup();
+        let later = |a: usize| (first.max(a + 1)..count).map(move |b| [a, b]);
+        let is_wanted = |&pair: &[usize; 2]| {
+            !is_obstacle(pair[1]) && !self.is_exempt(pair) && !self.is_off_by_default(pair)
+        };
+        let mut pairs = Vec::from_iter(carried.into_iter().flat_map(later).filter(is_wanted));
+        for link in &self.links[first..] {
+            let others = self.rules.enabled.get(&link.name).into_iter().flatten();
+            pairs.extend(others.filter_map(|other| self.testable([other, &link.name]).ok()));
         }
-        self.list_tests();
+        pairs.retain(|&pair| self.have_shapes(pair));
+        if self.rules.enabled.is_empty() {
+            self.list_new(pairs);
+        } else {
+            self.add_pairs(pairs);
+        }
+    }
+
+    /// Tests exactly these pairs.
+    pub(super) fn set_pairs(&mut self, pairs: Vec<[usize; 2]>) {
+        self.disable(|_, _| true);
+        self.add_pairs(pairs);
     }
 
     /// Adds those of `pairs` that are not tested yet.
-    pub(super) fn add_pairs(&mut self, pairs: Vec<[usize; 2]>) {
-        let mut seen: HashSet<_> = self.pairs.iter().copied().map(in_order).collect();
-        self.pairs.extend(pairs.into_iter().filter(|&pair| seen.insert(in_order(pair))));
+    pub(super) fn add_pairs(&mut self, mut pairs: Vec<[usize; 2]>) {
+        let mut seen: HashSet<_> = self.pairs.listed.iter().copied().map(in_order).collect();
+        pairs.retain(|&pair| match self.as_usual(pair) {
+            _ if !seen.insert(in_order(pair)) => false,
+            // A pair that names its obstacle first is listed, so that it keeps that order.
+            Some(usual) if usual != pair => self.pairs.exceptions.contains(&usual),
+            Some(usual) => {
+                self.pairs.exceptions.remove(&usual);
+                false
+            }
+            None => true,
+        });
+        self.list_new(pairs);
+    }
+
+    fn list_new(&mut self, pairs: Vec<[usize; 2]>) {
+        let mut tests = std::mem::take(&mut self.pairs.tests);
+        tests.extend(pairs.iter().flat_map(|&pair| self.tests_of(pair)));
+        self.pairs.listed.extend(pairs);
+        (self.pairs.tests, self.pairs.all) = (tests, OnceLock::new());
+    }
+
+    /// Forgets the pairs of a link that was `removed`, and gives its number to the one that was `last`.
+    pub(super) fn renumber_pairs(&mut self, removed: usize, last: usize) {
+        let number =
+            |link: usize| (link != removed).then_some(if link == last { removed } else { link });
+        let renumbered = |&[a, b]: &[usize; 2]| Some([number(a)?, number(b)?]);
+        self.pairs.listed = self.pairs.listed.iter().filter_map(renumbered).collect();
+        self.pairs.exceptions = self.pairs.exceptions.iter().filter_map(renumbered).collect();
+        self.rules.off_by_default =
+            self.rules.off_by_default.iter().filter_map(|&it| number(it)).collect();
         self.list_tests();
+    }
+
+    /// Whether a shape that the robot carries is tested against an obstacle's, without being listed.
+    #[inline]
+    pub(super) fn is_implied(&self, test: Test) -> bool {
+        let (pair, exceptions) = (links_of(test), &self.pairs.exceptions);
+        !self.is_off_by_default(pair) && (exceptions.is_empty() || !exceptions.contains(&pair))
+    }
+
+    pub(super) fn tests_any_pair(&self) -> bool {
+        !self.pairs.listed.is_empty() || self.implied_pairs().next().is_some()
+    }
+
+    fn implied_pairs(&self) -> impl Iterator<Item = [usize; 2]> {
+        let with_role = move |is_obstacle: bool| {
+            let has_it =
+                move |&link: &usize| (self.links[link].role == LinkRole::Obstacle) == is_obstacle;
+            (0..self.links.len())
+                .filter(has_it)
+                .filter(move |&link| !self.links[link].shapes.is_empty())
+        };
+        let carried = with_role(false).filter(|_| !self.obstacles.is_empty());
+        let all =
+            carried.flat_map(move |link| with_role(true).map(move |obstacle| [link, obstacle]));
+        all.filter(|&pair| !self.is_off_by_default(pair) && !self.pairs.exceptions.contains(&pair))
+    }
+
+    /// The pair with its obstacle second, if it is of the kind that is usually implied.
+    fn as_usual(&self, [a, b]: [usize; 2]) -> Option<[usize; 2]> {
+        let pair = match [a, b].map(|link| self.links[link].role == LinkRole::Obstacle) {
+            [false, true] => [a, b],
+            [true, false] => [b, a],
+            _ => return None,
+        };
+        (!self.is_off_by_default(pair)).then_some(pair)
     }
 
     fn is_off_by_default(&self, pair: [usize; 2]) -> bool {
         pair.iter().any(|link| self.rules.off_by_default.contains(link))
-    }
-
-    fn is_enabled(&self, pair: [usize; 2]) -> bool {
-        let [a, b] = self.names_of(pair);
-        self.rules.enabled.get(a).is_some_and(|others| others.contains(b))
     }
 
     fn numbered<'a>(
@@ -156,13 +249,9 @@ impl Robot {
     }
 
     fn list_tests(&mut self) {
-        self.tests.clear();
-        for &[a, b] in &self.pairs {
-            for one in self.shapes_of[a].clone() {
-                self.tests
-                    .extend(self.shapes_of[b].clone().map(|other| [one as u32, other as u32]));
-            }
-        }
+        let listed = std::mem::take(&mut self.pairs.listed);
+        self.pairs.tests.clear();
+        self.list_new(listed);
     }
 }
 

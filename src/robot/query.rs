@@ -1,10 +1,14 @@
 //! Collision and clearance of a whole robot in one configuration.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::envelope::Envelope;
 use super::gradient::couple;
+use super::moves::MoveMemory;
 use super::path::PathMemory;
+use super::shapes::{Entry, ShapeId, Test, links_of};
 use super::{BadJoints, Robot};
 use crate::geom::heap::MinHeap;
 use crate::geom::{Point, Pose, Rigid, Vector};
@@ -35,10 +39,10 @@ pub struct Clearance {
 pub(super) struct Configuration {
     frames: Vec<Pose>,
     pub places: Vec<Rigid>,
-    /// The envelope of each shape, in the world's frame.
+    /// The envelope of each shape that the robot carries, in the world's frame.
     envelopes: Vec<Envelope>,
     /// Whether meshes are taken as surfaces, with nothing in their holes.
-    is_surface: bool,
+    pub is_surface: bool,
 }
 
 impl Configuration {
@@ -48,28 +52,48 @@ impl Configuration {
         self.places.clear();
         self.places.extend(self.frames.iter().map(Rigid::new));
         self.envelopes.clear();
-        let shapes = robot.shapes.iter();
+        let shapes = robot.carried.iter().map(|&id| robot.shape(id));
         self.envelopes.extend(shapes.map(|shape| shape.envelope.moved(&self.places[shape.frame])));
     }
 
     #[inline]
-    pub fn envelopes(&self, shapes: [u32; 2]) -> [&Envelope; 2] {
-        shapes.map(|shape| &self.envelopes[shape as usize])
+    pub fn envelopes<'a>(&'a self, robot: &'a Robot, test: Test) -> [&'a Envelope; 2] {
+        let of = |id: ShapeId| match robot.shape(id).entry {
+            Entry::Carried(place) => &self.envelopes[place],
+            Entry::Obstacle(_) => &robot.shape(id).envelope,
+        };
+        [of(test[0]), of(test[1])]
     }
 
     #[inline]
-    pub fn posed<'a>(&self, robot: &'a Robot, shapes: [u32; 2]) -> [Posed<'a>; 2] {
-        let shapes = shapes.map(|shape| &robot.shapes[shape as usize]);
-        shapes.map(|shape| {
-            let model = if self.is_surface { &shape.surface } else { &shape.solid };
-            model.at_unchecked(self.frames[shape.frame] * shape.pose)
-        })
+    pub fn posed<'a>(&self, robot: &'a Robot, test: Test) -> [Posed<'a>; 2] {
+        let shapes = test.map(|id| robot.shape(id));
+        shapes.map(|it| it.model(self.is_surface).at_unchecked(self.frames[it.frame] * it.pose))
     }
 
     #[inline]
-    fn may_touch(&self, shapes: [u32; 2]) -> bool {
-        let [a, b] = self.envelopes(shapes);
-        a.may_reach(b, 0.0) && a.box_gap(b) <= 0.0
+    fn may_be_within(&self, robot: &Robot, test: Test, reach: f64) -> bool {
+        let [a, b] = self.envelopes(robot, test);
+        a.may_reach(b, reach) && a.box_gap(b) <= reach
+    }
+
+    /// Fills `tests` with those whose shapes may be within `reach`, in the order of the robot's pairs.
+    fn gather(&self, robot: &Robot, reach: f64, tests: &mut Vec<Test>) {
+        let may_reach = |test: &Test| {
+            let [a, b] = self.envelopes(robot, *test);
+            a.may_reach(b, reach)
+        };
+        tests.clear();
+        tests.extend(robot.pairs.tests.iter().copied().filter(may_reach));
+        let listed = tests.len();
+        for (&own, envelope) in
+            robot.carried.iter().zip(&self.envelopes).filter(|_| !robot.obstacles.is_empty())
+        {
+            robot.obstacles.for_each_in(&envelope.bounds().grown(reach), |other| {
+                tests.extend(Some([own, other]).filter(|&it| robot.is_implied(it)));
+            });
+        }
+        tests[listed..].sort_unstable_by_key(|&test| (links_of(test), test));
     }
 }
 
@@ -82,9 +106,13 @@ pub struct RobotQuery {
     pub(super) query: Query,
     pub(super) configuration: Configuration,
     pub(super) path_memory: PathMemory,
-    /// The tests that may give the clearance, by a lower bound on their distance.
+    pub(super) move_memory: MoveMemory,
+    /// The tests that the broad phase has left.
+    tests: Vec<Test>,
+    /// The places of the tests that may give the clearance, by a lower bound on their distance.
     candidates: MinHeap<u32>,
     colliding: Vec<[usize; 2]>,
+    near_pairs: Vec<Clearance>,
     pub(super) gradient: Vec<f64>,
 }
 
@@ -116,9 +144,8 @@ impl RobotQuery {
         robot: &Robot,
         values: &[f64],
     ) -> Result<Option<[usize; 2]>, BadJoints> {
-        self.configure(robot, values)?;
-        let found = robot.tests.iter().find(|&&shapes| self.touch(robot, shapes));
-        Ok(found.map(|&shapes| robot.links_of(shapes)))
+        let mut tests = self.tests_within(robot, values, 0.0)?;
+        Ok(tests.find(|&at| self.touch(robot, self.tests[at])).map(|at| links_of(self.tests[at])))
     }
 
     /// All of the robot's pairs that touch or overlap.
@@ -127,11 +154,10 @@ impl RobotQuery {
         robot: &Robot,
         values: &[f64],
     ) -> Result<&[[usize; 2]], BadJoints> {
-        self.configure(robot, values)?;
         self.colliding.clear();
-        for &shapes in &robot.tests {
-            let links = robot.links_of(shapes);
-            if self.colliding.last() != Some(&links) && self.touch(robot, shapes) {
+        for at in self.tests_within(robot, values, 0.0)? {
+            let links = links_of(self.tests[at]);
+            if self.colliding.last() != Some(&links) && self.touch(robot, self.tests[at]) {
                 self.colliding.push(links);
             }
         }
@@ -144,7 +170,7 @@ impl RobotQuery {
         robot: &Robot,
         values: &[f64],
     ) -> Result<Option<Clearance>, BadJoints> {
-        self.configure(robot, values)?;
+        self.tests_within(robot, values, f64::INFINITY)?;
         self.rank(robot);
         let mut best: Option<Clearance> = None;
         while let Some((key, test, ())) = self.candidates.pop() {
@@ -152,11 +178,11 @@ impl RobotQuery {
             if key >= least || least == 0.0 {
                 break;
             }
-            let shapes = robot.tests[test as usize];
+            let shapes = self.tests[test as usize];
             let [a, b] = self.configuration.posed(robot, shapes);
             let found =
                 self.query.distance_within(a, b, least).filter(|found| found.distance < least);
-            best = found.map(|found| robot.clearance_of(shapes, &found)).or(best);
+            best = found.map(|found| Clearance::of(shapes, &found)).or(best);
         }
         Ok(best)
     }
@@ -173,31 +199,71 @@ impl RobotQuery {
         if nearest.is_none_or(|nearest| nearest.distance > 0.0) {
             return Ok(nearest);
         }
-        let mut deepest: Option<([u32; 2], Depth)> = None;
-        for &shapes in &robot.tests {
-            if !self.touch(robot, shapes) {
-                continue;
-            }
-            let [a, b] = self.configuration.posed(robot, shapes);
-            let found = self.query.depth(a, b);
-            if deepest.is_none_or(|(_, deepest)| found.depth >= deepest.depth) {
-                deepest = Some((shapes, found));
-            }
+        let tests = self.tests_within(robot, values, 0.0)?;
+        Ok(self.deepest(robot, tests).or(nearest))
+    }
+
+    /// The clearance of each pair that is at most `margin` apart, in the order of the robot's pairs. If it
+    /// `is_signed`, a pair that collides has the [signed clearance](Self::signed_clearance).
+    pub fn pairs_within(
+        &mut self,
+        robot: &Robot,
+        values: &[f64],
+        margin: f64,
+        is_signed: bool,
+    ) -> Result<&[Clearance], BadJoints> {
+        if margin.is_nan() || margin < 0.0 {
+            return Err(BadJoints::Margin);
         }
-        let Some((shapes, found)) = deepest else { return Ok(nearest) };
+        let Range { start: mut first, end } = self.tests_within(robot, values, margin)?;
+        self.near_pairs.clear();
+        while first < end {
+            let is_same = |test: &&Test| links_of(**test) == links_of(self.tests[first]);
+            let own = first..first + self.tests[first..].iter().take_while(is_same).count();
+            let mut best: Option<Clearance> = None;
+            for &test in &self.tests[own.clone()] {
+                let ([a, b], cap) =
+                    (self.configuration.posed(robot, test), best.map_or(margin, |it| it.distance));
+                best = self
+                    .query
+                    .distance_within(a, b, cap)
+                    .map(|it| Clearance::of(test, &it))
+                    .or(best);
+            }
+            first = own.end;
+            let is_deep = is_signed && best.is_some_and(|it| it.distance == 0.0);
+            let found = is_deep.then(|| self.deepest(robot, own)).flatten().or(best);
+            self.near_pairs.extend(found);
+        }
+        Ok(&self.near_pairs)
+    }
+
+    /// The signed clearance of the two shapes that overlap most, among the tests in these `places`.
+    fn deepest(&mut self, robot: &Robot, places: Range<usize>) -> Option<Clearance> {
+        let mut deepest: Option<(Test, Depth)> = None;
+        for at in places {
+            let test = self.tests[at];
+            let [a, b] = self.configuration.posed(robot, test);
+            let found = self.touch(robot, test).then(|| self.query.depth(a, b));
+            let is_deeper =
+                |it: &Depth| deepest.is_none_or(|(_, deepest)| it.depth >= deepest.depth);
+            deepest = found.filter(is_deeper).map(|it| (test, it)).or(deepest);
+        }
+        let (test, found) = deepest?;
         let (normal, couple) = match found.translation.try_normalize(0.0) {
             Some(way) => {
-                (way, couple(&mut self.query, self.configuration.posed(robot, shapes), &found))
+                (way, couple(&mut self.query, self.configuration.posed(robot, test), &found))
             }
             None => (found.normal, Vector::zeros()),
         };
-        Ok(Some(Clearance {
+        let points = [found.point_a, found.point_b - found.translation];
+        Some(Clearance {
             distance: 0.0 - found.depth,
-            links: robot.links_of(shapes),
-            points: [found.point_a, found.point_b - found.translation],
+            links: links_of(test),
+            points,
             normal,
             couple,
-        }))
+        })
     }
 
     /// The pairs that touch or overlap in every one of `rows`. Such links are often built to touch.
@@ -213,12 +279,7 @@ impl RobotQuery {
                 break;
             }
             self.configure(robot, values)?;
-            pairs.retain(|pair| {
-                let [ones, others] = pair.map(|link| robot.shapes_of[link].clone());
-                let mut tests =
-                    ones.flat_map(|a| others.clone().map(move |b| [a as u32, b as u32]));
-                tests.any(|shapes| self.touch(robot, shapes))
-            });
+            pairs.retain(|&pair| robot.tests_of(pair).any(|test| self.touch(robot, test)));
         }
         Ok(pairs)
     }
@@ -227,9 +288,21 @@ impl RobotQuery {
         robot.check_question(values).map(|()| self.configuration.set(robot, values))
     }
 
+    /// Places the robot and lists the tests that may be within `reach`. It gives their places in that list.
+    fn tests_within(
+        &mut self,
+        robot: &Robot,
+        values: &[f64],
+        reach: f64,
+    ) -> Result<Range<usize>, BadJoints> {
+        self.configure(robot, values)?;
+        self.configuration.gather(robot, reach, &mut self.tests);
+        Ok(0..self.tests.len())
+    }
+
     #[inline]
-    fn touch(&mut self, robot: &Robot, shapes: [u32; 2]) -> bool {
-        self.configuration.may_touch(shapes) && {
+    fn touch(&mut self, robot: &Robot, shapes: Test) -> bool {
+        self.configuration.may_be_within(robot, shapes, 0.0) && {
             let [a, b] = self.configuration.posed(robot, shapes);
             self.query.intersects(a, b)
         }
@@ -239,8 +312,8 @@ impl RobotQuery {
     fn rank(&mut self, robot: &Robot) {
         // No shape leaves its ball, so the far sides of any two bound the clearance from above.
         let mut most = f64::INFINITY;
-        self.candidates.refill(robot.tests.iter().zip(0..).filter_map(|(&shapes, test)| {
-            let [a, b] = self.configuration.envelopes(shapes);
+        self.candidates.refill(self.tests.iter().zip(0..).filter_map(|(&shapes, test)| {
+            let [a, b] = self.configuration.envelopes(robot, shapes);
             let gap = a.may_reach(b, most).then(|| a.ball_gap(b))?;
             most = most.min(gap + 2.0 * (a.radius + b.radius));
             Some((gap.max(a.box_gap(b)), test, ()))
@@ -252,18 +325,15 @@ impl Robot {
     #[inline]
     pub(super) fn check_question(&self, values: &[f64]) -> Result<(), BadJoints> {
         self.kinematics.check(values)?;
-        if self.tests.is_empty() { Err(BadJoints::NothingTested) } else { Ok(()) }
+        if self.tests_any_pair() { Ok(()) } else { Err(BadJoints::NothingTested) }
     }
+}
 
-    #[inline]
-    fn links_of(&self, shapes: [u32; 2]) -> [usize; 2] {
-        shapes.map(|shape| self.shapes[shape as usize].link)
-    }
-
-    pub(super) fn clearance_of(&self, shapes: [u32; 2], near: &Proximity) -> Clearance {
-        Clearance {
+impl Clearance {
+    pub(super) fn of(shapes: Test, near: &Proximity) -> Self {
+        Self {
             distance: near.distance,
-            links: self.links_of(shapes),
+            links: links_of(shapes),
             points: [near.point_a, near.point_b],
             normal: (near.point_b - near.point_a).try_normalize(0.0).unwrap_or_default(),
             couple: Vector::zeros(),

@@ -77,11 +77,11 @@ impl Robot {
         seed: u64,
         options: &QueryOptions,
     ) -> Result<PairSample, BadJoints> {
-        let places: HashMap<[usize; 2], usize> = self.pairs.iter().copied().zip(0..).collect();
+        let places: HashMap<[usize; 2], usize> = self.pairs().iter().copied().zip(0..).collect();
         if places.is_empty() {
             return Ok(PairSample { configurations, seed, collisions: vec![], classes: vec![] });
         }
-        let none = || vec![0; self.pairs.len()];
+        let none = || vec![0; self.pairs().len()];
         let count = |(mut query, mut counts): (RobotQuery, Vec<usize>), draw: usize| {
             let values =
                 self.random_values(&mut Random::new(Random::derive_seed(seed, draw as u64)));
@@ -101,7 +101,7 @@ impl Robot {
             0 => PairClass::Never,
             _ => PairClass::Sometimes,
         };
-        let classes = self.pairs.iter().zip(&collisions).map(class).collect();
+        let classes = self.pairs().iter().zip(&collisions).map(class).collect();
         Ok(PairSample { configurations, seed, collisions, classes })
     }
 

@@ -90,7 +90,7 @@ impl Serialize for Robot {
             links,
             joints: self.joints.clone(),
             base: self.kinematics.base,
-            pairs: self.pairs.clone(),
+            pairs: self.pairs().into(),
             notes: vec![Note::Setup(setup.into())],
         };
         stored.serialize(serializer)
@@ -138,8 +138,7 @@ impl StoredRobot<Model> {
         self.pairs.as_flattened().iter().all(|&link| link < robot.links.len()).then_some(())?;
         (robot.kinematics.base, robot.rules, robot.warnings) = (self.base, rules, warnings);
         let missing = if has_setup { Vec::new() } else { pairs_left_out(&robot, &self.pairs) };
-        robot.pairs.clear();
-        robot.add_pairs([self.pairs, missing].concat());
+        robot.set_pairs([self.pairs, missing].concat());
         Some(robot)
     }
 }

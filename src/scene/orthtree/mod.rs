@@ -223,14 +223,28 @@ impl<const D: usize> Orthtree<D> {
         })
     }
 
-    fn select(&self, is_wanted: impl Fn(&Bounds<D>) -> bool) -> Vec<ItemId> {
-        let (mut found, mut waiting) = (Vec::new(), vec![&self.root]);
-        while let Some(node) = waiting.pop() {
-            found.extend(
-                node.items.iter().filter(|(bounds, _)| is_wanted(bounds)).map(|(_, id)| id),
-            );
-            waiting.extend(node.children.iter().filter(|child| is_wanted(&child.bounds)));
+    /// Visits the items whose boxes are wanted. Every box around a wanted one must be wanted too.
+    pub(crate) fn for_each(
+        &self,
+        is_wanted: &impl Fn(&Bounds<D>) -> bool,
+        visit: &mut impl FnMut(ItemId),
+    ) {
+        fn descend<const D: usize>(
+            node: &OrthtreeNode<D>,
+            is_wanted: &impl Fn(&Bounds<D>) -> bool,
+            visit: &mut impl FnMut(ItemId),
+        ) {
+            node.items.iter().filter(|(bounds, _)| is_wanted(bounds)).for_each(|(_, id)| visit(id));
+            for child in node.children.iter().filter(|child| is_wanted(&child.bounds)) {
+                descend(child, is_wanted, visit);
+            }
         }
+        descend(&self.root, is_wanted, visit);
+    }
+
+    fn select(&self, is_wanted: impl Fn(&Bounds<D>) -> bool) -> Vec<ItemId> {
+        let mut found = Vec::new();
+        self.for_each(&is_wanted, &mut |id| found.push(id));
         found.sort_unstable();
         found
     }
