@@ -7,7 +7,7 @@ use nalgebra::{Quaternion, UnitQuaternion, Vector4};
 
 use super::description::{Joint, JointKind, RobotError};
 use crate::geom::tolerance::MAX_COORDINATE;
-use crate::geom::{Point, Pose, Vector};
+use crate::geom::{Point, Pose, Rigid, Vector};
 use crate::query::unit_direction;
 
 /// One slide or rotation. Its axis is of unit length.
@@ -58,13 +58,15 @@ pub(super) struct Motion {
 }
 
 /// What a motion does between two sets of joint values, at a steady rate.
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Sweep {
-    /// The axis that the motion turns about, in its own frame, or None if it slides.
-    pub axis: Option<Vector>,
-    /// The angle or the length that the motion covers.
+    pub is_turn: bool,
+    /// The axis that the motion turns about or slides along, in its own frame.
+    pub axis: Vector,
+    /// The angle or the length that the motion covers. It is negative if that runs against the axis.
     pub extent: f64,
     /// The motion's frame in its parent's, half way between the two sets of values.
-    pub middle: Pose,
+    pub middle: Rigid,
 }
 
 impl Motion {
@@ -100,17 +102,16 @@ impl Motion {
     #[inline]
     pub fn sweep(&self, ends: [&[f64]; 2]) -> Sweep {
         let [from, to] = ends.map(|values| self.value(values));
-        let (extent, half) = ((to - from).abs(), (from + to) / 2.0);
-        match self.movement {
-            Movement::Slide(axis) => Sweep { axis: None, extent, middle: self.slid(axis * half) },
-            Movement::Turn(axis) => {
-                Sweep { axis: Some(axis), extent, middle: self.turned(rotation_about(&axis, half)) }
-            }
+        let (extent, half) = (to - from, (from + to) / 2.0);
+        let (is_turn, axis, extent, middle) = match self.movement {
+            Movement::Slide(axis) => (false, axis, extent, self.slid(axis * half)),
+            Movement::Turn(axis) => (true, axis, extent, self.turned(rotation_about(&axis, half))),
             Movement::Ball => {
                 let arc = self.shortest_arc(ends);
-                Sweep { axis: Some(arc.axis), extent: arc.angle, middle: self.turned(arc.at(0.5)) }
+                (true, arc.axis, arc.angle, self.turned(arc.at(0.5)))
             }
-        }
+        };
+        Sweep { is_turn, axis, extent, middle: Rigid::new(&middle) }
     }
 
     /// The way that a ball takes from one set of values to another.

@@ -1,5 +1,6 @@
 //! Proving that a motion keeps its distance, between its ends as well as at them.
 //!
+//! The quick proof of [`moves`](super::moves) settles most pairs. For the others, this finds the first breach.
 //! After Schwarzer, Saha and Latombe: the joints between two shapes bound how fast their distance can
 //! change, so a pair that has room to spare stays clear for a known while. Here each pair advances
 //! by that while instead of bisecting, and the pair that is furthest behind goes first, so the first
@@ -9,9 +10,10 @@
 //! on its margin is unproven for its last few steps, and then shows the breach. Any other unproven
 //! stretch is the verdict, so that no verdict lies beyond one.
 
-use super::motion::Sweep;
-use super::{BadJoints, Clearance, MountedShape, Robot, RobotQuery};
-use crate::geom::Point;
+use super::moves::{Doubt, Move, Unclear};
+use super::shapes::Test;
+use super::{BadJoints, Clearance, Margins, Robot, RobotQuery};
+use crate::geom::Pose;
 use crate::geom::heap::MinHeap;
 use crate::geom::tolerance::PLANE_ROUNDING;
 use crate::workers::checkpoint;
@@ -30,6 +32,9 @@ const UNPROVEN_STEPS: u32 = 10_000;
 const RECOVERED: f64 = 4.0;
 /// A step by the boxes alone is taken if it covers this share of the motion.
 const LONG_STEP: f64 = 1.0 / 64.0;
+
+/// The quick proof may seek this many planes for one pair of shapes.
+const MOST_PLANES: usize = 100_000;
 
 /// A place along a motion.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -92,60 +97,25 @@ struct PairProgress {
 /// The buffers that proving a path reuses.
 #[derive(Clone, Debug, Default)]
 pub(super) struct PathMemory {
-    /// A row for each shape, with an entry for each depth in its chain of joints. The entry is the
-    /// farthest that the joints from that depth on can move a point of the shape.
-    lengths: Vec<f64>,
-    width: usize,
-    /// The tests that are not finished, by the fraction at which to look at each next.
+    doubts: Vec<Doubt>,
+    /// The doubts that are not settled, by the fraction at which to look at each next.
     pending: MinHeap<u32, PairProgress>,
     values: Vec<f64>,
 }
 
-impl PathMemory {
-    fn measure(&mut self, robot: &Robot, ends: [&[f64]; 2]) {
-        let depths = robot.kinematics.motions.iter().map(|motion| motion.depth + 1);
-        self.width = depths.max().unwrap_or(0) + 1;
-        self.lengths.clear();
-        self.lengths.resize(self.width * robot.shapes.len(), 0.0);
-        for (shape, row) in robot.shapes.iter().zip(self.lengths.chunks_mut(self.width)) {
-            measure_shape(robot, shape, ends, row);
-        }
-    }
-
-    /// Joints that carry both shapes do not change their distance.
-    fn speed(&self, robot: &Robot, shapes: [u32; 2]) -> f64 {
-        let shared =
-            robot.kinematics.shared_depth(shapes.map(|at| robot.shapes[at as usize].frame));
-        let [a, b] = shapes.map(|shape| self.lengths[shape as usize * self.width + shared]);
-        (a + b) * (1.0 + PLANE_ROUNDING)
-    }
-}
-
-/// Goes up the chain with a ball that holds the shape wherever the joints below can put it. A turn
-/// moves no point faster than the ball's far side.
-fn measure_shape(robot: &Robot, shape: &MountedShape, ends: [&[f64]; 2], lengths: &mut [f64]) {
-    let (mut centre, mut radius, mut length) = (shape.envelope.centre, shape.envelope.radius, 0.0);
-    for (_, motion) in robot.kinematics.chain(shape.frame) {
-        let Sweep { axis, extent: change, middle } = motion.sweep(ends);
-        if let Some(axis) = axis {
-            let on_axis = axis * axis.dot(&centre.coords);
-            let arm = (centre.coords - on_axis).norm();
-            length += change * (arm + radius);
-            // The arc of its centre lies within half its length of its middle, and within `arm` of the axis.
-            if change > 2.0 {
-                centre = Point::from(on_axis);
-            }
-            radius += arm * (change / 2.0).min(1.0);
-        } else {
-            (length, radius) = (length + change, radius + change / 2.0);
-        }
-        centre = middle * centre;
-        lengths[motion.depth] = length;
+impl<'a> Move<'a> {
+    pub fn new(
+        robot: &'a Robot,
+        ends: [&'a [f64]; 2],
+        margins: Margins,
+    ) -> Result<Self, BadJoints> {
+        ends.iter().try_for_each(|values| robot.check_question(values))?;
+        Ok(Self { robot, ends, margins: margins.check()? })
     }
 }
 
 impl RobotQuery {
-    /// Whether every pair stays apart, and at least `margin` apart, as the joints move at steady
+    /// Whether every pair stays apart, and at least its margin apart, as the joints move at steady
     /// rates from one set of values to another. An angle turns by the whole difference, and a
     /// quaternion the short way round, about one axis.
     pub fn path(
@@ -153,34 +123,72 @@ impl RobotQuery {
         robot: &Robot,
         from: &[f64],
         to: &[f64],
-        margin: f64,
+        margins: impl Into<Margins>,
     ) -> Result<PathVerdict, BadJoints> {
-        [from, to].iter().try_for_each(|values| robot.check_question(values))?;
-        if margin.is_nan() || margin < 0.0 {
-            return Err(BadJoints::Margin);
+        let way = Move::new(robot, [from, to], margins.into())?;
+        self.gather_doubts(&way, false);
+        Ok(self.first_breach(&way))
+    }
+
+    /// Whether the [path](Self::path) is proven to be clear. It is quicker, as it stops at any breach and does
+    /// not look for the first.
+    pub fn path_is_clear(
+        &mut self,
+        robot: &Robot,
+        from: &[f64],
+        to: &[f64],
+        margins: impl Into<Margins>,
+    ) -> Result<bool, BadJoints> {
+        let way = Move::new(robot, [from, to], margins.into())?;
+        Ok(self.gather_doubts(&way, true) && self.first_breach(&way).is_clear())
+    }
+
+    /// Lists the pairs that the quick proof leaves. It gives false if it `stops_at_a_breach`, and did.
+    fn gather_doubts(&mut self, way: &Move, stops_at_a_breach: bool) -> bool {
+        self.path_memory.doubts.clear();
+        for number in 0..self.begin_move(way) {
+            let doubt = self.doubt(way, number, &mut { MOST_PLANES });
+            if stops_at_a_breach && doubt.is_some_and(|it| it.cause == Unclear::Breach) {
+                return false;
+            }
+            self.path_memory.doubts.extend(doubt);
         }
-        self.start(robot, [from, to], margin);
-        let (mut now, mut unproven) = (0.0, None);
-        while let Some((fraction, test, state)) = self.path_memory.pending.pop() {
+        true
+    }
+
+    fn first_breach(&mut self, &Move { robot, ends, .. }: &Move) -> PathVerdict {
+        self.path_memory.doubts.sort_unstable_by_key(|doubt| doubt.test);
+        self.path_memory.pending.clear();
+        for number in 0..self.path_memory.doubts.len() {
+            let Doubt { test, apart_until: proven, .. } = self.path_memory.doubts[number];
+            let state = PairProgress {
+                speed: self.speed_of(robot, test),
+                proven,
+                steps_left: MOST_STEPS,
+                is_unproven: false,
+            };
+            self.path_memory.pending.push(proven, number as u32, state);
+        }
+        let (mut now, mut unproven) = (f64::NAN, None);
+        while let Some((fraction, number, state)) = self.path_memory.pending.pop() {
             checkpoint();
             if fraction != now {
-                robot.kinematics.interpolate([from, to], fraction, &mut self.path_memory.values);
+                robot.kinematics.interpolate(ends, fraction, &mut self.path_memory.values);
                 self.configuration.set(robot, &self.path_memory.values);
                 now = fraction;
             }
-            let (shapes, PairProgress { speed, proven, mut steps_left, mut is_unproven }) =
-                (robot.tests[test as usize], state);
-            let Some(spare_distance) =
-                self.spare_distance(robot, shapes, margin, speed * LONG_STEP.min(1.0 - now))
-            else {
-                return Ok(PathVerdict::Breached(self.breach(robot, shapes, now)));
+            let (doubt, PairProgress { speed, proven, mut steps_left, mut is_unproven }) =
+                (self.path_memory.doubts[number as usize], state);
+            let (shapes, enough) = (doubt.test, speed * LONG_STEP.min(1.0 - now));
+            let Some(spare_distance) = self.spare_distance(robot, &doubt, enough) else {
+                return PathVerdict::Breached(self.breach(robot, shapes, now));
             };
             if speed == 0.0 {
                 continue;
             }
             // The spare distance covers the time before this step as well as that after it.
             let cover = spare_distance / speed;
-            let [a, b] = self.configuration.envelopes(shapes);
+            let [a, b] = self.configuration.envelopes(robot, shapes);
             let least = (RESOLUTION * a.radius.min(b.radius) / speed).max(SHORTEST_STEP);
             if now - cover > proven || steps_left == 0 {
                 unproven = unproven.or_else(|| Some(self.breach(robot, shapes, proven.min(now))));
@@ -196,47 +204,28 @@ impl RobotQuery {
                     steps_left: steps_left - 1,
                     is_unproven,
                 };
-                self.path_memory.pending.push((now + cover.max(least)).min(1.0), test, state);
+                self.path_memory.pending.push((now + cover.max(least)).min(1.0), number, state);
             }
         }
-        Ok(unproven.map_or(PathVerdict::Clear, PathVerdict::Unproven))
-    }
-
-    /// Queues the pairs whose balls could come within the margin.
-    fn start(&mut self, robot: &Robot, ends: [&[f64]; 2], margin: f64) {
-        self.path_memory.measure(robot, ends);
-        self.path_memory.pending.clear();
-        self.configuration.set(robot, ends[0]);
-        for (&shapes, test) in robot.tests.iter().zip(0..) {
-            let ([a, b], speed) =
-                (self.configuration.envelopes(shapes), self.path_memory.speed(robot, shapes));
-            if a.may_reach(b, margin + speed) {
-                let state =
-                    PairProgress { speed, proven: 0.0, steps_left: MOST_STEPS, is_unproven: false };
-                self.path_memory.pending.push(0.0, test, state);
-            }
-        }
+        unproven.map_or(PathVerdict::Clear, PathVerdict::Unproven)
     }
 
     /// A lower bound on how far a pair is outside its margin, or None in a breach. The envelopes
     /// answer if they show more than `enough`. Otherwise a query finds at least half of the true
     /// amount.
-    fn spare_distance(
-        &mut self,
-        robot: &Robot,
-        shapes: [u32; 2],
-        margin: f64,
-        enough: f64,
-    ) -> Option<f64> {
-        let [one, other] = self.configuration.envelopes(shapes);
+    fn spare_distance(&mut self, robot: &Robot, doubt: &Doubt, enough: f64) -> Option<f64> {
+        let Doubt { test: shapes, margin, shifts, .. } = *doubt;
+        let [one, other] = self.configuration.envelopes(robot, shapes);
         // Rounding in the kinematics puts each shape a little off its true path.
         let rounding = PLANE_ROUNDING
             * (one.centre.coords.amax() + other.centre.coords.amax() + one.radius + other.radius);
-        let by_envelopes = one.ball_gap(other).max(one.box_gap(other)) - margin - rounding;
+        let shift = (shifts[0] - shifts[1]).norm();
+        let by_envelopes = one.ball_gap(other).max(one.box_gap(other)) - shift - margin - rounding;
         if by_envelopes > enough {
             return Some(by_envelopes);
         }
-        let [a, b] = self.configuration.posed(robot, shapes);
+        let [mut a, mut b] = self.configuration.posed(robot, shapes);
+        (a.pose, b.pose) = (Pose::from(shifts[0]) * a.pose, Pose::from(shifts[1]) * b.pose);
         let mut near = self.query.approximate_distance(a, b, 0.0, 0.25);
         if near.lower_bound - margin < 0.5 * (near.distance - margin) || near.lower_bound < margin {
             near = self.query.distance(a, b);
@@ -245,8 +234,8 @@ impl RobotQuery {
             .then(|| (near.lower_bound - margin - rounding).max(0.0))
     }
 
-    fn breach(&mut self, robot: &Robot, shapes: [u32; 2], fraction: f64) -> Breach {
+    fn breach(&mut self, robot: &Robot, shapes: Test, fraction: f64) -> Breach {
         let [a, b] = self.configuration.posed(robot, shapes);
-        Breach { fraction, clearance: robot.clearance_of(shapes, &self.query.distance(a, b)) }
+        Breach { fraction, clearance: Clearance::of(shapes, &self.query.distance(a, b)) }
     }
 }
