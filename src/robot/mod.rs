@@ -1,53 +1,50 @@
 //! Jointed robots: where their links are, and whether those keep clear of each other and the world.
 
+mod cell;
 mod description;
 mod envelope;
 mod gradient;
 mod kinematics;
+mod margins;
 mod motion;
-mod obstacles;
+mod moves;
 mod pairs;
 mod path;
+mod plan;
 mod query;
 mod sample;
+mod shapes;
+mod spheres;
 mod stored;
 mod tree;
+mod world;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::ops::Range;
-use std::sync::Arc;
 
 pub use description::{
     BadJoints, Joint, JointKind, JointVariable, Link, LinkRole, LinkShape, Mimic, Quantity,
     RobotError, RobotWarning,
 };
 pub(crate) use description::{PLANE, some_of};
-use envelope::Envelope;
-use kinematics::{Kinematics, Mobility, Mount, WORLD, normalised};
-use pairs::PairRules;
+use kinematics::{Kinematics, Mobility, normalised};
+pub use margins::Margins;
+use pairs::{PairRules, PairTable};
 pub use path::{Breach, PathVerdict};
+pub use plan::{PathEnd, PlanFailure, PlanOptions};
 pub use query::{Clearance, RobotQuery};
 pub use sample::{PairClass, PairSample};
+use shapes::{MountedShape, ShapeId};
+pub use spheres::{LinkSpheres, RobotSpheres};
 use tree::LinkTree;
+use world::ObstacleTree;
 
 use crate::geom::tolerance::MAX_COORDINATE;
-use crate::geom::{BadPose, Pose, Rigid};
+use crate::geom::{BadPose, Pose};
 use crate::model::Model;
 use crate::suggest;
 
-/// A shape in the frame that carries its link.
-#[derive(Clone, Debug)]
-struct MountedShape {
-    /// The model as it was given.
-    surface: Arc<Model>,
-    /// The model with its holes as faces, so that no step of a path can pass through one. For one
-    /// of the robot's own links it is filled, however open it is.
-    solid: Arc<Model>,
-    link: usize,
-    frame: usize,
-    pose: Pose,
-    envelope: Envelope,
-}
+/// A robot lists every pair of its own links, so their number is limited. Obstacles do not count.
+const MOST_LINKS: usize = 4096;
 
 /// Where a held part or an obstacle was put.
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
@@ -89,13 +86,13 @@ pub struct Robot {
     anchors: Vec<Anchor>,
     mobility: Mobility,
     kinematics: Kinematics,
-    shapes: Vec<MountedShape>,
-    /// Each link's range of `shapes`.
-    shapes_of: Vec<Range<usize>>,
+    /// The shapes of each link.
+    mounted: Vec<Vec<MountedShape>>,
+    /// The shapes of the robot's own links and of its held parts.
+    carried: Vec<ShapeId>,
+    obstacles: ObstacleTree,
     rules: PairRules,
-    pairs: Vec<[usize; 2]>,
-    /// The pairs of shapes that `pairs` come to, in the same order.
-    tests: Vec<[u32; 2]>,
+    pairs: PairTable,
     warnings: Vec<RobotWarning>,
 }
 
@@ -108,6 +105,12 @@ impl Robot {
         mut links: Vec<Link>,
         mut joints: Vec<Joint>,
     ) -> Result<Self, RobotError> {
+        if let Some(surplus) = links.get(MOST_LINKS) {
+            return Err(RobotError::of_link(
+                &surplus.name,
+                format!("is past the limit of {MOST_LINKS} links"),
+            ));
+        }
         check_links(&links, &HashMap::new())?;
         links.iter_mut().for_each(|link| link.role = LinkRole::Own);
         let are_limits = |&mut [low, high]: &mut [f64; 2]| {
@@ -125,20 +128,20 @@ impl Robot {
             tree,
             anchors: Vec::new(),
             mobility,
-            shapes: Vec::new(),
-            shapes_of: Vec::new(),
+            mounted: Vec::new(),
+            carried: Vec::new(),
+            obstacles: ObstacleTree::default(),
             rules: PairRules::default(),
-            pairs: Vec::new(),
-            tests: Vec::new(),
+            pairs: PairTable::default(),
             warnings: Vec::new(),
         };
         robot.mount_links();
         robot.pair_up(0);
         let closed_shells = |model: &Model| model.mesh().solid().closed_count();
-        let is_filled = |it: &&MountedShape| closed_shells(&it.solid) > closed_shells(&it.surface);
-        let filled = robot.shapes.iter().filter(is_filled).map(|it| &robot.links[it.link].name);
-        let mut names: Vec<String> = filled.cloned().collect();
-        names.dedup();
+        let is_filled = |it: &MountedShape| closed_shells(&it.solid) > closed_shells(&it.surface);
+        let filled =
+            robot.links.iter().zip(&robot.mounted).filter(|(_, own)| own.iter().any(is_filled));
+        let names = filled.map(|(link, _)| link.name.clone()).collect();
         robot.warn(RobotWarning::Filled, names);
         Ok(robot)
     }
@@ -261,24 +264,6 @@ impl Robot {
         })
     }
 
-    /// Adds bodies that stand still, with their shapes placed in the world. They are tested against
-    /// all links and held parts, the root too, but not against each other.
-    pub fn add_obstacles(
-        &mut self,
-        obstacles: impl IntoIterator<Item = Link>,
-    ) -> Result<(), RobotError> {
-        let world = Anchor { holder: None, pose: Pose::identity() };
-        self.add(obstacles.into_iter().collect(), LinkRole::Obstacle, world)
-    }
-
-    /// Fixes a `part` to the link called `holder`, in that link's frame. It is tested against
-    /// everything except the holder, what is rigidly joined to the holder, and the links below it,
-    /// such as a hand's fingers.
-    pub fn attach(&mut self, holder: &str, part: Link) -> Result<(), RobotError> {
-        let anchor = self.anchor_of(self.link(holder)?);
-        self.add(vec![part], LinkRole::Held, anchor)
-    }
-
     /// The robot's own links, without held parts and obstacles.
     pub fn own_links(&self) -> &[Link] {
         &self.links[..self.tree.link_count()]
@@ -349,61 +334,9 @@ impl Robot {
         let kinematics = Kinematics::new(&self.tree, &self.joints, &mobility)?;
         self.kinematics = Kinematics { base: self.kinematics.base, ..kinematics };
         self.mobility = mobility;
-        self.shapes.clear();
-        self.shapes_of.clear();
+        (self.mounted, self.carried, self.obstacles) = Default::default();
         self.mount_links();
         Ok(())
-    }
-
-    fn add(&mut self, links: Vec<Link>, role: LinkRole, anchor: Anchor) -> Result<(), RobotError> {
-        check_links(&links, &self.numbers)?;
-        let first = self.links.len();
-        links.into_iter().for_each(|link| self.admit(Link { role, ..link }, anchor));
-        self.pair_up(first);
-        Ok(())
-    }
-
-    /// Adds a held part or an obstacle that was checked, in no pair. Its frame becomes its first shape's.
-    fn admit(&mut self, mut link: Link, mut anchor: Anchor) {
-        let shapes = link.shapes.split_first_mut();
-        if let Some((first, others)) = shapes.filter(|(first, _)| first.pose != Pose::identity()) {
-            let frame = normalised(std::mem::take(&mut first.pose));
-            others.iter_mut().for_each(|it| it.pose = frame.inv_mul(&normalised(it.pose)));
-            anchor.pose *= frame;
-        }
-        self.numbers.insert(link.name.clone(), self.links.len());
-        self.links.push(link);
-        self.anchors.push(anchor);
-        self.mount_links();
-    }
-
-    /// Mounts the links that have no mount yet, with their shapes.
-    fn mount_links(&mut self) {
-        for link in self.shapes_of.len()..self.links.len() {
-            let is_own = link < self.tree.link_count();
-            if !is_own {
-                let Anchor { holder, pose } = self.anchor_of(link);
-                let world = Mount { frame: WORLD, pose: Pose::identity() };
-                let base = holder.map_or(world, |holder| self.kinematics.mounts[holder]);
-                self.kinematics.mounts.push(Mount { pose: base.pose * pose, ..base });
-            }
-            let (mount, first) = (self.kinematics.mounts[link], self.shapes.len());
-            self.shapes.extend(self.links[link].shapes.iter().map(|shape| {
-                let pose = mount.pose * normalised(shape.pose);
-                let envelope = Envelope::around(&shape.model).moved(&Rigid::new(&pose));
-                let closed =
-                    if is_own { shape.model.filled() } else { shape.model.without_holes() };
-                MountedShape {
-                    surface: shape.model.clone(),
-                    solid: closed.unwrap_or(&shape.model).clone(),
-                    link,
-                    frame: mount.frame,
-                    pose,
-                    envelope,
-                }
-            }));
-            self.shapes_of.push(first..self.shapes.len());
-        }
     }
 }
 

@@ -6,7 +6,7 @@ use hullwright::{Joint, JointKind, Link, Model, Pose, Query, Random, Robot, Robo
 
 use crate::support::{assert_close, brute, shapes};
 
-fn random_shape(random: &mut Random) -> Model {
+pub fn random_shape(random: &mut Random) -> Model {
     let size = 0.05 + 0.1 * random.uniform();
     match random.below(5) {
         0 => Model::sphere(size).unwrap(),
@@ -24,7 +24,7 @@ fn random_robot(random: &mut Random) -> Robot {
 }
 
 /// The same or, as often, one with joints of several values.
-fn any_robot(random: &mut Random) -> Robot {
+pub fn any_robot(random: &mut Random) -> Robot {
     use JointKind::*;
     let mut kinds = [Revolute, Floating, Spherical, Planar, Revolute, Prismatic, Spherical];
     kinds[1..4].rotate_left(random.below(3));
@@ -32,7 +32,7 @@ fn any_robot(random: &mut Random) -> Robot {
 }
 
 /// Random values in which lengths with no limits move too, and quaternions have any length.
-fn any_values(robot: &Robot, random: &mut Random) -> Vec<f64> {
+pub fn any_values(robot: &Robot, random: &mut Random) -> Vec<f64> {
     let (mut values, length) = (robot.random_values(random), 0.5 + random.uniform());
     for (value, variable) in values.iter_mut().zip(robot.variables()) {
         match variable.quantity {
@@ -72,7 +72,7 @@ fn robot_of(kinds: [JointKind; 7], random: &mut Random) -> Robot {
 }
 
 /// The distance of each pair that is tested, with nothing pruned.
-fn distances(robot: &Robot, values: &[f64]) -> Vec<f64> {
+pub fn distances(robot: &Robot, values: &[f64]) -> Vec<f64> {
     let (poses, mut query) = (robot.link_poses(values).unwrap(), Query::new());
     let posed = |link: usize| {
         let pose = poses[link];
@@ -89,7 +89,7 @@ fn distances(robot: &Robot, values: &[f64]) -> Vec<f64> {
 }
 
 /// Steady rates, and nalgebra's slerp for each quaternion.
-fn between(robot: &Robot, from: &[f64], to: &[f64], fraction: f64) -> Vec<f64> {
+pub fn between(robot: &Robot, from: &[f64], to: &[f64], fraction: f64) -> Vec<f64> {
     let mut values: Vec<f64> =
         from.iter().zip(to).map(|(from, to)| from + (to - from) * fraction).collect();
     for at in (0..values.len()).filter(|&at| robot.variables()[at].name.ends_with("_qx")) {

@@ -2,6 +2,7 @@
 
 mod hulls;
 mod inspect;
+mod plan;
 mod rows;
 mod setup;
 
@@ -9,11 +10,11 @@ use std::path::PathBuf;
 
 use super::check::Check;
 use super::console::{Console, Destination};
-use super::typed::from_zero_up;
 use super::{Done, Failure};
 use crate::front::{JointTable, robot_times, row};
-use crate::robot::{PairClass, PairSample};
+use crate::robot::{PairClass, PairSample, PlanOptions};
 use crate::{DEFAULT_SEED, QueryOptions, Robot};
+use plan::MarginArgs;
 use rows::Answers;
 pub(super) use setup::{JointSource, Setup};
 
@@ -62,11 +63,26 @@ pub(super) enum RobotCommand {
         after_help = "Example:\n  hullwright robot path arm.urdf --joints path.csv --margin 0.01 --check"
     )]
     Path {
-        /// The least distance to keep. At 0, links must only not touch
-        #[arg(long, value_name = "D", default_value_t = 0.0, value_parser = from_zero_up, allow_negative_numbers = true)]
-        margin: f64,
+        #[command(flatten)]
+        margins: MarginArgs,
         #[command(flatten)]
         check: Check,
+        #[command(flatten)]
+        motion: JointArgs,
+    },
+    /// Plan a path from each row to the next, whose every move is proven
+    #[command(
+        after_help = "Example:\n  hullwright robot plan arm.urdf --obstacles cell.csv --joints ends.csv --margin 0.01 -o path.csv"
+    )]
+    Plan {
+        #[command(flatten)]
+        margins: MarginArgs,
+        /// The same seed gives the same path
+        #[arg(long, default_value_t = DEFAULT_SEED)]
+        seed: u64,
+        /// Give up after trying this many moves
+        #[arg(long, value_name = "N", default_value_t = PlanOptions::default().budget)]
+        budget: usize,
         #[command(flatten)]
         motion: JointArgs,
     },
@@ -87,7 +103,7 @@ pub(super) enum RobotCommand {
         #[command(flatten)]
         robot: RobotArgs,
     },
-    /// Write a copy of the robot with a few convex hulls for each collision mesh, whose error is proven
+    /// Write a copy of the robot with a few convex hulls for each collision mesh, or spheres for each link, whose error is proven
     #[command(
         after_help = "Example:\n  hullwright robot approximate arm.urdf --error 0.002 -o simple/arm.urdf"
     )]
@@ -158,8 +174,17 @@ impl RobotCommand {
                 let (answers, out) = motion.open(console)?;
                 answers.clearance(signed, gradient, check, out)
             }
-            Self::Path { margin, check, motion } => {
-                motion.open(console).and_then(|(answers, out)| answers.path(margin, check, out))
+            Self::Path { margins, check, motion } => {
+                let (answers, out) = motion.open(console)?;
+                answers.path(margins.margins(), check, out)
+            }
+            Self::Plan { margins, seed, budget, motion } => {
+                let options = PlanOptions::default()
+                    .with_margins(margins.margins())
+                    .with_seed(seed)
+                    .with_budget(budget);
+                let (in_degrees, (answers, out)) = (motion.degrees, motion.open(console)?);
+                answers.plan(&options, in_degrees, out)
             }
             Self::Pairs { samples, seed, output, robot: given } => {
                 let (robot, _) = given.load(JointSource::default(), console)?;

@@ -8,7 +8,7 @@ use crate::cli::query::coordinates;
 use crate::cli::{Done, Failure};
 use crate::front::{RowFormat, name_cell, significant};
 use crate::io::JointColumn;
-use crate::robot::{BadJoints, Clearance};
+use crate::robot::{BadJoints, Clearance, Margins};
 use crate::{QueryOptions, Robot, RobotQuery};
 
 /// The answers to this many rows are in memory at a time.
@@ -117,14 +117,14 @@ impl Answers<'_> {
         self.conclude(summary, failures.count, check)
     }
 
-    pub fn path(&self, margin: f64, check: Check, destination: Destination) -> Done {
+    pub fn path(&self, margins: Margins, check: Check, destination: Destination) -> Done {
         if self.robot.pairs().is_empty() {
             return Err(BadJoints::NothingTested.into());
         }
         let (last, count) = (self.rows.len() - 1, self.rows.len().max(2) - 1);
         let answer = |query: &mut RobotQuery, from: usize| {
             let to = last.min(from + 1);
-            let found = query.path(&self.robot, &self.rows[from], &self.rows[to], margin)?;
+            let found = query.path(&self.robot, &self.rows[from], &self.rows[to], margins)?;
             let (verdict, breach) = (found.name(), found.breach());
             let mut cells =
                 vec![from.into(), to.into(), verdict.into(), breach.map(|it| it.fraction).into()];
@@ -138,7 +138,7 @@ impl Answers<'_> {
             failures.enter(row, found)
         })?;
         let summary = match failures.first {
-            None => format!("all {count} moves are proven to keep a margin of {margin}"),
+            None => format!("all {count} moves are proven to keep {margins}"),
             Some((row, (verdict, breach))) => format!(
                 "{} of {count} moves are not clear; the first is {verdict} at {:.4} of the way from row {row}, {}",
                 failures.count,
