@@ -10,9 +10,11 @@ pub use crate::report::time_tables::timed_sheet;
 
 // What a user types, and the names of files.
 pub use crate::io::error::{Problem, Remedy};
+pub use crate::io::meshes::clouds::cloud;
 pub use crate::io::meshes::is_part_of_a_mesh;
 pub use crate::io::meshes::primitives::{numbers, primitive};
 pub use crate::io::names::{has_extension, is_folder, is_table, stem};
+pub use crate::io::spheres::{holds_spheres, is_robot_file};
 pub use crate::io::tables::columns::{BadColumns, find_columns, find_pose_columns};
 pub use crate::io::tables::scenes::rows::composed;
 pub use crate::maps::quadtree::check_purity;
@@ -29,6 +31,7 @@ pub use crate::io::exports::file::{ExportFile, ExportFormat};
 pub use crate::io::exports::hull_file::HullFile;
 pub use crate::io::meshes::obj::obj_records;
 pub use crate::io::meshes::write::MeshWriter;
+pub use crate::io::spheres::SphereFile;
 pub use crate::io::tables::pieces::write as write_pieces;
 pub use crate::io::writing::draft::abandon_all as abandon_drafts;
 pub use crate::io::writing::ledger::start as start_ledger;

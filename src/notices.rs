@@ -1,7 +1,8 @@
 //! What a user should be told about a valid input, or about an answer that is still right.
 
 use crate::cover::{
-    ApproximateOptions, Approximation, LostCells, MassWarning, RigidBody, Simulator,
+    ApproximateOptions, Approximation, LostCells, MassWarning, RigidBody, Simulator, SphereCover,
+    SphereOptions,
 };
 use crate::digits::{bound_with_share, significant};
 use crate::geom::{DEFAULT_TOLERANCE, Point};
@@ -9,7 +10,9 @@ use crate::maps::Terrain;
 use crate::mesh::{AppearanceWarning, FaceId, Mesh, MeshWarning, ShellKind};
 use crate::patches::Surface;
 use crate::query::QueryOptions;
-use crate::robot::{BadJoints, LinkRole, PairClass, PairSample, Robot, RobotQuery, some_of};
+use crate::robot::{
+    BadJoints, LinkRole, PairClass, PairSample, Robot, RobotQuery, RobotSpheres, some_of,
+};
 use crate::solid::Location;
 use crate::visibility::VisibleSets;
 
@@ -55,6 +58,12 @@ pub enum Notice {
     /// Hulls could not be kept off the mesh's flat faces, within this limit on their count if there is one.
     #[error("{0}: a hull may rise above a flat face, or lift the body off a plane")]
     FlatsNotKept(String, Option<usize>),
+    /// Spheres have this error, on a mesh with this diagonal, because they had to keep to their count.
+    #[error("{}: the error reached is {}, as the count of spheres allows no less", .0, bound_with_share(*.1, *.2))]
+    SphereErrorReached(String, f64, f64),
+    /// The spheres of these pairs of links overlap in nearly every pose.
+    #[error("these pairs are ignored, as their spheres nearly always overlap, so their own collisions will be missed: {}", some_of(.0))]
+    SpheresOverlap(Vec<String>),
     /// A body leaves out these cells.
     #[error("{0}: {1}, and are left out")]
     CellsLeftOut(String, LostCells),
@@ -184,6 +193,24 @@ impl Approximation {
             .into_iter()
             .chain(is_lifted.then(|| Notice::FlatsNotKept(name.into(), options.max_hulls)))
             .collect()
+    }
+}
+
+impl SphereCover {
+    /// Says if the count in `options` kept these spheres from the error that they ask for.
+    pub fn notice(&self, name: &str, options: &SphereOptions) -> Option<Notice> {
+        let diagonal = self.error / self.error_share;
+        let is_past = options.error.is_some_and(|asked| self.error > asked.length(diagonal));
+        is_past.then(|| Notice::SphereErrorReached(name.into(), self.error, diagonal))
+    }
+}
+
+impl RobotSpheres {
+    /// Names the links that are past the error that `options` ask for, and the pairs that overlap.
+    pub fn notices(&self, options: &SphereOptions) -> Vec<Notice> {
+        let pairs = Vec::from_iter(self.overlapping.iter().map(|pair| pair.join(" with ")));
+        let past = self.links.iter().filter_map(|(link, cover)| cover.notice(link, options));
+        past.chain((!pairs.is_empty()).then_some(Notice::SpheresOverlap(pairs))).collect()
     }
 }
 

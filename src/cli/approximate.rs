@@ -9,14 +9,19 @@ use super::console::Console;
 use super::export::BodyArgs;
 use super::local_limits::LocalArgs;
 use super::meshes::{MeshArgs, note_thin_walls};
+use super::spheres::{SphereArgs, bound_of};
 use super::{Done, Failure, refused, refused_at};
-use crate::cover::{Approximation, LocalLimits, Simulator, approximate_with};
-use crate::front::{HullFile, Row, Sheet, bound_rounded_up, bound_with_share, row, stem};
+use crate::cover::{
+    Approximation, LocalLimits, Simulator, SphereOptions, approximate_spheres, approximate_with,
+};
+use crate::front::{
+    HullFile, Row, Sheet, SphereFile, bound_rounded_up, bound_with_share, row, stem,
+};
 use crate::io::{CoveredObject, DataSetOptions, HullFigures, ObjectError, approximate_all};
 use crate::mesh::Appearance;
 use crate::{ApproximateError, ApproximateOptions, DEFAULT_SEED, ErrorLimit, Mesh};
 
-/// Cover a solid with a few convex hulls, whose error is proven
+/// Cover a solid with a few convex hulls or spheres, whose error is proven
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hullwright approximate cup --error 2% -o cup.xml
@@ -28,7 +33,7 @@ pub(super) struct Approximate {
     /// Mesh files, folders of them at any depth, built-in models (spoon, cup, torus, gear, bracket), or SHAPE@DETAIL
     #[arg(required = true, value_name = "MESH")]
     meshes: Vec<PathBuf>,
-    /// An .obj, .glb, .svg, MJCF (.xml), .urdf, .sdf or .usda file, or DIR/ for an OBJ file of each hull. With
+    /// An .obj, .glb, .svg, MJCF (.xml), .urdf, .sdf or .usda file, or DIR/ for an OBJ file of each hull. Spheres also go in .csv or .yml. With
     /// several meshes, a folder for a file of each, or an .xml file for one MuJoCo scene [default: only the figures are printed]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -52,6 +57,8 @@ pub(super) struct Approximate {
     /// Treat each mesh as a thin wall, with no inside
     #[arg(long, help_heading = "Hulls")]
     surface: bool,
+    #[command(flatten)]
+    spheres: SphereArgs,
     #[command(flatten)]
     local: LocalArgs,
     #[command(flatten)]
@@ -125,6 +132,8 @@ fn with_flags(error: ApproximateError) -> String {
         TooFewVertices(_) => "--max-vertices",
         BadEffort(_) => "--effort",
         BadError(_) => "--error",
+        BadSphereCount { .. } => "--max-spheres",
+        TooManySpheres => "--error, --max-spheres",
         ErrorTooSmall { .. } | TooManyHulls | Unproven { .. } => "--error, --max-hulls",
         KeepOutCutsSolid { .. } | BadKeepOutPoses { .. } | KeepOutTooLarge => "--keep-out",
         BadRegion { .. } => "--region",
@@ -148,10 +157,51 @@ impl Approximate {
         let shapes = self.local.load(self.reading, console)?;
         let limits = (&options, &shapes.limits());
         let is_a_set = self.format.is_some() || self.parts || self.objects.is_some();
-        match &self.meshes[..] {
-            [only] if !only.is_dir() && !is_a_set => self.cover_one(only, limits, console),
-            _ => self.cover_all(limits, console),
+        let only =
+            self.meshes.first().filter(|it| self.meshes.len() == 1 && !it.is_dir() && !is_a_set);
+        match (only, self.spheres.options(&options)) {
+            (Some(only), None) => self.cover_one(only, limits, console),
+            (None, None) => self.cover_all(limits, console),
+            (Some(only), Some(spheres)) if limits.1.is_empty() => {
+                self.cover_with_spheres(only, &spheres, options.engine, console)
+            }
+            _ => Err(refused("--spheres takes one mesh, with no keep-out or region")),
         }
+    }
+
+    fn cover_with_spheres(
+        &self,
+        name: &Path,
+        options: &SphereOptions,
+        engine: Option<Simulator>,
+        console: &Console,
+    ) -> Done {
+        let (body, label) = (self.body.options().with_engine(engine), name.to_string_lossy());
+        let file = self
+            .output
+            .as_deref()
+            .map(|path| SphereFile::open(path, &body, &[name]))
+            .transpose()?;
+        let mesh = self.reading.load(name, console)?;
+        let has_visual = matches!(file, Some(SphereFile::Body(_)));
+        let looks =
+            has_visual.then(|| Appearance::load(name, &self.reading.options())).transpose()?;
+        console.tell(mesh.thin_wall_notice(&label).filter(|_| !options.surface));
+        let found = approximate_spheres(&mesh, options)
+            .map_err(|error| refused_at(name, with_flags(error)))?;
+        console.tell(found.notice(&label, options));
+        if let Some(file) = file {
+            console.tell(file.write(
+                (&stem(name), &mesh, looks.as_ref()),
+                &found,
+                options.surface,
+            )?);
+        }
+        let count = found.spheres.len();
+        let figures = json!({ "mesh": label, "spheres": count, "error": found.error, "error_share": found.error_share });
+        let cover = if count == 1 { "sphere covers" } else { "spheres cover" };
+        console
+            .show(figures, format!("{count} {cover} {}, within {}", stem(name), bound_of(&found)))
     }
 
     fn cover_one(&self, name: &Path, limits: Limits, console: &Console) -> Done {

@@ -10,8 +10,9 @@ use super::decomposing::DecomposeArgs;
 use super::export::{BodyArgs, Target, is_for_simulators};
 use super::meshes::{MESH_HELP, MeshArgs, note_thin_walls};
 use super::solids::SolidArgs;
+use super::spheres::certify_robot;
 use super::{Done, refused, refused_at, solid_failure};
-use crate::front::{is_part_of_a_mesh, read_labels};
+use crate::front::{holds_spheres, is_part_of_a_mesh, is_robot_file, read_labels};
 use crate::patches::Fault;
 use crate::{DEFAULT_TOLERANCE, Decomposition, SolidCells, Surface, decompose, validate};
 
@@ -108,12 +109,13 @@ impl Decompose {
 /// A piece file is checked against the three rules. The exit status is 0 only if no fault is found.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  hullwright verify spoon pieces.csv\n  hullwright verify mug.stl hulls.obj --error 2%"
+    after_help = "Examples:\n  hullwright verify spoon pieces.csv\n  hullwright verify mug.stl hulls.obj --error 2%\n  hullwright verify arm.urdf spheres.yml"
 )]
 pub(super) struct Verify {
     #[arg(help = MESH_HELP)]
     mesh: PathBuf,
-    /// A table with the columns face and piece, or convex hulls: a mesh file with an object for each, or a folder
+    /// A table with the columns face and piece, or convex hulls: a mesh file with an object for each, or a folder. Spheres are a
+    /// table, a URDF, an MJCF file or cuRobo's YAML, and MESH may then be a robot
     #[arg(value_name = "FILE")]
     pieces: PathBuf,
     #[command(flatten)]
@@ -127,7 +129,12 @@ pub(super) struct Verify {
 
 impl Verify {
     pub fn run(self, console: &Console) -> Done {
-        if self.pieces.is_dir() || is_part_of_a_mesh(&self.pieces) {
+        if is_robot_file(&self.mesh) {
+            return certify_robot(&self.mesh, &self.pieces, self.hulls.error, console);
+        } else if self.pieces.is_dir()
+            || is_part_of_a_mesh(&self.pieces)
+            || holds_spheres(&self.pieces)
+        {
             let mesh = self.reading.load(&self.mesh, console)?;
             return self.hulls.certify((&self.mesh, &mesh), &self.pieces, console);
         }

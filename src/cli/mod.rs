@@ -26,6 +26,7 @@ mod rooms;
 mod scene;
 mod segment;
 mod solids;
+mod spheres;
 mod study;
 mod terrain;
 mod time;

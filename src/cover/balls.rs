@@ -135,7 +135,7 @@ fn cell_of(p: &Point) -> [i32; 3] {
 }
 
 /// Points on the boundary in random order, each with its normal and its face.
-fn boundary_samples(
+pub(super) fn boundary_samples(
     body: &Body,
     faces: &[u32],
     density: f64,

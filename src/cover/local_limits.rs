@@ -48,7 +48,8 @@ impl<'a> LocalLimits<'a> {
         )
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    /// Whether there is neither a keep-out nor a region.
+    pub fn is_empty(&self) -> bool {
         self.keep_outs.is_empty() && self.regions.is_empty()
     }
 

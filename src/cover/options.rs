@@ -13,6 +13,8 @@ pub(super) const LEAST_ERROR: f64 = 2e-5;
 pub(super) const MOST_ERROR: f64 = 2.0;
 /// A swept keep-out may make this many convex pieces: one for each step, or one for each face in each step.
 pub(super) const MOST_KEEP_OUT_PIECES: usize = 1_000_000;
+/// More spheres than this take many minutes, and no planner can use them.
+pub(super) const MOST_SPHERES: usize = 5000;
 pub(super) const MOST_HULLS: usize = 100_000;
 /// More hulls than this take many minutes, so an error that is estimated to need them is refused at
 /// once, unless the count is limited too.
@@ -272,6 +274,24 @@ pub enum ApproximateError {
     /// There is no hull to check, or one has no points or some that are not finite.
     #[error("there must be a hull to check, and each needs points that are finite")]
     BadHulls,
+    /// The count of spheres is out of range.
+    #[error("the most spheres must be from {least} to {MOST_SPHERES}, not {given}")]
+    BadSphereCount {
+        /// The number of solids, each of which needs one.
+        least: usize,
+        /// The count that was asked for.
+        given: usize,
+    },
+    /// The error would take too many spheres.
+    #[error(
+        "that error would take over {MOST_SPHERES} spheres: allow a larger one, or say how many it may take"
+    )]
+    TooManySpheres,
+    /// There is no sphere to check, or one is out of range.
+    #[error(
+        "there must be a sphere to check, and each needs a radius from 0 up and a place near the mesh"
+    )]
+    BadSpheres,
     /// A hull is too far from the mesh to be checked.
     #[error(
         "hull {hull} (from 0) reaches over {FARTHEST_HULL} diagonals from the mesh: check that both are in one unit and one frame"

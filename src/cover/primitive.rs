@@ -121,6 +121,13 @@ impl Primitive {
         all
     }
 
+    /// Moves it by a pose. A sphere is not turned, as some programs read only its centre.
+    pub(crate) fn moved(self, pose: &Pose) -> Self {
+        let pose = pose * self.pose;
+        let is_sphere = matches!(self.shape, PrimitiveShape::Sphere { .. });
+        Self { pose: if is_sphere { pose.translation.into() } else { pose }, ..self }
+    }
+
     fn new(shape: PrimitiveShape, centre: Point, axes: [Vector; 3]) -> Self {
         let rotation =
             UnitQuaternion::from_rotation_matrix(&Rotation3::from_basis_unchecked(&axes));

@@ -70,7 +70,11 @@ pub(super) const CAPSULE_ENDINGS: [&str; 3] = ["", "_start", "_end"];
 
 /// Drake takes a mesh as convex only if it holds this. Other programs pass it over.
 pub(super) fn declare_convex() -> Xml {
-    Xml::element("drake:declare_convex").with("xmlns:drake", &"http://drake.mit.edu")
+    in_drake("drake:declare_convex")
+}
+
+pub(in crate::io) fn in_drake(name: &'static str) -> Xml {
+    Xml::element(name).with("xmlns:drake", &"http://drake.mit.edu")
 }
 
 pub(in crate::io) fn convex_mesh(url: &str) -> Xml {

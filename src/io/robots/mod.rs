@@ -18,13 +18,14 @@ mod urdf_copy;
 use std::path::Path;
 
 pub use columns::JointColumn;
-pub use copy::approximate_urdf;
+pub use copy::{approximate_urdf, approximate_urdf_spheres};
 use description::{Description, with_description};
 pub use options::RobotOptions;
 pub use stand_ins::CoveredMesh;
 
 use crate::geom::Pose;
 use crate::io::FileError;
+use crate::io::names::split_cloud;
 use crate::model::Model;
 use crate::robot::{Link, LinkShape, Robot};
 use crate::suggest;
@@ -47,7 +48,8 @@ impl Robot {
 
 /// Makes a link of one shape, named after its file or primitive, and numbered if the name is taken.
 pub fn lone_link(robot: &Robot, source: &Path, model: Model, pose: Pose) -> Link {
-    let source = source.to_string_lossy().into_owned();
+    let source = source.to_string_lossy();
+    let source = split_cloud(&source).map_or(&*source, |[.., file]| file).to_owned();
     let stem = match source.split_once(':').filter(|_| model.shape.is_primitive()) {
         Some((kind, _)) => kind.into(),
         None => crate::io::stem(&source),

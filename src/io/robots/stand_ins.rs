@@ -1,4 +1,4 @@
-//! The hulls that stand for a robot's meshes in a copy of it.
+//! The hulls or the spheres that stand for a robot's shapes in a copy of it.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -6,12 +6,13 @@ use std::path::PathBuf;
 
 use super::options::RobotOptions;
 use super::shapes::{Collision, DescribedLink, MeshFile};
-use crate::cover::{ApproximateOptions, Approximation, Primitive, approximate};
+use crate::cover::{ApproximateOptions, Approximation, Primitive, Sphere, approximate};
 use crate::geom::{ConvexSolid, Pose};
 use crate::io::exports::companions::Companions;
 use crate::io::xml::Element;
 use crate::io::{FileError, InFile, Problem};
 use crate::mesh::{Mesh, Soup, Submesh};
+use crate::robot::RobotSpheres;
 
 /// One of a robot's collision meshes, and the hulls that stand for it.
 #[derive(Clone, Debug)]
@@ -42,6 +43,8 @@ pub(super) struct StandIns {
     /// What stands for each mesh shape, by the number of its element.
     of_shape: HashMap<usize, Vec<StandIn>>,
     hull_count: usize,
+    /// The pairs of links that the copy must not test.
+    pub ignored: Vec<[String; 2]>,
 }
 
 impl StandIns {
@@ -91,7 +94,29 @@ impl StandIns {
             .iter()
             .zip(places)
             .map(|((shape, _), at)| (shape.element.number(), covers[at].clone()));
-        Ok(Self { of_shape: of_shape.collect(), ..all })
+        let meshes =
+            links.iter().flat_map(|link| &link.shapes).filter(|it| it.form.mesh().is_some());
+        let of_shape = meshes.map(|it| (it.element.number(), Vec::new())).chain(of_shape).collect();
+        Ok(Self { of_shape, ..all })
+    }
+
+    /// The first shape of each link that has spheres gets them all, and its other shapes get nothing.
+    pub fn of_spheres(links: &[DescribedLink], found: &RobotSpheres) -> Self {
+        let covers: HashMap<_, _> = found.links.iter().map(|(link, cover)| (link, cover)).collect();
+        let mut of_shape = HashMap::new();
+        for (link, cover) in links.iter().filter_map(|link| Some((link, covers.get(&link.name)?))) {
+            let mut spheres = cover.spheres.iter();
+            for shape in &link.shapes {
+                let stand_in =
+                    |it: &Sphere| StandIn::Primitive(it.moved(&shape.pose.inverse()).primitive());
+                of_shape.insert(shape.element.number(), spheres.by_ref().map(stand_in).collect());
+            }
+        }
+        Self {
+            of_shape,
+            ignored: [&found.untested[..], &found.overlapping].concat(),
+            ..Self::default()
+        }
     }
 
     fn cover(
@@ -117,9 +142,9 @@ impl StandIns {
         Ok(stand_ins)
     }
 
-    /// What stands for the mesh of this element.
-    pub fn of(&self, element: Element) -> &[StandIn] {
-        self.of_shape.get(&element.number()).map_or(&[], Vec::as_slice)
+    /// What stands for the shape of this element, unless that stays as it is.
+    pub fn of(&self, element: Element) -> Option<&[StandIn]> {
+        self.of_shape.get(&element.number()).map(Vec::as_slice)
     }
 }
 
@@ -127,9 +152,8 @@ fn joined(pieces: &Pieces, reading: &RobotOptions) -> Result<Mesh, FileError> {
     let [(first, _), _, ..] = pieces[..] else { return pieces[0].0.load(reading) };
     let mut soup = Soup::default();
     for (file, pose) in pieces {
-        let (mesh, offset) = (file.load(reading)?, soup.positions.len() as u32);
-        soup.positions.extend(mesh.positions().iter().map(|p| pose * p));
-        mesh.triangles().iter().for_each(|corners| soup.add_polygon(corners.map(|it| it + offset)));
+        let mesh = file.load(reading)?;
+        soup.add_mesh((mesh.positions(), mesh.triangles()), pose);
     }
     soup.into_mesh().in_file(&first.path)
 }

@@ -7,9 +7,8 @@ use super::packages::package_url;
 use super::shapes::Collision;
 use super::stand_ins::{StandIn, StandIns};
 use super::urdf::Urdf;
-use crate::cover::Primitive;
 use crate::io::exports::companions::URDF_COMPILER;
-use crate::io::exports::urdf::{convex_mesh, origin_of, prefixed, shape_of};
+use crate::io::exports::urdf::{convex_mesh, in_drake, origin_of, prefixed, shape_of};
 use crate::io::writing::place::relative;
 use crate::io::xml::Element;
 use crate::io::xml::edits::{Edit, edited};
@@ -39,6 +38,8 @@ impl Urdf<'_> {
             .unwrap_or_default();
         let mut edits = self.path_edits(copy, &prefix);
         edits.extend(self.mujoco_edits());
+        let groups = stand_ins.ignored.iter().enumerate().map(filter_group);
+        edits.extend(self.root.children().last().map(|last| last.followed_by(text, groups)));
         for own in
             self.links.iter().flat_map(|it| it.shapes.chunk_by(|a, b| holder_of(a) == holder_of(b)))
         {
@@ -54,7 +55,7 @@ impl Urdf<'_> {
                 edits.extend(
                     holder.parent().all("collision").map(|old| (old.range(), String::new())),
                 );
-            } else if own.iter().any(|shape| shape.form.mesh().is_some()) {
+            } else if own.iter().any(|shape| stand_ins.of(shape.element).is_some()) {
                 edits.push(copies_of(text, &own[0], replacements));
             }
         }
@@ -103,6 +104,14 @@ impl Urdf<'_> {
     }
 }
 
+/// URDF itself cannot disable a pair, but Drake's groups can.
+fn filter_group((number, pair): (usize, &[String; 2])) -> Xml {
+    let name = format!("ignored_pair_{number}");
+    let members = pair.iter().map(|link| Xml::element("drake:member").with("link", link));
+    let itself = Xml::element("drake:ignored_collision_filter_group").with("name", &name);
+    in_drake("drake:collision_filter_group").with("name", &name).holding(members.chain([itself]))
+}
+
 fn is_package_url(element: Element) -> bool {
     element.get("filename").is_some_and(|name| name.trim().starts_with("package://"))
 }
@@ -123,7 +132,7 @@ fn replacements(
     let replace = |stand_in: &StandIn| match stand_in {
         StandIn::Mesh(_, path) => vec![in_place(convex_mesh(&prefixed(prefix, path)))],
         StandIn::Primitive(it) => {
-            let pieces = Primitive { pose: shape.pose * it.pose, ..*it }.without_capsule();
+            let pieces = it.moved(&shape.pose).without_capsule();
             pieces
                 .iter()
                 .map(shape_of)
@@ -131,8 +140,8 @@ fn replacements(
                 .collect()
         }
     };
-    match shape.form.mesh() {
-        Some(_) => stand_ins.of(shape.element).iter().flat_map(replace).collect(),
+    match stand_ins.of(shape.element) {
+        Some(own) => own.iter().flat_map(replace).collect(),
         None => vec![in_place(Xml::verbatim(&text[shape.element.range()]))],
     }
 }

@@ -65,11 +65,12 @@ impl Mjcf<'_> {
         let mut names = NewNames { taken, meshes: BTreeMap::new(), heirs: BTreeMap::new() };
         let mut edits = self.path_edits(copy);
         for (number, geom) in self.geoms.iter().enumerate() {
-            let (element, is_mesh) = (geom.attributes.element(), geom.shape.kind == "mesh");
-            if geom.role == Role::Replaced || geom.role == Role::Collider && is_mesh {
+            let element = geom.attributes.element();
+            let gives_way = geom.role == Role::Collider && stand_ins.of(element).is_some();
+            if geom.role == Role::Replaced || gives_way {
                 edits.extend(["contype", "conaffinity"].map(|name| element.set(name, "0")));
             }
-            if matches!(geom.role, Role::Promoted(_)) || geom.role == Role::Collider && is_mesh {
+            if matches!(geom.role, Role::Promoted(_)) || gives_way {
                 edits.push(element.followed_by(text, self.heirs(number, stand_ins, &mut names)?));
             }
         }
@@ -81,10 +82,35 @@ impl Mjcf<'_> {
                 mesh.with(key, value)
             })
         };
-        let assets = xml! { asset }.listing(names.meshes.values().map(mesh)).to_string();
-        let last = root.children().last().filter(|_| !names.meshes.is_empty());
-        edits.extend(last.map(|last| last.followed_by(text, assets.lines())));
+        let sections = [
+            ("asset", Vec::from_iter(names.meshes.values().map(mesh))),
+            ("contact", self.exclusions(stand_ins)),
+        ];
+        let sections = sections.into_iter().filter(|it| !it.1.is_empty());
+        let added =
+            Vec::from_iter(sections.map(|(name, all)| Xml::element(name).listing(all).to_string()));
+        edits.extend(
+            root.children()
+                .last()
+                .map(|last| last.followed_by(text, added.iter().flat_map(|it| it.lines()))),
+        );
         Ok(edits)
+    }
+
+    /// Excludes those of the ignored pairs that MuJoCo would test. It takes only bodies that the file names.
+    fn exclusions(&self, stand_ins: &StandIns) -> Vec<Xml> {
+        let bodies = self.compiler.root.descendants().filter(|it| it.name() == "body");
+        let named: HashSet<&str> = bodies.filter_map(|it| it.get("name")).collect();
+        let tested = self
+            .pairs()
+            .unwrap_or_default()
+            .into_iter()
+            .map(|pair| pair.map(|link| &*self.links[link].name));
+        let tested: HashSet<[&str; 2]> = tested.flat_map(|[a, b]| [[a, b], [b, a]]).collect();
+        let pairs = stand_ins.ignored.iter().map(|[a, b]| [&**a, b]);
+        let pairs =
+            pairs.filter(|pair| tested.contains(pair) && pair.iter().all(|it| named.contains(it)));
+        pairs.map(|[a, b]| xml! { exclude, body1: a, body2: b }).collect()
     }
 
     /// Makes every asset's path lead from the `copy`, and removes the settings that would change one.
@@ -145,14 +171,17 @@ impl Mjcf<'_> {
                 .with("group", &HIDDEN_GROUP)
         };
         let mut geoms = Vec::new();
-        if shape.kind != "mesh" {
+        let given = stand_ins.of(attributes.element());
+        if given.is_none() {
             geoms.push(
                 bare(names, shape.pose).with("type", &shape.kind).with("size", &spaced(shape.size)),
             );
         }
-        for stand_in in stand_ins.of(attributes.element()) {
+        for stand_in in given.unwrap_or_default() {
             geoms.push(match stand_in {
-                StandIn::Primitive(it) => with_shape(bare(names, shape.pose * it.pose), it.shape),
+                StandIn::Primitive(it) => {
+                    with_shape(bare(names, it.moved(&shape.pose).pose), it.shape)
+                }
                 StandIn::Mesh(hull, path) => {
                     if !names.meshes.contains_key(hull) {
                         let name = names.like(&format!("hull_{hull}"));
@@ -164,11 +193,8 @@ impl Mjcf<'_> {
                 }
             });
         }
-        let has_primitive = shape.kind != "mesh"
-            || stand_ins
-                .of(attributes.element())
-                .iter()
-                .any(|it| matches!(it, StandIn::Primitive(_)));
+        let has_primitive =
+            given.is_none_or(|all| all.iter().any(|it| matches!(it, StandIn::Primitive(_))));
         let spoils =
             |it: &&Element| it.get("fromto").is_some() || has_primitive && it.get("mesh").is_some();
         if let Some(default) = donor.iter().flat_map(|it| it.defaults()).find(spoils) {
