@@ -24,9 +24,10 @@ from ._partition import Nodes, PartitionTree
 from ._patches import ALGORITHMS, Decomposition, Faults, Heuristic, decompose
 from ._poses import load_poses, make_poses, pose_matrices
 from ._queries import cast_ray, closest_point, contacts, contains, depth, distance, first_contact, intersects, view, within
-from ._robot import Clearance, Collisions, Joints, PathVerdict, Robot
+from ._robot import Clearance, Collisions, Joints, NearLinks, PathVerdict, Plan, Robot
 from ._scene import BodyPoint, Fits, MeetingPairs, NearPairs, Pairs, Playback, Scene, overlapping_boxes
 from ._solids import Approximation, Cells, Certificate, Primitive, approximate, approximate_urdf, certify, solid_cells
+from ._spheres import Spheres, approximate_spheres, approximate_urdf_spheres, certify_spheres
 from ._studies import Results, experiment, trials
 
 __version__ = _native.VERSION
@@ -61,6 +62,7 @@ __all__ = [
     "MeshLike",
     "Model",
     "ModelLike",
+    "NearLinks",
     "NearPairs",
     "Nodes",
     "Obstacles",
@@ -68,6 +70,7 @@ __all__ = [
     "Pairs",
     "PartitionTree",
     "PathVerdict",
+    "Plan",
     "Playback",
     "Portals",
     "Primitive",
@@ -78,15 +81,19 @@ __all__ = [
     "Scene",
     "Shells",
     "Spans",
+    "Spheres",
     "SurfacePoint",
     "Table",
     "Terrain",
     "Transition",
     "VisibleFaces",
     "approximate",
+    "approximate_spheres",
     "approximate_urdf",
+    "approximate_urdf_spheres",
     "cast_ray",
     "certify",
+    "certify_spheres",
     "closest_point",
     "contacts",
     "contains",

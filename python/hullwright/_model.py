@@ -1,5 +1,6 @@
 """Meshes and primitives, ready for queries."""
 
+import os
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._base import DEFAULTS, Floats
+from ._base import DEFAULTS, FilePath, Floats
 from ._display import Page, Viewable
 from ._mesh import Mesh, MeshLike, wrapped
 from ._patches import Decomposition, decomposition_of
@@ -62,6 +63,23 @@ class Model(Viewable):
     def box(size: ArrayLike) -> "Model":
         """A solid box centred on the origin, with these three full lengths of side."""
         return model_of(_native.Model.cuboid(size), "box")
+
+    @staticmethod
+    def points(points: ArrayLike | FilePath, radius: float = 0.0) -> "Model":
+        """A point cloud, as a solid ball about each point. A face's number is that of its point.
+
+        The points are an array of shape (n, 3), or a PLY, XYZ or CSV file.
+        """
+        given = _native.load_points(points) if isinstance(points, str | os.PathLike) else points
+        return model_of(_native.Model.points(given, radius), "points")
+
+    @staticmethod
+    def voxels(occupied: ArrayLike, cell: ArrayLike, origin: ArrayLike = (0, 0, 0)) -> "Model":
+        """The solid voxels of a grid, where `occupied[i, j, k]` runs from `origin + cell * (i, j, k)` to one `cell` further."""
+        flags = np.ascontiguousarray(occupied)
+        if flags.ndim != 3 or not np.isin(flags, (0, 1)).all():
+            raise ValueError("occupied must be a 3D array of True and False, such as probability > 0.5")
+        return Model(wrapped(_native.Mesh.of_voxels(flags.astype(bool), np.broadcast_to(cell, 3), origin), "voxels"))
 
     @cached_property
     def mesh(self) -> Mesh:

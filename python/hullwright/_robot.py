@@ -1,15 +1,15 @@
 """Robots from URDF files."""
 
 import copy
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._base import DEFAULTS, FilePath, Floats, Indices, PerRow, Texts, counted, warn
+from ._base import DEFAULTS, FilePath, Floats, Indices, PerRow, Stored, Texts, counted, warn
 from ._display import Answer, Listing, Page, Viewable
 from ._model import ModelLike, core_of
 
@@ -76,6 +76,40 @@ class PathVerdict(Answer):
     """The distance between those links at `fraction`."""
 
 
+@dataclass(eq=False, repr=False)
+class NearLinks(Listing):
+    """The pairs of links that are within a margin. The fields after the first are those of `Clearance`."""
+
+    row: Indices
+    """The row of the joint values."""
+    distance: Floats
+    """The distance between the links."""
+    link_a: Texts
+    """The name of the first link."""
+    link_b: Texts
+    """The name of the second link."""
+    point_a: Floats
+    """The first link's closest point, in the world."""
+    point_b: Floats
+    """The second link's closest point, in the world."""
+    normal: Floats
+    """The unit vector along which the second link would gain clearance fastest."""
+    gradient: Floats
+    """The derivative of the distance by each joint value."""
+
+
+@dataclass(eq=False)
+class Plan(Stored):
+    """A path whose every move is proven, or the reason that there is none."""
+
+    solved: bool
+    """Whether a path was found."""
+    path: Floats
+    """The waypoints, from the start to the goal, in the shape (n, joints). There are none if it is not solved."""
+    reason: str | None
+    """Why it is not solved, or None."""
+
+
 class Robot(Viewable):
     """A robot's collision shapes, with any obstacles around it, and the pairs of them that are tested.
 
@@ -114,6 +148,16 @@ class Robot(Viewable):
             self._core.apply_srdf(srdf)
         warn(self._core.warnings(), urdf)
         warn(self._core.notices())
+
+    @staticmethod
+    def cell(robots: Mapping[str, "Robot"]) -> "Robot":
+        """Joins robots into one, each at its base. Its links and joints are called "NAME/LINK", and come in this order.
+
+        Each keeps its own pairs, and every link of one is tested against every link of another.
+        """
+        cell = Robot.__new__(Robot)
+        cell._core = _native.Robot.cell([(name, robot._core) for name, robot in robots.items()])
+        return cell
 
     @property
     def name(self) -> str:
@@ -167,6 +211,22 @@ class Robot(Viewable):
         """
         self._core.attach(link, name, core_of(model), pose)
 
+    def move(self, name: str, pose: ArrayLike) -> None:
+        """Gives an obstacle a new pose in the world, or a held part one in the frame of its link."""
+        self._core.move_body(name, pose)
+
+    def remove(self, name: str) -> None:
+        """Takes an obstacle or a held part away. The last of `links` takes its place."""
+        self._core.remove(name)
+
+    def pick_up(self, link: str, name: str, joints: ArrayLike) -> None:
+        """Makes an obstacle a part that `link` holds, just as the two lie at these joint values."""
+        self._core.pick_up(link, name, joints)
+
+    def release(self, name: str, joints: ArrayLike) -> None:
+        """Lets go of a held part, which becomes an obstacle where it is at these joint values."""
+        self._core.release(name, joints)
+
     def ignore(self, a: str, b: str) -> None:
         """Stops testing a pair of links, held parts or obstacles."""
         self._core.ignore([(a, b)])
@@ -189,6 +249,13 @@ class Robot(Viewable):
         """Where each of `links` is in the world, in the shape (links, 4, 4) or (n, links, 4, 4)."""
         return self._core.link_poses(joints)
 
+    def link_jacobians(self, joints: ArrayLike) -> Floats:
+        """The Jacobian of each of `links`, in the shape (links, 6, joints) or (n, links, 6, joints).
+
+        Its first three rows are the velocity of the link's origin, and the last three its angular velocity, along the world's axes.
+        """
+        return self._core.link_jacobians(joints)
+
     def collides(self, joints: ArrayLike, *, threads: int | None = None) -> PerRow:
         """Whether any tested pair touches or overlaps."""
         found = self._core.collides(joints, threads)
@@ -204,12 +271,62 @@ class Robot(Viewable):
         """The least distance of any pair, exactly, with its gradient. If `signed`, it is minus the depth in a collision."""
         return Clearance(*self._core.clearance(joints, signed, threads))
 
-    def path(self, start: ArrayLike, end: ArrayLike, *, margin: float = 0.0, threads: int | None = None) -> PathVerdict:
+    def pairs_within(self, joints: ArrayLike, margin: float, *, signed: bool = False, threads: int | None = None) -> NearLinks:
+        """Lists every tested pair that is at most `margin` apart, with its distance, its points and its gradient."""
+        return NearLinks(*self._core.pairs_within(joints, margin, signed, threads))
+
+    def path(
+        self,
+        start: ArrayLike,
+        end: ArrayLike,
+        *,
+        margin: float = 0.0,
+        self_margin: float | None = None,
+        touch: float = 0.0,
+        threads: int | None = None,
+    ) -> PathVerdict:
         """Proves that every pair stays apart, and `margin` apart, as the joints move at steady rates from `start` to `end`.
 
         It does not sample, so no obstacle is too thin. For the moves between waypoints, give `rows[:-1]` and `rows[1:]`.
+
+        `self_margin` takes the place of `margin` between the robot's own links and held parts. With a `touch` above 0, a
+        link that is that near to an obstacle at either end needs no margin from it, and may overlap it by up to that much.
         """
-        return PathVerdict(*self._core.path(start, end, margin, threads))
+        return PathVerdict(*self._core.path(start, end, (margin, self_margin, touch), threads))
+
+    def path_is_clear(
+        self,
+        starts: ArrayLike,
+        ends: ArrayLike,
+        *,
+        margin: float = 0.0,
+        self_margin: float | None = None,
+        touch: float = 0.0,
+        threads: int | None = None,
+    ) -> PerRow:
+        """Whether each move is proven to be clear. It is quicker than `path`, as it does not seek the first breach."""
+        return self._core.path_is_clear(starts, ends, (margin, self_margin, touch), threads)
+
+    def plan(
+        self,
+        start: ArrayLike,
+        goal: ArrayLike,
+        *,
+        margin: float = 0.0,
+        self_margin: float | None = None,
+        touch: float = 0.0,
+        seed: int = DEFAULTS["seed"],
+        budget: int = DEFAULTS["plan_budget"],
+        threads: int | None = None,
+    ) -> Any:
+        """Plans a short path within the joints' limits, and gives a `Plan`. The margins are those of `path`.
+
+        The same `seed` gives the same path. It gives up after trying `budget` moves. With many starts or goals, it gives a
+        list of plans, which the `threads` share out.
+        """
+        is_single, found = self._core.plan(start, goal, (margin, self_margin, touch), (seed, budget), threads)
+        plans = [Plan(reason is None, path, reason) for path, reason in found]
+        return plans[0] if is_single else plans
 
     def sample_srdf(self, samples: int = DEFAULTS["samples"], *, seed: int = DEFAULTS["seed"]) -> str:
         """The text of an SRDF that disables each pair that collides at rest, nearly always, or never in `samples` random poses."""

@@ -270,3 +270,11 @@ pub fn load_poses(py: Python<'_>, path: PathBuf) -> PyResult<Any<'_>> {
     let poses = on_workers(py, None, || hullwright::io::load_poses(path))?.map_err(file_error)?;
     Rows::all(py, &poses).vector(pose_numbers).only()
 }
+
+#[pyfunction]
+pub fn load_points(py: Python<'_>, path: PathBuf) -> PyResult<Any<'_>> {
+    let points = py.detach(|| hullwright::io::load_points(path)).map_err(file_error)?;
+    numpy::PyArray1::from_iter(py, points.iter().flat_map(|p| p.iter().copied()))
+        .reshape([points.len(), 3])
+        .map(Bound::into_any)
+}

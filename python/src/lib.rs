@@ -19,6 +19,7 @@ mod robot;
 mod rows;
 mod scene;
 mod solids;
+mod spheres;
 mod stored;
 mod studies;
 mod threads;
@@ -38,7 +39,7 @@ mod _native {
         bodies::{Body, holds_a_body},
         bsp::Bsp,
         columns::{named_columns, refuse_masked},
-        inputs::{load_poses, pose_matrices},
+        inputs::{load_points, load_poses, pose_matrices},
         maps::{HeightMap, load_classes, map_obstacles, mesh_terrain, quadtree},
         mesh::{Mesh, convex_hull},
         model::Model,
@@ -55,6 +56,7 @@ mod _native {
         robot::{Robot, approximate_urdf},
         scene::{Playback, Scene, overlapping_boxes},
         solids::{Solids, certify_hulls, load_hulls},
+        spheres::{approximate_spheres, approximate_urdf_spheres, certify_spheres},
         studies::study,
     };
 

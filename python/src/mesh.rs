@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use hullwright::notices::Notice;
 use hullwright::{self as hw, ConvexHull, MeshFormat, Point, Surface};
-use numpy::PyReadonlyArray1;
+use numpy::{PyReadonlyArray1, PyReadonlyArray3};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
 use crate::errors::{advised, file_error, invalid};
-use crate::inputs::{Any, one_pose, points};
+use crate::inputs::{Any, one_point, one_pose, points};
 use crate::options::MeshOptions;
 use crate::rows::{Fields, Rows, point_array, triangle_array};
 use crate::stored::{Reduced, reduce, restore};
@@ -59,6 +59,19 @@ impl Mesh {
             .ok_or_else(|| invalid(format!("'{ending}' is not the extension of a mesh format")))?;
         let parse = || hw::Mesh::from_bytes(data, format, &options.0);
         on_workers(py, None, parse)?.map(Self).map_err(file_error)
+    }
+
+    #[staticmethod]
+    fn of_voxels(
+        occupied: PyReadonlyArray3<'_, bool>,
+        cell: &Any<'_>,
+        origin: &Any<'_>,
+    ) -> PyResult<Self> {
+        let (counts, flags) = (occupied.as_array().dim().into(), occupied.as_slice()?.to_vec());
+        let (sides, corner) = (one_point("cell", cell)?.coords, one_point("origin", origin)?);
+        on_workers(cell.py(), None, || hw::Mesh::from_voxels(&flags, counts, sides, corner))?
+            .map(Self)
+            .map_err(invalid)
     }
 
     #[classmethod]

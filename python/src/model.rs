@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyType;
 
 use crate::errors::{chosen, invalid, whole};
-use crate::inputs::{Any, one_point, poses};
+use crate::inputs::{Any, one_point, points, poses};
 use crate::mesh::Mesh;
 use crate::patches::Patches;
 use crate::stored::{Reduced, reduce, restore};
@@ -78,6 +78,14 @@ impl Model {
     fn cuboid(size: &Any<'_>) -> PyResult<Self> {
         let sides = one_point("size", size)?.coords;
         Self::primitive(size.py(), || hw::Model::cuboid(sides))
+    }
+
+    #[staticmethod]
+    fn points(given: &Any<'_>, radius: f64) -> PyResult<Self> {
+        let all = points("points", given)?.into_vec();
+        on_workers(given.py(), None, || hw::Model::points(&all, radius))?
+            .map(Self::from)
+            .map_err(invalid)
     }
 
     #[classmethod]

@@ -40,6 +40,7 @@ pub fn defaults(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
     all.set_item("max_cells", tree.max_cells)?;
     all.set_item("portal_budget", VisibilityOptions::default().budget)?;
     all.set_item("gltf_up", UpAxis::default().to_string())?;
+    all.set_item("plan_budget", hw::robot::PlanOptions::default().budget)?;
     all.set_item("samples", PairSample::DEFAULT_SIZE)?;
     all.set_item("height_scale", terrain.height_scale)?;
     all.set_item("thin", terrain.thin)?;

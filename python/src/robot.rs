@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use hullwright::front::{BadColumns, find_columns};
 use hullwright::io::JointColumn;
 use hullwright::notices::Notice;
-use hullwright::robot::BadJoints;
+use hullwright::robot::{BadJoints, Margins, PlanFailure, PlanOptions};
 use hullwright::{self as hw, Link, QueryOptions, Random, RobotQuery, View};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyType};
@@ -31,10 +31,21 @@ pub struct Robot {
 /// The most random rows that one call draws. Far more would run the process out of memory.
 const MOST_DRAWS: u32 = 10_000_000;
 
+/// A plan's waypoints, and why it failed.
+type PlanFields<'py> = (Any<'py>, Option<String>);
 type Values = Batch<Vec<f64>>;
 
 fn as_names(pairs: &[[String; 2]]) -> impl Iterator<Item = [&str; 2]> {
     pairs.iter().map(|[a, b]| [&**a, b])
+}
+
+/// The margin, the robot's own if that differs, and the touch.
+type MarginFields = (f64, Option<f64>, f64);
+
+fn margins((margin, own, touch): MarginFields) -> PyResult<Margins> {
+    let margins =
+        Margins::from(from_zero_up("margin", margin)?).with_touch(from_zero_up("touch", touch)?);
+    Ok(margins.with_own(from_zero_up("self_margin", own.unwrap_or(margin))?))
 }
 
 fn lone_link(name: String, model: &Model, pose: &Any<'_>) -> PyResult<Link> {
@@ -87,6 +98,11 @@ impl Robot {
             Err(_) => multiply()?.call1((&ordered, &scales[0])),
         };
         Ok((scaled?, headers))
+    }
+
+    fn one_row(&self, joints: &Any<'_>) -> PyResult<Vec<f64>> {
+        let rows = <[_; 1]>::try_from(self.values("joints", joints)?.into_vec());
+        rows.map(|[only]| only).map_err(|_| invalid("joints must be one row of values"))
     }
 
     fn link_name(&self, pair: Option<[usize; 2]>, side: usize) -> Option<&str> {
@@ -243,6 +259,31 @@ impl Robot {
         self.robot.attach(holder, lone_link(name, model, pose)?).map_err(invalid)
     }
 
+    fn move_body(&mut self, name: &str, pose: &Any<'_>) -> PyResult<()> {
+        self.robot.move_body(name, one_pose("pose", pose)?).map_err(invalid)
+    }
+
+    fn remove(&mut self, name: &str) -> PyResult<()> {
+        self.robot.remove(name).map(drop).map_err(invalid)
+    }
+
+    fn pick_up(&mut self, holder: &str, name: &str, joints: &Any<'_>) -> PyResult<()> {
+        self.robot.pick_up(holder, name, &self.one_row(joints)?).map_err(invalid)
+    }
+
+    fn release(&mut self, name: &str, joints: &Any<'_>) -> PyResult<()> {
+        self.robot.release(name, &self.one_row(joints)?).map_err(invalid)
+    }
+
+    #[staticmethod]
+    fn cell(robots: Vec<(String, PyRef<'_, Self>)>) -> PyResult<Self> {
+        let named = Vec::from_iter(robots.iter().map(|(name, it)| (&**name, &it.robot)));
+        Ok(Self {
+            robot: hw::Robot::cell(&named).map_err(invalid)?,
+            surface: robots.iter().all(|(_, it)| it.surface),
+        })
+    }
+
     fn load_joints<'py>(
         &self,
         py: Python<'py>,
@@ -325,11 +366,11 @@ impl Robot {
         &self,
         start: &Any<'py>,
         end: &Any<'py>,
-        margin: f64,
+        given: MarginFields,
         threads: Threads,
     ) -> PyResult<Fields<'py>> {
         let (py, from, to) = (end.py(), self.values("start", start)?, self.values("end", end)?);
-        let (extent, margin) = (from.extent().and(&to)?, from_zero_up("margin", margin)?);
+        let (extent, margin) = (from.extent().and(&to)?, margins(given)?);
         let found = self.ask(py, (extent, threads), |query, row| {
             let found = query.path(&self.robot, from.at(row), to.at(row), margin)?;
             Ok((found.name(), found.breach()))
@@ -342,6 +383,93 @@ impl Robot {
             .text(|(_, breach)| self.link_name(breach.map(|it| it.clearance.links), 1))
             .number(|(_, breach)| breach.map(|it| it.clearance.distance))
             .fields()
+    }
+
+    fn path_is_clear<'py>(
+        &self,
+        starts: &Any<'py>,
+        ends: &Any<'py>,
+        given: MarginFields,
+        threads: Threads,
+    ) -> PyResult<Any<'py>> {
+        let (py, from, to) =
+            (ends.py(), self.values("starts", starts)?, self.values("ends", ends)?);
+        let (extent, margins) = (from.extent().and(&to)?, margins(given)?);
+        let found = self.ask(py, (extent, threads), |query, row| {
+            query.path_is_clear(&self.robot, from.at(row), to.at(row), margins)
+        })?;
+        Rows::new(py, &found, extent).value(|it| *it).only()
+    }
+
+    /// Gives whether there was a single problem, and then the waypoints of each and why it failed.
+    fn plan<'py>(
+        &self,
+        start: &Any<'py>,
+        goal: &Any<'py>,
+        given: MarginFields,
+        search: (i128, i64),
+        threads: Threads,
+    ) -> PyResult<(bool, Vec<PlanFields<'py>>)> {
+        let (py, from, to) = (goal.py(), self.values("start", start)?, self.values("goal", goal)?);
+        let options = PlanOptions::default()
+            .with_margins(margins(given)?)
+            .with_seed(whole("seed", search.0)?);
+        let (extent, options) =
+            (from.extent().and(&to)?, options.with_budget(whole("budget", search.1)?));
+        let found = self.ask(py, (extent, threads), |query, row| {
+            match query.plan(&self.robot, from.at(row), to.at(row), &options) {
+                Err(PlanFailure::Joints(error)) => Err(error),
+                outcome => Ok(outcome),
+            }
+        })?;
+        let fields = |plan: &Result<Vec<_>, PlanFailure>| {
+            Ok((
+                self.table(py, plan.as_deref().unwrap_or_default())?,
+                plan.as_ref().err().map(ToString::to_string),
+            ))
+        };
+        Ok((extent.is_single, found.iter().map(fields).collect::<PyResult<_>>()?))
+    }
+
+    fn pairs_within<'py>(
+        &self,
+        joints: &Any<'py>,
+        margin: f64,
+        signed: bool,
+        threads: Threads,
+    ) -> PyResult<Fields<'py>> {
+        let (py, values, margin) =
+            (joints.py(), self.values("joints", joints)?, from_zero_up("margin", margin)?);
+        let found = numbered(self.ask(py, (values.extent(), threads), |query, row| {
+            let near = query.pairs_within(&self.robot, values.at(row), margin, signed)?.to_vec();
+            near.into_iter()
+                .map(|it| Ok((it, query.gradient(&self.robot, values.at(row), &it)?.to_vec())))
+                .collect()
+        })?);
+        Rows::all(py, &found)
+            .index(|(row, _)| *row)
+            .number(|(_, (near, _))| near.distance)
+            .text(|(_, (near, _))| self.link_name(Some(near.links), 0))
+            .text(|(_, (near, _))| self.link_name(Some(near.links), 1))
+            .point(|(_, (near, _))| near.points[0])
+            .point(|(_, (near, _))| near.points[1])
+            .direction(|(_, (near, _))| near.normal)
+            .block(
+                found.iter().flat_map(|(_, (_, slopes))| slopes).copied().collect(),
+                &[self.width()],
+            )
+            .fields()
+    }
+
+    fn link_jacobians<'py>(&self, joints: &Any<'py>) -> PyResult<Any<'py>> {
+        let (py, values) = (joints.py(), self.values("joints", joints)?);
+        let found = self
+            .ask(py, (values.extent(), None), |_, row| self.robot.link_jacobians(values.at(row)))?;
+        let numbers =
+            found.iter().flatten().flat_map(|it| Vec::from(it.transpose().data)).collect();
+        Rows::new(py, &found, values.extent())
+            .block(numbers, &[self.robot.links().len(), 6, self.width()])
+            .only()
     }
 
     fn sample_srdf(

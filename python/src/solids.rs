@@ -220,7 +220,7 @@ impl Solids {
     }
 }
 
-type CertificateFields = (f64, f64, f64, Option<[f64; 3]>);
+pub type CertificateFields = (f64, f64, f64, Option<[f64; 3]>);
 
 #[pyfunction]
 pub fn certify_hulls(
