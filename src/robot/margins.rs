@@ -13,8 +13,8 @@ pub struct Margins {
     /// The least distance between two of the robot's own links or held parts.
     pub own: f64,
     /// If this is above 0, a move may start or end in touch with an obstacle, as when it lifts a part off a
-    /// table. Two shapes that are within this distance at either end need no margin, and may overlap by up to
-    /// this much on the way. The proof is that the move would be clear if the obstacle were moved back so far.
+    /// table. Two shapes that are within this distance at either end need no margin until they have parted, and may
+    /// overlap by up to this much till then. The proof is that the move would be clear if the obstacle were moved back so far.
     pub touch: f64,
 }
 

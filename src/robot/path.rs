@@ -147,20 +147,20 @@ impl RobotQuery {
     fn gather_doubts(&mut self, way: &Move, stops_at_a_breach: bool) -> bool {
         self.path_memory.doubts.clear();
         for number in 0..self.begin_move(way) {
-            let doubt = self.doubt(way, number, &mut { MOST_PLANES });
-            if stops_at_a_breach && doubt.is_some_and(|it| it.cause == Unclear::Breach) {
+            let doubts = self.doubts(way, number, &mut { MOST_PLANES }).into_iter().flatten();
+            if stops_at_a_breach && doubts.clone().any(|it| it.cause == Unclear::Breach) {
                 return false;
             }
-            self.path_memory.doubts.extend(doubt);
+            self.path_memory.doubts.extend(doubts);
         }
         true
     }
 
     fn first_breach(&mut self, &Move { robot, ends, .. }: &Move) -> PathVerdict {
-        self.path_memory.doubts.sort_unstable_by_key(|doubt| doubt.test);
+        self.path_memory.doubts.sort_by_key(|doubt| doubt.test);
         self.path_memory.pending.clear();
         for number in 0..self.path_memory.doubts.len() {
-            let Doubt { test, apart_until: proven, .. } = self.path_memory.doubts[number];
+            let Doubt { test, span: [proven, _], .. } = self.path_memory.doubts[number];
             let state = PairProgress {
                 speed: self.speed_of(robot, test),
                 proven,
@@ -179,7 +179,8 @@ impl RobotQuery {
             }
             let (doubt, PairProgress { speed, proven, mut steps_left, mut is_unproven }) =
                 (self.path_memory.doubts[number as usize], state);
-            let (shapes, enough) = (doubt.test, speed * LONG_STEP.min(1.0 - now));
+            let (shapes, end) = (doubt.test, doubt.span[1]);
+            let enough = speed * LONG_STEP.min(end - now);
             let Some(spare_distance) = self.spare_distance(robot, &doubt, enough) else {
                 return PathVerdict::Breached(self.breach(robot, shapes, now));
             };
@@ -197,14 +198,14 @@ impl RobotQuery {
             if is_unproven && (steps_left == 0 || cover > RECOVERED * least) {
                 break;
             }
-            if now < 1.0 && now + cover <= 1.0 {
+            if now < end && now + cover <= end {
                 let state = PairProgress {
                     speed,
                     proven: now + cover,
                     steps_left: steps_left - 1,
                     is_unproven,
                 };
-                self.path_memory.pending.push((now + cover.max(least)).min(1.0), number, state);
+                self.path_memory.pending.push((now + cover.max(least)).min(end), number, state);
             }
         }
         unproven.map_or(PathVerdict::Clear, PathVerdict::Unproven)

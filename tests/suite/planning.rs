@@ -1,7 +1,7 @@
 //! Quick proofs of moves, plans and a world that changes, against sampling and robots that are built anew.
 
 use hullwright::robot::{Margins, PathEnd, PlanFailure, PlanOptions};
-use hullwright::{Joint, JointKind, Link, Model, Pose, Random, Robot, RobotQuery, Vector};
+use hullwright::{Joint, JointKind, Link, Model, Point, Pose, Random, Robot, RobotQuery, Vector};
 
 use crate::robots::{any_robot, any_values, between, distances, random_shape};
 use crate::support::program::Sandbox;
@@ -90,6 +90,30 @@ fn a_part_leaves_and_slides_along_its_table_but_does_not_sink() {
         .plan(&robot, &[0.0, 0.0], &[4.0, 0.0], &PlanOptions::default().with_margins(margins))
         .unwrap();
     assert!(path[1..path.len() - 1].iter().all(|values| values[1] >= 0.1));
+}
+
+#[test]
+fn a_touch_waives_the_margin_only_until_the_two_have_parted() {
+    let floor = (-20..=50).map(|step| Point::new(0.1 * f64::from(step), 0.0, -0.6));
+    let scan =
+        Model::points(&Vec::from_iter(floor.chain([Point::new(3.0, 0.0, 1.0)])), 0.1).unwrap();
+    let (robot, mut query) = (gantry([body("scan", scan, [0.0; 3])]), RobotQuery::new());
+    let margins = Margins::from(0.2).with_touch(1e-3);
+    // On these lines, the cube's lower front edge passes the raised ball at about 0.1 and 0.35.
+    for (end, is_clear) in [([4.0, 2.8], false), ([4.0, 3.35], true)] {
+        for [from, to] in [[[0.0; 2], end], [end, [0.0; 2]]] {
+            assert_eq!(query.path_is_clear(&robot, &from, &to, margins).unwrap(), is_clear);
+            let breach = query.path(&robot, &from, &to, margins).unwrap().breach();
+            assert!(breach.map_or(is_clear, |it| (it.clearance.distance - 0.2).abs() < 1e-5));
+        }
+    }
+}
+
+#[test]
+fn the_bases_of_a_cell_are_tested_against_each_other() {
+    let post = Robot::new("post", vec![block("foot", [1.0; 3], [0.0; 3])], Vec::new()).unwrap();
+    let cell = Robot::cell(&[("a", &post), ("b", &post)]).unwrap();
+    assert_eq!(RobotQuery::new().collision(&cell, &[]).unwrap(), Some([1, 2]));
 }
 
 #[test]
@@ -235,7 +259,8 @@ fn the_command_writes_a_path_that_the_others_read() {
     for name in ["arm.urdf", "arm.srdf", "cell.csv", "finger.obj"] {
         sandbox.write(name, std::fs::read(format!("{arm}/{name}")).unwrap());
     }
-    sandbox.write("ends.csv", "turn,shoulder,elbow,pitch,roll,grip\n-34,34,74,69,0,0.03\n34,34,74,69,0,0.03\n0,0,0,0,0,0.03");
+    sandbox.write("package.xml", "<package><name>arm</name></package>");
+    sandbox.write("ends.csv", "turn,shoulder,elbow,pitch,roll,grip\n-34,34,74,68,0,0.03\n34,34,74,68,0,0.03\n0,0,0,0,0,0.03");
     let robot = "arm.urdf --srdf arm.srdf --obstacles cell.csv --margin 0.02 --self-margin 0.001";
     sandbox.run(&format!("robot plan {robot} --joints ends.csv --degrees -o found.csv"));
     assert!(

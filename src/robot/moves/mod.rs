@@ -13,7 +13,7 @@ mod travel;
 use balls::{Balls, Candidate};
 pub(super) use planes::Unclear;
 use planes::{PlaneProof, Samples};
-use track::{Stretch, Track};
+use track::{ALL_INTERVALS, INTERVALS, Intervals, Stretch, Track};
 use travel::Travel;
 
 use super::kinematics::WORLD;
@@ -47,15 +47,25 @@ pub(super) struct Move<'a> {
 pub(super) struct Doubt {
     pub test: Test,
     pub cause: Unclear,
-    /// They do keep it until this fraction of the move.
-    pub apart_until: f64,
+    /// They do keep it until the first of these fractions of the move, and the doubt ends at the second.
+    pub span: [f64; 2],
     pub margin: f64,
     /// How far each shape was taken to be moved in the world, to allow for a touch.
     pub shifts: [Vector; 2],
 }
 
+/// How a shape leaves an obstacle at the start of a move, and reaches it at the end.
+struct Touch {
+    /// Which of the two shapes is the obstacle.
+    obstacle: usize,
+    /// The intervals that need no margin, from each end.
+    stretches: [Intervals; 2],
+    /// The direction in which the obstacle would move back, at each end.
+    ways: [Vector; 2],
+}
+
 impl RobotQuery {
-    /// Begins the proof of a move, and gives the number of candidates that [`doubt`](Self::doubt) must settle.
+    /// Begins the proof of a move, and gives the number of candidates that [`doubts`](Self::doubts) must settle.
     pub(super) fn begin_move(&mut self, Move { robot, ends, margins }: &Move) -> usize {
         let MoveMemory { sweeps, tracks, balls, .. } = &mut self.move_memory;
         sweeps.clear();
@@ -70,16 +80,47 @@ impl RobotQuery {
         balls.candidates.len()
     }
 
-    /// Tries to prove the candidate with this number, and takes the planes that it seeks from the `budget`.
-    pub(super) fn doubt(&mut self, way: &Move, number: usize, budget: &mut usize) -> Option<Doubt> {
+    /// Tries to prove the candidate with this number, and takes the planes that it seeks from the `budget`. A touch
+    /// divides the move into up to three stretches, each of which may leave a doubt.
+    pub(super) fn doubts(
+        &mut self,
+        way: &Move,
+        number: usize,
+        budget: &mut usize,
+    ) -> [Option<Doubt>; 3] {
         let candidate = self.move_memory.balls.candidates[number];
-        let margin = way.margins.of(way.robot, candidate.test);
-        let doubt = self
-            .prove_by_planes(way.robot, &candidate, margin, [Vector::zeros(); 2], budget)
-            .err()?;
-        let Some(shifts) = self.shifts_for_touch(way, candidate.test) else { return Some(doubt) };
-        let whole = Candidate { open: track::ALL_INTERVALS, ..candidate };
-        self.prove_by_planes(way.robot, &whole, 0.0, shifts, budget).err()
+        let (margin, still) = (way.margins.of(way.robot, candidate.test), [Vector::zeros(); 2]);
+        let Err(doubt) = self.prove_by_planes(way.robot, &candidate, margin, still, budget) else {
+            return [None; 3];
+        };
+        let Some(Touch { obstacle, stretches: [leaving, arriving], ways: [first, last] }) =
+            self.touch_of(way, candidate.test, margin)
+        else {
+            return [Some(doubt), None, None];
+        };
+        let strict = ALL_INTERVALS & !(leaving | arriving);
+        let stretches = match leaving & arriving {
+            0 => [(leaving, first), (strict, Vector::zeros()), (arriving, last)],
+            _ => [(ALL_INTERVALS, first + last), (0, first), (0, last)],
+        };
+        stretches.map(|(open, away)| {
+            let (mut shifts, margin) = (still, if open == strict { margin } else { 0.0 });
+            shifts[obstacle] = away.try_normalize(0.0).unwrap_or_default() * way.margins.touch;
+            let doubt = (open != 0).then(|| {
+                self.prove_by_planes(
+                    way.robot,
+                    &Candidate { open, ..candidate },
+                    margin,
+                    shifts,
+                    budget,
+                )
+                .err()
+            })??;
+            Some(Doubt {
+                span: [doubt.span[0], Stretch::WHOLE.time_of(open.ilog2() as usize + 1).min(1.0)],
+                ..doubt
+            })
+        })
     }
 
     /// The most that the distance between two shapes can change over the move that was begun.
@@ -102,25 +143,40 @@ impl RobotQuery {
         })
     }
 
-    /// If one shape is an obstacle that the other touches at an end of the move, this moves it back.
-    fn shifts_for_touch(
+    /// Finds where one shape is an obstacle that the other touches at an end of the move, and has not yet left by its `margin`.
+    fn touch_of(
         &mut self,
         Move { robot, ends, margins }: &Move,
         test: Test,
-    ) -> Option<[Vector; 2]> {
+        margin: f64,
+    ) -> Option<Touch> {
         let obstacle =
             test.iter().position(|&id| margins.touch > 0.0 && robot.shape(id).frame == WORLD)?;
-        let (mut away, mut shifts) = (Vector::zeros(), [Vector::zeros(); 2]);
-        for values in ends {
-            self.configuration.set(robot, values);
-            let shapes = self.configuration.posed(robot, test);
-            if self.query.within(shapes[0], shapes[1], margins.touch) {
-                let found = self.query.depth(shapes[1 - obstacle], shapes[obstacle]);
-                away += found.translation.try_normalize(0.0).unwrap_or(found.normal);
+        let (mut touch, mut values) =
+            (Touch { obstacle, stretches: [0; 2], ways: [Vector::zeros(); 2] }, Vec::new());
+        for end in 0..2 {
+            for steps in 0..INTERVALS {
+                robot.kinematics.interpolate(
+                    [ends[end], ends[1 - end]],
+                    Stretch::WHOLE.time_of(steps),
+                    &mut values,
+                );
+                self.configuration.set(robot, &values);
+                let shapes = self.configuration.posed(robot, test);
+                if !self.query.within(
+                    shapes[0],
+                    shapes[1],
+                    margins.touch + if steps == 0 { 0.0 } else { margin },
+                ) {
+                    break;
+                } else if steps == 0 {
+                    let found = self.query.depth(shapes[1 - obstacle], shapes[obstacle]);
+                    touch.ways[end] = found.translation.try_normalize(0.0).unwrap_or(found.normal);
+                }
+                touch.stretches[end] |= 1 << [steps, INTERVALS - 1 - steps][end];
             }
         }
-        shifts[obstacle] = away.try_normalize(0.0)? * margins.touch;
-        Some(shifts)
+        (touch.stretches != [0; 2]).then_some(touch)
     }
 
     fn prove_by_planes(
@@ -189,7 +245,7 @@ impl RobotQuery {
         proven.map_err(|cause| Doubt {
             test,
             cause,
-            apart_until: proof.apart_until,
+            span: [proof.apart_until, 1.0],
             margin,
             shifts,
         })

@@ -140,8 +140,9 @@ impl Planner<'_> {
         let mut is_proven = |from, to, margins| {
             let (way, mut budget) =
                 (Move { robot: self.robot, ends: [from, to], margins }, MOST_PLANES);
-            (0..self.query.begin_move(&way))
-                .all(|number| self.query.doubt(&way, number, &mut budget).is_none())
+            (0..self.query.begin_move(&way)).all(|number| {
+                self.query.doubts(&way, number, &mut budget).iter().all(Option::is_none)
+            })
         };
         let strict = self.margins.with_touch(0.0);
         if self.margins.touch == 0.0 || !(self.ends.contains(&from) || self.ends.contains(&to)) {
