@@ -8,7 +8,7 @@ impl Robot {
     ///
     /// Each stands at its [base](Self::set_base), and keeps its pairs, its locks and its held parts. Its links,
     /// joints and held parts are called `NAME/LINK`, and its joint values come in the order of the `robots`. Every
-    /// link of one is tested against every link of another, unless both stand still. The obstacles of all are kept
+    /// link of one is tested against every link of another. The obstacles of all are kept
     /// under their own names, which must differ.
     pub fn cell(robots: &[(&str, &Self)]) -> Result<Self, RobotError> {
         let (mut links, mut joints, mut mobility) =
@@ -75,6 +75,18 @@ impl Robot {
             pairs.extend(robot.pairs().iter().map(|pair| pair.map(|link| own[link])));
         }
         pairs.extend(cell.pairs().iter().filter(|[a, b]| owners[*a] != owners[*b]));
+        // The bases are rigidly joined through the cell, which would leave them out.
+        let fixed =
+            Vec::from_iter((1..cell.links.len()).filter(|&it| {
+                cell.links[it].role != LinkRole::Obstacle && cell.are_rigid([0, it])
+            }));
+        let of_bases = fixed
+            .iter()
+            .flat_map(|&a| fixed.iter().map(move |&b| [a, b]))
+            .filter(|[a, b]| owners[*a] < owners[*b]);
+        pairs.extend(
+            of_bases.filter(|&pair| cell.have_shapes(pair) && !cell.is_off_by_default(pair)),
+        );
         cell.set_pairs(pairs);
         Ok(cell)
     }

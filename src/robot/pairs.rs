@@ -233,7 +233,7 @@ impl Robot {
         (!self.is_off_by_default(pair)).then_some(pair)
     }
 
-    fn is_off_by_default(&self, pair: [usize; 2]) -> bool {
+    pub(super) fn is_off_by_default(&self, pair: [usize; 2]) -> bool {
         pair.iter().any(|link| self.rules.off_by_default.contains(link))
     }
 
