@@ -8,7 +8,6 @@ use super::console::Console;
 use super::{Done, refused, refused_at};
 use crate::cover::{SphereCover, SphereOptions};
 use crate::front::{Sheet, bound_rounded_up, bound_with_share};
-use crate::io::load_spheres;
 use crate::{ApproximateOptions, ErrorLimit, Robot};
 
 #[derive(clap::Args)]
@@ -45,7 +44,8 @@ pub(super) fn certify_robot(
     limit: Option<ErrorLimit>,
     console: &Console,
 ) -> Done {
-    let (robot, given) = (Robot::load(robot)?, load_spheres(path)?);
+    let robot = Robot::load(robot)?;
+    let given = robot.load_spheres(path)?;
     let allowed = match limit {
         Some(ErrorLimit::Share(_)) => return Err(refused("--error must be a length for a robot")),
         limit => limit.map(|it| it.length(1.0)),

@@ -19,6 +19,7 @@ use crate::model::Shape;
 use crate::notices::Notice;
 use crate::robot::{LinkSpheres, Robot, RobotSpheres};
 
+const NO_ALIAS: &str = "write this out, with no alias";
 const COLUMNS: [&str; 4] = ["x", "y", "z", "radius"];
 
 pub(super) fn is_yaml(path: &Path) -> bool {
@@ -30,29 +31,52 @@ pub fn is_robot_file(path: &Path) -> bool {
     ["urdf", "xml", "mjcf"].contains(&&*extension(path))
 }
 
-/// Whether `path` is of a kind that [`load_spheres`] reads, and is no other table.
+/// Whether `path` is of a kind that spheres are read from, and is no other table.
 pub fn holds_spheres(path: &Path) -> bool {
     is_yaml(path) || is_robot_file(path) || path.is_file() && Table::open(path, &[&COLUMNS]).is_ok()
 }
 
-/// Reads the spheres of each link from a URDF, an MJCF file or cuRobo's YAML. A table has the columns `x`, `y`, `z` and
-/// `radius`, and may have `link`.
-pub fn load_spheres(path: impl AsRef<Path>) -> Result<Vec<LinkSpheres>, FileError> {
-    let path = path.as_ref();
+impl Robot {
+    /// Reads spheres for this robot's links from a URDF, an MJCF file or cuRobo's YAML. A table has the columns `link`,
+    /// `x`, `y`, `z` and `radius`.
+    pub fn load_spheres(&self, path: impl AsRef<Path>) -> Result<Vec<LinkSpheres>, FileError> {
+        let mut given = load_spheres(path.as_ref())?;
+        // In MJCF, a link called BODY/GEOM has another name once its geoms are spheres. Its place in its body stays.
+        let body_of = |name: &str| name.split_once('/').map(|it| it.0.to_owned());
+        for link in
+            self.own_links().iter().filter(|it| !it.shapes.is_empty() && it.name.contains('/'))
+        {
+            let is_named = given.iter().any(|it| it.link == link.name);
+            let stray = given.iter_mut().find(|it| {
+                body_of(&it.link) == body_of(&link.name) && self.link(&it.link).is_err()
+            });
+            stray
+                .filter(|_| !is_named && is_robot_file(path.as_ref()))
+                .into_iter()
+                .for_each(|it| it.link = link.name.clone());
+        }
+        Ok(given)
+    }
+}
+
+fn load_spheres(path: &Path) -> Result<Vec<LinkSpheres>, FileError> {
     let spheres = match () {
         _ if is_robot_file(path) => of_robot(&Robot::load(path)?, false),
         _ if is_yaml(path) => read_bytes(path).and_then(|bytes| of_yaml(&decode(&bytes))),
         _ => of_table(path),
     };
-    let mut links = BTreeMap::<String, Vec<Sphere>>::new();
-    spheres
-        .in_file(path)?
-        .into_iter()
-        .for_each(|(link, sphere)| links.entry(link).or_default().push(sphere));
-    if links.is_empty() {
-        return Err(Problem::malformed("it holds no spheres").in_file(path));
+    let mut links = Vec::<LinkSpheres>::new();
+    for (link, sphere) in spheres.in_file(path)? {
+        match links.iter_mut().rfind(|it| it.link == link) {
+            Some(known) => known.spheres.push(sphere),
+            None => links.push(LinkSpheres { link, spheres: vec![sphere] }),
+        }
     }
-    Ok(links.into_iter().map(|(link, spheres)| LinkSpheres { link, spheres }).collect())
+    if links.is_empty() {
+        Err(Problem::malformed("it holds no spheres").in_file(path))
+    } else {
+        Ok(links)
+    }
 }
 
 /// Reads the spheres of one body. Those of a URDF or an MJCF file are placed as they are at rest.
@@ -100,24 +124,40 @@ fn of_table(path: &Path) -> Result<Vec<(String, Sphere)>, Problem> {
     Ok(all)
 }
 
-/// Reads `collision_spheres`, at whatever depth it is. It goes by the parser's events, since a loader would expand aliases
+/// Reads `collision_spheres`, with their buffer and their list of links, at whatever depth they are. It goes by the parser's events, since a loader would expand aliases
 /// without limit. cuRobo turns a sphere off by a radius of 0 or less.
 fn of_yaml(text: &str) -> Result<Vec<(String, Sphere)>, Problem> {
     // Each open collection has its latest key, and whether it is a mapping that awaits the next one.
     let (mut parser, mut open) = (Parser::new_from_str(text), Vec::<(String, Option<bool>)>::new());
     let (mut all, mut centre, mut radius) = (Vec::new(), Vec::new(), None);
+    let (mut buffers, mut names) = (BTreeMap::new(), None::<Vec<String>>);
     loop {
         let (event, place) = parser
             .next_token()
             .map_err(|error| Problem::on_line(error.marker().line(), error.info()))?;
-        let within = open
-            .iter()
-            .take(4)
-            .position(|it| it.0 == "collision_spheres")
-            .map_or(&[][..], |at| &open[at + 1..]);
+        let within = |key: &str| {
+            open.iter()
+                .take(4)
+                .position(|it| it.0 == key && it.1 == Some(false))
+                .map(|at| &open[at + 1..])
+        };
         let number = |text| Word { line: place.line(), text }.coordinate();
-        match (&event, within) {
-            (Event::StreamEnd, _) => return Ok(all),
+        match (&event, within("collision_sphere_buffer"), within("collision_link_names")) {
+            (Event::Scalar(text, ..), Some([]), _) => buffers.extend([(None, number(text)?)]),
+            (Event::Scalar(text, ..), Some([(link, Some(false))]), _) => {
+                buffers.extend([(Some(link.clone()), number(text)?)])
+            }
+            (Event::SequenceStart(..), _, Some([])) => names = Some(Vec::new()),
+            (Event::Scalar(text, ..), _, Some([_])) => {
+                names.iter_mut().for_each(|all| all.push(text.clone()))
+            }
+            (Event::Alias(_), Some(_), _) | (Event::Alias(_), _, Some(_)) => {
+                return Err(Problem::on_line(place.line(), NO_ALIAS));
+            }
+            _ => {}
+        }
+        match (&event, within("collision_spheres").unwrap_or_default()) {
+            (Event::StreamEnd, _) => break,
             (Event::Scalar(text, ..), [_, _, (key, _), _]) if key == "center" => {
                 centre.push(number(text)?)
             }
@@ -137,10 +177,7 @@ fn of_yaml(text: &str) -> Result<Vec<(String, Sphere)>, Problem> {
                 );
             }
             (Event::Alias(_), [_, ..]) => {
-                return Err(Problem::on_line(
-                    place.line(),
-                    "write these spheres out, with no alias",
-                ));
+                return Err(Problem::on_line(place.line(), NO_ALIAS));
             }
             _ => {}
         }
@@ -161,6 +198,11 @@ fn of_yaml(text: &str) -> Result<Vec<(String, Sphere)>, Problem> {
             *awaits_key = !*awaits_key;
         }
     }
+    all.retain_mut(|(link, sphere): &mut (String, Sphere)| {
+        sphere.radius += buffers.get(&Some(link.clone())).or(buffers.get(&None)).unwrap_or(&0.0);
+        sphere.radius > 0.0 && names.as_ref().is_none_or(|names| names.contains(link))
+    });
+    Ok(all)
 }
 
 impl RobotSpheres {

@@ -98,5 +98,23 @@ fn every_output_is_verified_and_a_shrunken_sphere_is_not() {
     }
     sandbox.write("less.yml", sandbox.read("copy.yml").replacen("radius: 0.", "radius: 0.0", 1));
     sandbox.refuses("verify arm.urdf less.yml", &["do not cover 1 of 2"]);
+    let nested =
+        sandbox.read("copy.yml").replace("collision_link_names", "unused").replace('\n', "\n  ");
+    for (setting, words) in [
+        ("collision_sphere_buffer: -0.01", "2 of 2"),
+        ("collision_sphere_buffer: {no: -0.01}", "1 of 2"),
+        ("collision_link_names: [no]", "1 of 2"),
+    ] {
+        sandbox.write("set.yml", format!("kinematics:\n  {nested}{setting}"));
+        sandbox.refuses("verify arm.urdf set.yml", &[words]);
+    }
+    let geoms =
+        r#"<geom type="box" size="0.1 0.1 0.1"/><geom size="0.1" pos="1 0 0" contype="2"/>"#;
+    sandbox.write(
+        "two.xml",
+        format!(r#"<mujoco><worldbody><body name="c"><joint/>{geoms}</body></worldbody></mujoco>"#),
+    );
+    sandbox.run("robot approximate two.xml --max-spheres 4 -o out/two.xml");
+    assert_eq!(sandbox.json("verify two.xml out/two.xml")[1]["spheres"], 1);
     sandbox.refuses("robot approximate arm.urdf --max-spheres 1 -o copy.yml", &["from 2"]);
 }

@@ -221,7 +221,7 @@ def test_spheres_stand_for_every_collider_and_miss_no_contact(hullwright, arm):
     model = mujoco.MjModel.from_xml_path(str(arm))
     copy, _ = assert_faithful_copy(hullwright, arm, model, "--max-spheres", "80")
     colliding = (copy.geom_contype + copy.geom_conaffinity > 0) & (copy.geom_bodyid > 0)
-    assert set(copy.geom_type[colliding]) == {mujoco.mjtGeom.mjGEOM_SPHERE}
+    assert set(copy.geom_type[colliding]) == {int(mujoco.mjtGeom.mjGEOM_SPHERE)}
     on_floor = [[{it for it in touching_bodies(one, at(one, row)) if 0 in it} for one in (model, copy)] for row in random_rows(model, 100)]
     assert all(exact <= swollen for exact, swollen in on_floor) and any(exact for exact, _ in on_floor)
 
