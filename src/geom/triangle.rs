@@ -162,6 +162,13 @@ fn piercing_edge(edges: &Triangle, [a, b, c]: &Triangle, strictly: bool) -> Opti
     })
 }
 
+/// How far along the unit vector `direction` a ray meets the triangle's plane.
+#[inline]
+pub(crate) fn ray_to_plane([a, b, c]: &Triangle, origin: &Point, direction: &Vector) -> f64 {
+    let normal = super::predicates::normal(a, b, c);
+    normal.dot(&(a - origin)) / normal.dot(direction)
+}
+
 /// How far along the unit vector `direction` a ray comes within `slack` of the triangle. A ray
 /// through an edge hits each of its triangles, but one that stays within `slack` of a triangle's
 /// plane misses it: only rounding would decide where.
@@ -186,8 +193,7 @@ pub(crate) fn ray_hit(
         let p = origin + direction * distance;
         (closest_to_point(triangle, &p) - p).norm() <= 4.0 * slack
     };
-    let normal = super::predicates::normal(&triangle[0], &triangle[1], &triangle[2]);
-    let in_plane = normal.dot(&(triangle[0] - origin)) / normal.dot(direction);
+    let in_plane = ray_to_plane(triangle, origin, direction);
     // At a shallow angle, the place where it meets the plane may be far from where it grazes.
     let by_edges = edges().map(|(from, along)| {
         let across = along - direction * along.dot(direction);

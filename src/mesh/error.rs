@@ -10,6 +10,9 @@ pub enum MeshError {
     /// No polygon has three corners.
     #[error("the mesh is empty: it has no faces")]
     Empty,
+    /// A cloud has no point, or a grid no solid voxel.
+    #[error("there is no point or voxel, and a model cannot be empty; leave it out")]
+    NoPoints,
     /// A polygon names a vertex that does not exist.
     #[error("face {face} uses vertex {vertex} (from 0), but there are only {count}")]
     #[non_exhaustive]

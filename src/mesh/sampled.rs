@@ -25,6 +25,7 @@ impl Mesh {
         if let Some(&side) = cell.iter().find(|&&side| !(side > 0.0 && side <= MAX_COORDINATE)) {
             return Err(MeshError::BadScale(side));
         }
+        occupied.contains(&true).then_some(()).ok_or(MeshError::NoPoints)?;
         let (strides, mut soup) = ([counts[1] * counts[2], counts[2], 1], Soup::default());
         for voxel in (0..occupied.len()).filter(|&it| occupied[it]) {
             let place = [0, 1, 2].map(|k| voxel / strides[k] % counts[k]);
@@ -49,7 +50,7 @@ impl Mesh {
     /// A mesh in which each face is one of `points`. Nothing is welded, and nothing is solid.
     pub(crate) fn of_points(points: &[Point]) -> Result<Self, MeshError> {
         Soup::check_counts(points.len(), 0)?;
-        points.first().ok_or(MeshError::Empty)?;
+        points.first().ok_or(MeshError::NoPoints)?;
         let mut coordinates =
             points.iter().enumerate().flat_map(|(vertex, p)| p.iter().map(move |&x| (vertex, x)));
         if let Some((vertex, value)) =

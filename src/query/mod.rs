@@ -30,7 +30,7 @@ pub use depth::{Depth, DepthOptions, Fit};
 pub use feature::Feature;
 use goals::{AnyWithin, Nearest};
 use hulls::HullOutcome;
-use instructions::Engine;
+pub(crate) use instructions::Engine;
 pub use instructions::InstructionSet;
 use motion::MotionMemory;
 pub use motion::{FirstContact, MotionHit, MotionOptions, Moving};

@@ -17,7 +17,7 @@ impl FaceIndex for Model {
 
 impl Model {
     /// The point of the mesh nearest to `p`, and its face.
-    pub(super) fn nearest_to(&self, p: &Point) -> (Point, FaceId) {
+    pub(crate) fn nearest_to(&self, p: &Point) -> (Point, FaceId) {
         if let Some(cylinder) = self.shape.cylinder() {
             return (cylinder.nearest_on_surface(p), FaceId(0));
         }
@@ -47,7 +47,7 @@ impl Model {
     }
 
     /// Whether `p`, which is not on the mesh, is in its material.
-    pub(super) fn encloses(&self, p: &Point, windings: &mut Windings) -> bool {
+    pub(crate) fn encloses(&self, p: &Point, windings: &mut Windings) -> bool {
         if let Some(cylinder) = self.shape.cylinder() {
             return cylinder.signed_distance(p) < 0.0;
         }

@@ -19,7 +19,8 @@ pub struct SurfaceHit {
 
 impl Query {
     /// The first point of the model's surface along a ray, from outside or inside. A ray whose
-    /// direction is zero meets nothing.
+    /// direction is zero meets nothing. Every face counts, even an inner wall. For many rays, a
+    /// [`PointModel`](crate::PointModel) is quicker.
     #[track_caller]
     pub fn cast_ray<'a>(
         &mut self,
@@ -50,24 +51,34 @@ impl Posed<'_> {
 
 impl Model {
     /// The distance along the unit vector `direction`, and the face there.
-    fn first_hit(&self, origin: &Point, direction: &Vector) -> Option<(f64, FaceId)> {
+    pub(crate) fn first_hit(&self, origin: &Point, direction: &Vector) -> Option<(f64, FaceId)> {
         if let Some(cylinder) = self.shape.cylinder() {
             return cylinder.ray_hit(origin, direction).map(|distance| (distance, FaceId(0)));
         } else if self.shape.has_margin() && !self.shape.is_cloud() {
             let half_length = self.mesh().bounds().max.z;
-            return capsule_hit(self.shape.margin(), half_length, origin, direction)
+            return capsule_hit(self.shape.margin(), half_length, origin, direction, false)
                 .map(|distance| (distance, FaceId(0)));
         }
         let (rounding, radius) = (4.0 * self.rounding_at(origin), self.shape.margin());
+        let is_inside = radius > 0.0 && (self.nearest_to(origin).0 - origin).norm() < radius;
         let mut first = (f64::INFINITY, FaceId(0));
         let entry = |slot| self.tree.box_of(slot).ray_entry(origin, direction, rounding + radius);
         self.visit(Slot::ROOT, &entry, &mut { f64::INFINITY }, &mut |face| {
             let corners = self.mesh().corners(face);
             let hit = match self.shape.has_margin() {
-                true => capsule_hit(radius, 0.0, &(origin - corners[0].coords), direction),
+                true => {
+                    capsule_hit(radius, 0.0, &(origin - corners[0].coords), direction, is_inside)
+                }
                 false => triangle::ray_hit(&corners, origin, direction, rounding),
             };
-            first = hit.filter(|&steps| steps < first.0).map_or(first, |steps| (steps, face));
+            // A ball's surface is no wall where it is inside another.
+            let is_bare = |steps: f64| {
+                let p = origin + direction * steps;
+                !is_inside || (self.nearest_to(&p).0 - p).norm() >= radius - 16.0 * rounding
+            };
+            first = hit
+                .filter(|&steps| steps < first.0 && is_bare(steps))
+                .map_or(first, |steps| (steps, face));
             first.0
         });
         first.0.is_finite().then_some(first)
@@ -75,8 +86,14 @@ impl Model {
 }
 
 /// A capsule is convex, so the ray is in it from its first entry into a cap or the tube to its last
-/// exit.
-fn capsule_hit(radius: f64, half_length: f64, origin: &Point, direction: &Vector) -> Option<f64> {
+/// exit. The entry counts too, unless only `exits` are wanted.
+fn capsule_hit(
+    radius: f64,
+    half_length: f64,
+    origin: &Point,
+    direction: &Vector,
+    exits: bool,
+) -> Option<f64> {
     let within_radius = |offset: Vector, direction: Vector| {
         let middle = -offset.dot(&direction) / direction.norm_squared();
         let spare = radius * radius - (offset + direction * middle).norm_squared();
@@ -90,5 +107,8 @@ fn capsule_hit(radius: f64, half_length: f64, origin: &Point, direction: &Vector
         .filter(|distance| (origin.z + distance * direction.z).abs() <= half_length);
     // A cap or a tube that the ray misses gives NaN, which `span` passes over.
     let (enters, leaves) = crate::geom::span(caps.into_iter().flatten().chain(on_tube));
-    [enters, leaves].into_iter().find(|distance| (0.0..f64::INFINITY).contains(distance))
+    [enters, leaves]
+        .into_iter()
+        .skip(exits.into())
+        .find(|distance| (0.0..f64::INFINITY).contains(distance))
 }

@@ -37,6 +37,16 @@ fn a_cloud_answers_as_its_nearest_ball_does() {
 }
 
 #[test]
+fn a_ray_from_inside_a_cloud_passes_through_its_buried_surfaces() {
+    let cloud =
+        Model::points(&[0.0, 0.1, 0.35, 2.0].map(|x| Point::new(x, 0.0, 0.0)), 0.2).unwrap();
+    for (from, expected) in [(0.0, 0.55), (-1.0, 0.8), (1.0, 0.8)] {
+        let hit = Query::new().cast_ray(&cloud, &Point::new(from, 0.0, 0.0), &Vector::x());
+        assert_close(hit.unwrap().distance, expected, 1e-12);
+    }
+}
+
+#[test]
 fn voxels_are_the_union_of_their_boxes() {
     let (mut random, mut query, cell) = (Random::new(2), Query::new(), Vector::new(1.0, 0.5, 2.0));
     let (voxel, probe) = (Model::cuboid(cell).unwrap(), Model::sphere(0.01).unwrap());
