@@ -1,7 +1,5 @@
 //! Which faces meet at each edge.
 
-use rayon::prelude::*;
-
 use super::FaceId;
 
 /// What lies on the other side of one edge of a face.
@@ -48,11 +46,8 @@ impl Edges {
                 }
             })
         };
-        let mut uses: Vec<EdgeUse> = faces.into_iter().flat_map(uses_by).collect();
-        uses.par_sort_unstable_by_key(|u| {
-            (u64::from(u.ends[0]) << 32 | u64::from(u.ends[1]), u.face)
-        });
-        Self(uses)
+        let uses = Vec::from_iter(faces.into_iter().map(uses_by)).into_flattened();
+        Self(sorted(uses, |it| it.ends[0], |it| u64::from(it.ends[1]) << 32 | u64::from(it.face)))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &[EdgeUse]> + Clone {
@@ -94,9 +89,29 @@ pub(super) fn by_vertex_set(
         vertices.sort_unstable();
         (vertices, face)
     });
-    let mut sorted: Vec<_> = keyed.collect();
-    sorted.par_sort_unstable();
-    sorted
+    sorted(keyed.collect(), |it| it.0[0], |&it| it)
+}
+
+/// Sorts by a vertex, and then by a key. Each vertex has few items, so counting them is far quicker than comparing all.
+fn sorted<T: Copy, K: Ord>(
+    mut items: Vec<T>,
+    vertex: impl Fn(&T) -> u32,
+    key: impl Fn(&T) -> K,
+) -> Vec<T> {
+    let vertices = items.iter().map(&vertex).max().map_or(0, |last| last as usize + 1);
+    if vertices > 4 * items.len() {
+        items.sort_unstable_by_key(|it| (vertex(it), key(it)));
+        return items;
+    }
+    let (mut starts, mut all) = (vec![0u32; vertices + 1], items.clone());
+    items.iter().for_each(|it| starts[vertex(it) as usize + 1] += 1);
+    (0..vertices).for_each(|at| starts[at + 1] += starts[at]);
+    for item in items {
+        let place = &mut starts[vertex(&item) as usize];
+        (all[*place as usize], *place) = (item, *place + 1);
+    }
+    all.chunk_by_mut(|a, b| vertex(a) == vertex(b)).for_each(|own| own.sort_unstable_by_key(&key));
+    all
 }
 
 /// Tells the two windings of the same three vertices apart.
