@@ -69,6 +69,7 @@ mod options;
 #[cfg(feature = "parry")]
 mod parry;
 pub mod patches;
+pub mod points;
 pub mod query;
 mod random;
 #[cfg(feature = "experiments")]
@@ -109,6 +110,7 @@ pub use model::{Model, ModelOptions, Posed};
 pub use patches::{
     Algorithm, DecomposeError, Decomposition, Parts, Plan, Strategy, Surface, decompose, validate,
 };
+pub use points::PointModel;
 pub use query::{
     Coherence, DepthOptions, FirstContact, Fit, MotionOptions, Moving, Query, QueryOptions, batch,
     batch_distance, batch_intersects,

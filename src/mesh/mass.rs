@@ -61,6 +61,26 @@ impl Mesh {
         MassProperties::of(faces, &self.bounds().centre())
     }
 
+    /// Whether one shell's faces could lie in another's material. A shell that crosses itself is taken as it is.
+    #[inline]
+    pub(crate) fn may_have_inner_walls(&self) -> bool {
+        !self.solid().is_empty() && self.shells().len() > 1
+    }
+
+    /// The parts of the faces that have material on just one side. It is None if those are all of the faces, or if too many cross.
+    pub(crate) fn skin(&self) -> Option<Vec<(Triangle, FaceId)>> {
+        self.may_have_inner_walls().then_some(())?;
+        let spanned = (!self.solid().spans().is_empty()).then(|| self.with_spans_as_faces());
+        let all = Overlay::new(spanned.as_ref().unwrap_or(self)).boundary()?.concat();
+        let own = all
+            .iter()
+            .filter(|(_, weight, face)| *weight != 0.0 && face.index() < self.face_count());
+        let skin = Vec::from_iter(own.map(|&(corners, _, face)| (corners, face)));
+        let is_whole = skin.len() == self.face_count()
+            && skin.iter().all(|&(corners, face)| corners == self.corners(face));
+        (!is_whole && !skin.is_empty()).then_some(skin)
+    }
+
     fn mass(&self) -> &SolidMass {
         once_in_parallel(&self.0.mass, || {
             if self.solid().is_empty() {
@@ -69,7 +89,10 @@ impl Mesh {
             let spanned = (!self.solid().spans().is_empty()).then(|| self.with_spans_as_faces());
             let overlay = Overlay::new(spanned.as_ref().unwrap_or(self));
             let exact = overlay.boundary().map(|faces| {
-                MassProperties::of_weighted(faces.into_iter().flatten(), &self.bounds().centre())
+                MassProperties::of_weighted(
+                    faces.into_iter().flatten().map(|(corners, weight, _)| (corners, weight)),
+                    &self.bounds().centre(),
+                )
             });
             let is_sampled = exact.is_none();
             SolidMass { properties: exact.unwrap_or_else(|| overlay.sample()), is_sampled }
@@ -78,8 +101,8 @@ impl Mesh {
 }
 
 type Segment = [Point; 2];
-/// Triangles, each with how much it counts toward the solid's boundary, from -1 to 1.
-type Fragments = Vec<(Triangle, f64)>;
+/// Triangles, each with how much it counts toward the solid's boundary, from -1 to 1, and its face.
+type Fragments = Vec<(Triangle, f64, FaceId)>;
 
 /// The faces of a mesh with no spans, laid over one another.
 struct Overlay<'a> {
@@ -135,7 +158,7 @@ impl<'a> Overlay<'a> {
             if free.clone().count() < faces.len() {
                 in_met_shells.extend(free.map(|face| face.0));
             } else if !is_buried || shell.kind == ShellKind::Cavity {
-                boundary.push(free.map(|&face| (mesh.corners(face), 1.0)).collect());
+                boundary.push(free.map(|&face| (mesh.corners(face), 1.0, face)).collect());
             }
         }
         // Neighbouring faces that nothing meets have the same material on their sides, so one face is
@@ -149,7 +172,12 @@ impl<'a> Overlay<'a> {
         let weighed = regions.gather(in_met_shells).into_par_iter().map(|region| {
             let faces = region.iter().map(|&face| mesh.corners(FaceId(face)));
             let weight = self.weight(&largest(faces.clone())?)?;
-            Some(faces.map(|corners| (corners, weight)).collect())
+            Some(
+                faces
+                    .zip(&region)
+                    .map(|(corners, &face)| (corners, weight, FaceId(face)))
+                    .collect(),
+            )
         });
         boundary.extend(weighed.collect::<Option<Vec<Fragments>>>()?);
         self.spend(0).map(|()| boundary)
@@ -223,7 +251,7 @@ impl<'a> Overlay<'a> {
                 }
             } else if let Some(probe) = largest(fan(polygon.points())) {
                 let weight = self.weight_at(&probe, &plane)?;
-                fragments.extend(fan(polygon.points()).map(|corners| (corners, weight)));
+                fragments.extend(fan(polygon.points()).map(|corners| (corners, weight, face)));
             }
         }
         Some(fragments)
