@@ -20,6 +20,7 @@ pub use crate::io::tables::scenes::rows::composed;
 pub use crate::maps::quadtree::check_purity;
 
 // Tables that are read as a stream, or with their own labels.
+pub use crate::io::points::{read_points_of, read_rays};
 pub use crate::io::robots::lone_link;
 pub use crate::io::robots::tables::JointTable;
 pub use crate::io::tables::boxes::{BoxFile, read_points};
@@ -31,6 +32,7 @@ pub use crate::io::exports::file::{ExportFile, ExportFormat};
 pub use crate::io::exports::hull_file::HullFile;
 pub use crate::io::meshes::obj::obj_records;
 pub use crate::io::meshes::write::MeshWriter;
+pub use crate::io::npy::FieldFile;
 pub use crate::io::spheres::SphereFile;
 pub use crate::io::tables::pieces::write as write_pieces;
 pub use crate::io::writing::draft::abandon_all as abandon_drafts;

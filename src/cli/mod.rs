@@ -19,6 +19,7 @@ mod meshes;
 mod motion;
 mod pair;
 mod play;
+mod points;
 mod query;
 mod regions;
 mod robot;
@@ -52,7 +53,7 @@ use console::Console;
 const JOBS: [(&str, &str); 4] = [
     ("Study decompositions", "run trials decompose verify segment merge report algorithms"),
     ("Make collision shapes", "approximate bsp terrain regions"),
-    ("Check proximity", "query scene robot boxes time"),
+    ("Check proximity", "query field scene robot boxes time"),
     ("Files and tools", "inspect view convert generate rooms completions"),
 ];
 
@@ -95,12 +96,13 @@ enum Command {
     Verify(decompose::Verify),
     Segment(segment::Segment),
     Trials(study::Trials),
-    /// Ask about two models, in one pose or many
+    /// Ask about two models in one pose or many, or about points and rays
     #[command(
         subcommand,
         after_help = "Example:\n  hullwright query distance cup spoon --pose=0,0,1.5,0,0,0,1"
     )]
     Query(query::QueryCommand),
+    Field(points::Field),
     Time(time::Time),
     Scene(scene::SceneCommand),
     /// Check a robot from its URDF file, in poses or along a path
@@ -211,6 +213,7 @@ impl Command {
     fn run(self, console: &Console) -> Done {
         match self {
             Self::Run(command) => command.run(console),
+            Self::Field(command) => command.run(console),
             Self::Inspect(command) => command.run(console),
             Self::Approximate(command) => command.run(console),
             Self::Decompose(command) => command.run(console),

@@ -8,6 +8,7 @@ use super::console::{Console, Destination};
 use super::depth::{self, DepthArgs};
 use super::motion::MotionArgs;
 use super::pair::{ModelSource, PairArgs};
+use super::points::{HausdorffArgs, RowArgs};
 use super::typed::{from_zero_up, parse_pose};
 use super::{Done, Failure, refused};
 use crate::front::{Case, PoseFile};
@@ -66,6 +67,17 @@ pub(super) enum QueryCommand {
   hullwright query motion cup spoon --pose=0,0,3 --end-pose=0,0,-3
   hullwright query motion arm.stl sphere:0.1 --poses path.csv --within 0.01")]
     Motion(MotionArgs),
+    /// The signed distance of each point from a model, which is negative inside, and a summary of them
+    #[command(
+        after_help = "Example:\n  hullwright query points part.stl scan.ply -o deviation.csv"
+    )]
+    Points(RowArgs),
+    /// Where each ray first meets a model
+    #[command(after_help = "Example:\n  hullwright query rays room.obj rays.npy -o hits.csv")]
+    Rays(RowArgs),
+    /// How far any point of one mesh is from the other, between proven bounds
+    #[command(after_help = "Example:\n  hullwright query hausdorff torus torus@4")]
+    Hausdorff(HausdorffArgs),
 }
 
 #[derive(Clone, Copy, clap::Args)]
@@ -128,6 +140,9 @@ impl QueryCommand {
                     ))])
                 })
             }
+            Self::Points(points) => points.points(console),
+            Self::Rays(rays) => rays.rays(console),
+            Self::Hausdorff(meshes) => meshes.run(console),
             Self::Motion(motion) => motion.run(console),
             Self::Intersect(setup) => setup.answer(console, "intersects", &|query, a, b, case| {
                 Ok(vec![vec![query.intersects(a, b.try_at(case.pose)?).into()]])

@@ -6,6 +6,8 @@ pub(crate) mod exports;
 pub(crate) mod images;
 pub(crate) mod meshes;
 pub(crate) mod names;
+pub(crate) mod npy;
+pub(crate) mod points;
 pub(crate) mod robots;
 pub(crate) mod spheres;
 pub(crate) mod tables;
@@ -23,14 +25,15 @@ pub(crate) use error::{InFile, Problem, Remedy};
 pub use exports::save_hulls;
 pub use images::Image;
 pub use images::maps::HeightMap;
-pub use meshes::{MeshFormat, load_hulls, load_points};
+pub use meshes::{MeshFormat, load_hulls};
 pub(crate) use meshes::{load_model, obj_records};
 use names::{extension, file_name, is_hidden};
 pub(crate) use names::{has_extension, is_folder, model_path, stem};
+pub use points::load_points;
 pub use robots::{
     CoveredMesh, JointColumn, RobotOptions, approximate_urdf, approximate_urdf_spheres,
 };
-pub use spheres::{load_body_spheres, load_spheres};
+pub use spheres::load_body_spheres;
 pub use tables::poses::load_poses;
 pub(crate) use text::decode;
 use writing::ledger;

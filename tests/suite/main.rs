@@ -41,6 +41,7 @@ mod packages;
 mod pages;
 mod partitions;
 mod planning;
+mod points;
 mod queries;
 mod regions;
 mod released;

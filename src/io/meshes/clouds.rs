@@ -1,67 +1,16 @@
-//! Files of points, and the models that are named for them: `points:0.01:scan.ply`.
+//! The models that are named for files of points: `points:0.01:scan.ply`.
 
 use std::path::Path;
 
-use super::read_soup;
 use crate::geom::{Bounds, Point, Vector};
-use crate::io::names::{has_extension, split_cloud};
-use crate::io::tables::Table;
-use crate::io::text::{self, Word};
-use crate::io::{FileError, InFile, Problem, decode, extension, read_bytes};
-use crate::mesh::{Mesh, MeshWarning};
+use crate::io::names::split_cloud;
+use crate::io::points::load_points;
+use crate::io::{FileError, InFile, Problem};
+use crate::mesh::Mesh;
 use crate::model::Model;
 
 /// The box around some points may have this many voxels.
 const MOST_VOXELS: f64 = 2e8;
-
-/// Reads the points of an XYZ file, of a table with the columns `x`, `y` and `z`, or of a PLY or any other mesh file.
-/// An XYZ file has a point on each line, and whatever follows its three numbers is passed over.
-pub fn load_points(path: impl AsRef<Path>) -> Result<Vec<Point>, FileError> {
-    let path = path.as_ref();
-    match &*extension(path) {
-        "csv" | "tsv" => of_table(path),
-        "xyz" | "txt" => read_bytes(path).and_then(|bytes| of_lines(&decode(&bytes))),
-        _ => read_soup(path).and_then(|soup| {
-            // A depth camera writes zeros where it saw nothing.
-            let is_lost = |it: &MeshWarning| {
-                it.is_damage() && !(*it == MeshWarning::ZeroedData && has_extension(path, "ply"))
-            };
-            soup.warnings()
-                .into_iter()
-                .find(is_lost)
-                .map_or(Ok(soup.positions), |it| Err(Problem::malformed(it)))
-        }),
-    }
-    .in_file(path)
-}
-
-fn of_table(path: &Path) -> Result<Vec<Point>, Problem> {
-    let (mut table, mut points) =
-        (Table::open(path, &[&["x", "y", "z"]])?.in_one_unit()?, Vec::new());
-    while table.advance()? {
-        let [x, y, z] = [0, 1, 2].map(|k| table.number(table.numeric[k]));
-        points.push(Point::new(x?, y?, z?));
-    }
-    Ok(points)
-}
-
-fn of_lines(source: &str) -> Result<Vec<Point>, Problem> {
-    let mut points = Vec::new();
-    for (line, all) in
-        text::lines(source).map(|(number, line)| (number, text::without_comment(line).trim()))
-    {
-        // Commas separate the numbers, unless something else does and they are decimal commas.
-        let is_by_commas =
-            all.contains('.') || !all.contains([' ', '\t', ';']) || all.contains(", ");
-        let cells = all.split(|c: char| c.is_whitespace() || c == ';' || is_by_commas && c == ',');
-        let is_header = points.is_empty() && all.trim_start_matches('/').starts_with(['x', 'X']);
-        if !all.is_empty() && !is_header {
-            let words = cells.filter(|it| !it.is_empty()).map(|text| Word { line, text });
-            points.push(text::Words::new(words).point()?);
-        }
-    }
-    Ok(points)
-}
 
 /// Makes the cloud or the voxels that `name` gives, if it gives either. The file's coordinates are multiplied by `scale`.
 pub fn cloud(name: &Path, scale: f64) -> Option<Result<Model, FileError>> {

@@ -20,7 +20,6 @@ pub(crate) mod write;
 use std::io::ErrorKind;
 use std::path::Path;
 
-pub use clouds::load_points;
 pub use hulls::load_hulls;
 pub(crate) use obj::obj_records;
 
@@ -97,6 +96,13 @@ pub(crate) fn load_model(path: &Path, options: &MeshOptions) -> Result<Mesh, Fil
     let name = path.to_string_lossy();
     let made = (!path.is_file()).then(|| built_in_soup(&name).or_else(|| generated_soup(&name)));
     let soup = made.flatten().unwrap_or_else(|| read_soup(path));
+    let is_cloud = soup.as_ref().is_ok_and(|it| {
+        !it.positions.is_empty() && it.polygons().next().is_none() && it.warnings().is_empty()
+    });
+    if is_cloud && extension(path) == "ply" {
+        let cause = "the mesh is empty: it has points but no faces. Where a cloud may stand, give points:RADIUS:FILE";
+        return Err(Problem::malformed(cause).in_file(path));
+    }
     finish(soup, path, options).map_err(|error| match error.kind() {
         FileErrorKind::Io(_) if primitives::primitive(path).is_some() => {
             let cause = "only query, time, scene, robot and bsp take a primitive; give a mesh here, such as sphere@16";

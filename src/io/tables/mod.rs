@@ -267,7 +267,7 @@ impl Table {
 }
 
 /// Opens a file, or standard input if the path is `-`, and decodes it.
-fn open_as_utf8(path: &Path) -> Result<impl Read + Send + use<>, Problem> {
+pub(super) fn open_as_utf8(path: &Path) -> Result<impl Read + Send + use<>, Problem> {
     let file: Box<dyn Read + Send> =
         if path == "-" { Box::new(std::io::stdin()) } else { Box::new(open_input(path)?) };
     let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
