@@ -12,9 +12,10 @@ use super::typed::parse_pose;
 use super::visibility::LevelArgs;
 use super::{Done, Failure, refused_at, solid_failure};
 use crate::front::{PoseFile, Viewer, solid_name, stem};
+use crate::io::load_points;
 use crate::{
-    Mesh, Model, ModelOptions, PartitionTree, Parts, Pose, QueryOptions, SolidCells, Surface,
-    decompose,
+    Mesh, Model, ModelOptions, PartitionTree, Parts, PointModel, Pose, QueryOptions, SolidCells,
+    Surface, decompose,
 };
 
 /// More poses than this would make a page too large to open.
@@ -51,6 +52,9 @@ pub(super) struct ViewArgs {
     /// Show the natural parts that `segment` finds, beside any algorithms named with -a
     #[arg(long)]
     segment: bool,
+    /// Also show the points of a .csv, .xyz, .ply or .npy file, coloured by their signed distance from the mesh
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["b", "pose", "poses"])]
+    points: Option<PathBuf>,
     /// The page
     #[arg(short, long, value_name = "FILE.html")]
     output: PathBuf,
@@ -84,7 +88,7 @@ impl ViewArgs {
         };
         let surfaces = paths.iter().map(load).collect::<Result<Vec<_>, Failure>>()?;
         let meshes: Vec<&Mesh> = surfaces.iter().map(Surface::mesh).collect();
-        if self.solids.solid || (self.b.is_some() && !self.surface) {
+        if self.solids.solid || ((self.b.is_some() || self.points.is_some()) && !self.surface) {
             meshes.iter().zip(&paths).for_each(|(mesh, path)| note_thin_walls(mesh, path, console));
         }
         let poses = self.poses(&meshes)?;
@@ -125,6 +129,13 @@ impl ViewArgs {
             let hulls = meshes.iter().zip(&paths).map(cover).collect::<Result<Vec<_>, _>>()?;
             viewer.add_approximations(&hulls, self.surface);
         }
+        if let Some(path) = &self.points {
+            let (points, model) =
+                (load_points(path)?, PointModel::new(meshes[0]).with_surface(self.surface));
+            points.first().ok_or_else(|| refused_at(path, "it has no rows"))?;
+            model.prepare_inside().map_err(|error| refused_at(&self.mesh, error))?;
+            console.note(viewer.add_points(&model, &points));
+        }
         let mut motion = Vec::new();
         if let [a, b] = meshes[..] {
             let options = QueryOptions::default().with_surface(self.surface);
@@ -136,7 +147,11 @@ impl ViewArgs {
     /// Whether a flag asks for what only the page of pieces shows.
     fn asks_for_pieces(&self) -> bool {
         let asks_for_solids = self.solids.solid || self.approximate || self.hulls.is_given();
-        asks_for_solids || self.b.is_some() || self.segment || self.decomposing.names_algorithms()
+        asks_for_solids
+            || self.b.is_some()
+            || self.points.is_some()
+            || self.segment
+            || self.decomposing.names_algorithms()
     }
 
     fn walk(&self, plays: bool, console: &Console) -> Done {

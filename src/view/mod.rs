@@ -5,6 +5,7 @@ mod image_page;
 pub(crate) mod layers;
 pub(crate) mod level;
 pub(crate) mod player;
+mod point_map;
 pub(crate) mod viewer;
 
 pub(crate) use player::Player;

@@ -6,6 +6,7 @@ use nalgebra::Translation3;
 use serde_json::{Value, json};
 
 use super::error_map::{ErrorMap, error_map};
+use super::point_map::{PointMap, point_map};
 use crate::cover::Approximation;
 use crate::digits::bound_rounded_up;
 use crate::geom::polygon::sides;
@@ -15,6 +16,7 @@ use crate::io::exports::PALETTE;
 use crate::mesh::{Defect, Mesh};
 use crate::model::Model;
 use crate::patches::{Decomposition, EdgeKind, Parts, Surface};
+use crate::points::{Deviation, PointModel};
 use crate::query::{Depth, Proximity, QueryOptions, Relation, batch, batch_distance};
 use crate::segment::PartitionTree;
 
@@ -121,6 +123,18 @@ impl<'a> Viewer<'a> {
             [layer]
         });
         self.add_panel("error", layers.collect());
+    }
+
+    /// Adds a panel of some points, coloured by their signed distance from the only body. There must be a point.
+    pub fn add_points(&mut self, model: &PointModel, points: &[Point]) -> Deviation {
+        let PointMap { parts, heat, deviation, worst: (worst, most) } = point_map(model, points);
+        let mut layer = self.cell_layer(0, "cloud", &parts);
+        layer["heat"] = BASE64_STANDARD.encode(heat).into();
+        (layer["most"], layer["deviation"]) =
+            (bound_rounded_up(most).into(), deviation.to_string().into());
+        layer["worst"] = json!({ "point": self.centred(&[worst], self.bodies[0].1.mesh()) });
+        self.add_panel("points", json!([[layer]]));
+        deviation
     }
 
     /// `layers` is an array that holds an array of layers for each body.

@@ -12,7 +12,8 @@
  * @property {string | null} heat The error of each of those, from 0 to 255, to show in place of its colour.
  * @property {{faces: number, vertices: number, error: string}[]} [figures] With heat, those of each hull before it was cut up.
  * @property {string} [most] With heat, the error that 255 stands for.
- * @property {{point: string, hull: number} | null} [worst] With heat, the farthest point from the solid.
+ * @property {{point: string, hull?: number} | null} [worst] With heat, the farthest point from the solid.
+ * @property {string} [deviation] If the layer is a cloud of points, their summary. Its heat is then signed.
  * @property {number} [number] Which layer of a partition tree it is.
  * @property {number[]} [nodes] Each group's node in that tree.
  *

@@ -5,10 +5,18 @@ const HEAT = [
   [190, 20, 30],
 ];
 
-/** @param {number} heat From 0 to 255. */
-function heatColour(heat) {
+/** From the deepest inside to the farthest outside: blue, grey and red. */
+const SIGNED_HEAT = [[20, 70, 190], HEAT[0], HEAT[2]];
+
+/** @param {Layer} layer */
+function heatScale(layer) {
+  return layer.deviation ? SIGNED_HEAT : HEAT;
+}
+
+/** @param {number[][]} scale @param {number} heat From 0 to 255. */
+function heatColour(scale, heat) {
   const [low, share] = [Math.floor(heat / 128), (heat % 128) / 127];
-  return HEAT[low].map((level, k) => level + share * (HEAT[low + 1][k] - level));
+  return scale[low].map((level, k) => level + share * (scale[low + 1][k] - level));
 }
 
 /** A layer's triangles, either the body's own or its hulls', each with its group. */
@@ -21,6 +29,7 @@ class Geometry {
     this.groups = indices(groups ?? layer.owners);
     this.colours = bytes(layer.colours);
     this.heat = layer.heat === null ? null : bytes(layer.heat);
+    this.scale = heatScale(layer);
     this.sums = new Float64Array(4 * this.colours.length);
     this.corners.forEach((vertex, corner) => {
       const group = this.groups[Math.floor(corner / 3)];
@@ -45,7 +54,7 @@ class Geometry {
     const vertices = new Float32Array(10 * this.corners.length);
     this.corners.forEach((vertex, corner) => {
       const group = this.groups[Math.floor(corner / 3)];
-      const colour = this.heat ? heatColour(this.heat[Math.floor(corner / 3)]) : data.palette[this.colours[group]];
+      const colour = this.heat ? heatColour(this.scale, this.heat[Math.floor(corner / 3)]) : data.palette[this.colours[group]];
       for (let k = 0; k < 3; k++) {
         vertices[10 * corner + k] = this.positions[3 * vertex + k];
         vertices[10 * corner + 3 + k] = sums[4 * group + k] / sums[4 * group + 3];

@@ -39,11 +39,11 @@ function buildLegend(list) {
 }
 
 /** The scale of the colours that stand for error, and the key to the ring.
- * @param {string} most */
-function colourBar(most) {
+ * @param {Layer} layer */
+function colourBar(layer) {
   const [key, bar] = [document.createElement("span"), document.createElement("i")];
   key.className = "scale";
-  bar.style.background = `linear-gradient(to right, ${HEAT.map((colour) => `rgb(${colour})`)})`;
-  key.append("0 ", bar, ` ${most}, ringed`);
+  bar.style.background = `linear-gradient(to right, ${heatScale(layer).map((colour) => `rgb(${colour})`)})`;
+  key.append(layer.deviation ? `−${layer.most} inside ` : "0 ", bar, ` ${layer.most}, ringed`);
   return key;
 }

@@ -43,8 +43,7 @@ class Stage {
       pane.className = "panel";
       pane.innerHTML = "<p><strong></strong> <span class='faint'></span></p><svg></svg>";
       const [name, count, overlay] = pane.querySelectorAll("strong, span, svg");
-      const { most } = layers[0][0];
-      if (most) count.after(colourBar(most));
+      if (layers[0][0].most) count.after(colourBar(layers[0][0]));
       return { name, count, overlay };
     });
   }
@@ -138,7 +137,7 @@ class Stage {
       const { layer, place } = this.shown(panel, body);
       if (!layer.worst) continue;
       const [x, y] = transformed(toScreen.multiply(place), [...floats(layer.worst.point)]);
-      const title = `<title>The greatest error, on hull ${layer.worst.hull}</title>`;
+      const title = `<title>${layer.deviation ? "The farthest point" : `The greatest error, on hull ${layer.worst.hull}`}</title>`;
       this.panes[panel].overlay.insertAdjacentHTML("beforeend", `<circle class="worst" cx="${x}" cy="${y}" r="9">${title}</circle>`);
     }
   }
@@ -216,7 +215,7 @@ class Stage {
       `Hull: ${vertices} vertices, volume ${rounded(hull.volume)}${own ? `, error at most ${own.error}` : ""}`,
     ];
     const point = transformed(this.camera.toScreen(this.box(panel), 0).inverse(), hit.seen);
-    this.selection = { panel, body, group, point, figures: `${figures.join(".\n")}.` };
+    this.selection = { panel, body, group, point, figures: `${layer.deviation ?? figures.join(".\n")}.` };
   }
 
   /** Pans, if the figures have taken so much of the picture that the selected point is out of it. */

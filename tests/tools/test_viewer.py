@@ -488,6 +488,15 @@ def test_the_chosen_axis_points_up(hullwright, visit):
     assert abs(small_from_large()[0]) > 0.3
 
 
+def test_points_are_blue_inside_and_red_outside(hullwright, visit):
+    np.save("scan.npy", np.concatenate([trimesh.creation.icosphere(3, radius).vertices for radius in (0.5, 1.5)]))
+    hullwright("view", "sphere@16", "--points", "scan.npy", "-o", "scan.html")
+    page = visit("scan.html")
+    expect(page.locator(".scale")).to_have_text(re.compile(r"−0\.5\d* inside\s+0\.5\d*, ringed"))
+    red, green, blue = np.moveaxis(halves(canvas(page))[1][..., :3], -1, 0)
+    assert (red > 3 * green).sum() > 50 and (blue > 3 * red).sum() > 50
+
+
 def test_the_error_of_hulls_is_red_where_they_bridge_a_hole(hullwright, visit):
     hullwright("view", "torus", "--max-hulls", 1, "-o", "hulls.html")
     page = visit("hulls.html")
