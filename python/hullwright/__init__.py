@@ -22,8 +22,9 @@ from ._mesh import Defects, Edges, HasFaces, Hull, Mesh, MeshLike, Shells, conve
 from ._model import Model, ModelLike
 from ._partition import Nodes, PartitionTree
 from ._patches import ALGORITHMS, Decomposition, Faults, Heuristic, decompose
+from ._points import DistanceField, Hausdorff, SignedDistance, cast_ray, closest_point, contains, distance_field, hausdorff, signed_distance
 from ._poses import load_poses, make_poses, pose_matrices
-from ._queries import cast_ray, closest_point, contacts, contains, depth, distance, first_contact, intersects, view, within
+from ._queries import contacts, depth, distance, first_contact, intersects, view, within
 from ._robot import Clearance, Collisions, Joints, NearLinks, PathVerdict, Plan, Robot
 from ._scene import BodyPoint, Fits, MeetingPairs, NearPairs, Pairs, Playback, Scene, overlapping_boxes
 from ._solids import Approximation, Cells, Certificate, Primitive, approximate, approximate_urdf, certify, solid_cells
@@ -47,11 +48,13 @@ __all__ = [
     "Decomposition",
     "Defects",
     "Depth",
+    "DistanceField",
     "Edges",
     "Faults",
     "FirstContact",
     "Fits",
     "HasFaces",
+    "Hausdorff",
     "Heuristic",
     "Hull",
     "HullwrightWarning",
@@ -80,6 +83,7 @@ __all__ = [
     "Robot",
     "Scene",
     "Shells",
+    "SignedDistance",
     "Spans",
     "Spheres",
     "SurfacePoint",
@@ -102,8 +106,10 @@ __all__ = [
     "depth",
     "difference",
     "distance",
+    "distance_field",
     "experiment",
     "first_contact",
+    "hausdorff",
     "intersection",
     "intersects",
     "load_heights",
@@ -112,6 +118,7 @@ __all__ = [
     "overlap_volume",
     "overlapping_boxes",
     "pose_matrices",
+    "signed_distance",
     "solid_cells",
     "terrain",
     "trials",

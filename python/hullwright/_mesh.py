@@ -272,6 +272,10 @@ class Mesh(Viewable):
     def _model(self) -> _native.Model:
         return _native.Model.of_mesh(self._core, None, DEFAULTS["split"], DEFAULTS["leaves"], None)
 
+    @cached_property
+    def _point_model(self) -> _native.PointModel:
+        return _native.PointModel.of_mesh(self._core)
+
     def _shown_faces(self) -> int:
         return self._core.counts()[1]
 

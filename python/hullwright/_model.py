@@ -3,7 +3,7 @@
 import os
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +18,8 @@ from ._patches import Decomposition, decomposition_of
 class Model(Viewable):
     """A shape with the hierarchy that makes its queries quick. Build it once: it never changes, and threads may share it.
 
-    Only `mesh` affects a distance or a verdict. The other arguments affect speed.
+    Only `mesh` affects a distance or a verdict. The other arguments affect speed. With none of them, what a
+    kind of query needs is built when it is first asked.
 
     Args:
         mesh: A mesh, or a `Decomposition` whose patches the hierarchy keeps together.
@@ -29,8 +30,8 @@ class Model(Viewable):
 
     name: str
     """The model's name in pages."""
-    _core: _native.Model
     _file: Path | None = None
+    _plain: Mesh | None = None
 
     def __init__(
         self,
@@ -41,8 +42,25 @@ class Model(Viewable):
         threads: int | None = None,
     ) -> None:
         source, patches = (mesh.mesh, mesh._core) if isinstance(mesh, Decomposition) else (Mesh.of(mesh), None)
-        self._core, self.name = _native.Model.of_mesh(source._core, patches, split, leaves, threads), source.name
-        self._file = source._file
+        self.name, self._file = source.name, source._file
+        if (patches, split, leaves, threads) == (None, DEFAULTS["split"], DEFAULTS["leaves"], None):
+            self._plain = source
+        else:
+            self._core = _native.Model.of_mesh(source._core, patches, split, leaves, threads)
+
+    @cached_property
+    def _core(self) -> _native.Model:
+        """A model with the default settings builds its hulls only now, as points and rays need none."""
+        assert self._plain is not None
+        return self._plain._model
+
+    @cached_property
+    def _point_model(self) -> _native.PointModel:
+        return _native.PointModel.of_model(self._core) if self._plain is None else self._plain._point_model
+
+    def __getstate__(self) -> tuple[int, dict[str, Any]]:
+        format, kept = super().__getstate__()
+        return format, {name: value for name, value in kept.items() if name != "_plain"} | {"_core": self._core}
 
     @staticmethod
     def sphere(radius: float) -> "Model":
@@ -68,7 +86,7 @@ class Model(Viewable):
     def points(points: ArrayLike | FilePath, radius: float = 0.0) -> "Model":
         """A point cloud, as a solid ball about each point. A face's number is that of its point.
 
-        The points are an array of shape (n, 3), or a PLY, XYZ or CSV file.
+        The points are an array of shape (n, 3), or a PLY, XYZ, CSV or .npy file.
         """
         given = _native.load_points(points) if isinstance(points, str | os.PathLike) else points
         return model_of(_native.Model.points(given, radius), "points")

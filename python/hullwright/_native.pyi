@@ -24,6 +24,7 @@ __all__ = [
     "PartitionTree",
     "Patches",
     "Playback",
+    "PointModel",
     "Robot",
     "RobotOptions",
     "Scene",
@@ -34,18 +35,16 @@ __all__ = [
     "approximate_spheres",
     "approximate_urdf",
     "approximate_urdf_spheres",
-    "cast_ray",
     "certify_hulls",
     "certify_spheres",
-    "closest_point",
     "command_line",
     "contacts",
-    "contains",
     "convex_hull",
     "defaults",
     "depth",
     "distance",
     "first_contact",
+    "hausdorff",
     "intersects",
     "load_classes",
     "holds_a_body",
@@ -99,6 +98,9 @@ class _Defaults(TypedDict):
     gltf_up: Literal["y", "z"]
     samples: int
     plan_budget: int
+    field_size: int
+    field_padding: float
+    hausdorff_error: float
     height_scale: float
     thin: bool
 
@@ -341,6 +343,17 @@ class Playback:
     def first_contacts(self, within: float, max_steps: int) -> _Fields: ...
 
 @final
+class PointModel:
+    @staticmethod
+    def of_mesh(mesh: Mesh) -> PointModel: ...
+    @staticmethod
+    def of_model(model: Model) -> PointModel: ...
+    def contains(self, given: ArrayLike, setting: tuple[_Poses, bool, _Threads]) -> PerRow: ...
+    def signed_distance(self, given: ArrayLike, setting: tuple[_Poses, bool, _Threads]) -> _Fields: ...
+    def cast_ray(self, origins: ArrayLike, directions: ArrayLike, setting: tuple[_Poses, bool, _Threads]) -> _Fields: ...
+    def distance_field(self, grid: tuple[int, float, float | None], surface: bool, threads: _Threads) -> _Fields: ...
+
+@final
 class Robot:
     @staticmethod
     def load(urdf: FilePath, options: RobotOptions, surface: bool) -> Robot: ...
@@ -444,9 +457,7 @@ def first_contact(
     within: float,
     max_steps: int,
 ) -> _Fields: ...
-def contains(model: Model, given: ArrayLike, pose: _Poses, surface: bool, threads: _Threads) -> PerRow: ...
-def closest_point(model: Model, given: ArrayLike, pose: _Poses, surface: bool, threads: _Threads) -> _Fields: ...
-def cast_ray(model: Model, origins: ArrayLike, directions: ArrayLike, pose: _Poses, threads: _Threads) -> _Fields: ...
+def hausdorff(a: Mesh, b: Mesh, one_way: bool, rel_error: float, threads: _Threads) -> _Fields: ...
 
 @final
 class HeightMap:

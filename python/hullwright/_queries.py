@@ -1,9 +1,9 @@
-"""Questions about two models, or about one and some points or rays."""
+"""Questions about two models."""
 
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._answers import Contacts, Depth, FirstContact, Proximity, SurfacePoint
+from ._answers import Contacts, Depth, FirstContact, Proximity
 from ._base import DEFAULTS, PerRow
 from ._display import Page
 from ._model import ModelLike, as_model, core_of
@@ -130,27 +130,6 @@ def first_contact(
         max_steps: Gives up on a motion after about this many steps, with the time that is proven safe.
     """
     return FirstContact(*_native.first_contact(core_of(a), core_of(b), pose_a, start, surface, threads, end_a, end, within, max_steps))
-
-
-def contains(
-    model: ModelLike, points: ArrayLike, *, pose: ArrayLike | None = None, surface: bool = False, threads: int | None = None
-) -> PerRow:
-    """Whether each point is on the model or in its material. `points` has the shape (n, 3) or (3,)."""
-    return _native.contains(core_of(model), points, pose, surface, threads)
-
-
-def closest_point(
-    model: ModelLike, points: ArrayLike, *, pose: ArrayLike | None = None, surface: bool = False, threads: int | None = None
-) -> SurfacePoint:
-    """The nearest point of the model's surface to each point. From inside, the distance is 0 unless `surface` is set."""
-    return SurfacePoint(*_native.closest_point(core_of(model), points, pose, surface, threads))
-
-
-def cast_ray(
-    model: ModelLike, origins: ArrayLike, directions: ArrayLike, *, pose: ArrayLike | None = None, threads: int | None = None
-) -> SurfacePoint:
-    """The first point of the model's surface along each ray. One origin or one direction may serve all."""
-    return SurfacePoint(*_native.cast_ray(core_of(model), origins, directions, pose, threads))
 
 
 def view(a: ModelLike, b: ModelLike, poses: ArrayLike | None = None, *, surface: bool = False) -> Page:

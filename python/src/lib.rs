@@ -14,6 +14,7 @@ mod model;
 mod options;
 mod partition;
 mod patches;
+mod points;
 mod queries;
 mod robot;
 mod rows;
@@ -49,10 +50,8 @@ mod _native {
         },
         partition::{PartitionTree, load_image},
         patches::{Method, Patches, algorithms},
-        queries::{
-            cast_ray, closest_point, contacts, contains, depth, distance, first_contact,
-            intersects, within,
-        },
+        points::{PointModel, hausdorff},
+        queries::{contacts, depth, distance, first_contact, intersects, within},
         robot::{Robot, approximate_urdf},
         scene::{Playback, Scene, overlapping_boxes},
         solids::{Solids, certify_hulls, load_hulls},

@@ -41,6 +41,9 @@ pub fn defaults(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
     all.set_item("portal_budget", VisibilityOptions::default().budget)?;
     all.set_item("gltf_up", UpAxis::default().to_string())?;
     all.set_item("plan_budget", hw::robot::PlanOptions::default().budget)?;
+    all.set_item("field_size", hw::points::FieldOptions::default().size)?;
+    all.set_item("field_padding", hw::points::FieldOptions::default().padding)?;
+    all.set_item("hausdorff_error", hw::points::HausdorffOptions::default().rel_error)?;
     all.set_item("samples", PairSample::DEFAULT_SIZE)?;
     all.set_item("height_scale", terrain.height_scale)?;
     all.set_item("thin", terrain.thin)?;

@@ -1,4 +1,4 @@
-//! Questions about two models, or about a model and points or rays.
+//! Questions about two models.
 
 // Each query takes its arguments one by one, which is the quickest way to call it from Python.
 #![allow(clippy::too_many_arguments)]
@@ -8,7 +8,7 @@ use hullwright::{self as hw, FirstContact, Pose, Posed, Query};
 use pyo3::prelude::*;
 
 use crate::errors::{from_zero_up, invalid};
-use crate::inputs::{Any, Batch, Extent, Rays, points, poses};
+use crate::inputs::{Any, Batch, poses};
 use crate::model::Model;
 use crate::options::{depth_options, motion_options};
 use crate::rows::{Fields, Rows, numbered};
@@ -256,69 +256,4 @@ pub fn first_contact<'py>(
     let answer =
         |query: &mut Query, row| query.first_contact_with(moving(0, row), moving(1, row), &options);
     asked.rows(py, &asked.asking.slow_models(py, answer)?).first_contact(|it| it).fields()
-}
-
-/// Answers for the model in each of its poses, which are broadcast against the other arguments.
-fn ask_alone<T: Send>(
-    (model, pose): (&Model, &Any<'_>),
-    asking: Asking,
-    answer: impl Fn(&mut Query, Posed<'_>, usize) -> T + Sync,
-) -> PyResult<(Vec<T>, Extent)> {
-    let (py, model, poses) = (pose.py(), &model.shared, poses("pose", pose)?);
-    let asking = Asking { extent: asking.extent.and(&poses)?, ..asking };
-    let found = asking.models(py, |query, row| answer(query, model.at(*poses.at(row)), row))?;
-    Ok((found, asking.extent))
-}
-
-#[pyfunction]
-pub fn contains<'py>(
-    model: &Model,
-    given: &Any<'py>,
-    pose: &Any<'py>,
-    surface: bool,
-    threads: Threads,
-) -> PyResult<Any<'py>> {
-    let points = points("points", given)?;
-    let asking = Asking { extent: points.extent(), surface, threads };
-    let (found, extent) =
-        ask_alone((model, pose), asking, |query, it, row| query.contains(it, points.at(row)))?;
-    Rows::new(given.py(), &found, extent).value(|&it| it).only()
-}
-
-#[pyfunction]
-pub fn closest_point<'py>(
-    model: &Model,
-    given: &Any<'py>,
-    pose: &Any<'py>,
-    surface: bool,
-    threads: Threads,
-) -> PyResult<Fields<'py>> {
-    let points = points("points", given)?;
-    let asking = Asking { extent: points.extent(), surface, threads };
-    let (found, extent) = ask_alone((model, pose), asking, |query, it, row| {
-        query.point_distance(it, points.at(row))
-    })?;
-    let rows = Rows::new(given.py(), &found, extent);
-    rows.number(|it| it.distance).point(|it| it.point).face(|it| it.face).fields()
-}
-
-#[pyfunction]
-pub fn cast_ray<'py>(
-    model: &Model,
-    origins: &Any<'py>,
-    directions: &Any<'py>,
-    pose: &Any<'py>,
-    threads: Threads,
-) -> PyResult<Fields<'py>> {
-    let rays = Rays::new(origins, directions)?;
-    let asking = Asking { extent: rays.extent, surface: false, threads };
-    let (found, extent) = ask_alone((model, pose), asking, |query, it, row| {
-        let (origin, direction) = rays.at(row);
-        query.cast_ray(it, origin, direction)
-    })?;
-    Rows::new(origins.py(), &found, extent)
-        .number(|hit| hit.map_or(f64::INFINITY, |it| it.distance))
-        .point(|hit| hit.map(|it| it.point))
-        .face(|hit| hit.map(|it| it.face))
-        .fields()
 }

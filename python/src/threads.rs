@@ -18,6 +18,8 @@ pub type Threads = Option<i64>;
 const MOST_THREADS: i64 = 1024;
 /// Up to this many rows make a single task, so more threads would not help.
 const FEW_ROWS: usize = 32;
+/// Quick rows are answered in runs of this many.
+const QUICK_RUN: usize = 32;
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Pools that no call is using, each with the count that was asked for.
@@ -175,6 +177,29 @@ impl Asking {
     fn rows(self) -> Vec<usize> {
         (0..self.extent.count).collect()
     }
+}
+
+/// Answers rows that each take about a microsecond, and need no working memory.
+pub fn quick_rows<T: Send>(
+    py: Python<'_>,
+    count: usize,
+    threads: Threads,
+    answer: impl Fn(usize) -> T + Sync,
+) -> PyResult<Vec<T>> {
+    let run = |first: usize| (first..count.min(first + QUICK_RUN)).map(&answer);
+    if thread_count(threads)? == 1 || count <= 16 * QUICK_RUN {
+        return py.detach(|| gather(count, (0..count).step_by(QUICK_RUN).map(run)));
+    }
+    on_workers(py, threads, || {
+        let runs = hullwright::batch(
+            (0..count).step_by(QUICK_RUN),
+            &QueryOptions::default(),
+            |_, &first| Vec::from_iter(run(first)),
+        );
+        let mut answers = Vec::with_capacity(count);
+        runs.for_each(|some| answers.extend(some));
+        answers
+    })
 }
 
 /// Answers each row on all cores. Unlike those of an [`Asking`], an answer may do parallel work.
