@@ -17,7 +17,7 @@ const FIGURE: &str = "number of pieces";
 
 const ABOVE_BOUND: (&str, &str) = (
     "Above bound",
-    "How far the mean is above the proven lower bound. The optimum lies between the two.",
+    "How far the mean is above the proven lower bound. The optimum lies between the two. With the algorithm fewest, or the setting bound = \"tight\", the bound is much nearer to it.",
 );
 
 const COUNTS: [(&str, &str); 4] = [
