@@ -35,6 +35,7 @@ pub use crate::io::meshes::write::MeshWriter;
 pub use crate::io::npy::FieldFile;
 pub use crate::io::spheres::SphereFile;
 pub use crate::io::tables::pieces::write as write_pieces;
+#[cfg(all(unix, feature = "cli"))]
 pub use crate::io::writing::draft::abandon_all as abandon_drafts;
 pub use crate::io::writing::ledger::start as start_ledger;
 pub use crate::io::writing::{Staged, save_page};
