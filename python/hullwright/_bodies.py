@@ -13,8 +13,9 @@ from . import _native
 from ._base import DEFAULTS, FilePath, Floats, Stored, read_only, warn
 from ._mesh import HasFaces, Mesh, MeshLike
 
-Engine: TypeAlias = Literal["mujoco", "physx", "bullet", "unity", "jolt", "unreal", "godot"]
-UpAxis: TypeAlias = Literal["y", "z"]
+# mypy's stubtest takes an alias of several literals for a union, and fails unless it is one at run time.
+Engine: TypeAlias = Literal["mujoco", "physx", "bullet", "jolt"] | Literal["unity", "unreal", "godot"]
+UpAxis: TypeAlias = Literal["y"] | Literal["z"]
 HullsLike: TypeAlias = Iterable[HasFaces | ArrayLike] | FilePath
 
 
