@@ -19,7 +19,8 @@ pub fn bound_with_share(length: f64, diagonal: f64) -> String {
 
 /// Writes `value` to so many significant digits, or to a whole number if that has more. NaN is blank.
 pub fn significant(value: f64, digits: usize) -> String {
-    let magnitude = value.abs().log10().floor();
+    // Rounding may carry, as from 0.99999 to 1.000.
+    let magnitude = (value.abs() / (1.0 - 0.5 * 0.1f64.powi(digits as i32))).log10().floor();
     match () {
         _ if !value.is_finite() => String::new(),
         _ if value == 0.0 => "0".into(),
