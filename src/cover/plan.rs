@@ -25,13 +25,13 @@ const MOST_TURNS: usize = 60;
 const DRAWING_IN: [f64; 2] = [0.25, 0.5];
 
 /// At an effort of 1, an attempt to remove a cluster is given up after this many pushes with no progress.
-const PATIENCE: f64 = 12.0;
+const PATIENCE: f64 = 14.0;
 /// An attempt to draw a cluster in gets this many times less.
 const DRAWING_IMPATIENCE: usize = 4;
 /// Chunks that a repair has ejected get this many times as long to find a cluster.
 const REINSERTION_PATIENCE: usize = 3;
 /// At an effort of 1, a round may scan this many blocks in failed attempts, for each cluster.
-const FAILED_WORK: f64 = 2e5;
+const FAILED_WORK: f64 = 3e5;
 /// That budget counts this many clusters more than there are, but at most the next number in all.
 const EXTRA_BUDGETED: usize = 10;
 const MOST_BUDGETED: usize = 300;

@@ -67,6 +67,19 @@ pub fn assert_promise(solid: &[brute::Triangle], has_inside: bool, found: &Appro
     worst
 }
 
+/// The greatest distance from the solid on a fine grid over the hulls' faces. Random samples miss a narrow peak.
+fn swell_on_a_grid(mesh: &Mesh, found: &Approximation) -> f64 {
+    let model = hullwright::PointModel::new(mesh);
+    let shares =
+        || (0..=40).flat_map(|i| (0..=40 - i).map(move |j| [i, j].map(|it| f64::from(it) / 40.0)));
+    let faces = found.hulls.iter().flat_map(|hull| {
+        hull.triangles.iter().map(|it| it.map(|vertex| hull.positions[vertex as usize]))
+    });
+    let points =
+        faces.flat_map(|[a, b, c]| shares().map(move |[s, t]| a + (b - a) * s + (c - a) * t));
+    points.map(|p| model.signed_distance(&p).distance).fold(0.0, f64::max)
+}
+
 #[test]
 fn hulls_cover_the_solid_and_keep_within_their_error() {
     for seed in 0..6 {
@@ -79,7 +92,11 @@ fn hulls_cover_the_solid_and_keep_within_their_error() {
         let found = approximate(&mesh, &options).unwrap();
         assert!(found.error <= 0.04 * mesh.diagonal() && found.hulls.len() > 1);
         assert!(found.hulls.iter().all(|hull| Some(hull.positions.len()) <= options.max_vertices));
-        assert!(assert_promise(&faces(&mesh), true, &found) > 0.6 * found.error);
+        assert_promise(&faces(&mesh), true, &found);
+        assert!(
+            (0.9..=1.0).contains(&(swell_on_a_grid(&mesh, &found) / found.error)),
+            "seed {seed}"
+        );
         let hulls: Vec<_> = found.hulls.iter().map(|hull| &hull.positions).collect();
         let checked = certify_hulls(&mesh, &hulls, false).unwrap();
         assert!(checked.uncovered.is_none() && checked.gap < 2e-6 * mesh.diagonal());
