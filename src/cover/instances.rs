@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use nalgebra::Matrix3;
 use rayon::prelude::*;
 
 use super::fit::{FittedHulls, bound_of};
@@ -10,12 +9,13 @@ use super::goal::Goal;
 use super::options::ApproximateOptions;
 use super::part::{Part, SolidShell};
 use super::plan::CoverPlan;
-use crate::geom::hull::AffineSpan;
-use crate::geom::{Point, Vector, frame};
+use crate::geom::{Congruence, Point, Vector};
 
 /// A shell that is smaller than this many errors may well share a hull with others, so it is left to the
 /// search of the whole.
 const LEAST_SIZE: f64 = 4.0;
+/// The first shell keeps to this share of the error, as a copy's hulls are wrapped and proven a little differently.
+const FIRST_SHARE: f64 = 0.98;
 /// The corners of a copy may be this far from where the first shell has them, as a file rounds each anew.
 const MOST_MISMATCH: f64 = 2e-6;
 
@@ -39,9 +39,12 @@ pub(super) fn cover_instances(
     }
     for mut waiting in by_count.into_values() {
         while let Some((first, points)) = waiting.pop() {
-            let motions =
-                Vec::from_iter(waiting.iter().map(|(_, copy)| Congruence::between(&points, copy)));
-            let plan = || CoverPlan::new(goal, Part::of_shell(body, first), &[], error, options);
+            let motions = Vec::from_iter(
+                waiting.iter().map(|(_, copy)| Congruence::between(&points, copy, MOST_MISMATCH)),
+            );
+            let plan = || {
+                CoverPlan::new(goal, Part::of_shell(body, first), &[], FIRST_SHARE * error, options)
+            };
             let found = motions
                 .iter()
                 .any(Option::is_some)
@@ -51,7 +54,7 @@ pub(super) fn cover_instances(
             let copy = |motion: &Option<Congruence>| {
                 let motion = motion.as_ref()?;
                 let fitted =
-                    hulls.iter().map(|hull| goal.fit(&motion.around(&hull.corners), error).into());
+                    hulls.iter().map(|hull| goal.fit(&copied(motion, &hull.corners), error).into());
                 let copies: FittedHulls = fitted.collect();
                 (bound_of(&copies) <= error && copies.iter().all(|it| it.is_sound()))
                     .then_some(copies)
@@ -68,41 +71,13 @@ pub(super) fn cover_instances(
     all
 }
 
-/// A rigid motion that takes each corner of one shell to within `mismatch` of the same corner of another.
-struct Congruence {
-    rotation: Matrix3<f64>,
-    shift: Vector,
-    mismatch: f64,
-}
-
-impl Congruence {
-    fn between(from: &[Point], to: &[Point]) -> Option<Self> {
-        let AffineSpan::Space(simplex) =
-            AffineSpan::of(from, &Vec::from_iter(0..from.len() as u32))
-        else {
-            return None;
-        };
-        let [(start, old), (end, new)] = [from, to].map(|points| {
-            let [a, b, c, _] = simplex.map(|place| points[place as usize]);
-            let along = (b - a).try_normalize(0.0).unwrap_or(Vector::x());
-            (a, Matrix3::from_columns(&frame(&along, &(b - a).cross(&(c - a)))))
-        });
-        let rotation = new * old.transpose();
-        let shift = end.coords - rotation * start.coords;
-        let mut misses = from.iter().zip(to).map(|(p, q)| (rotation * p + shift - q).norm());
-        let mismatch = misses
-            .try_fold(0.0, |most: f64, miss| (miss <= MOST_MISMATCH).then(|| most.max(miss)))?;
-        Some(Self { rotation, shift, mismatch })
-    }
-
-    /// Points whose hull holds that part of the copy which the hull of `points` holds of the first shell.
-    fn around(&self, points: &[Point]) -> Vec<Point> {
-        // A tetrahedron with these corners holds the ball of radius 1. A mismatch that is only a
-        // rounding is covered by the padding.
-        let corners = [[1., 1., 1.], [1., -1., -1.], [-1., 1., -1.], [-1., -1., 1.]]
-            .map(|it| Vector::from(it) * 3f64.sqrt());
-        let steps = if self.mismatch > 1e-12 { &corners[..] } else { &[Vector::zeros()] };
-        let moved = points.iter().map(|p| self.rotation * p + self.shift);
-        moved.flat_map(|p| steps.iter().map(move |step| p + step * self.mismatch)).collect()
-    }
+/// Points whose hull holds that part of a copy which the hull of `points` holds of the first shell.
+fn copied(copy: &Congruence, points: &[Point]) -> Vec<Point> {
+    // A tetrahedron with these corners holds the ball of radius 1. A mismatch that is only a
+    // rounding is covered by the padding.
+    let corners = [[1., 1., 1.], [1., -1., -1.], [-1., 1., -1.], [-1., -1., 1.]]
+        .map(|it| Vector::from(it) * 3f64.sqrt());
+    let steps = if copy.mismatch > 1e-12 { &corners[..] } else { &[Vector::zeros()] };
+    let moved = points.iter().map(|p| copy.motion.apply(p));
+    moved.flat_map(|p| steps.iter().map(move |step| p + step * copy.mismatch)).collect()
 }

@@ -3,6 +3,7 @@
 mod bounds;
 mod box_tree;
 mod clip;
+mod congruence;
 mod convex_solid;
 pub(crate) mod cut;
 mod cylinder;
@@ -30,6 +31,7 @@ mod winding;
 pub use bounds::{BadBounds, Bounds};
 pub(crate) use box_tree::{BoxTree, Subtree};
 pub(crate) use clip::{Clipper, clip_ring};
+pub(crate) use congruence::Congruence;
 pub use convex_solid::ConvexSolid;
 pub(crate) use cylinder::Cylinder;
 pub use hull::ConvexHull;
@@ -42,7 +44,7 @@ pub use rigid::BadPose;
 pub(crate) use rigid::Rigid;
 pub(crate) use support::{Support, SupportTable};
 pub use tolerance::{DEFAULT_TOLERANCE, MAX_COORDINATE};
-pub(crate) use winding::{FaceIndex, Windings};
+pub(crate) use winding::{FaceIndex, Windings, facing_along_x};
 
 /// A position in space.
 pub type Point = nalgebra::Point3<f64>;

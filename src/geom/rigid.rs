@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use nalgebra::Matrix3;
+use nalgebra::{Matrix3, Rotation3, UnitQuaternion};
 
 use super::tolerance::MAX_COORDINATE;
 use super::{Point, Pose, Vector};
@@ -69,6 +69,12 @@ impl Rigid {
             s * (x * z - y * w), s * (y * z + x * w), 1.0 - s * (x * x + y * y),
         );
         Self { rotation, translation: pose.translation.vector }
+    }
+
+    pub fn to_pose(self) -> Pose {
+        let rotation =
+            UnitQuaternion::from_rotation_matrix(&Rotation3::from_matrix_unchecked(self.rotation));
+        Pose::from_parts(self.translation.into(), UnitQuaternion::new_normalize(*rotation))
     }
 
     #[inline]
