@@ -45,8 +45,8 @@ impl ClosedShell {
         [-min.x, -min.y, -min.z, max.x, max.y, max.z].into()
     }
 
-    /// Whether `inner` lies wholly inside this shell. They may touch.
-    fn holds(&self, inner: &Self, corners: impl Fn(u32) -> Triangle) -> bool {
+    /// Whether `inner` lies wholly inside this shell. They may touch, and rounding may then have put it `slack` outside.
+    fn holds(&self, inner: &Self, corners: impl Fn(u32) -> Triangle, slack: f64) -> bool {
         let own = |item: u32| corners(self.faces[item as usize]);
         let tree = self.face_tree.get_or_init(|| {
             BoxTree::new(self.faces.iter().map(|&face| Bounds::around(corners(face))))
@@ -54,8 +54,8 @@ impl ClosedShell {
         let is_inside = |p: &&Point| {
             !Windings::default().shells_around(p, tree, |item| Some((0, own(item)))).is_empty()
         };
-        let crosses = |&face: &u32| {
-            let (face, bounds) = (corners(face), Bounds::around(corners(face)));
+        let crosses = |face: Triangle| {
+            let bounds = Bounds::around(face);
             tree.find(|b| b.overlaps(&bounds), |item| triangle::cross_properly(&face, &own(item)))
                 .is_some()
         };
@@ -65,9 +65,23 @@ impl ClosedShell {
         let slant = |p: &Point| p.coords.dot(&Vector::from(super::bodies::SLANT));
         centres.sort_unstable_by(|p, q| slant(p).total_cmp(&slant(q)));
         let samples = centres.iter().step_by(centres.len().div_ceil(NESTING_SAMPLES));
+        let faces = || inner.faces.iter().map(|&face| corners(face));
+        let is_clear = |face: Triangle| {
+            let sunk = sunk(&face, slack, inner.signed_volume.signum());
+            !crosses(sunk) && is_inside(&&triangle::centroid(&sunk))
+        };
         2 * samples.clone().filter(is_inside).count() > samples.len()
-            && !inner.faces.iter().any(crosses)
+            && (!faces().any(crosses) || faces().all(is_clear))
     }
+}
+
+/// A face with its edges drawn in by `depth`, and moved as far into its shell, which it looks out of if `outward` is 1.
+fn sunk(face @ [a, b, c]: &Triangle, depth: f64, outward: f64) -> Triangle {
+    let (normal, centre) = ((b - a).cross(&(c - a)), triangle::centroid(face));
+    // The centroid is a third of the least height from the longest edge.
+    let kept = (1.0 - 3.0 * depth * triangle::longest_edge(face) / normal.norm()).max(0.0);
+    let step = normal.try_normalize(0.0).unwrap_or_default() * (outward * depth);
+    face.map(|p| centre + (p - centre) * kept - step)
 }
 
 /// A set of material shells, as the first link of a list that other sets may share.
@@ -98,14 +112,18 @@ struct Surroundings {
 }
 
 impl Cavities {
-    /// Finds the cavities among `shells`, which must be sorted from the largest down.
-    pub fn find(shells: &[ClosedShell], corners: impl Fn(u32) -> Triangle + Copy) -> Self {
+    /// Finds the cavities among `shells`, which must be sorted from the largest down. One may reach `slack` out of its host.
+    pub fn find(
+        shells: &[ClosedShell],
+        corners: impl Fn(u32) -> Triangle + Copy,
+        slack: f64,
+    ) -> Self {
         let is_alike = |shell: &ClosedShell| {
             shell.is_outward.is_some() && shell.is_outward == shells[0].is_outward
         };
         match shells.iter().all(is_alike) {
             true => Self { hosts: vec![None; shells.len()], links: Vec::new() },
-            false => Self::with_burials(shells, corners).0,
+            false => Self::with_burials(shells, corners, slack).0,
         }
     }
 
@@ -114,20 +132,23 @@ impl Cavities {
     pub fn with_burials(
         shells: &[ClosedShell],
         corners: impl Fn(u32) -> Triangle + Copy,
+        slack: f64,
     ) -> (Self, Vec<bool>) {
         let mut found = Self { hosts: vec![None; shells.len()], links: Vec::new() };
         let mut is_buried = Vec::new();
         let extents = BoxTree::new(shells.iter().map(|shell| Bounds::around([shell.extent()])));
+        let least_around = |shell: &ClosedShell| shell.extent().map(|it| it - slack);
         let mut judged: Vec<Surroundings> = Vec::new();
         for (inner, id) in shells.iter().zip(0..) {
-            let holds = |outer: u32| outer < id && shells[outer as usize].holds(inner, corners);
-            let may_enclose = |node: &Bounds<6>| node.max >= inner.extent();
+            let holds =
+                |outer: u32| outer < id && shells[outer as usize].holds(inner, corners, slack);
+            let may_enclose = |node: &Bounds<6>| node.max >= least_around(inner);
             // The tree meets small boxes first, so the parent is one of the nearest shells.
             let parent = extents.find(may_enclose, holds);
             let inherited = parent.map(|parent| &judged[parent as usize]);
             let mut unknown = inherited.map_or(Vec::new(), |parent| parent.bystanders.clone());
             let all_enclose_parent = |node: &Bounds<6>| {
-                parent.is_some_and(|parent| node.min >= shells[parent as usize].extent())
+                parent.is_some_and(|parent| node.min >= least_around(&shells[parent as usize]))
             };
             extents.for_each(
                 |node| may_enclose(node) && !all_enclose_parent(node),

@@ -76,7 +76,7 @@ impl Solid {
         let mut closed: Vec<_> = closed.filter(|shell| shell.has_volume(corners)).collect();
         // The largest come first, so that whatever holds a shell is judged before it.
         closed.sort_by(|a, b| b.signed_volume.abs().total_cmp(&a.signed_volume.abs()));
-        let cavities = Cavities::find(&closed, corners);
+        let cavities = Cavities::find(&closed, corners, seam_width);
         let (mut shells, mut spans, mut inside_out) = (Vec::new(), Vec::new(), Vec::new());
         let mut shell_of = vec![NO_SHELL; face_count];
         for (ClosedShell { mut faces, signed_volume, .. }, id) in closed.into_iter().zip(0..) {
