@@ -4,6 +4,7 @@
 //! side of a fragment is all material or all empty. A fragment counts if material lies on just one side of
 //! it, and faces that coincide share that count.
 
+use std::cell::OnceCell;
 use std::ops::ControlFlow::Continue;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -15,13 +16,17 @@ use super::{FaceId, FaceTree, Groups, Mesh, ShellKind};
 use crate::geom::polygon::sides;
 use crate::geom::{
     Bounds, BoxTree, FaceIndex, MassProperties, Plane, Point, Polygons, Triangle, Vector, Windings,
-    even_sample, fan, triangle,
+    even_sample, fan, span, triangle,
 };
 use crate::workers::{checkpoint, once_in_parallel};
 
 /// Faces coincide within this share of the largest coordinate. It is far above the rounding of a
 /// turned face, and far below that of any file.
 const FLUSH: f64 = 1024.0 * f64::EPSILON;
+/// Two faces that share a corner meet elsewhere too if they stay flush for this many times that distance.
+const LEAST_CONTACT: f64 = 1e6;
+/// The area of a solid's faces and of its boundary may differ by this share, from rounding alone.
+const HIDDEN_AREA: f64 = 1e-11;
 /// The solid is sampled instead after this many tests of a face against another face or a ray, plus
 /// `MOST_TESTS_A_FACE` for each face. Faces that all cross each other would otherwise take too long.
 const MOST_TESTS: usize = 200_000_000;
@@ -35,6 +40,8 @@ const PROBE: [f64; 2] = [0.347_213_595, 0.313_810_673];
 pub(super) struct SolidMass {
     properties: MassProperties,
     is_sampled: bool,
+    /// Whether every closed face has material behind it and none in front.
+    is_own_boundary: bool,
 }
 
 impl Mesh {
@@ -54,6 +61,11 @@ impl Mesh {
         self.mass().properties
     }
 
+    /// Whether the closed shells are just the solid's boundary: no face crosses another, or is an inner wall.
+    pub(crate) fn is_own_boundary(&self) -> bool {
+        self.mass().is_own_boundary
+    }
+
     /// The sum over the mesh's closed shells, which is quick but counts an overlap twice.
     pub(crate) fn summed_mass_properties(&self) -> MassProperties {
         let closed = self.faces().filter(|&face| self.solid().is_bounded_by(face));
@@ -70,8 +82,7 @@ impl Mesh {
     /// The parts of the faces that have material on just one side. It is None if those are all of the faces, or if too many cross.
     pub(crate) fn skin(&self) -> Option<Vec<(Triangle, FaceId)>> {
         self.may_have_inner_walls().then_some(())?;
-        let spanned = (!self.solid().spans().is_empty()).then(|| self.with_spans_as_faces());
-        let all = Overlay::new(spanned.as_ref().unwrap_or(self)).boundary()?.concat();
+        let all = Overlay::new(&self.spanned()).boundary()?.concat();
         let own = all
             .iter()
             .filter(|(_, weight, face)| *weight != 0.0 && face.index() < self.face_count());
@@ -84,18 +95,29 @@ impl Mesh {
     fn mass(&self) -> &SolidMass {
         once_in_parallel(&self.0.mass, || {
             if self.solid().is_empty() {
-                return SolidMass { properties: self.summed_mass_properties(), is_sampled: false };
+                let properties = self.summed_mass_properties();
+                return SolidMass { properties, is_sampled: false, is_own_boundary: true };
             }
-            let spanned = (!self.solid().spans().is_empty()).then(|| self.with_spans_as_faces());
-            let overlay = Overlay::new(spanned.as_ref().unwrap_or(self));
-            let exact = overlay.boundary().map(|faces| {
-                MassProperties::of_weighted(
-                    faces.into_iter().flatten().map(|(corners, weight, _)| (corners, weight)),
-                    &self.bounds().centre(),
-                )
-            });
-            let is_sampled = exact.is_none();
-            SolidMass { properties: exact.unwrap_or_else(|| overlay.sample()), is_sampled }
+            let spanned = self.spanned();
+            let overlay = Overlay::new(&spanned);
+            let Some(boundary) = overlay.boundary() else {
+                return SolidMass {
+                    properties: overlay.sample(),
+                    is_sampled: true,
+                    is_own_boundary: false,
+                };
+            };
+            let weighted =
+                || boundary.iter().flatten().map(|&(corners, weight, _)| (corners, weight));
+            let closed = spanned.faces().filter(|&face| spanned.solid().is_bounded_by(face));
+            let area: f64 = closed.map(|face| spanned.face_area(face)).sum();
+            let bounding: f64 =
+                weighted().map(|(corners, weight)| weight * triangle::area(&corners)).sum();
+            SolidMass {
+                properties: MassProperties::of_weighted(weighted(), &self.bounds().centre()),
+                is_sampled: false,
+                is_own_boundary: area - bounding <= HIDDEN_AREA * area,
+            }
         })
     }
 }
@@ -190,7 +212,7 @@ impl<'a> Overlay<'a> {
             let faces = faces.iter().map(|face| face.0).collect();
             ClosedShell::new(ClosedSet { faces, winding: Winding::AsInput }, corners)
         };
-        Cavities::with_burials(&Vec::from_iter(shells.iter().map(measure)), corners).1
+        Cavities::with_burials(&Vec::from_iter(shells.iter().map(measure)), corners, 0.0).1
     }
 
     /// The segments along which other faces meet the inside of `face`. Returns None if only its own
@@ -198,18 +220,36 @@ impl<'a> Overlay<'a> {
     fn cuts_in(&self, face: FaceId) -> Option<Vec<Segment>> {
         let (mesh, corners) = (self.mesh, self.mesh.corners(face));
         let Some(plane) = plane_of(&corners) else { return Some(Vec::new()) };
-        let rim: Vec<Plane> = plane.upright_around(&corners).collect();
+        let (rim, centre) = (OnceCell::<Vec<Plane>>::new(), triangle::centroid(&corners));
         let mut hubs = mesh.vertices_of(face).to_vec();
         hubs.retain(|&vertex| !self.is_shared[vertex as usize]);
         let (mut cuts, mut is_met, mut tests) = (Vec::new(), hubs.len() < 3, 0);
         let _ = self.tree.search_near::<()>(&corners, self.flush, &hubs, |other| {
             tests += 1;
-            if other != face && mesh.solid().is_bounded_by(other) {
-                let is_neighbour = mesh.vertices_of(other).iter().any(|v| hubs.contains(v));
-                for segment in self.section(&mesh.corners(other), &plane) {
-                    cuts.extend(clipped(segment, &rim, -self.flush));
-                    is_met |= !is_neighbour && clipped(segment, &rim, self.flush).is_some();
-                }
+            let (vertices, others) = (mesh.vertices_of(other), mesh.corners(other));
+            let unshared = || (0..3).filter(|&k| !hubs.contains(&vertices[k]));
+            // Most faces nearby leave the plane on one side, from no more than the corners that they share.
+            let (low, high) = span(unshared().map(|k| plane.height(&others[k])));
+            if low > self.flush
+                || high < -self.flush
+                || other == face
+                || !mesh.solid().is_bounded_by(other)
+            {
+                return Continue(());
+            }
+            // A neighbour that is folded back over the face may cover it, with no edge across it.
+            is_met |= low >= -self.flush
+                && high <= self.flush
+                && triangle::foot(&others, &centre).is_some();
+            let rim = rim.get_or_init(|| plane.upright_around(&corners).collect());
+            let is_contact = |[from, to]: Segment| match unshared().count() {
+                3 => true,
+                2 => (to - from).norm() > LEAST_CONTACT * self.flush,
+                _ => false,
+            };
+            for segment in self.section(&others, &plane) {
+                cuts.extend(clipped(segment, rim, -self.flush));
+                is_met |= clipped(segment, rim, self.flush).is_some_and(is_contact);
             }
             Continue(())
         });
