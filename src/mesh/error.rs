@@ -55,6 +55,9 @@ pub enum MeshError {
     /// The welding distance is negative or not a number.
     #[error("the weld distance must be a number from 0 up, not {0}")]
     BadWeld(f64),
+    /// The deflection is not a positive number.
+    #[error("the deflection must be a positive number, not {0}")]
+    BadDeflection(f64),
     /// A size of a primitive is negative, too large or not a number.
     #[error("a size must be a number from 0 to {MAX_COORDINATE:e}, not {0}")]
     BadSize(f64),

@@ -24,6 +24,7 @@ mod warning;
 mod weld;
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 pub use appearance::{Appearance, AppearanceWarning, UpAxis};
@@ -35,6 +36,7 @@ pub(crate) use face_tree::{FaceCluster, FaceTree};
 pub(crate) use groups::Groups;
 pub use inspect::{Defect, DefectKind, Inspection};
 use mass::SolidMass;
+pub use parts::Instance;
 use rounding::Rounding;
 pub(crate) use solid::Solid;
 pub use solid::{Shell, ShellKind};
@@ -43,12 +45,15 @@ pub(crate) use submesh::{Material, Submesh, Texture};
 pub use warning::MeshWarning;
 
 use crate::geom::tolerance::{DEFAULT_TOLERANCE, MIN_DIAGONAL};
-use crate::geom::{Bounds, BoxTree, Point, Pose, Rigid, Triangle, triangle};
+use crate::geom::{Bounds, BoxTree, Point, Pose, Rigid, Triangle, polygon, triangle};
 use crate::options::setters;
 use crate::workers::checkpoint;
 
 /// The most triangles, and the most vertices, that a mesh may have.
 pub(crate) const MAX_ELEMENTS: usize = 100_000_000;
+
+/// The angles, in radians, at which the facets of a curved face meet. Flat faces bend by less, from rounding.
+pub(crate) const FACET_BENDS: Range<f64> = 1e-6..0.5;
 
 /// A triangle of a mesh, numbered from 0 in the order of the input.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
@@ -77,13 +82,16 @@ pub struct MeshOptions {
     pub weld: f64,
     /// Takes the faces that are left in a damaged file, with a warning. By default it is an error.
     pub allow_damage: bool,
+    /// How far the triangles of a STEP file may be from its curved faces, after scaling. By default that is 0.01 mm, or
+    /// more with a warning if the file cannot be cut so finely.
+    pub deflection: Option<f64>,
 }
 
-setters!(MeshOptions { with_scale => scale: f64, with_weld => weld: f64, with_allow_damage => allow_damage: bool });
+setters!(MeshOptions { with_scale => scale: f64, with_weld => weld: f64, with_allow_damage => allow_damage: bool, with_deflection => deflection: Option<f64> });
 
 impl Default for MeshOptions {
     fn default() -> Self {
-        Self { scale: 1.0, weld: 0.0, allow_damage: false }
+        Self { scale: 1.0, weld: 0.0, allow_damage: false, deflection: None }
     }
 }
 
@@ -189,7 +197,9 @@ impl Mesh {
             return Err(MeshError::BadWeld(options.weld));
         }
         soup.check_damage(options)?;
-        let rounding = Rounding::of(&soup.positions, options.scale);
+        let (mut rounding, deflection) =
+            (Rounding::of(&soup.positions, options.scale), soup.deflection * options.scale);
+        rounding.step = rounding.step.max(soup.known_step * options.scale);
         soup.check_and_scale(options.scale)?;
         let (mut triangles, sources) = soup.triangulate();
         if triangles.is_empty() {
@@ -216,7 +226,20 @@ impl Mesh {
             seam_width,
             warnings,
         };
-        Ok(Self::judge(input, Openings::Small))
+        let mesh = Self::judge(input, Openings::Small);
+        let is_curved = deflection > 0.0 && mesh.has_gentle_bend();
+        Ok(mesh.with_rounding(|rounding| {
+            rounding.set_deflection(if is_curved { deflection } else { 0.0 })
+        }))
+    }
+
+    /// Whether two neighbours meet as the facets of a curved face do. A part with none is exact.
+    fn has_gentle_bend(&self) -> bool {
+        let normal = |face: FaceId| polygon::area_vector(&self.corners(face));
+        let neighbours = |face: FaceId| self.links(face).into_iter().filter_map(|link| link.face());
+        self.faces().any(|face| {
+            neighbours(face).any(|it| FACET_BENDS.contains(&normal(face).angle(&normal(it))))
+        })
     }
 
     /// Finds the solid of `input`, with such `openings` spanned.
@@ -265,10 +288,14 @@ impl Mesh {
 
     /// The same solid, with its spanned holes as faces after its own.
     pub(crate) fn without_holes(&self) -> Self {
-        if self.solid().has_holes() { self.with_spans_as_faces() } else { self.clone() }
+        if self.solid().has_holes() { self.spanned() } else { self.clone() }
     }
 
-    fn with_spans_as_faces(&self) -> Self {
+    /// The same solid, with even the spans of its seams as faces.
+    pub(crate) fn spanned(&self) -> Self {
+        if self.solid().spans().is_empty() {
+            return self.clone();
+        }
         let (mut welded, mut flipped) = (self.0.welded.clone(), self.0.flipped.clone());
         welded.triangles.extend(self.solid().spans());
         // Each span is a polygon of its own, after the input's.
@@ -291,7 +318,7 @@ impl Mesh {
         self.triangles().iter().for_each(|&corners| soup.add_polygon(corners));
         // Moving hides how coarsely the input was rounded, and must not reopen its seams.
         Self::build(soup, &MeshOptions::default(), self.0.welded.seam_width)
-            .map(|mesh| mesh.with_rounding_step(self.rounding_step()))
+            .map(|mesh| mesh.rounded_like(&[self]))
     }
 
     /// The step that its coordinates were once rounded to, as far as their digits showed.
@@ -299,9 +326,23 @@ impl Mesh {
         self.0.welded.rounding.step.max(f64::EPSILON * self.bounds().largest_coordinate())
     }
 
-    /// For a mesh just made from others, whose rounding its own digits no longer show.
-    pub(crate) fn with_rounding_step(mut self, step: f64) -> Self {
-        Arc::get_mut(&mut self.0).expect("the mesh is new").welded.rounding.step = step;
+    /// How far its faces may be from the curved ones that they were cut from, as those of a STEP file are. It is 0 for
+    /// any other mesh.
+    pub fn deflection(&self) -> f64 {
+        self.0.welded.rounding.deflection()
+    }
+
+    /// For a mesh just made from `others`, whose rounding and deflection its own digits no longer show.
+    pub(crate) fn rounded_like(self, others: &[&Self]) -> Self {
+        let most = |of: fn(&Self) -> f64| others.iter().map(|it| of(it)).fold(0.0, f64::max);
+        self.with_rounding(|rounding| {
+            rounding.step = most(Self::rounding_step);
+            rounding.set_deflection(most(Self::deflection));
+        })
+    }
+
+    fn with_rounding(mut self, change: impl FnOnce(&mut Rounding)) -> Self {
+        change(&mut Arc::get_mut(&mut self.0).expect("the mesh is new").welded.rounding);
         self
     }
 

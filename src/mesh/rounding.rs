@@ -9,10 +9,21 @@ const ROUNDED_DECIMALS: std::ops::RangeInclusive<i32> = 4..=9;
 /// A box has six different coordinates. With more long ones than that, they were hardly typed.
 const MOST_TYPED: usize = 6;
 
+/// What a mesh's coordinates are. In a pickle, the first two kinds have the bytes of `false` and `true`.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+enum Coordinates {
+    Doubles,
+    /// They are all `f32` values: exact, to nine digits, or at their shortest.
+    Singles,
+    /// They are samples of curved faces, from which the triangles stray by up to the `deflection`.
+    Samples {
+        deflection: f64,
+    },
+}
+
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Rounding {
-    /// They are all `f32` values: exact, to nine digits, or at their shortest.
-    is_f32: bool,
+    kind: Coordinates,
     /// The unit of the last decimal that any of them has, after scaling, or else 0.
     decimal_step: f64,
     /// The step that the digits show them to be rounded to, after scaling. It is 0 for full
@@ -23,7 +34,11 @@ pub(super) struct Rounding {
 impl Rounding {
     /// The height that `f32` rounding can give a flat face of a mesh within `bounds`.
     pub fn f32_noise(&self, bounds: &Bounds) -> f64 {
-        if self.is_f32 { 2.0 * f64::from(f32::EPSILON) * bounds.largest_coordinate() } else { 0.0 }
+        if self.kind == Coordinates::Singles {
+            2.0 * f64::from(f32::EPSILON) * bounds.largest_coordinate()
+        } else {
+            0.0
+        }
     }
 
     /// The same for the rounding to a fixed number of decimals.
@@ -33,6 +48,16 @@ impl Rounding {
 
     pub fn noise(&self, bounds: &Bounds) -> f64 {
         self.f32_noise(bounds).max(self.decimal_noise())
+    }
+
+    pub fn deflection(&self) -> f64 {
+        if let Coordinates::Samples { deflection } = self.kind { deflection } else { 0.0 }
+    }
+
+    pub fn set_deflection(&mut self, deflection: f64) {
+        if deflection > 0.0 {
+            self.kind = Coordinates::Samples { deflection };
+        }
     }
 
     /// Judged from a sample of the positions, before they are scaled.
@@ -55,7 +80,7 @@ impl Rounding {
         let is_round = |x: f64| [8.0, 100.0].iter().any(|unit| (x * unit).round() / unit == x);
         let telling = sample().filter(|&x| x.abs() <= far_out || !is_round(x));
         Self {
-            is_f32,
+            kind: if is_f32 { Coordinates::Singles } else { Coordinates::Doubles },
             step: scale * step_of(telling, is_f32),
             decimal_step: decimals.map_or(0.0, |decimals| scale * 10f64.powi(-decimals)),
         }

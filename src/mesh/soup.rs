@@ -2,6 +2,9 @@
 
 use std::collections::HashMap;
 
+use nalgebra::Matrix4;
+
+use super::rounding::Rounding;
 use super::{Groups, MAX_ELEMENTS, Mesh, MeshError, MeshOptions, MeshWarning};
 use crate::geom::tolerance::{MAX_COORDINATE, MIN_COORDINATE};
 use crate::geom::{Point, polygon};
@@ -25,6 +28,12 @@ pub(crate) struct Soup {
     pub part_starts: Vec<(String, usize)>,
     /// The share by which the positions are known to be rounded, even if their digits do not show it.
     pub known_rounding: f64,
+    /// The step that the positions were rounded to before they were placed, which their digits no longer show.
+    pub known_step: f64,
+    /// How far the polygons may be from the curved faces that they were cut from.
+    pub deflection: f64,
+    /// Whether each of `part_starts` is a part of its own, whatever its name.
+    pub has_whole_parts: bool,
 }
 
 impl Soup {
@@ -99,6 +108,30 @@ impl Soup {
         let offset = self.positions.len() as u32;
         self.positions.extend(positions.iter().map(|p| pose * p));
         triangles.iter().for_each(|corners| self.add_polygon(corners.map(|it| it + offset)));
+    }
+
+    /// Adds the polygons of `shape`, moved by an affine map. They still face outward if that mirrors them.
+    pub fn add_placed(&mut self, shape: &Self, place: &Matrix4<f64>) {
+        let (first, added_from) = (self.positions.len() as u32, self.polygon_count());
+        self.positions.extend(
+            shape.positions.iter().map(|p| Point::from((place * p.to_homogeneous()).xyz())),
+        );
+        shape.polygons().for_each(|ring| self.add_polygon(ring.iter().map(|at| first + at)));
+        if place.fixed_view::<3, 3>(0, 0).determinant() < 0.0 {
+            self.reverse_from(added_from);
+        }
+    }
+
+    /// The polygons from here on are a part of their own, even if an earlier one has this `name`.
+    pub fn begin_part(&mut self, name: String) {
+        self.begin_object();
+        self.part_starts.push((name, self.polygon_count()));
+        self.has_whole_parts = true;
+    }
+
+    /// The step that the digits of the positions show them to be rounded to.
+    pub fn digit_step(&self) -> f64 {
+        Rounding::of(&self.positions, 1.0).step
     }
 
     /// Refuses a mesh that is too large. A reader calls this as soon as it knows the counts.

@@ -40,7 +40,7 @@ pub enum MeshWarning {
     /// The file ends in the middle of a face.
     #[error("it ends in the middle of a face: it may be cut short, and faces lost")]
     CutShort,
-    /// An OBJ file has free-form surfaces, which give no face.
+    /// An OBJ file has free-form surfaces, or a STEP file has surfaces that bound no solid. They give no face.
     #[error("its free-form surfaces are not read; export them as polygons")]
     UnreadSurfaces,
     /// A few bytes follow the last face.
@@ -49,6 +49,17 @@ pub enum MeshWarning {
     StrayBytes {
         /// How many.
         count: usize,
+    },
+    /// A STEP file could not be cut into triangles at the default deflection, so a greater one was used.
+    #[error(
+        "its curved faces are cut to within {micrometres} µm, as {cause} at the usual deflection"
+    )]
+    #[non_exhaustive]
+    Coarsened {
+        /// The deflection that was used, before any scaling.
+        micrometres: u32,
+        /// What went wrong.
+        cause: String,
     },
 }
 
@@ -59,9 +70,10 @@ impl MeshWarning {
             Self::ZeroedData | Self::UnreadBytes { .. } | Self::CutShort | Self::UnreadSurfaces => {
                 true
             }
-            Self::SkippedPolygons { .. } | Self::SpannedHoles { .. } | Self::StrayBytes { .. } => {
-                false
-            }
+            Self::SkippedPolygons { .. }
+            | Self::SpannedHoles { .. }
+            | Self::StrayBytes { .. }
+            | Self::Coarsened { .. } => false,
         }
     }
 }
