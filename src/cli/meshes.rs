@@ -19,6 +19,9 @@ pub(super) struct MeshArgs {
     /// Join vertices at most this far apart, after scaling
     #[arg(long, value_name = "DISTANCE", default_value_t = MeshOptions::default().weld, allow_negative_numbers = true)]
     pub weld: f64,
+    /// Cut the curved faces of a STEP file to within this, after scaling [default: 0.01 mm]
+    #[arg(long, value_name = "DISTANCE", allow_negative_numbers = true)]
+    pub deflection: Option<f64>,
     /// Close every hole with new faces, so that a wide-open mesh such as a bin is solid
     #[arg(long)]
     pub fill: bool,
@@ -80,7 +83,7 @@ impl MeshArgs {
 
     pub fn options(self) -> MeshOptions {
         let options = MeshOptions::default().with_scale(self.scale).with_weld(self.weld);
-        options.with_allow_damage(self.allow_damage.0)
+        options.with_allow_damage(self.allow_damage.0).with_deflection(self.deflection)
     }
 
     /// Whether `--scale` or `--weld` would move a vertex.

@@ -105,9 +105,13 @@ pub(super) struct Trials {
 
 impl Trials {
     pub fn run(self, console: &Console) -> Done {
-        let MeshArgs { scale, weld, fill, allow_damage } = self.reading;
-        if fill || allow_damage.0 {
-            let flag = if fill { "--fill" } else { "--allow-damage" };
+        let MeshArgs { scale, weld, deflection, fill, allow_damage } = self.reading;
+        let flags = [
+            ("--fill", fill),
+            ("--allow-damage", allow_damage.0),
+            ("--deflection", deflection.is_some()),
+        ];
+        if let Some((flag, _)) = flags.into_iter().find(|(_, is_given)| *is_given) {
             let cause =
                 format!("an experiment takes its meshes as they are: run `convert {flag}` first");
             return Err(refused(cause));

@@ -78,6 +78,7 @@ pub enum Remedy {
     MaxCells,
     PackagePath,
     AllowDamage,
+    Deflection,
 }
 
 impl Problem {
@@ -120,6 +121,12 @@ impl Problem {
 
     pub fn at_line(self, line: usize) -> Self {
         Self { line: Some(line), ..self }
+    }
+
+    /// Makes this a fault of the file with this `name` in an archive, whose line is not the archive's.
+    pub fn within(self, name: &str) -> Self {
+        let line = self.line.map(|line| format!(", line {line}")).unwrap_or_default();
+        Self { line: None, cause: format!("in {name}{line}: {}", self.cause), ..self }
     }
 
     pub fn in_file(self, path: &Path) -> FileError {

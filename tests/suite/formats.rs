@@ -162,7 +162,7 @@ fn a_bad_file_names_its_line_and_cause() {
             "13 bytes after the last face",
         ),
         ("pointer.stl", "version https://git-lfs.github.com/spec/v1\n".into(), None, "Git LFS"),
-        ("model.step", OBJ.into(), None, "extension"),
+        ("model.iges", OBJ.into(), None, "extension"),
     ];
     for (name, bytes, line, cause) in files {
         let error = Mesh::load(sandbox.write(name, bytes)).unwrap_err();

@@ -220,13 +220,11 @@ fn every_real_file_gets_hulls_within_its_error() {
         ApproximateOptions::default().with_error(Some(ErrorLimit::Share(0.02))).with_effort(0.05);
     for row in table("field/facts.csv") {
         let mesh = Mesh::load(shared(&format!("field/{}", row["file"]))).unwrap();
-        let found = approximate(&mesh, &options).unwrap();
-        assert!(
-            found.error_share <= 0.02 && found.hulls.len() < 100,
-            "{}: {}",
-            row["file"],
-            found.error_share
-        );
+        // Keeping every shelf of a rack flat takes many hulls, so the count is judged without.
+        let [found, fewest] =
+            [true, false].map(|it| approximate(&mesh, &options.with_keep_flat(it)).unwrap());
+        assert!(found.error_share.max(fewest.error_share) <= 0.02, "{}", row["file"]);
+        assert!(fewest.hulls.len() < 100, "{}: {}", row["file"], fewest.hulls.len());
         RigidBody::of_hulls("body", &found).unwrap();
     }
 }
@@ -256,4 +254,33 @@ fn recorded_overlaps_are_freed_by_moves_near_the_best_known() {
         }
     }
     assert!(close[0] >= 285 && close[1] >= 270, "{close:?} of 300");
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn cad_files_load_as_closed_parts_of_the_right_size() {
+    for facts in table("cad/facts.csv") {
+        let (name, path) = (&facts["file"], shared(&format!("cad/{}", facts["file"])));
+        let parts = Mesh::load_parts(&path, &MeshOptions::default()).unwrap();
+        assert!(
+            facts["parts"].parse().is_ok_and(|count: usize| count == parts.len())
+                || facts["parts"].is_empty(),
+            "{name}"
+        );
+        // One file has seams of its own, which are no wider than its rounding.
+        let is_closed = |shell: &mesh::Shell| {
+            shell.kind == mesh::ShellKind::Material && shell.spanned_area == 0.0
+        };
+        assert!(parts.iter().all(|(_, mesh)| mesh.shells().iter().all(is_closed)), "{name}");
+        assert_close(
+            parts.iter().map(|(_, mesh)| mesh.volume()).sum::<f64>() / number(&facts, "volume"),
+            1.0,
+            0.01,
+        );
+        assert_close(
+            Mesh::load(&path).unwrap().diagonal() / number(&facts, "diagonal"),
+            1.0,
+            0.005,
+        );
+    }
 }

@@ -13,8 +13,11 @@ pub(crate) mod obj;
 mod ply;
 pub(crate) mod primitives;
 mod scalar;
+#[cfg(feature = "step")]
+mod step;
 mod stl;
 pub(super) mod textures;
+mod three_mf;
 pub(crate) mod write;
 
 use std::io::ErrorKind;
@@ -24,7 +27,7 @@ pub use hulls::load_hulls;
 pub(crate) use obj::obj_records;
 
 use crate::io::{FileError, FileErrorKind, InFile, Problem, decode, extension, read_bytes, stem};
-use crate::mesh::{Mesh, MeshOptions, Soup};
+use crate::mesh::{Instance, Mesh, MeshError, MeshOptions, Soup};
 use crate::shapes;
 use crate::suggest;
 
@@ -43,7 +46,7 @@ fn check_instances(count: usize) -> Result<(), Problem> {
 }
 
 impl Mesh {
-    /// Reads an OBJ, STL, PLY, OFF, glTF, GLB, COLLADA, TRI or POLY file, by its extension in any case.
+    /// Reads an OBJ, STL, PLY, OFF, glTF, GLB, COLLADA, STEP, 3MF, TRI or POLY file, by its extension in any case.
     /// A file that may have lost faces is an error. Lesser faults are in its [`warnings`](Self::warnings).
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
         Self::load_with(path, &MeshOptions::default())
@@ -51,17 +54,30 @@ impl Mesh {
 
     /// Reads a file as [`load`](Self::load) does, with options of your choice.
     pub fn load_with(path: impl AsRef<Path>, options: &MeshOptions) -> Result<Self, FileError> {
-        finish(read_soup(path.as_ref()), path.as_ref(), options)
+        finish(read_soup_with(path.as_ref(), options), path.as_ref(), options)
     }
 
     /// Reads the named parts of a file, each where it lies: the objects of an OBJ, or else its
-    /// groups, or the nodes of a glTF. Any other file is one part, named after the file.
+    /// groups, the nodes of a glTF, or the solids of a STEP or 3MF file. Any other file is one part, named after the file.
     pub fn load_parts(
         path: impl AsRef<Path>,
         options: &MeshOptions,
     ) -> Result<Vec<(String, Self)>, FileError> {
         let path = path.as_ref();
-        read_soup(path).in_file(path)?.into_parts(&stem(path), options).in_file(path)
+        read_soup_with(path, options).in_file(path)?.into_parts(&stem(path), options).in_file(path)
+    }
+
+    /// Reads the same parts as [`load_parts`](Self::load_parts), but gives all the copies of a part one mesh, and a pose
+    /// each. That is far quicker for an assembly with many screws.
+    pub fn load_instances(
+        path: impl AsRef<Path>,
+        options: &MeshOptions,
+    ) -> Result<Vec<Instance>, FileError> {
+        let path = path.as_ref();
+        read_soup_with(path, options)
+            .in_file(path)?
+            .into_instances(&stem(path), options)
+            .in_file(path)
     }
 
     /// Reads a file's contents from memory, and opens no other: a glTF must hold its own buffers.
@@ -71,7 +87,7 @@ impl Mesh {
         format: MeshFormat,
         options: &MeshOptions,
     ) -> Result<Self, FileError> {
-        finish(parse(bytes, Some(format), None), Path::new("<memory>"), options)
+        finish(parse(bytes, Some(format), None, options), Path::new("<memory>"), options)
     }
 
     /// Reads any name that a command takes for a mesh: a file, or else a [built-in](Self::built_in)
@@ -95,7 +111,7 @@ impl Mesh {
 pub(crate) fn load_model(path: &Path, options: &MeshOptions) -> Result<Mesh, FileError> {
     let name = path.to_string_lossy();
     let made = (!path.is_file()).then(|| built_in_soup(&name).or_else(|| generated_soup(&name)));
-    let soup = made.flatten().unwrap_or_else(|| read_soup(path));
+    let soup = made.flatten().unwrap_or_else(|| read_soup_with(path, options));
     let is_cloud = soup.as_ref().is_ok_and(|it| {
         !it.positions.is_empty() && it.polygons().next().is_none() && it.warnings().is_empty()
     });
@@ -131,7 +147,11 @@ fn generated_soup(name: &str) -> Option<Result<Soup, Problem>> {
 }
 
 pub(super) fn read_soup(path: &Path) -> Result<Soup, Problem> {
-    parse(&read_bytes(path)?, MeshFormat::of_path(path), Some(path))
+    read_soup_with(path, &MeshOptions::default())
+}
+
+fn read_soup_with(path: &Path, options: &MeshOptions) -> Result<Soup, Problem> {
+    parse(&read_bytes(path)?, MeshFormat::of_path(path), Some(path), options)
 }
 
 fn finish(
@@ -165,6 +185,10 @@ pub enum MeshFormat {
     Swift,
     /// COLLADA, in metres.
     Collada,
+    /// STEP, in metres. It needs the Cargo feature `step`.
+    Step,
+    /// 3MF, in metres.
+    ThreeMf,
 }
 
 impl MeshFormat {
@@ -182,13 +206,23 @@ impl MeshFormat {
             "gltf" | "glb" => Self::Gltf,
             "tri" | "poly" => Self::Swift,
             "dae" => Self::Collada,
+            "step" | "stp" => Self::Step,
+            "3mf" => Self::ThreeMf,
             _ => return None,
         })
     }
 }
 
 /// Parses a file's bytes. Without a `path`, no other file is read.
-fn parse(bytes: &[u8], format: Option<MeshFormat>, path: Option<&Path>) -> Result<Soup, Problem> {
+fn parse(
+    bytes: &[u8],
+    format: Option<MeshFormat>,
+    path: Option<&Path>,
+    options: &MeshOptions,
+) -> Result<Soup, Problem> {
+    if let Some(length) = options.deflection.filter(|it| !(it.is_finite() && *it > 0.0)) {
+        return Err(MeshError::BadDeflection(length).into());
+    }
     match format {
         _ if bytes.starts_with(b"version https://git-lfs") => Err(Problem::malformed(
             "this is only a Git LFS pointer; `git lfs pull` fetches the mesh",
@@ -200,8 +234,15 @@ fn parse(bytes: &[u8], format: Option<MeshFormat>, path: Option<&Path>) -> Resul
         Some(MeshFormat::Swift) => indexed::parse_swift(&decode(bytes)),
         Some(MeshFormat::Gltf) => gltf::parse(bytes, path),
         Some(MeshFormat::Collada) => collada::parse(&decode(bytes)),
+        #[cfg(feature = "step")]
+        Some(MeshFormat::Step) => step::parse(bytes, options),
+        #[cfg(not(feature = "step"))]
+        Some(MeshFormat::Step) => {
+            Err(Problem::unsupported("reading STEP needs the Cargo feature `step`"))
+        }
+        Some(MeshFormat::ThreeMf) => three_mf::parse(bytes),
         None => Err(Problem::unsupported(
-            "the extension must be obj, stl, ply, off, gltf, glb, dae, tri or poly",
+            "the extension must be obj, stl, ply, off, gltf, glb, dae, step, stp, 3mf, tri or poly",
         )),
     }
 }

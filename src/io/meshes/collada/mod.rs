@@ -10,7 +10,6 @@ use std::collections::hash_map::Entry;
 
 use nalgebra::Matrix4;
 
-use crate::geom::Point;
 use crate::io::Problem;
 use crate::io::text::quoted;
 use crate::io::xml::{Element, Tree};
@@ -36,14 +35,7 @@ pub(super) fn parse(text: &str) -> Result<Soup, Problem> {
     }
     let mut soup = Soup::default();
     for (element, place) in &instances {
-        let (geometry, _) = &geometries[&element.number()];
-        let (first, added_from) = (soup.positions.len() as u32, soup.polygon_count());
-        let moved = |p: &Point| Point::from((place * p.to_homogeneous()).xyz());
-        soup.positions.extend(geometry.positions.iter().map(moved));
-        geometry.polygons().for_each(|ring| soup.add_polygon(ring.iter().map(|at| first + at)));
-        if place.fixed_view::<3, 3>(0, 0).determinant() < 0.0 {
-            soup.reverse_from(added_from);
-        }
+        soup.add_placed(&geometries[&element.number()].0, place);
     }
     Ok(soup)
 }
