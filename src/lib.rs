@@ -23,7 +23,7 @@
 //! | Try a heuristic of your own, or run a study | [`Strategy`], [`trials`], [`Study`] | [`experiment`] |
 //! | Segment an image, a mesh or any graph | [`PartitionTree`] | [`segment`] |
 //! | Cover a solid with a few hulls for a simulator | [`approximate`], [`certify_hulls`] | [`cover`] |
-//! | Cut a solid into convex cells, or combine solids | [`SolidCells`], [`Bsp`] | [`solid`] |
+//! | Cut a solid into convex cells, or combine solids | [`SolidCells`], [`Bsp`], [`Operand`] | [`solid`] |
 //! | Mesh a height map, or make walls of a map of classes | [`terrain`], [`Grid`], [`RegionQuadtree`], [`ClassMap`] | [`maps`] |
 //! | Ask for distances, depths, contacts or times of contact | [`Model`], [`Query`], [`Moving`], [`batch`] | [`model`], [`query`] |
 //! | Follow many moving bodies | [`Scene`], [`Orthtree`] | [`scene`] |
@@ -121,7 +121,7 @@ pub use report::{FinishedExperiment, run_experiment};
 pub use robot::{Joint, JointKind, Link, Robot, RobotQuery};
 pub use scene::{Octree, Orthtree, Playback, Quadtree, Scene, SceneError};
 pub use segment::{GraphError, PartitionTree};
-pub use solid::{Bsp, CellOptions, Location, Operation, SolidCells, SolidError};
+pub use solid::{Bsp, CellOptions, Location, Operand, Operation, SolidCells, SolidError};
 #[cfg(feature = "experiments")]
 pub use stats::Estimate;
 #[cfg(feature = "experiments")]

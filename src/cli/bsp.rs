@@ -11,7 +11,9 @@ use crate::front::{Row, primitive, row};
 use crate::mesh::FaceId;
 use crate::model::DEFAULT_SEGMENTS;
 use crate::solid::{BspOptions, Splitter};
-use crate::{Bsp, DEFAULT_SEED, Location, Mesh, Operation, Point, Pose, SolidError, Vector};
+use crate::{
+    Bsp, DEFAULT_SEED, Location, Mesh, Operand, Operation, Point, Pose, SolidError, Vector,
+};
 
 pub(super) const FRAGMENT_COLUMNS: &str = "fragment,face,x,y,z";
 
@@ -202,9 +204,8 @@ impl BspCommand {
             Self::Difference(two) => two.combine(Operation::Difference, console),
             Self::Overlap(two) => {
                 let destination = Destination::open(two.first.output.as_deref(), &two.inputs())?;
-                let [a, b] = two.trees(console)?;
-                let volume = a.overlap_volume(&b).map_err(solid_failure(&two.first.mesh))?;
-                let row = row! { overlap_volume: volume, volume_a: a.volume(), volume_b: b.volume() };
+                let [(a, volume_a), (b, volume_b)] = two.solids(console)?.map(|(solid, mesh)| (solid, mesh.volume()));
+                let row = row! { overlap_volume: a.overlap_volume(&b), volume_a: volume_a, volume_b: volume_b };
                 destination.write_rows("overlap_volume,volume_a,volume_b", [row], console)
             }
         }
@@ -225,21 +226,19 @@ fn leaf_row(tree: &Bsp, leaf: usize) -> Row {
     row! { leaf: leaf, solid: tree.is_solid(leaf) }
 }
 
-/// `Bsp::with_options`, or `Bsp::of_level` where the visible sets of all leaves will be needed.
-type Partition = fn(&Mesh, &BspOptions) -> Result<Bsp, SolidError>;
-
 impl BspArgs {
     pub fn tree(&self, console: &Console) -> Result<Bsp, Failure> {
         self.build(Bsp::with_options, &self.mesh, None, console)
     }
 
-    pub fn build(
+    /// Reads a solid, and has `partition` make a tree or an operand of it.
+    pub fn build<T>(
         &self,
-        partition: Partition,
+        partition: fn(&Mesh, &BspOptions) -> Result<T, SolidError>,
         path: &Path,
         pose: Option<&Pose>,
         console: &Console,
-    ) -> Result<Bsp, Failure> {
+    ) -> Result<T, Failure> {
         let mut mesh = match primitive(path) {
             Some(model) => model?.faceted(self.segments.into()),
             None => Ok(self.reading.load(path, console)?),
@@ -266,9 +265,12 @@ impl OperandArgs {
         [&self.first.mesh, &self.second]
     }
 
-    fn trees(&self, console: &Console) -> Result<[Bsp; 2], Failure> {
-        let (first, pose) = (&self.first, self.pose.as_ref());
-        Ok([first.tree(console)?, first.build(Bsp::with_options, &self.second, pose, console)?])
+    fn solids(&self, console: &Console) -> Result<[(Operand, Mesh); 2], Failure> {
+        let prepare = |mesh: &Mesh, options: &BspOptions| {
+            Ok((Operand::with_options(mesh, options)?, mesh.clone()))
+        };
+        let first = self.first.build(prepare, &self.first.mesh, None, console)?;
+        Ok([first, self.first.build(prepare, &self.second, self.pose.as_ref(), console)?])
     }
 }
 
@@ -276,7 +278,7 @@ impl BooleanArgs {
     fn combine(&self, operation: Operation, console: &Console) -> Done {
         let (operands, first) = (&self.operands, &self.operands.first);
         let destination = MeshDestination::open(first.output.as_deref(), &operands.inputs())?;
-        let [a, b] = operands.trees(console)?;
+        let [(a, _), (b, _)] = operands.solids(console)?;
         let flush = self.flush.unwrap_or_else(|| a.flush_distance(&b));
         let result = a.combine_within(operation, &b, flush).map_err(solid_failure(&first.mesh))?;
         destination.write(

@@ -48,16 +48,21 @@ impl Windings {
 /// What a triangle adds to the winding number of `p`: 1 or -1 if the ray from `p` along +x leaves
 /// or enters through it. The ray is nudged symbolically, so it never hits an edge.
 fn winding_step(triangle: &Triangle, p: &Point) -> i32 {
+    let facing = facing_along_x(triangle, p, 1);
+    let is_ahead = || f64::from(facing) * side(&triangle[0], &triangle[1], &triangle[2], p) < 0.0;
+    if facing != 0 && is_ahead() { facing } else { 0 }
+}
+
+/// 1 or -1 if the line through `p` along x passes through a triangle that looks along it or against it, and otherwise 0.
+/// The line is moved by `nudge` times ε along y and ε² along z.
+#[inline]
+pub(crate) fn facing_along_x(triangle: &Triangle, p: &Point, nudge: i32) -> i32 {
     let [a, b, c] = triangle.map(|corner| seen_along(0, &corner));
-    let at = seen_along(0, p);
+    let (at, nudge) = (seen_along(0, p), f64::from(nudge));
     let hand = |from: [f64; 2], to: [f64; 2]| {
-        let terms = [turn(from, to, at), from[1] - to[1], to[0] - from[0]];
+        let terms = [turn(from, to, at), nudge * (from[1] - to[1]), nudge * (to[0] - from[0])];
         terms.into_iter().find(|&term| term != 0.0).map_or(0, |term| term.signum() as i32)
     };
     let facing = hand(a, b);
-    if facing != hand(b, c) || facing != hand(c, a) {
-        return 0;
-    }
-    let is_ahead = f64::from(facing) * side(&triangle[0], &triangle[1], &triangle[2], p) < 0.0;
-    if is_ahead { facing } else { 0 }
+    if facing == hand(b, c) && facing == hand(c, a) { facing } else { 0 }
 }

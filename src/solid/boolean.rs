@@ -1,9 +1,15 @@
-//! Union, intersection and difference, by cutting the leaves of one tree with the other.
+//! Union, intersection and difference, and the volume that two solids share.
 
-use super::polytope::{ExactPolytope, Halves};
-use super::tree::{NodeRef, Step, Tree};
-use super::{Bsp, SolidError, boundary, flush};
-use crate::mesh::Mesh;
+use nalgebra::Matrix3;
+
+use super::boundary::surface;
+use super::crossing::{Crossing, run_of};
+use super::fill::wound;
+use super::flats::Flats;
+use super::outlines::{OutlineEdge, Outlines};
+use super::{Bsp, Operand, SolidError, flush};
+use crate::geom::{Point, Rigid, Vector};
+use crate::mesh::{FaceId, Mesh};
 
 /// A way of combining two solids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,38 +24,42 @@ pub enum Operation {
 }
 
 impl Operation {
-    fn keeps(self, in_a: bool, in_b: bool) -> bool {
+    /// For each solid: how often a whole face counts in the result, and how much more its part in the other solid does.
+    fn counts(self) -> [[i32; 2]; 2] {
         match self {
-            Self::Union => in_a || in_b,
-            Self::Intersection => in_a && in_b,
-            Self::Difference => in_a && !in_b,
+            Self::Union => [[1, -1], [1, -1]],
+            Self::Intersection => [[0, 1], [0, 1]],
+            Self::Difference => [[1, -1], [0, -1]],
         }
     }
 }
 
-impl Bsp {
-    /// The closed surface of the combined solid, or None if it has no volume. To place one of the
-    /// two, build its tree from [`Mesh::moved`].
+/// The part of a face that is inside the other solid.
+pub(crate) struct InnerPart {
+    /// The middle of the part's area, which lies outside a part with a hole or a bend.
+    pub centroid: Point,
+    /// The part's normal, as long as its area.
+    pub area: Vector,
+}
+
+/// The volume within `parts`, which must be all of those of two solids.
+pub(crate) fn volume_within(parts: &[InnerPart]) -> f64 {
+    let cones = parts.iter().map(|part| (part.centroid - parts[0].centroid).dot(&part.area));
+    (cones.sum::<f64>() / 3.0).max(0.0) + 0.0
+}
+
+impl Operand {
+    /// The closed surface of the combined solid, or None if it has no volume. To place one of the two, make it from
+    /// [`Mesh::moved`].
     ///
-    /// Faces within [`flush_distance`](Self::flush_distance) of each other count as flush, and
-    /// leave no skin. Each flat side of the result has no vertex but its corners.
-    ///
-    /// ```
-    /// use hullwright::{Bsp, Mesh, Operation, Pose};
-    ///
-    /// let gear = Mesh::built_in("gear").unwrap();
-    /// let (a, b) = (Bsp::new(&gear)?, Bsp::new(&gear.moved(&Pose::translation(0.0, 0.0, 0.15))?)?);
-    /// let stack = a.combine(Operation::Union, &b)?.unwrap();
-    /// assert!((stack.volume() / gear.volume() - 1.5).abs() < 1e-12);
-    /// assert!((a.overlap_volume(&b)? / gear.volume() - 0.5).abs() < 1e-12);
-    /// # Ok::<(), hullwright::SolidError>(())
-    /// ```
+    /// Faces within [`flush_distance`](Self::flush_distance) of each other count as flush, and leave no skin. A flat side
+    /// that the other solid reaches is left with no vertex but its corners, and all other faces stay as they are.
     pub fn combine(&self, operation: Operation, other: &Self) -> Result<Option<Mesh>, SolidError> {
         self.combine_within(operation, other, self.flush_distance(other))
     }
 
-    /// Combines as [`combine`](Self::combine) does, but takes faces as flush when they are within about
-    /// `distance`. With 0, they must agree to 1e-14 of the largest coordinate.
+    /// Combines as [`combine`](Self::combine) does, but takes faces as flush when they are within about `distance`. With
+    /// 0, they must agree to 1e-14 of the largest coordinate.
     pub fn combine_within(
         &self,
         operation: Operation,
@@ -59,88 +69,102 @@ impl Bsp {
         if !(0.0..f64::INFINITY).contains(&distance) {
             return Err(SolidError::BadFlushDistance(distance));
         }
-        let closed = [self, other].map(|solid| solid.mesh.without_holes());
-        let (tree, operands) = (pruned(&self.overlay(operation, other)?), closed.each_ref());
-        let soup =
-            boundary::surface(&tree, operands, distance.max(flush::least_distance(operands)));
-        let mesh = (soup.polygon_count() > 0).then(|| soup.into_mesh()).transpose()?;
-        let step = self.mesh.rounding_step().max(other.mesh.rounding_step());
-        Ok(mesh.map(|mesh| mesh.with_rounding_step(step)))
-    }
-
-    /// The gap between two faces that the rounding of the two meshes can explain: that of `f64`,
-    /// or of the `f32` values or few decimals that they were read from.
-    pub fn flush_distance(&self, other: &Self) -> f64 {
-        flush::flush_distance([&self.mesh, &other.mesh])
-    }
-
-    /// The volume that the two solids share.
-    pub fn overlap_volume(&self, other: &Self) -> Result<f64, SolidError> {
-        match self.tree.bounds.overlaps(&other.tree.bounds) {
-            true => Ok(pruned(&self.overlay(Operation::Intersection, other)?).volume()),
-            false => Ok(0.0),
-        }
-    }
-
-    fn overlay(&self, operation: Operation, other: &Self) -> Result<Tree, SolidError> {
-        let trees = [&self.tree, &other.tree];
-        let step = |(mut links, mut region): ([NodeRef; 2], ExactPolytope)| loop {
-            let (which, node) = match links {
-                [NodeRef::Node(node), _] => (0, &trees[0].nodes[node]),
-                [NodeRef::Leaf(leaf), link] => match (
-                    link,
-                    [false, true].map(|in_b| operation.keeps(self.is_solid(leaf), in_b)),
-                ) {
-                    (NodeRef::Leaf(leaf), kept) => {
-                        return Step::Leaf { is_solid: kept[usize::from(other.is_solid(leaf))] };
-                    }
-                    (_, [outside, inside]) if outside == inside => {
-                        return Step::Leaf { is_solid: inside };
-                    }
-                    (NodeRef::Node(node), _) => (1, &trees[1].nodes[node]),
-                },
-            };
-            let [ahead, behind] = node
-                .children
-                .map(|child| if which == 0 { [child, links[1]] } else { [links[0], child] });
-            match region.split(&node.plane) {
-                Halves::Whole(side, whole) => (links, region) = ([ahead, behind][side], whole),
-                Halves::Both([front, back], _) => {
-                    return Step::Split(
-                        node.plane.clone(),
-                        Vec::new(),
-                        [(ahead, front), (behind, back)],
-                    );
-                }
-            }
+        let meshes = [&self.mesh, &other.mesh];
+        let reach = distance.max(flush::least_distance(meshes));
+        let crossing = Crossing::new(meshes, None, Some(reach));
+        let source = |face: u32| match face.checked_sub(crossing.second_face) {
+            Some(own) => (1, FaceId(own)),
+            None => (0, FaceId(face)),
         };
-        let (bounds, most) = (
-            self.tree.bounds.union(&other.tree.bounds),
-            self.options.max_cells.max(other.options.max_cells),
+        let mut near =
+            Vec::from_iter(crossing.near_pairs.iter().flat_map(|&[a, b]| [[a, b], [b, a]]));
+        near.sort_unstable();
+        let neighbours = |face: u32, found: &mut Vec<u32>| {
+            let (side, own) = source(face);
+            let linked = meshes[side].links(own).into_iter().filter_map(|link| link.face());
+            found.extend(linked.map(|it| face - own.0 + it.0));
+            found.extend(run_of(&near, face, |pair| pair[0]).iter().map(|pair| pair[1]));
+        };
+        let seeds = near.chunk_by(|a, b| a[0] == b[0]).map(|pairs| pairs[0][0]);
+        let flats = Flats::grow(
+            crossing.triangles.len(),
+            |face| crossing.corners(face),
+            seeds,
+            neighbours,
+            reach,
         );
-        Tree::grow((trees.map(Tree::root), ExactPolytope::around(&bounds)), bounds, most, step)
-            .ok_or(SolidError::TooManyCells { most })
+
+        let (mut edges, mut kept) = (Vec::new(), Vec::new());
+        for (&[a, b, c], face) in crossing.triangles.iter().zip(0..) {
+            let (side, own) = source(face);
+            let counts @ [whole, inside] = operation.counts()[side];
+            match flats.flat_of[face as usize] {
+                _ if !meshes[side].solid().is_bounded_by(own) => {}
+                Some(flat) => crossing.outline(face, counts, |ends, count| {
+                    edges.push(OutlineEdge { flat, ends, count })
+                }),
+                None => kept.extend(wound([a, b, c], whole + inside * crossing.winding_about(a))),
+            }
+        }
+        let soup = surface(Outlines::new(crossing.positions, flats.planes, edges), kept, reach);
+        let mesh = (soup.polygon_count() > 0).then(|| soup.into_mesh()).transpose()?;
+        Ok(mesh.map(|mesh| mesh.rounded_like(&meshes)))
+    }
+
+    /// The volume that the two solids share. No faces count as flush for it, unless they are.
+    pub fn overlap_volume(&self, other: &Self) -> f64 {
+        volume_within(&self.inner_parts(other, None))
+    }
+
+    /// The surface of what the two solids share, with the other one at `place`.
+    pub(crate) fn inner_parts(&self, other: &Self, place: Option<&Rigid>) -> Vec<InnerPart> {
+        let crossing = Crossing::new([&self.mesh, &other.mesh], place, None);
+        let part = |&face: &u32| {
+            // A fan about one of the part's own points keeps a small part of a large face accurate.
+            let (mut apex, mut area, mut moment) = (None, Vector::zeros(), Matrix3::zeros());
+            crossing.outline(face, [0, 1], |ends, count| {
+                let [from, to] = ends.map(|end| crossing.positions[end as usize]);
+                let apex = *apex.get_or_insert(from);
+                let (from, to) = (from - apex, to - apex);
+                let own = from.cross(&to) * (f64::from(count) / 2.0);
+                (area, moment) = (area + own, moment + (from + to) / 3.0 * own.transpose());
+            });
+            let centroid = apex? + moment * area / area.norm_squared();
+            (area.norm_squared() > 0.0).then_some(InnerPart { centroid, area })
+        };
+        crossing.involved.iter().filter_map(part).collect()
     }
 }
 
-/// A copy of `tree` in which each subtree that is all solid or all empty is one leaf.
-fn pruned(tree: &Tree) -> Tree {
-    let mut uniform = vec![None; tree.nodes.len()];
-    for (number, node) in tree.nodes.iter().enumerate().rev() {
-        let [front, back] = node.children.map(|child| match child {
-            NodeRef::Leaf(leaf) => Some(tree.is_solid[leaf]),
-            NodeRef::Node(node) => uniform[node],
-        });
-        uniform[number] = front.filter(|_| front == back);
+impl Bsp {
+    /// [`Operand::combine`] for the solids of two trees.
+    pub fn combine(&self, operation: Operation, other: &Self) -> Result<Option<Mesh>, SolidError> {
+        self.operand()?.combine(operation, &other.operand()?)
     }
-    let step = |link| match link {
-        NodeRef::Leaf(leaf) => Step::Leaf { is_solid: tree.is_solid[leaf] },
-        NodeRef::Node(node) => match uniform[node] {
-            Some(is_solid) => Step::Leaf { is_solid },
-            None => {
-                Step::Split(tree.nodes[node].plane.clone(), Vec::new(), tree.nodes[node].children)
-            }
-        },
-    };
-    Tree::grow(tree.root(), tree.bounds, usize::MAX, step).expect("it has no budget")
+
+    /// [`Operand::combine_within`] for the solids of two trees.
+    pub fn combine_within(
+        &self,
+        operation: Operation,
+        other: &Self,
+        distance: f64,
+    ) -> Result<Option<Mesh>, SolidError> {
+        self.operand()?.combine_within(operation, &other.operand()?, distance)
+    }
+
+    /// [`Operand::flush_distance`] for the solids of two trees.
+    pub fn flush_distance(&self, other: &Self) -> f64 {
+        let meshes = [&self.mesh, &other.mesh];
+        let [own, others] = meshes.map(flush::Allowance::of);
+        own.beside(others).max(flush::least_distance(meshes))
+    }
+
+    /// [`Operand::overlap_volume`] for the solids of two trees.
+    pub fn overlap_volume(&self, other: &Self) -> Result<f64, SolidError> {
+        Ok(self.operand()?.overlap_volume(&other.operand()?))
+    }
+
+    fn operand(&self) -> Result<Operand, SolidError> {
+        Operand::with_options(&self.mesh, &self.options)
+    }
 }

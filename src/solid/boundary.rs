@@ -1,17 +1,18 @@
-//! The surface between a tree's solid and empty leaves, as a closed mesh.
+//! Closed surfaces, from the outlines of their flats or from the leaves of a tree.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use rayon::prelude::*;
 
 use super::exact::Vertex;
 use super::fill::fill;
 use super::flats::Flats;
-use super::outlines::Outlines;
+use super::flush::least_distance;
+use super::outlines::{OutlineEdge, Outlines};
 use super::polygon::{BACK, FRONT, Polygon};
 use super::tree::Tree;
 use crate::geom::polygon::sides;
-use crate::geom::{Bounds, BoxTree, Point, triangle};
+use crate::geom::{Bounds, BoxTree, Point, fan, triangle};
 use crate::mesh::{Groups, Mesh, Soup};
 
 struct BoundaryPolygon {
@@ -20,21 +21,54 @@ struct BoundaryPolygon {
     is_reversed: bool,
 }
 
-/// The surface of `tree`, which must be made of the planes of the `operands`. Faces within `reach` of one
-/// plane are merged, or cancel.
-pub(super) fn surface(tree: &Tree, operands: [&Mesh; 2], reach: f64) -> Soup {
-    let mut outlines = outlines(tree, operands, reach);
+/// The triangles that fill `outlines`, and those that are `kept` around them. Faces within `reach` of one plane are
+/// merged, or cancel.
+pub(super) fn surface(mut outlines: Outlines, mut kept: Vec<[u32; 3]>, reach: f64) -> Soup {
     outlines.simplify(reach);
-    let triangles = outlines.gather(fill);
+    kept.extend(outlines.gather(fill));
     let mut soup = Soup::default();
     soup.positions = outlines.positions;
-    for corners in without_thin_shells(&soup.positions, triangles, reach) {
+    for corners in without_thin_shells(&soup.positions, kept, reach) {
         soup.add_polygon(corners);
     }
     soup
 }
 
-fn outlines(tree: &Tree, operands: [&Mesh; 2], reach: f64) -> Outlines {
+/// The surface between the solid and the empty leaves of the tree of `mesh`.
+pub(super) fn surface_of_tree(tree: &Tree, mesh: &Mesh) -> Soup {
+    let faces = Vec::from_iter(rings(tree).iter().flat_map(|ring| fan(ring)));
+    let (boxes, reach) =
+        (BoxTree::new(faces.iter().map(|&it| Bounds::around(it))), least_distance([mesh; 2]));
+    let neighbours = |face: u32, found: &mut Vec<u32>| {
+        let around = Bounds::around(faces[face as usize]).grown(reach);
+        boxes.for_each(|bounds| bounds.overlaps(&around), |other| found.push(other));
+    };
+    let flats = Flats::grow(
+        faces.len(),
+        |face| faces[face as usize],
+        0..faces.len() as u32,
+        neighbours,
+        reach,
+    );
+    let (mut positions, mut numbers, mut edges) = (Vec::new(), HashMap::new(), Vec::new());
+    for (face, &flat) in faces.iter().zip(flats.flat_of.iter().flatten()) {
+        let vertices = face.map(|p| {
+            *numbers.entry([p.x, p.y, p.z].map(|x| (x + 0.0).to_bits())).or_insert_with(|| {
+                positions.push(p);
+                positions.len() as u32 - 1
+            })
+        });
+        edges.extend(sides(&vertices).map(|ends| OutlineEdge {
+            flat,
+            ends: ends.into(),
+            count: 1,
+        }));
+    }
+    surface(Outlines::new(positions, flats.planes, edges), Vec::new(), reach)
+}
+
+/// The corners of each polygon between a solid leaf and an empty one. Their edges match, end to end.
+fn rings(tree: &Tree) -> Vec<Vec<Point>> {
     let facets = tree.map_borders(|border| {
         let is_solid = border.leaves.map(|leaf| tree.is_solid[leaf]);
         (is_solid[FRONT] != is_solid[BACK]).then(|| BoundaryPolygon {
@@ -43,7 +77,6 @@ fn outlines(tree: &Tree, operands: [&Mesh; 2], reach: f64) -> Outlines {
             is_reversed: is_solid[FRONT],
         })
     });
-    let bits = |p: &Point| [p.x, p.y, p.z].map(|x| (x + 0.0).to_bits());
     let vertices: Vec<(&Vertex, Point)> = facets
         .iter()
         .flat_map(|facet| {
@@ -52,22 +85,7 @@ fn outlines(tree: &Tree, operands: [&Mesh; 2], reach: f64) -> Outlines {
         .collect();
     let boxes = BoxTree::new(vertices.iter().map(|&(_, at)| Bounds::around([at])));
     let slack = 1e-12 * tree.bounds.largest_coordinate();
-    let rings: Vec<Vec<Point>> =
-        facets.par_iter().map(|facet| facet.stitched(&vertices, &boxes, slack)).collect();
-
-    // The operands' own vertices come first, so that they are the ones that stay.
-    let mut unlisted: HashSet<_> = vertices.iter().map(|(_, at)| bits(at)).collect();
-    let own = operands.into_iter().flat_map(|mesh| mesh.positions());
-    let all = own.chain(vertices.iter().map(|(_, at)| at));
-    let positions: Vec<Point> = all.filter(|p| unlisted.remove(&bits(p))).copied().collect();
-    let numbers: HashMap<_, u32> = positions.iter().map(bits).zip(0..).collect();
-    let mut flats = Flats::new(operands, reach);
-    let number = |(ring, facet): (&Vec<Point>, &BoundaryPolygon)| {
-        let flat = flats.number_of(&facet.polygon.support, &facet.corners);
-        (flat, ring.iter().map(|p| numbers[&bits(p)]).collect())
-    };
-    let polygons: Vec<_> = rings.iter().zip(&facets).map(number).collect();
-    Outlines::new(positions, flats.planes, &polygons)
+    facets.par_iter().map(|facet| facet.stitched(&vertices, &boxes, slack)).collect()
 }
 
 /// Drops the shells that are thinner than `reach`, as between two curved, flush surfaces.

@@ -51,11 +51,17 @@ fn ratio(above: &IBig, below: &IBig) -> f64 {
     Relaxed::from_parts(above.clone() * below.sign(), below.unsigned_abs()).to_f64().value()
 }
 
+/// The point where the line through an edge meets the plane of a face, correctly rounded. The two must not be parallel.
+pub(super) fn edge_through_plane(edge: [&Point; 2], face: &[Point; 3]) -> Point {
+    let exact = |p: &Point| homogeneous(&p.coords, 1.0);
+    let (plane, [from, to]) = (cross(face.each_ref().map(exact).each_ref()), edge.map(exact));
+    let [start, end] = [&from, &to].map(|p| plane.iter().zip(p).map(|(a, b)| a * b).sum::<IBig>());
+    let [x, y, z, weight] = [0, 1, 2, 3].map(|k| &start * &to[k] - &end * &from[k]);
+    [x, y, z].map(|it| ratio(&it, &weight)).into()
+}
+
 /// A side of a plane: 1 in front, -1 behind and 0 on it.
 pub(crate) type Side = i8;
-
-/// A key that is shared by planes that are equal, or equal and opposite.
-pub(crate) type PlaneKey = [u64; 4];
 
 #[derive(Debug)]
 pub(crate) struct ExactPlane {
@@ -92,12 +98,6 @@ impl ExactPlane {
     pub fn rounded(&self) -> Plane {
         let through = self.normal * (-self.offset / self.normal.norm_squared());
         Plane { normal: self.normal.normalize(), through: through.into() }
-    }
-
-    pub fn key(&self) -> PlaneKey {
-        let sign = self.normal[self.normal.iamax()];
-        [self.normal.x, self.normal.y, self.normal.z, self.offset]
-            .map(|x| (sign * x + 0.0).to_bits())
     }
 
     #[inline]

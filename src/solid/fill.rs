@@ -11,6 +11,9 @@ use crate::mesh::Groups;
 
 /// Triangles whose edges add up to exactly the outline.
 pub(super) fn fill(outline: &PlanarOutline) -> Vec<[u32; 3]> {
+    if let (&[a, b, c], [first, _, _]) = (&outline.vertices[..], outline.edges) {
+        return wound([a, b, c], first.count).collect();
+    }
     let mut triangles = delaunay(outline);
     // An outline that still touches itself leaves some loops unfilled. A fan of triangles fills each.
     let (mut left, flat) = (outline.edges.to_vec(), outline.edges[0].flat);
@@ -30,7 +33,7 @@ pub(super) fn fill(outline: &PlanarOutline) -> Vec<[u32; 3]> {
 }
 
 /// A triangle `winding` times over, reversed if that is negative.
-fn wound([a, b, c]: [u32; 3], winding: i32) -> impl Iterator<Item = [u32; 3]> {
+pub(super) fn wound([a, b, c]: [u32; 3], winding: i32) -> impl Iterator<Item = [u32; 3]> {
     std::iter::repeat_n(
         if winding > 0 { [a, b, c] } else { [a, c, b] },
         winding.unsigned_abs() as _,

@@ -9,11 +9,23 @@ use crate::mesh::{FaceId, Mesh};
 /// A mesh has flat sides if at least one edge in this many is flat.
 const FLAT_EDGES: usize = 8;
 
-pub(super) fn flush_distance(meshes: [&Mesh; 2]) -> f64 {
-    let [a, b] = meshes;
-    let thickness = |mesh: &Mesh| mesh.summed_mass_properties().volume / mesh.area();
-    let of_files = FLUSH_ROUNDINGS * (noise(a) + noise(b));
-    of_files.min(FLUSH_THICKNESS * thickness(a).min(thickness(b))).max(least_distance(meshes))
+/// What one mesh brings to a flush distance.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Allowance {
+    noise: f64,
+    thickness: f64,
+}
+
+impl Allowance {
+    pub fn of(mesh: &Mesh) -> Self {
+        Self { noise: noise(mesh), thickness: mesh.summed_mass_properties().volume / mesh.area() }
+    }
+
+    /// The gap that the two meshes' files explain.
+    pub fn beside(self, other: Self) -> f64 {
+        (FLUSH_ROUNDINGS * (self.noise + other.noise))
+            .min(FLUSH_THICKNESS * self.thickness.min(other.thickness))
+    }
 }
 
 /// The gap below which `f64` itself cannot hold two faces apart.

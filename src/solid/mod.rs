@@ -1,6 +1,6 @@
-//! Binary space partitions of solids.
+//! Binary space partitions of solids, and booleans.
 //!
-//! Geometry is kept as planes: every vertex is where three planes meet, and every side test is exact.
+//! A tree keeps its geometry as planes: every vertex is where three planes meet, and every side test is exact.
 //! Coplanar and touching faces therefore need no tolerance. Only results are rounded.
 
 mod boolean;
@@ -8,12 +8,15 @@ mod boundary;
 mod build;
 mod cells;
 mod convex;
+mod crossing;
 mod deviation;
 pub(crate) mod exact;
 mod fill;
 mod flats;
 mod flush;
 mod lines;
+mod nudged;
+mod operand;
 mod outlines;
 pub(crate) mod polygon;
 mod polytope;
@@ -24,11 +27,14 @@ pub(crate) mod tree;
 use std::sync::OnceLock;
 
 pub use boolean::Operation;
+pub(crate) use boolean::{InnerPart, volume_within};
 pub(crate) use build::{check_closed, painting_order};
 pub(crate) use cells::solid_cells;
 pub use cells::{CellOptions, SolidCells};
 use exact::Vertex;
 pub use lines::{Span, Transition};
+pub use operand::Operand;
+pub(crate) use operand::united;
 use polygon::{BACK, FRONT};
 pub use splitter::Splitter;
 pub use sweep::Impact;

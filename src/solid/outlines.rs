@@ -2,13 +2,13 @@
 //!
 //! An outline is a sum of directed edges. The edges between a flat's fragments cancel in it, and so
 //! do the two sides of a skin. Every change here moves a vertex or splits an edge in all outlines
-//! at once, so the surface stays closed whatever rounding decides.
+//! at once, so the surface stays closed whatever rounding decides. Where the outlines are only part of
+//! a surface, the rim that they share with the rest never changes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
-use crate::geom::polygon::sides;
 use crate::geom::predicates::turn;
 use crate::geom::triangle::closest_on_segment;
 use crate::geom::{Bounds, BoxTree, Plane, Point, tangents};
@@ -124,18 +124,26 @@ pub(super) struct Outlines {
     pub positions: Vec<Point>,
     planes: Vec<Plane>,
     edges: Vec<OutlineEdge>,
+    /// The edges that do not cancel, as the rest of the surface has them too.
+    rim: HashSet<[u32; 2]>,
+    is_on_rim: Vec<bool>,
 }
 
 impl Outlines {
-    /// Takes the outlines of `polygons`, which must make a closed surface. Each comes with the number of
-    /// its plane.
-    pub fn new(positions: Vec<Point>, planes: Vec<Plane>, polygons: &[(u32, Vec<u32>)]) -> Self {
-        let mut edges = Vec::new();
-        for &(flat, ref ring) in polygons {
-            edges.extend(sides(ring).map(|ends| OutlineEdge { flat, ends: ends.into(), count: 1 }));
-        }
+    /// Adds up `edges`, each of which is in the plane with its flat's number.
+    pub fn new(positions: Vec<Point>, planes: Vec<Plane>, mut edges: Vec<OutlineEdge>) -> Self {
         cancel(&mut edges);
-        Self { positions, planes, edges }
+        let mut rim = Vec::from_iter(edges.iter().map(|&edge| OutlineEdge { flat: 0, ..edge }));
+        cancel(&mut rim);
+        let mut is_on_rim = vec![false; positions.len()];
+        rim.iter().flat_map(|edge| edge.ends).for_each(|end| is_on_rim[end as usize] = true);
+        Self {
+            positions,
+            planes,
+            edges,
+            rim: rim.iter().map(|edge| edge.ends).collect(),
+            is_on_rim,
+        }
     }
 
     /// What `look` finds in each flat, in order.
@@ -208,7 +216,9 @@ impl Outlines {
         links.dedup();
         let mut between = vec![None; self.positions.len()];
         for around in links.chunk_by(|a, b| a[0] == b[0]) {
-            if let &[[vertex, one], [_, other]] = around {
+            if let &[[vertex, one], [_, other]] = around
+                && !self.is_on_rim[vertex as usize]
+            {
                 between[vertex as usize] = Some([one, other]);
             }
         }
@@ -233,6 +243,11 @@ impl Outlines {
     /// that stays, so joins do not chain.
     fn weld(&mut self, reach: f64) -> bool {
         let (mut pairs, mut targets) = (self.gather(|it| it.near_vertices(reach)), self.unmoved());
+        pairs
+            .iter_mut()
+            .filter(|pair| self.is_on_rim[pair[1] as usize])
+            .for_each(|pair| pair.reverse());
+        pairs.retain(|pair| !self.is_on_rim[pair[1] as usize]);
         pairs.sort_unstable();
         for &[stays, moves] in &pairs {
             if targets[stays as usize] == stays && targets[moves as usize] == moves {
@@ -244,17 +259,22 @@ impl Outlines {
     }
 
     fn split_at_vertices(&mut self, reach: f64) -> bool {
-        self.split(self.gather(|it| it.vertices_on_edges(reach)))
+        let mut stops = self.gather(|it| it.vertices_on_edges(reach));
+        stops.retain(|(ends, _)| !self.rim.contains(ends));
+        self.split(stops)
     }
 
     /// Splits the edges that cross, as they do where two faces lie on each other and each overhangs the
     /// other.
     fn split_at_crossings(&mut self) -> bool {
         let mut stops = Vec::new();
-        for (pair, share) in self.gather(|it| it.crossings()) {
+        let mut crossings = self.gather(|it| it.crossings());
+        crossings.retain(|(pair, _)| !pair.iter().any(|ends| self.rim.contains(ends)));
+        for (pair, share) in crossings {
             let [from, to] = pair[0].map(|end| self.at(end));
             stops.extend(pair.map(|ends| (ends, self.positions.len() as u32)));
             self.positions.push(from + (to - from) * share);
+            self.is_on_rim.push(false);
         }
         self.split(stops)
     }

@@ -5,11 +5,11 @@ use std::f64::consts::{PI, TAU};
 
 use hullwright::mesh::DefectKind;
 use hullwright::{
-    Bsp, ConvexHull, Mesh, Model, Operation, Point, Pose, Random, SolidError, Vector,
+    Bsp, ConvexHull, Mesh, Model, Operand, Operation, Point, Pose, Random, SolidError, Vector,
 };
 
 use crate::support::program::Sandbox;
-use crate::support::shapes;
+use crate::support::{assert_close, shapes};
 
 /// A way of storing a coordinate, and the relative error that it may cause in a measure.
 type Storage = (fn(f64) -> f64, f64);
@@ -53,7 +53,7 @@ impl Frame {
 }
 
 fn combine(a: &Mesh, operation: Operation, b: &Mesh) -> Option<Mesh> {
-    Bsp::new(a).unwrap().combine(operation, &Bsp::new(b).unwrap()).unwrap()
+    Operand::new(a).unwrap().combine(operation, &Operand::new(b).unwrap()).unwrap()
 }
 
 fn block(min: [f64; 3], max: [f64; 3]) -> Mesh {
@@ -203,6 +203,125 @@ fn a_wall_that_is_meant_is_kept_however_thin() {
     }
     let refused = cube.combine_within(Operation::Union, &cube, f64::NAN);
     assert!(matches!(refused, Err(SolidError::BadFlushDistance(_))));
+}
+
+#[test]
+fn a_flush_doorway_in_a_tilted_wall_goes_right_through() {
+    for seed in 0..40 {
+        let frame = Frame::new(seed);
+        let (wall, door) =
+            (block([0.0; 3], [5.0, 0.2, 3.0]), block([2.0, 0.0, 0.0], [3.0, 0.2, 2.0]));
+        let cut = combine(&frame.place(&wall), Operation::Difference, &frame.place(&door)).unwrap();
+        frame.check(&cut, 2.6, 30.0, 28, &format!("seed {seed}"));
+    }
+}
+
+/// The cubes of a grid, as separate shells that touch, overlap or lie in one another.
+#[test]
+fn the_shells_of_an_operand_count_once_however_they_overlap() {
+    for seed in 0..40 {
+        let (frame, random) = (Frame::new(4 * seed), &mut Random::new(seed));
+        let mut pile = || {
+            let (mut faces, mut voxels) = (Vec::new(), HashSet::new());
+            for _ in 0..4 {
+                let min = [(); 3].map(|()| random.below(3) as i32);
+                let max = min.map(|low| low + 1 + random.below(2) as i32);
+                let cube = block(min.map(f64::from), max.map(f64::from));
+                faces.extend(cube.faces().map(|face| cube.corners(face)));
+                let all = (0..64).map(|n| [n % 4, n / 4 % 4, n / 16]);
+                voxels.extend(all.filter(|at| (0..3).all(|k| (min[k]..max[k]).contains(&at[k]))));
+            }
+            (frame.place(&shapes::soup(&faces)), voxels)
+        };
+        let ((a, in_a), (b, in_b)) = (pile(), pile());
+        let volume = |mesh: Option<Mesh>| mesh.map_or(0.0, |it| it.volume()) / frame.scale.powi(3);
+        assert_close(
+            volume(combine(&a, Operation::Difference, &b)),
+            (&in_a - &in_b).len() as f64,
+            1e-9,
+        );
+        let shared = Operand::new(&a).unwrap().overlap_volume(&Operand::new(&b).unwrap());
+        assert_close(shared / frame.scale.powi(3), (&in_a & &in_b).len() as f64, 1e-9);
+    }
+}
+
+#[test]
+fn a_shell_that_crosses_itself_counts_once() {
+    // A square tube that winds a turn and a quarter, and so ends in its own start.
+    let ring = |step: usize| {
+        let [x, y] = [[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]][step % 4];
+        let (lift, width) = (0.05 * step as f64, 0.01 * step as f64);
+        [(1.0, 0.0), (2.0, 0.0), (2.0, 1.0), (1.0, 1.0)]
+            .map(|(r, z)| Point::new(x * (r + width), y * (r + width), z + lift))
+    };
+    let points: Vec<Point> = (0..6).flat_map(ring).collect();
+    let side = |n: u32| vec![n, n / 4 * 4 + (n + 1) % 4, n / 4 * 4 + (n + 1) % 4 + 4, n + 4];
+    let quads: Vec<_> = (0..20).map(side).chain([vec![3, 2, 1, 0], vec![20, 21, 22, 23]]).collect();
+    let coil = Mesh::from_polygons(&points, &quads, &Default::default()).unwrap();
+    let (around, volume) = (block([-3.0; 3], [3.0; 3]), Bsp::new(&coil).unwrap().volume());
+    assert!(volume < 0.9 * coil.shells()[0].volume);
+    assert_close(
+        Operand::new(&coil).unwrap().overlap_volume(&Operand::new(&around).unwrap()),
+        volume,
+        1e-9,
+    );
+    assert_close(
+        combine(&around, Operation::Difference, &coil).unwrap().volume(),
+        216.0 - volume,
+        1e-9,
+    );
+}
+
+/// With its vertices on a coarse lattice, a ball folds and crosses itself in every degenerate way.
+#[test]
+fn a_crumpled_ball_has_the_volume_of_its_bsp_tree() {
+    for seed in 0..300 {
+        let (random, size) = (&mut Random::new(seed), [1.5, 2.0, 3.0][seed as usize % 3]);
+        let ball = Mesh::named(format!("sphere@{}", 1 + seed % 2), &Default::default()).unwrap();
+        let points = Vec::from_iter(
+            ball.positions()
+                .iter()
+                .map(|p| p.map(|x| (x * size + (random.uniform() - 0.5) * 1.6).round())),
+        );
+        let crumpled = Mesh::new(&points, ball.triangles()).unwrap();
+        let Ok(tree) = Bsp::new(&crumpled) else { continue };
+        let solid = Operand::new(&crumpled).unwrap();
+        assert_close(solid.overlap_volume(&solid), tree.volume(), 1e-9);
+        assert_close(crumpled.volume(), tree.volume(), 1e-9);
+    }
+}
+
+#[test]
+fn a_cavity_that_touches_a_side_along_a_line_stays_a_cavity() {
+    for seed in 0..24 {
+        let (frame, (drill, section, perimeter)) =
+            (Frame::new(seed), rod(4, [1.0, 3.0], [2.0, 4.0]));
+        let hollow = combine(
+            &frame.place(&block([0.0; 3], [6.0; 3])),
+            Operation::Difference,
+            &frame.place(&drill),
+        )
+        .unwrap();
+        let stored = shapes::mapped(&hollow, |p| p.map(frame.storage.0));
+        frame.check(
+            &stored,
+            216.0 - 2.0 * section,
+            216.0 + 2.0 * (section + perimeter),
+            40,
+            &format!("seed {seed}"),
+        );
+    }
+}
+
+#[test]
+fn faces_that_the_other_solid_does_not_reach_stay_as_they_are() {
+    let ball = Model::sphere(1.0).unwrap().faceted(32).unwrap();
+    let cut =
+        combine(&ball, Operation::Difference, &block([0.9, -1.0, -1.0], [2.0, 1.0, 1.0])).unwrap();
+    let far = |mesh: &Mesh| {
+        Vec::from_iter(mesh.faces().map(|it| mesh.corners(it)).filter(|it| it[0].x < 0.0))
+    };
+    assert_eq!(far(&cut), far(&ball));
 }
 
 #[test]
