@@ -1,10 +1,12 @@
 //! `query motion`: the first contact along each motion.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use serde_json::Value;
 
 use super::Done;
+use super::check::Check;
 use super::console::Console;
 use super::query::{Cases, QueryArgs, coordinates};
 use super::typed::{from_zero_up, parse_pose};
@@ -25,27 +27,45 @@ pub(super) struct MotionArgs {
     /// Find when the gap first falls to this
     #[arg(long, value_name = "D", default_value_t = 0.0, value_parser = from_zero_up, allow_negative_numbers = true)]
     within: f64,
+    /// Let B slide along A or leave it, and find when it first goes in by more than this
+    #[arg(long, value_name = "D", value_parser = from_zero_up, allow_negative_numbers = true, conflicts_with = "within")]
+    touch: Option<f64>,
     /// Give up on a motion after about this many steps, with the time that is proven safe
     #[arg(long, value_name = "N", default_value_t = MotionOptions::default().max_steps)]
     max_steps: u64,
+    #[command(flatten)]
+    check: Check,
     #[command(flatten)]
     setup: QueryArgs,
 }
 
 impl MotionArgs {
     pub fn run(self, console: &Console) -> Done {
-        let options =
-            MotionOptions::default().with_within(self.within).with_max_steps(self.max_steps);
-        let file = self.motions.as_deref().or(self.setup.poses.as_deref());
+        let options = MotionOptions::default()
+            .with_within(self.within)
+            .with_touch(self.touch)
+            .with_max_steps(self.max_steps);
+        let (file, [all, hits]) =
+            (self.motions.as_deref().or(self.setup.poses.as_deref()), [0, 0].map(AtomicUsize::new));
         self.setup.answer_each(
             console,
-            COLUMNS,
+            (COLUMNS, self.check),
             (file, &|| self.motions()),
             &|query, a, b, case| {
-                let b = b.try_moving(case.pose, case.end)?;
-                Ok(vec![cells(&query.first_contact_with(a, b, &options))])
+                let found =
+                    query.first_contact_with(a, b.try_moving(case.pose, case.end)?, &options);
+                all.fetch_add(1, Relaxed);
+                hits.fetch_add(usize::from(found != FirstContact::Clear), Relaxed);
+                Ok(vec![cells(&found)])
             },
-        )
+        )?;
+        match (all.into_inner(), hits.into_inner()) {
+            _ if !self.check.check => Ok(()),
+            (0, _) => self.check.conclude_untested("there is no motion", console),
+            (all, hits) => {
+                self.check.conclude(format!("{hits} of {all} motions hit"), hits > 0, console)
+            }
+        }
     }
 
     fn motions(&self) -> Result<Cases, FileError> {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use super::check::Check;
 use super::console::{Console, Destination};
 use super::depth::{self, DepthArgs};
 use super::motion::MotionArgs;
@@ -65,7 +66,8 @@ pub(super) enum QueryCommand {
     /// When the models first meet, as B moves from one pose to another
     #[command(after_help = "Examples:
   hullwright query motion cup spoon --pose=0,0,3 --end-pose=0,0,-3
-  hullwright query motion arm.stl sphere:0.1 --poses path.csv --within 0.01")]
+  hullwright query motion arm.stl sphere:0.1 --poses path.csv --within 0.01
+  hullwright query motion plate.step bolt.step --end-pose=0,0,0.05 --touch 5e-5 --check")]
     Motion(MotionArgs),
     /// The signed distance of each point from a model, which is negative inside, and a summary of them
     #[command(
@@ -171,14 +173,14 @@ impl QueryArgs {
                 None => Box::new(std::iter::once(Ok(Case::at(self.pose.unwrap_or_default())))),
             })
         };
-        self.answer_each(console, columns, (self.poses.as_deref(), &open), ask)
+        self.answer_each(console, (columns, Check::default()), (self.poses.as_deref(), &open), ask)
     }
 
     /// Answers the cases that `open` gives, which it may read from `file`.
     pub fn answer_each(
         &self,
         console: &Console,
-        columns: &str,
+        (columns, check): (&str, Check),
         (file, open): (Option<&Path>, &dyn Fn() -> Result<Cases, FileError>),
         ask: &Question,
     ) -> Done {
@@ -207,7 +209,8 @@ impl QueryArgs {
                 let numbered = |cells: Cells| [Value::from(*number)].into_iter().chain(cells);
                 Ok(format.encode(ask(query, &a, &b, &case.clone()?)?.into_iter().map(numbered)))
             });
-        destination.write(&mut |out| format.write(out, &mut answers))
+        let written = destination.write(&mut |out| format.write(out, &mut answers));
+        check.finish_rows(written, answers)
     }
 }
 

@@ -26,6 +26,7 @@ impl Model {
             is_over_pieces: false,
             pieces: OnceLock::new(),
             erosion: OnceLock::new(),
+            last_shaved: Default::default(),
             without_holes: OnceLock::new(),
             filled: OnceLock::new(),
             tree: Hierarchy::of_points(mesh.positions(), mesh.bounds()),

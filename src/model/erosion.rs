@@ -57,10 +57,31 @@ impl Erosion {
     /// The corners of `face` once `layer` is taken off the solid.
     #[inline]
     pub fn corners(&self, mesh: &Mesh, face: FaceId, layer: f64) -> Triangle {
-        mesh.vertices_of(face).map(|vertex| match self.steps[vertex as usize] {
+        mesh.vertices_of(face).map(|vertex| self.corner(mesh, face, vertex, layer))
+    }
+
+    /// One of those corners.
+    #[inline]
+    pub(super) fn corner(&self, mesh: &Mesh, face: FaceId, vertex: u32, layer: f64) -> Point {
+        match self.steps[vertex as usize] {
             Some(step) => mesh.positions()[vertex as usize] + step * layer,
             None => inset_corner(mesh, *self.originals.get(&face).unwrap_or(&face), vertex, layer),
-        })
+        }
+    }
+
+    /// For each vertex, how many layers its step takes it behind the face that it leaves farthest. That is 1 unless
+    /// more faces meet there than one step can suit.
+    pub(super) fn deepest_steps(&self, mesh: &Mesh) -> Vec<f64> {
+        let mut deepest = vec![1.0f64; self.steps.len()];
+        for (face, inward) in
+            mesh.faces().filter_map(|face| Some((face, inward_normal(mesh, face)?)))
+        {
+            for vertex in mesh.vertices_of(face).map(|vertex| vertex as usize) {
+                deepest[vertex] =
+                    deepest[vertex].max(self.steps[vertex].map_or(0.0, |step| step.dot(&inward)));
+            }
+        }
+        deepest
     }
 
     pub(super) fn heap_bytes(&self) -> usize {

@@ -10,6 +10,7 @@ mod hull;
 mod leaf_hulls;
 mod leaves;
 mod shape;
+mod shaved;
 mod stored;
 
 use std::sync::{Arc, OnceLock};
@@ -79,6 +80,7 @@ pub struct Model {
     is_over_pieces: bool,
     pieces: OnceLock<Decomposition>,
     erosion: OnceLock<Erosion>,
+    last_shaved: shaved::LastShaved,
     without_holes: OnceLock<Arc<Model>>,
     /// The model of the filled mesh, or None if filling adds no face.
     filled: OnceLock<Option<Arc<Model>>>,
@@ -355,6 +357,7 @@ impl Model {
             is_over_pieces: pieces.is_some(),
             pieces: OnceLock::new(),
             erosion: OnceLock::new(),
+            last_shaved: Default::default(),
             without_holes: OnceLock::new(),
             filled: OnceLock::new(),
             hull,

@@ -36,6 +36,9 @@ pub struct MotionOptions {
     /// The gap that counts as a hit. The default is 0, and so is anything less. A query panics if
     /// the gap is NaN.
     pub within: f64,
+    /// Lets the models touch, slide along each other and part. They then hit only once one has gone this far past a face
+    /// of the other. It does not apply if `within` is above 0. A query panics if it is NaN.
+    pub touch: Option<f64>,
     /// The search gives up after looking at about this many pairs of nodes and of faces. The
     /// default of ten million takes seconds.
     pub max_steps: u64,
@@ -43,7 +46,7 @@ pub struct MotionOptions {
 
 impl Default for MotionOptions {
     fn default() -> Self {
-        Self { within: 0.0, max_steps: 10_000_000 }
+        Self { within: 0.0, touch: None, max_steps: 10_000_000 }
     }
 }
 
@@ -55,7 +58,7 @@ impl MotionOptions {
     }
 }
 
-setters!(MotionOptions { with_within => within: f64, with_max_steps => max_steps: u64 });
+setters!(MotionOptions { with_within => within: f64, with_touch => touch: Option<f64>, with_max_steps => max_steps: u64 });
 
 /// How a motion ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -112,7 +115,7 @@ impl Query {
     ///
     /// The answer is never late and misses nothing: the models do not meet before a hit's time, and
     /// are then at most 1e-7 of their two diagonals apart. Models that meet at the start give time
-    /// 0.
+    /// 0, unless the options [let them touch](MotionOptions::touch).
     ///
     /// ```
     /// use hullwright::{Model, Pose, Query, Vector};
@@ -141,8 +144,49 @@ impl Query {
         let (mut a, mut b) = (a.into(), b.into());
         let own = [a.model, b.model];
         (a.model, b.model) = (self.closed(a.model), self.closed(b.model));
+        let mut found = match options.touch.filter(|_| options.gap() == 0.0) {
+            Some(depth) => self.first_entry(a, b, depth, options),
+            None => self.sweep_both_ways_round(a, b, options),
+        };
+        if let FirstContact::Hit(hit) = &mut found {
+            (hit.face_a, hit.face_b) = (own[0].own_face(hit.face_a), own[1].own_face(hit.face_b));
+        }
+        found
+    }
+
+    /// When either model first meets what is left of the other once `depth` is shaved off that.
+    fn first_entry(
+        &mut self,
+        a: Moving,
+        b: Moving,
+        depth: f64,
+        options: &MotionOptions,
+    ) -> FirstContact {
+        require::number("the depth of a touch", depth);
+        let shaved =
+            [a, b].map(|it| self.is_solid(it.model).then(|| it.model.shaved(depth)).flatten());
+        let [core_a, core_b] =
+            shaved.each_ref().map(|model| model.as_deref().map(|it| self.closed(it)));
+        let pairs = [
+            core_a.map(|model| (a.with_model(model), b)),
+            core_b.map(|model| (a, b.with_model(model))),
+        ];
+        let found =
+            pairs.into_iter().flatten().map(|(a, b)| self.sweep_both_ways_round(a, b, options));
+        let time = |it: &FirstContact| it.time().unwrap_or(f64::INFINITY);
+        let first = found.min_by(|p, q| time(p).total_cmp(&time(q)));
+        // Two thin walls have no depth to go into, so they may not meet at all.
+        first.unwrap_or_else(|| self.sweep_both_ways_round(a, b, options))
+    }
+
+    /// Rounding picks the way round of a half turn, so it is safe only as far as both ways are.
+    fn sweep_both_ways_round(
+        &mut self,
+        a: Moving,
+        b: Moving,
+        options: &MotionOptions,
+    ) -> FirstContact {
         let mut found = self.sweep(a, b, options);
-        // Rounding picks the way round of a half turn, so it is safe only as far as both ways are.
         let (other_a, other_b) = (a.other_way_round(), b.other_way_round());
         for ways in [other_a.zip(Some(b)), Some(a).zip(other_b), other_a.zip(other_b)] {
             let time = ways.and_then(|(a, b)| self.sweep(a, b, options).time());
@@ -150,9 +194,6 @@ impl Query {
             if let Some(safe_until) = time.filter(is_sooner) {
                 found = FirstContact::Undecided { safe_until };
             }
-        }
-        if let FirstContact::Hit(hit) = &mut found {
-            (hit.face_a, hit.face_b) = (own[0].own_face(hit.face_a), own[1].own_face(hit.face_b));
         }
         found
     }

@@ -8,8 +8,8 @@ use crate::geom::{BadPose, Bounds, Point, Pose, Rigid, Vector, require};
 use crate::model::{Model, Posed};
 
 /// A turn within this many radians of half a circle may be meant to go either way round. It allows
-/// for poses that are rounded to three decimals.
-const HALF_TURN_DOUBT: f64 = 2e-3;
+/// for poses that are rounded to four decimals, and for most that have three.
+const HALF_TURN_DOUBT: f64 = 1e-3;
 
 /// A model that is at one pose at time 0, and at another at time 1.
 ///
@@ -126,6 +126,11 @@ impl<'a> Moving<'a> {
     #[inline]
     pub(super) fn at_unchecked(&self, time: f64) -> Posed<'a> {
         self.model.at_unchecked(self.pose_at(time))
+    }
+
+    /// The same motion for another model.
+    pub(super) fn with_model(self, model: &'a Model) -> Self {
+        Self { model, ..self }
     }
 
     /// The same motion the other way round, if that is about as short.
