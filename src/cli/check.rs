@@ -1,15 +1,16 @@
 //! The end of a command that looks for collisions: its summary, and its exit status.
 
 use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
 
 use super::console::Console;
 use super::{Done, Failure, refused};
 
-#[derive(Clone, Copy, clap::Args)]
+#[derive(Clone, Copy, Default, clap::Args)]
 pub(super) struct Check {
     /// Exit with status 3 if the check fails anywhere, for a pipeline
     #[arg(long)]
-    check: bool,
+    pub check: bool,
 }
 
 impl Check {
@@ -25,6 +26,11 @@ impl Check {
         }
     }
 
+    /// The same for rows that are written as they are found: for a check, a closed pipe goes on taking them.
+    pub fn unending(self, out: &mut dyn Write) -> impl Write {
+        Unending { out, is_check: self.check }
+    }
+
     /// Ends a command that had nothing to test. That is an error for a check, and otherwise a note.
     pub fn conclude_untested(self, cause: &str, console: &Console) -> Done {
         if self.check {
@@ -37,5 +43,23 @@ impl Check {
     pub fn conclude(self, summary: impl Display, has_failed: bool, console: &Console) -> Done {
         console.note(summary);
         if self.check && has_failed { Err(Failure::Check) } else { Ok(()) }
+    }
+}
+
+struct Unending<'a> {
+    out: &'a mut dyn Write,
+    is_check: bool,
+}
+
+impl Write for Unending<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self.out.write(bytes) {
+            Err(error) if self.is_check && error.kind() == ErrorKind::BrokenPipe => Ok(bytes.len()),
+            written => written,
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
     }
 }

@@ -145,6 +145,11 @@ impl Destination {
         self.write(&mut |out| Ok(console.row_format(header).write_rows(out, &mut *rows)?))
     }
 
+    /// Does what [`write`](Self::write) does, but shows each line on stdout as soon as it is written.
+    pub fn write_live(self, write: &mut dyn FnMut(&mut dyn Write) -> Done) -> Done {
+        if self.is_stdout() { write(&mut io::stdout().lock()) } else { self.write(write) }
+    }
+
     /// Calls `write` once. A file is replaced only if it succeeds.
     pub fn write(self, write: &mut dyn FnMut(&mut dyn Write) -> Done) -> Done {
         let Some(file) = self.0 else {

@@ -11,6 +11,7 @@ mod decompose;
 mod decomposing;
 mod depth;
 mod export;
+mod fit;
 mod inspect;
 #[cfg(unix)]
 mod interrupt;
@@ -25,6 +26,7 @@ mod regions;
 mod robot;
 mod rooms;
 mod scene;
+mod scene_rows;
 mod segment;
 mod solids;
 mod spheres;
@@ -178,6 +180,7 @@ fn hint(remedy: Option<Remedy>) -> &'static str {
         Remedy::Inspect => "; `inspect` lists its shells",
         Remedy::MaxCells => " (--max-cells)",
         Remedy::AllowDamage => "\n--allow-damage takes the faces that are left, and `convert --allow-damage` saves them",
+        Remedy::Deflection => "; another --deflection may help",
         Remedy::PackagePath => "\nGive the folder that holds its package with --package-path",
     })
 }

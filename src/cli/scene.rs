@@ -8,14 +8,14 @@ use super::boxes::TreeArgs;
 use super::check::Check;
 use super::console::{Console, Destination};
 use super::decomposing::DecomposeArgs;
-use super::depth::{self, DepthArgs};
+use super::depth::DepthArgs;
 use super::meshes::MeshArgs;
 use super::pair::ModelSource;
+use super::scene_rows::{UNTESTED, frame_cell, named_cells};
 use super::typed::{from_zero_up, parse_direction, parse_point};
-use super::{Done, Failure, motion, refused};
+use super::{Done, Failure, fit, motion, refused};
 use crate::front::{Row, composed, name_cell, row, significant};
 use crate::query::Proximity;
-use crate::scene::PairFit;
 use crate::{ModelOptions, MotionOptions, Playback, Point, QueryOptions, Scene, Vector};
 
 /// Find the bodies of a scene that intersect, frame by frame
@@ -24,17 +24,20 @@ use crate::{ModelOptions, MotionOptions, Playback, Point, QueryOptions, Scene, V
 /// tx,ty,tz,qx,qy,qz,qw. A body has a row for each of its shapes, and stays where it is until a later
 /// frame moves it.
 #[derive(clap::Args)]
-#[command(mut_group("DepthArgs", |group| group.requires("fit")))]
+#[command(group = clap::ArgGroup::new("contact").args(["fit", "continuous"]))]
+#[command(mut_arg("touch", |flag| flag.requires("contact")))]
+#[command(mut_arg("rel_error", |flag| flag.requires("fit")), mut_arg("budget", |flag| flag.requires("fit")))]
 #[command(after_help = "Examples:
   hullwright scene level.csv --ignore walls,walls
   hullwright scene robot.csv --within 0.05
+  hullwright scene --fit gearbox.step --scale 1000
   hullwright scene --fit housing.stl shaft.stl lid.stl
   hullwright scene level.csv --from=5,5,1 --direction=1,0,0")]
 pub(super) struct SceneCommand {
-    /// The bodies and their poses. Model files are found from its folder. --fit also takes parts as they lie: several meshes, or one OBJ or GLB
-    #[arg(value_name = "FILE.csv", required = true)]
+    /// The bodies and their poses. Model files are found from its folder. Or parts as they lie: one STEP, 3MF, OBJ or GLB file or, for --fit, several meshes
+    #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
-    /// Report each close pair's relation, signed distance and overlap volume, worst first
+    /// Report each close pair's relation, signed distance and overlap, the thickest overlap first
     #[arg(long, conflicts_with_all = ["nearest", "from", "continuous"])]
     fit: bool,
     /// List the pairs at most this far apart, with their closest points
@@ -74,7 +77,10 @@ pub(super) struct SceneCommand {
 }
 
 pub(super) fn parse_two_names(typed: &str) -> Result<[String; 2], String> {
-    let (a, b) = typed.split_once(',').ok_or("it needs two names with a comma between them")?;
+    let quoted = typed.strip_prefix('"').and_then(|rest| rest.split_once("\","));
+    let (a, b) =
+        quoted.or(typed.split_once(',')).ok_or("it needs two names with a comma between them")?;
+    let b = b.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or(b);
     Ok([a, b].map(composed))
 }
 
@@ -146,16 +152,31 @@ impl SceneCommand {
     pub fn run(self, console: &Console) -> Done {
         if self.files.len() > 1 && !self.fit {
             return Err(refused("only --fit takes several files"));
+        } else if self.continuous
+            && self.within.is_some()
+            && self.settling.options().touch.is_some()
+        {
+            return Err(refused(
+                "--within keeps bodies apart and --touch lets them meet; give one of the two",
+            ));
         }
         let inputs: Vec<&Path> = self.files.iter().map(PathBuf::as_path).collect();
         let destination = Destination::open(self.output.as_deref(), &inputs)?;
         let mut playback = self.load(console)?;
         console.warn_about(&self.files[0], playback.warnings());
         ignore_pairs(&mut playback, &self.ignore)?;
+        if self.fit {
+            return fit::report(
+                playback,
+                (self.within, self.settling.options()),
+                destination,
+                self.check,
+                console,
+            );
+        }
         let continuous = motion::COLUMNS.replacen("hits", "frame,a,b", 1);
         let format = console.row_format(match self.from {
             _ if self.continuous => &continuous,
-            _ if self.fit => depth::FIT_COLUMNS,
             Some(_) => "frame,body,distance,x,y,z,face",
             _ if self.nearest || self.within.is_some() => {
                 "frame,a,b,distance,ax,ay,az,bx,by,bz,face_a,face_b"
@@ -164,9 +185,7 @@ impl SceneCommand {
         });
         let mut tally = FrameTally::default();
         let mut frames = std::iter::from_fn(|| {
-            let frame = playback.advance()?;
-            let is_whole = frame.fract() == 0.0 && frame.abs() < 1e15;
-            let number: Value = if is_whole { (frame as i64).into() } else { frame.into() };
+            let number = frame_cell(playback.advance()?);
             let mut findings = self.findings(&mut playback);
             let numbered =
                 |it: &mut Finding| std::mem::take(&mut it.row).with("frame", number.clone());
@@ -177,8 +196,7 @@ impl SceneCommand {
         let written = destination.write(&mut |out| format.write(out, &mut frames));
         self.check.finish_rows(written, frames)?;
         if self.from.is_none() && !playback.scene().tests_any_pair() {
-            let cause = "nothing was tested, as the scene has one body or ignores every pair";
-            return self.check.conclude_untested(cause, console);
+            return self.check.conclude_untested(UNTESTED, console);
         }
         let what = if self.from.is_some() { "a body is found" } else { "bodies intersect" };
         self.check.conclude(tally.summary(what), tally.colliding > 0, console)
@@ -195,13 +213,14 @@ impl SceneCommand {
         };
         let options = QueryOptions::default().with_surface(self.surface);
         let scene = Scene::with_options(&options, &self.cells.options());
-        if self.fit && depth::are_parts(&self.files) {
-            let parts = depth::load_parts(&self.files, self.reading, console)?.into_iter();
-            let built =
-                parts.map(|(name, shape)| build(name.as_ref(), shape).map(|model| (name, model)));
-            return Ok(Playback::of_parts(scene, built.collect::<Result<_, _>>()?));
+        let first = &self.files[0];
+        if self.files.len() > 1 {
+            return fit::load_files(&self.files, scene, self.reading, &build, console);
+        } else if fit::format_of(first).is_some() {
+            let assembly = fit::load_assembly(first, scene, self.reading, &build, console)?;
+            return assembly.ok_or_else(|| fit::has_one_part(first));
         }
-        Ok(Playback::load_with(&self.files[0], scene, |name, scale| {
+        Ok(Playback::load_with(first, scene, |name, scale| {
             let reading = MeshArgs { scale: scale * self.reading.scale, ..self.reading };
             build(name, ModelSource::load(name, None, reading, variant.tolerance, console)?)
         })?)
@@ -211,21 +230,10 @@ impl SceneCommand {
         if let Some(from) = &self.from {
             return self.body_from(from, playback).into_iter().collect();
         }
-        if self.fit {
-            let of_fit = |(names, fit): (_, PairFit)| {
-                let row = named_cells(depth::COLUMNS, depth::cells(&fit.depth));
-                let row = row.with("overlap_volume", fit.overlap_volume);
-                // Parts that fit together touch, so only their overlap counts.
-                Finding::of_pair(names, row, Some(fit.depth.signed_distance), fit.depth.depth > 0.0)
-            };
-            return playback
-                .fits(self.within, &self.settling.options())
-                .into_iter()
-                .map(of_fit)
-                .collect();
-        }
         if self.continuous {
-            let options = MotionOptions::default().with_within(self.within.unwrap_or_default());
+            let options = MotionOptions::default()
+                .with_within(self.within.unwrap_or_default())
+                .with_touch(self.settling.options().touch);
             let of_contact = |(names, found)| {
                 let row = named_cells(motion::COLUMNS, motion::cells(&found));
                 Finding::of_pair(names, row, None, true)
@@ -262,8 +270,4 @@ impl SceneCommand {
             row! { body: name_cell(name), distance: distance, face: face.0 }.with_point("", &point);
         Some(Finding { row, bodies: format!("to {name}"), distance: Some(distance), counts: true })
     }
-}
-
-fn named_cells(columns: &str, cells: Vec<Value>) -> Row {
-    columns.split(',').zip(cells).fold(Row::default(), |row, (name, cell)| row.with(name, cell))
 }

@@ -2,6 +2,7 @@
 
 mod filter;
 mod fit;
+mod interference;
 mod motion;
 mod neighbours;
 mod orthtree;
@@ -13,6 +14,7 @@ use rayon::prelude::*;
 
 use filter::{Membership, PairFilter};
 pub use fit::PairFit;
+pub use interference::Interference;
 use neighbours::{Neighbour, Neighbours};
 pub use orthtree::{ItemId, Octree, Orthtree, Quadtree, TreeOptions};
 pub(crate) use playback::{Frame, NamedBody, Placement};

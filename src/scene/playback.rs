@@ -1,10 +1,13 @@
 //! Named bodies that join a scene and move in it, frame by frame.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+
+use rayon::prelude::*;
 
 use super::{BodyId, PairFit, Scene, SceneError};
 use crate::geom::{Point, Pose};
+use crate::mesh::Instance;
 use crate::model::Model;
 use crate::query::{DepthOptions, FirstContact, MotionHit, MotionOptions, Proximity};
 use crate::suggest;
@@ -115,13 +118,39 @@ impl Playback {
 
     /// A playback of one frame, in which each of `parts` joins an empty `scene` where it lies.
     pub fn of_parts(scene: Scene, parts: Vec<(String, Model)>) -> Self {
-        let moves =
-            (0..parts.len()).map(|part| (part, Placement::Whole(Pose::identity()))).collect();
         let body =
             |(name, model)| NamedBody { name, group: String::new(), shapes: vec![Arc::new(model)] };
+        Self::of_placed(
+            scene,
+            parts.into_iter().map(|part| (body(part), Pose::identity())).collect(),
+        )
+    }
+
+    /// The same for the `instances` of an assembly. `build` makes the model of each shape, on all cores. All the parts
+    /// that the file calls `bolt` are the group `bolt*`.
+    pub fn of_instances<E: Send>(
+        scene: Scene,
+        instances: &[Instance],
+        build: impl Fn(&Instance) -> Result<Model, E> + Sync,
+    ) -> Result<Self, E> {
+        let mut shapes = HashSet::new();
+        let firsts = Vec::from_iter(instances.iter().filter(|it| shapes.insert(it.shape)));
+        let built: Vec<_> =
+            firsts.into_par_iter().map(|it| Ok((it.shape, Arc::new(build(it)?)))).collect();
+        let models: HashMap<_, _> = built.into_iter().collect::<Result<_, E>>()?;
+        let body = |it: &Instance| NamedBody {
+            name: it.name.clone(),
+            group: format!("{}*", it.given_name),
+            shapes: vec![models[&it.shape].clone()],
+        };
+        Ok(Self::of_placed(scene, instances.iter().map(|it| (body(it), it.pose)).collect()))
+    }
+
+    fn of_placed(scene: Scene, parts: Vec<(NamedBody, Pose)>) -> Self {
+        let moves = parts.iter().map(|part| Placement::Whole(part.1)).enumerate().collect();
         Self::new(
             scene,
-            parts.into_iter().map(body).collect(),
+            parts.into_iter().map(|part| part.0).collect(),
             vec![Frame { number: 0.0, moves }],
             Vec::new(),
         )
@@ -244,9 +273,21 @@ impl Playback {
     /// [`Scene::fits`], by name. The move frees all the shapes of a body, and the volume counts
     /// their overlaps once.
     pub fn fits(&self, within: Option<f64>, options: &DepthOptions) -> Vec<([&str; 2], PairFit)> {
+        self.ranked_fits(within, options, &|_, _| ()).collect()
+    }
+
+    /// Ranks the pairs as [`fits`](Self::fits) does, and tells `progress` how many of how many are ranked. The moves that
+    /// free them take longest, and are found as the answers are asked for.
+    pub fn ranked_fits(
+        &self,
+        within: Option<f64>,
+        options: &DepthOptions,
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> impl ExactSizeIterator<Item = ([&str; 2], PairFit)> + use<'_> {
         let shapes_of = |shape: BodyId| self.states[self.numbers[shape.index()]].ids.clone();
-        let fits = self.scene.fits_of_shapes(within, options, shapes_of).into_iter();
-        fits.map(|(pair, fit)| (self.names(pair), fit)).collect()
+        self.scene
+            .ranked_fits(within, options, shapes_of, progress)
+            .map(|(pair, fit)| (self.names(pair), fit))
     }
 
     /// Each body with the nearest other that it is tested against.

@@ -3,7 +3,9 @@
 //! Those in `shared` need other people's meshes, and run only when asked for.
 
 mod approximate;
+mod assemblies;
 mod booleans;
+mod cad_files;
 mod cells;
 mod clouds;
 mod collada;
@@ -54,6 +56,7 @@ mod segment_commands;
 mod shared;
 mod shells;
 mod simulator_hulls;
+mod sliding;
 mod solids;
 mod spheres;
 mod support;

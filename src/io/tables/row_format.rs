@@ -53,14 +53,17 @@ impl<'a> RowFormat<'a> {
         out: &mut dyn Write,
         blocks: impl IntoIterator<Item = Result<EncodedRows, E>>,
     ) -> Result<(), E> {
-        if self.is_json { write!(out, "[") } else { out.write_all(&self.header()) }?;
-        let mut has_leading_comma = self.is_json;
+        let mut table = self.begin(out)?;
         for block in blocks {
-            let EncodedRows(text) = block?;
-            let start = usize::from(!text.is_empty() && std::mem::take(&mut has_leading_comma));
-            out.write_all(&text[start..])?;
+            table.add(block?)?;
         }
-        Ok(out.write_all(if self.is_json { b"\n]\n" } else { b"" })?)
+        Ok(table.end()?)
+    }
+
+    /// Writes the start of a table, for a caller that adds the rows itself.
+    pub fn begin<'w>(&self, out: &'w mut dyn Write) -> io::Result<OpenTable<'w>> {
+        if self.is_json { write!(out, "[") } else { out.write_all(&self.header()) }?;
+        Ok(OpenTable { out, is_json: self.is_json, is_empty: true })
     }
 
     /// A column may be named after something of the user's, and so need quotes.
@@ -78,6 +81,25 @@ impl<'a> RowFormat<'a> {
         let mut blocks = rows.into_iter().map(|row| Ok(self.encode_rows(&[row.borrow()])));
         // Behind `dyn`, the many callers share one copy of `write`.
         self.write(out, &mut blocks as &mut dyn Iterator<Item = io::Result<EncodedRows>>)
+    }
+}
+
+/// A table that is being written.
+pub struct OpenTable<'w> {
+    out: &'w mut dyn Write,
+    is_json: bool,
+    is_empty: bool,
+}
+
+impl OpenTable<'_> {
+    pub fn add(&mut self, EncodedRows(text): EncodedRows) -> io::Result<()> {
+        let has_stray_comma =
+            !text.is_empty() && std::mem::take(&mut self.is_empty) && self.is_json;
+        self.out.write_all(&text[usize::from(has_stray_comma)..])
+    }
+
+    pub fn end(self) -> io::Result<()> {
+        self.out.write_all(if self.is_json { b"\n]\n" } else { b"" })
     }
 }
 

@@ -96,7 +96,7 @@ pub struct Depth {
 #[non_exhaustive]
 pub struct DepthOptions {
     /// Overlap up to this counts as touching. By default it is what the rounding of the meshes'
-    /// coordinates could cause.
+    /// coordinates could cause, plus their [deflections](crate::Mesh::deflection).
     pub touch: Option<f64>,
     /// The search goes on until the bounds differ by at most this share of the lower one. By default
     /// the lower bound is whatever comes cheaply.
@@ -151,9 +151,13 @@ impl Tolerances {
             let half = model.tree.box_of(Slot::ROOT).half;
             2.0 * (model.shape.margin() + if is_thick { half.min() } else { f64::INFINITY })
         };
-        let of_files = (TOUCH_ROUNDINGS * (step(pair.a) + step(pair.b)))
-            .min(WIDEST_TOUCH * width(pair.a).min(width(pair.b)));
-        let usual = of_files.max(LEAST_TOUCH * size(pair.a).min(size(pair.b))).max(least);
+        let thinnest = WIDEST_TOUCH * width(pair.a).min(width(pair.b));
+        let of_files = (TOUCH_ROUNDINGS * (step(pair.a) + step(pair.b))).min(thinnest);
+        let of_facets = pair.a.mesh().deflection() + pair.b.mesh().deflection();
+        let usual = (of_files + of_facets)
+            .min(thinnest)
+            .max(LEAST_TOUCH * size(pair.a).min(size(pair.b)))
+            .max(least);
         let touch = options.touch.map_or(usual, |touch| touch.max(least));
         Self {
             touch,
@@ -219,6 +223,22 @@ impl Query {
             face_b: own.b.own_face(found.face_b),
             ..found
         }
+    }
+
+    /// Whether two models still meet once the overlap that counts as touching is taken off them. If they do not, their
+    /// depth is quick to find.
+    pub(crate) fn meet_beyond_touch(&mut self, a: Posed, b: Posed, options: &DepthOptions) -> bool {
+        let own = Pair::new(a, b);
+        let pair = Pair { a: self.closed(own.a), b: self.closed(own.b), ..own };
+        let is_solid = [pair.a, pair.b].map(|model| self.is_solid(model));
+        self.intersects(a, b)
+            && !ConfigurationSpace {
+                eroded: ErodedPair::new(&pair, is_solid, Tolerances::new(&pair, options).touch),
+                search: &mut self.search,
+                windings: &mut self.windings,
+                region: &mut self.depths.region,
+            }
+            .is_free(&Vector::zeros())
     }
 
     fn depth_of(&mut self, pair: &Pair, options: &DepthOptions) -> Depth {
@@ -299,6 +319,19 @@ impl Query {
 }
 
 impl Depth {
+    /// The answer for the same two models, after both have made a `motion`.
+    pub(crate) fn moved(self, motion: &Rigid) -> Self {
+        let [translation, normal] =
+            [self.translation, self.normal].map(|it| (motion.rotation * it).add_scalar(0.0));
+        Self {
+            translation,
+            normal,
+            point_a: motion.apply(&self.point_a),
+            point_b: motion.apply(&self.point_b),
+            ..self
+        }
+    }
+
     fn unmoved(near: &Proximity, normal: Vector, is_touching: bool) -> Self {
         Self {
             relation: if is_touching { Fit::Touching } else { Fit::Apart },
