@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use super::console::Console;
-use super::meshes::{MeshArgs, note_thin_walls};
+use super::meshes::MeshArgs;
+use super::pair::ModelSource;
 use super::robot::{JointSource, Setup};
 use super::scene::ignore_pairs;
-use super::{Failure, refused_at};
+use super::{Failure, fit, refused_at};
 use crate::front::{Player, has_extension, is_table, stem};
 use crate::scene::TreeOptions;
-use crate::{Model, Playback, QueryOptions, Scene};
+use crate::{ModelOptions, Playback, QueryOptions, Scene};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Playing a robot")]
@@ -41,6 +42,35 @@ impl PlayArgs {
         Ok(is_robot(path) || is_table(path))
     }
 
+    /// Reads a scene file, or the parts of a mesh file if it has several, with the pairs to ignore.
+    pub fn assembly(
+        &self,
+        path: &Path,
+        reading: MeshArgs,
+        options: &QueryOptions,
+        console: &Console,
+    ) -> Result<Option<Playback>, Failure> {
+        let build = |name: &Path, shape: ModelSource| {
+            if !options.surface {
+                shape.note_thin_walls(name, console);
+            }
+            shape.build(None, &ModelOptions::default(), 0)
+        };
+        let scene = Scene::with_options(options, &TreeOptions::default());
+        let mut playback = match fit::format_of(path) {
+            Some(_) => fit::load_assembly(path, scene, reading, &build, console)?,
+            None => Some(Playback::load_with(path, scene, |name, scale| {
+                let reading = MeshArgs { scale: scale * reading.scale, ..reading };
+                build(name, ModelSource::load(name, None, reading, f64::INFINITY, console)?)
+            })?),
+        };
+        if let Some(playback) = &mut playback {
+            console.warn_about(path, playback.warnings());
+            ignore_pairs(playback, &self.setup.ignore)?;
+        }
+        Ok(playback)
+    }
+
     pub fn page(
         &self,
         path: &Path,
@@ -54,18 +84,8 @@ impl PlayArgs {
             let (robot, table) = self.setup.load(path, joints, options, console)?;
             Player::of_robot(&robot, &table.rows, options)
         } else {
-            let build = |name: &Path, scale| {
-                let mesh = MeshArgs { scale, ..reading }.load(name, console)?;
-                if !options.surface {
-                    note_thin_walls(&mesh, name, console);
-                }
-                Ok::<_, Failure>(Model::new(&mesh))
-            };
-            let scene = Scene::with_options(options, &TreeOptions::default());
-            let mut playback = Playback::load_with(path, scene, build)?;
-            console.warn_about(path, playback.warnings());
-            ignore_pairs(&mut playback, &self.setup.ignore)?;
-            Player::of_scene(stem(path), playback)
+            let playback = self.assembly(path, reading, options, console)?;
+            Player::of_scene(stem(path), playback.ok_or_else(|| fit::has_one_part(path))?)
         };
         player.and_then(|player| player.page(up)).map_err(|error| refused_at(path, error))
     }

@@ -8,14 +8,14 @@ use super::decomposing::DecomposeArgs;
 use super::meshes::{MESH_HELP, MeshArgs, note_thin_walls};
 use super::play::PlayArgs;
 use super::solids::SolidArgs;
-use super::typed::parse_pose;
+use super::typed::{from_zero_up, parse_pose};
 use super::visibility::LevelArgs;
-use super::{Done, Failure, refused_at, solid_failure};
-use crate::front::{PoseFile, Viewer, solid_name, stem};
+use super::{Done, Failure, fit, refused_at, solid_failure};
+use crate::front::{Player, PoseFile, Viewer, solid_name, stem};
 use crate::io::load_points;
 use crate::{
-    Mesh, Model, ModelOptions, PartitionTree, Parts, PointModel, Pose, QueryOptions, SolidCells,
-    Surface, decompose,
+    DepthOptions, Mesh, MeshFormat, Model, ModelOptions, PartitionTree, Parts, PointModel, Pose,
+    QueryOptions, SolidCells, Surface, decompose,
 };
 
 /// More poses than this would make a page too large to open.
@@ -27,6 +27,7 @@ const MOST_POSES: usize = 100_000;
   hullwright view cup -a swift-cresting,parallel -o cup.html
   hullwright view cup --error 2% -o hulls.html
   hullwright view cup spoon --poses path.csv -o stir.html
+  hullwright view gearbox.step -o overlaps.html
   hullwright view rooms@2 --portals -o level.html
   hullwright view arm.urdf --joints path.csv -o arm.html")]
 pub(super) struct ViewArgs {
@@ -55,6 +56,12 @@ pub(super) struct ViewArgs {
     /// Also show the points of a .csv, .xyz, .ply or .npy file, coloured by their signed distance from the mesh
     #[arg(long, value_name = "FILE", conflicts_with_all = ["b", "pose", "poses"])]
     points: Option<PathBuf>,
+    /// Show an assembly's parts with their overlaps marked, as `scene --fit` finds them. A STEP or 3MF file of several parts implies it
+    #[arg(long, conflicts_with_all = ["b", "points", "segment", "approximate", "solid", "joints"])]
+    fit: bool,
+    /// With --fit, overlap up to this counts as touching [default: what the files' rounding and deflection could cause]
+    #[arg(long, value_name = "D", value_parser = from_zero_up, allow_negative_numbers = true)]
+    touch: Option<f64>,
     /// The page
     #[arg(short, long, value_name = "FILE.html")]
     output: PathBuf,
@@ -74,6 +81,15 @@ pub(super) struct ViewArgs {
 
 impl ViewArgs {
     pub fn run(self, console: &Console) -> Done {
+        let is_cad =
+            matches!(fit::format_of(&self.mesh), Some(MeshFormat::Step | MeshFormat::ThreeMf));
+        if (self.fit || is_cad && !self.asks_for_pieces() && !self.level.is_given())
+            && self.show_fit(console)?
+        {
+            return Ok(());
+        } else if self.touch.is_some() {
+            return Err(refused_at(&self.mesh, "--touch applies only to an assembly, with --fit"));
+        }
         let plays = self.playing.plays(&self.mesh)?;
         if self.level.is_given() {
             return self.walk(plays, console);
@@ -152,6 +168,29 @@ impl ViewArgs {
             || self.points.is_some()
             || self.segment
             || self.decomposing.names_algorithms()
+    }
+
+    /// Writes the page of an assembly's overlaps, and says whether the file is an assembly.
+    fn show_fit(&self, console: &Console) -> Result<bool, Failure> {
+        let destination = Destination::open(Some(&self.output), &[&self.mesh])?;
+        let options = QueryOptions::default().with_surface(self.surface);
+        let Some(mut playback) =
+            self.playing.assembly(&self.mesh, self.reading, &options, console)?
+        else {
+            return if self.fit { Err(fit::has_one_part(&self.mesh)) } else { Ok(false) };
+        };
+        playback.advance();
+        let fits = playback.ranked_fits(
+            Some(0.0),
+            &DepthOptions::default().with_touch(self.touch),
+            &console.progress(),
+        );
+        let name = |body| playback.name(body).unwrap_or_default().into();
+        let player = Player::of_overlaps(stem(&self.mesh), playback.scene(), &name, &mut { fits });
+        let page = player
+            .page(self.up.as_deref().unwrap_or("z"))
+            .map_err(|error| refused_at(&self.mesh, error))?;
+        destination.write_bytes(page).map(|()| true)
     }
 
     fn walk(&self, plays: bool, console: &Console) -> Done {

@@ -4,6 +4,7 @@ mod error_map;
 mod image_page;
 pub(crate) mod layers;
 pub(crate) mod level;
+mod overlaps;
 pub(crate) mod player;
 mod point_map;
 pub(crate) mod viewer;
@@ -17,7 +18,7 @@ use crate::geom::{BadPose, ConvexSolid, Pose};
 use crate::mesh::Mesh;
 use crate::model::Model;
 use crate::patches::{Parts, Surface};
-use crate::query::QueryOptions;
+use crate::query::{DepthOptions, QueryOptions};
 use crate::robot::Robot;
 use crate::scene::{BodyId, Playback, Scene};
 
@@ -100,6 +101,22 @@ impl View {
     /// Shows a scene as it stands. `name` gives the name of each body.
     pub fn of_scene(scene: &Scene, name: impl Fn(BodyId) -> String) -> Result<Self, ViewError> {
         Ok(Self { html: Player::of_still(scene, &name).page("z")? })
+    }
+
+    /// Shows a scene as it stands, with the overlaps that [`Scene::fits`] finds marked. Each body needs a `name` of its own.
+    pub fn of_overlaps(
+        scene: &Scene,
+        name: impl Fn(BodyId) -> String,
+        options: &DepthOptions,
+    ) -> Result<Self, ViewError> {
+        let fits = Vec::from_iter(
+            scene.fits(Some(0.0), options).into_iter().map(|(pair, fit)| (pair.map(&name), fit)),
+        );
+        let mut named =
+            fits.iter().map(|(names, fit)| (names.each_ref().map(String::as_str), *fit));
+        Ok(Self {
+            html: Player::of_overlaps("overlaps".into(), scene, &name, &mut named).page("z")?,
+        })
     }
 
     /// Shows the frames that a scene file has yet to play.

@@ -67,14 +67,16 @@ type Nearest = ([usize; 2], [Point; 2], f64);
 #[derive(Default)]
 #[doc(hidden)]
 pub struct Player {
-    title: String,
+    pub(super) title: String,
     /// The names of the bodies.
-    bodies: Vec<String>,
+    pub(super) bodies: Vec<String>,
     tracks: Vec<Track>,
     /// Each frame's label and closest pair.
-    frames: Vec<(String, Option<Nearest>)>,
+    pub(super) frames: Vec<(String, Option<Nearest>)>,
     /// In a robot's motion, one frame in this many is a row of its table.
     frames_per_row: Option<usize>,
+    /// In an assembly, the bodies from this one on are its overlaps, and each has a frame.
+    pub(super) first_overlap: Option<usize>,
 }
 
 impl Player {
@@ -161,12 +163,17 @@ impl Player {
         for (number, &body) in bodies.iter().enumerate() {
             let (Ok(model), Ok(pose)) = (scene.model(body), scene.pose(body)) else { continue };
             player.bodies.push(name(body));
-            player.add_track(model, number % COLOURS);
-            player.tracks[number].move_to(pose, 0);
+            player.add_still(model, number % COLOURS, pose);
         }
         let owner = |body: BodyId| bodies.partition_point(|other| other.index() < body.index());
         let frames = vec![("Now".into(), nearest_pair(scene, &owner))];
         Self { title: "scene".into(), frames, ..player }
+    }
+
+    /// Gives the last body a shape that never moves.
+    pub(super) fn add_still(&mut self, model: &Arc<Model>, colour: usize, pose: Pose) {
+        self.add_track(model, colour);
+        self.tracks.last_mut().into_iter().for_each(|track| track.move_to(pose, 0));
     }
 
     /// Gives the last body another shape, which appears in the frame that is being made.
@@ -238,7 +245,7 @@ impl Player {
         let data = json!({
             "unit": viewer.unit, "centre": [0, 0, 0], "radius": reach / viewer.unit, "up": up, "palette": PALETTE,
             "view": upright.viewpoint().to_homogeneous().as_slice(), "owners": self.bodies, "bodies": bodies,
-            "framesPerRow": self.frames_per_row,
+            "framesPerRow": self.frames_per_row, "firstOverlap": self.first_overlap,
             "panels": [{ "name": self.title, "layers": layers }], "frames": self.frames.iter().map(frame).collect::<Vec<_>>(),
         });
         Ok(page_of(self.title.clone(), &data))

@@ -61,6 +61,7 @@
  * @property {string[]} [owners] Their names, if the bodies have tracks.
  * @property {{name: string, layers: Layer[][]}[]} panels Each has layers for each body.
  * @property {Frame[]} frames
+ * @property {number | null} [firstOverlap] For an assembly: the owners from this one on are its overlaps.
  * @property {number | null} [framesPerRow] For a robot: every so many frames, one is a row of its table.
  */
 

@@ -2,12 +2,17 @@
 
 const TRACKS = data.bodies.map(({ track }) => track && floats(track.places));
 
-/** A body's place in a frame, or null before it appears.
+/** Whether a body is the overlap of two parts of an assembly.
+ * @param {number} body */
+const isOverlap = (body) => (data.bodies[body].track?.owner ?? -1) >= (data.firstOverlap ?? Infinity);
+
+/** A body's place in a frame, or null before it appears. After an assembly's first frame, each has one overlap and its two parts.
  * @param {number} body @param {number} frame */
 function placeIn(body, frame) {
   const [{ track }, numbers] = [data.bodies[body], TRACKS[body]];
   if (!track || !numbers) return new DOMMatrix(body ? data.frames[frame].matrix : undefined);
-  if (frame < track.first) return null;
+  const shown = data.firstOverlap && frame ? [data.firstOverlap + frame - 1, ...(data.frames[frame].pair ?? [])] : [track.owner];
+  if (frame < track.first || !shown.includes(track.owner)) return null;
   const start = Math.min(12 * (frame - track.first), numbers.length - 12);
   return new DOMMatrix([0, 3, 6, 9].flatMap((k) => [...numbers.subarray(start + k, start + k + 3), k === 9 ? 1 : 0]));
 }
@@ -17,6 +22,7 @@ function placeIn(body, frame) {
 function palenessIn(body, frame) {
   const [{ track }, pair] = [data.bodies[body], data.frames[frame]?.pair];
   if (!track) return 0.4 * body;
+  if (data.firstOverlap) return isOverlap(body) ? 0 : 0.45;
   return !pair || pair.includes(track.owner) ? 0 : 0.72;
 }
 
@@ -48,6 +54,7 @@ function describeFit({ relation, inner, distance, depth, lowerBound, move }) {
 function describeFrame(frame) {
   const { label, pair, distance } = data.frames[frame];
   if (!label) return `Pose ${frame}: ${describeFit(data.frames[frame])}`;
+  if (data.firstOverlap) return label;
   const names = pair?.map((owner) => data.owners?.[owner]).join(" and ");
   return `${label}: ${!names ? "no pair is tested" : distance ? `clearance ${rounded(distance)}, between ${names}` : `${names} collide`}`;
 }

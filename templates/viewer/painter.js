@@ -112,6 +112,11 @@ class Painter {
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
   }
 
+  /** What is drawn next goes over all that has been. */
+  forgetDepths() {
+    this.gl.clear(this.gl.DEPTH_BUFFER_BIT);
+  }
+
   /** Marks go over the faces, and need their survey. */
   startMarks() {
     const { gl } = this;

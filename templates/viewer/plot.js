@@ -38,7 +38,7 @@ function frameUnder(box, x) {
  * @returns {(frame: number) => void} Moves the cursor. */
 function buildPlot(figure, seek) {
   const [caption, jump, svg, hits, rows, curve, worst, cursor] = figure.querySelectorAll("span, button, svg, path");
-  figure.hidden = CLEARANCES.length < 2 || !TESTED.length;
+  figure.hidden = CLEARANCES.length < 2 || !TESTED.length || !!data.firstOverlap;
   if (figure.hidden) return () => {};
   const [low, high] = [Math.min(LEAST, 0), TESTED.reduce((most, frame) => Math.max(most, CLEARANCES[frame]), 0)];
   const point = (/** @type {number} */ frame) => `${frame} ${(99 - (95 * (CLEARANCES[frame] - low)) / (high - low || 1)).toFixed(2)}`;

@@ -108,6 +108,7 @@ class Stage {
     const sizes = layers.map((layer) => atob(layer.colours).length);
     this.panes[panel].name.textContent = data.panels[panel].name;
     this.panes[panel].count.textContent = `${summed(sizes)} ${layers[0].noun}${sizes.join() === "1" ? "" : "s"}`;
+    if (data.firstOverlap) this.panes[panel].count.textContent = `${data.firstOverlap.toLocaleString("en")} parts`;
     if (layers[0].nodes) this.panes[panel].count.textContent += ` in layer ${layers.map((layer) => layer.number).join(" + ")}`;
   }
 
@@ -122,6 +123,8 @@ class Stage {
       const own = transformed(rest.inverse(), point);
       return transformed(toScreen.multiply(place), anchors?.exploded(own, frame.faces[body], explode) ?? own).slice(0, 2);
     });
+    // A dot would hide a small overlap.
+    if (data.firstOverlap) return void (this.panes[panel].overlay.innerHTML = `<circle class="worst" cx="${a[0]}" cy="${a[1]}" r="14"/>`);
     const [dotA, dotB] = [a, b].map(([x, y]) => `<circle cx="${x}" cy="${y}" r="4"/>`);
     const turn = (Math.atan2(a[1] - b[1], a[0] - b[0]) * 180) / Math.PI;
     const arrowhead = `<path class="arrowhead" d="M0 0L-11 -5V5Z" transform="translate(${a}) rotate(${turn})"/>`;
@@ -158,7 +161,10 @@ class Stage {
   /** @param {Painter} painter @param {number} panel */
   drawFaces(painter, panel) {
     const selection = this.selection?.panel === panel ? this.selection : null;
+    let isOverParts = false;
     for (const { body, key, geometry } of this.bodies(painter, panel)) {
+      // Overlaps lie inside the parts, so they are drawn through them.
+      if (!isOverParts && (isOverParts = isOverlap(body))) painter.forgetDepths();
       painter.set({
         selected: selection?.body === body ? selection.group : -1,
         paleness: Math.max(this.settings().paleness, selection ? 0.8 : palenessIn(body, this.settings().pose)),

@@ -497,6 +497,17 @@ def test_points_are_blue_inside_and_red_outside(hullwright, visit):
     assert (red > 3 * green).sum() > 50 and (blue > 3 * red).sum() > 50
 
 
+def test_an_assemblys_overlaps_show_through_its_parts(hullwright, visit):
+    Path("parts.csv").write_text("body,model,tx\nblock,box:4 4 4,0\nball,sphere:1,0\nfar,box:4 4 4,6\n")
+    hullwright("view", "parts.csv", "--fit", "-o", "parts.html")
+    page = visit("parts.html")
+    whole = canvas(page)
+    assert (whole[..., 0] > 3 * whole[..., 2]).sum() > 50
+    page.click("#next")
+    expect(page.locator("#gap")).to_have_text(re.compile(r"1\. block and ball overlap, 2\.000 thick"))
+    assert covered(canvas(page)).sum() < 0.7 * covered(whole).sum()
+
+
 def test_the_error_of_hulls_is_red_where_they_bridge_a_hole(hullwright, visit):
     hullwright("view", "torus", "--max-hulls", 1, "-o", "hulls.html")
     page = visit("hulls.html")
