@@ -170,12 +170,12 @@ class Bsp(Stored):
         return f"<Bsp of {self.mesh.name!r}: {counted(self.leaves, 'leaf', 'leaves')}, depth {self.depth}>"
 
 
-def tree_of(solid: Bsp | MeshLike) -> _native.Bsp:
-    return (solid if isinstance(solid, Bsp) else Bsp(solid))._core
+def operand_of(solid: Bsp | MeshLike) -> _native.Operand:
+    return (solid.mesh if isinstance(solid, Bsp) else Mesh.of(solid))._operand
 
 
 def combine(operation: str, a: Bsp | MeshLike, b: Bsp | MeshLike, flush: float | None) -> Mesh | None:
-    core = tree_of(a).combine(operation, tree_of(b), flush)
+    core = operand_of(a).combine(operation, operand_of(b), flush)
     return None if core is None else wrapped(core, operation)
 
 
@@ -200,4 +200,4 @@ def difference(a: Bsp | MeshLike, b: Bsp | MeshLike, *, flush: float | None = No
 
 def overlap_volume(a: Bsp | MeshLike, b: Bsp | MeshLike) -> float:
     """The volume that two closed meshes share."""
-    return tree_of(a).overlap_volume(tree_of(b))
+    return operand_of(a).overlap_volume(operand_of(b))

@@ -141,23 +141,36 @@ class Mesh(Viewable):
         warn(self._core.notices(name))
 
     @staticmethod
-    def load(path: FilePath, *, scale: float = DEFAULTS["scale"], weld: float = DEFAULTS["weld"], allow_damage: bool = False) -> "Mesh":
-        """Reads OBJ, STL, PLY, OFF, glTF, GLB, COLLADA, TRI or POLY.
+    def load(
+        path: FilePath,
+        *,
+        scale: float = DEFAULTS["scale"],
+        weld: float = DEFAULTS["weld"],
+        allow_damage: bool = False,
+        deflection: float | None = None,
+    ) -> "Mesh":
+        """Reads OBJ, STL, PLY, OFF, glTF, GLB, COLLADA, STEP, 3MF, TRI or POLY. COLLADA, STEP and 3MF come in metres.
 
         Where no such file exists, "spoon", "cup", "torus", "gear" and "bracket" are built-in models,
         and a name such as "sphere@16" is a generated shape.
 
         A file that may have lost faces is a `ValueError`. `allow_damage` takes those that are left, with a warning.
+        The curved faces of a STEP file are cut to within `deflection`, after scaling. The default is 0.01 mm.
         """
-        options = _native.MeshOptions(scale=scale, weld=weld, allow_damage=allow_damage)
+        options = _native.MeshOptions(scale=scale, weld=weld, allow_damage=allow_damage, deflection=deflection)
         return announced(_native.Mesh.load(path, options), Path(path).stem, Source.of(path, scale), path)
 
     @staticmethod
     def load_parts(
-        path: FilePath, *, scale: float = DEFAULTS["scale"], weld: float = DEFAULTS["weld"], allow_damage: bool = False
+        path: FilePath,
+        *,
+        scale: float = DEFAULTS["scale"],
+        weld: float = DEFAULTS["weld"],
+        allow_damage: bool = False,
+        deflection: float | None = None,
     ) -> "list[Mesh]":
-        """The objects of an OBJ file or the nodes of a glTF, as meshes that keep their names and their places."""
-        options = _native.MeshOptions(scale=scale, weld=weld, allow_damage=allow_damage)
+        """The objects of an OBJ, the nodes of a glTF or the solids of a STEP or 3MF file, with their names and in their places."""
+        options = _native.MeshOptions(scale=scale, weld=weld, allow_damage=allow_damage, deflection=deflection)
         return [
             announced(core, name, Source.of(path, scale, part), path)
             for part, (name, core) in enumerate(_native.Mesh.load_parts(path, options))
@@ -165,10 +178,16 @@ class Mesh(Viewable):
 
     @staticmethod
     def from_bytes(
-        data: bytes, format: str, *, scale: float = DEFAULTS["scale"], weld: float = DEFAULTS["weld"], allow_damage: bool = False
+        data: bytes,
+        format: str,
+        *,
+        scale: float = DEFAULTS["scale"],
+        weld: float = DEFAULTS["weld"],
+        allow_damage: bool = False,
+        deflection: float | None = None,
     ) -> "Mesh":
         """Reads a file's contents. `format` is its extension, such as "stl"."""
-        options = _native.MeshOptions(scale=scale, weld=weld, allow_damage=allow_damage)
+        options = _native.MeshOptions(scale=scale, weld=weld, allow_damage=allow_damage, deflection=deflection)
         return announced(_native.Mesh.parse(bytes(data), format.removeprefix("."), options), "mesh")
 
     @staticmethod
@@ -206,6 +225,17 @@ class Mesh(Viewable):
     def face_areas(self) -> Floats:
         """The area of each triangle."""
         return read_only(self._core.face_areas())
+
+    @cached_property
+    def _operand(self) -> _native.Operand:
+        operand = _native.Operand.of_mesh(self._core)
+        warn(self._core.thin_wall_notices(self.name))
+        return operand
+
+    @property
+    def deflection(self) -> float:
+        """How far the faces may be from the curved ones of a STEP file. It is 0 for any other mesh."""
+        return self._core.deflection()
 
     @property
     def area(self) -> float:

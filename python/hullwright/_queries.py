@@ -115,6 +115,7 @@ def first_contact(
     pose_a: ArrayLike | None = None,
     end_a: ArrayLike | None = None,
     within: float = 0.0,
+    touch: float | None = None,
     max_steps: int = DEFAULTS["max_steps"],
     surface: bool = False,
     threads: int | None = None,
@@ -127,9 +128,12 @@ def first_contact(
     Args:
         end_a: Where A goes from `pose_a`. By default it stays.
         within: The gap that counts as a hit.
+        touch: Lets the models touch, slide and part. They hit once one has gone this far into the other.
         max_steps: Gives up on a motion after about this many steps, with the time that is proven safe.
     """
-    return FirstContact(*_native.first_contact(core_of(a), core_of(b), pose_a, start, surface, threads, end_a, end, within, max_steps))
+    return FirstContact(
+        *_native.first_contact(core_of(a), core_of(b), pose_a, start, surface, threads, end_a, end, within, touch, max_steps)
+    )
 
 
 def view(a: ModelLike, b: ModelLike, poses: ArrayLike | None = None, *, surface: bool = False) -> Page:

@@ -12,6 +12,7 @@ from . import _native
 from ._answers import Depth, FirstContact, Proximity, SurfacePoint
 from ._base import DEFAULTS, FilePath, Floats, Indices, PerRow, Texts, counted, warn
 from ._display import Listing, Page, Viewable
+from ._mesh import announced
 from ._model import Model, ModelLike, as_model
 
 
@@ -32,10 +33,14 @@ class NearPairs(Proximity, Pairs):
 
 @dataclass(eq=False, repr=False)
 class Fits(Depth, Pairs):
-    """Pairs of bodies, by the names `a` and `b`, each with the fields of a `Depth`. The deepest come first."""
+    """Pairs of bodies, by the names `a` and `b`, each with the fields of a `Depth`. The thickest overlaps come first."""
 
     overlap_volume: Floats
     """The volume that the bodies share. It is NaN if they overlap and one has no inside."""
+    thickness: Floats
+    """The diameter of the largest ball that was found in both bodies. It is NaN where the volume is."""
+    place: Floats
+    """The centre of that ball, or NaN if there is none."""
 
 
 @dataclass(eq=False, repr=False)
@@ -101,6 +106,24 @@ class Scene(PairQueries, Viewable):
         self._ignored_pairs: set[tuple[str, str]] = set()
         self._ignored_groups: set[tuple[str, str]] = set()
 
+    @staticmethod
+    def load_parts(
+        path: FilePath,
+        *,
+        scale: float = DEFAULTS["scale"],
+        weld: float = DEFAULTS["weld"],
+        allow_damage: bool = False,
+        deflection: float | None = None,
+    ) -> "Scene":
+        """An assembly, with a body for each of the parts that `Mesh.load_parts` gives. The copies of a part share one model."""
+        options = _native.MeshOptions(scale=scale, weld=weld, allow_damage=allow_damage, deflection=deflection)
+        scene, models = Scene(), dict[int, Model]()
+        for name, shape, core, pose in _native.Mesh.load_instances(path, options):
+            if shape not in models:
+                models[shape] = Model(announced(core, name))
+            scene.add(name, models[shape], pose)
+        return scene
+
     @cached_property
     def _core(self) -> _native.Scene:
         return _native.Scene.empty(self._surface)
@@ -149,10 +172,16 @@ class Scene(PairQueries, Viewable):
         self._ignored_groups.add((a, b))
 
     def first_contacts(
-        self, ends: ArrayLike, names: str | Iterable[str] | None = None, *, within: float = 0.0, max_steps: int = DEFAULTS["max_steps"]
+        self,
+        ends: ArrayLike,
+        names: str | Iterable[str] | None = None,
+        *,
+        within: float = 0.0,
+        touch: float | None = None,
+        max_steps: int = DEFAULTS["max_steps"],
     ) -> MeetingPairs:
         """The pairs that would meet if the bodies with these `names`, or else all, went to the poses `ends`. It moves nothing."""
-        return MeetingPairs(*self._core.first_contacts(self._chosen(names), ends, within, max_steps))
+        return MeetingPairs(*self._core.first_contacts(self._chosen(names), ends, within, touch, max_steps))
 
     def closest_point(self, points: ArrayLike) -> BodyPoint:
         """The nearest body to each point, and the nearest place on it."""
@@ -165,6 +194,10 @@ class Scene(PairQueries, Viewable):
     def view(self) -> Page:
         """A page that shows the scene in 3D as it stands, and marks the closest pair."""
         return Page(self._core.view())
+
+    def view_overlaps(self, *, touch: float | None = None) -> Page:
+        """A page that shows the scene in 3D, and steps through the overlaps that `fits` finds."""
+        return Page(self._core.view_overlaps(touch))
 
     def _chosen(self, names: str | Iterable[str] | None) -> list[str]:
         return self.names if names is None else [names] if isinstance(names, str) else list(names)
@@ -218,9 +251,9 @@ class Playback(PairQueries):
             raise ValueError("no frame has been played yet; loop over the playback, or call next() on it")
         return self._core
 
-    def first_contacts(self, *, within: float = 0.0, max_steps: int = DEFAULTS["max_steps"]) -> MeetingPairs:
+    def first_contacts(self, *, within: float = 0.0, touch: float | None = None, max_steps: int = DEFAULTS["max_steps"]) -> MeetingPairs:
         """The pairs that meet on the way from the frame before to this one."""
-        return MeetingPairs(*self._bodies_now.first_contacts(within, max_steps))
+        return MeetingPairs(*self._bodies_now.first_contacts(within, touch, max_steps))
 
     def view(self) -> Page:
         """A page that plays the whole file in 3D, with a plot of the least distance."""

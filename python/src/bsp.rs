@@ -124,6 +124,17 @@ impl Bsp {
             .fields()?;
         Ok((fields, advised(notices.into_iter().flatten().filter(|it| !it.is_note()))))
     }
+}
+
+#[pyclass(frozen, module = "hullwright._native")]
+pub struct Operand(hw::Operand);
+
+#[pymethods]
+impl Operand {
+    #[staticmethod]
+    fn of_mesh(py: Python<'_>, mesh: &Mesh) -> PyResult<Self> {
+        on_workers(py, None, || hw::Operand::new(&mesh.0))?.map(Self).map_err(invalid)
+    }
 
     fn combine(
         &self,
@@ -138,12 +149,12 @@ impl Bsp {
             "difference" => Operation::Difference,
             _ => return Err(invalid(format!("'{operation}' is no operation"))),
         };
-        let flush = flush.unwrap_or_else(|| self.0.flush_distance(&other.0));
-        let made = on_workers(py, None, || self.0.combine_within(operation, &other.0, flush))?;
+        let flush = || flush.unwrap_or_else(|| self.0.flush_distance(&other.0));
+        let made = on_workers(py, None, || self.0.combine_within(operation, &other.0, flush()))?;
         Ok(made.map_err(invalid)?.map(Mesh))
     }
 
     fn overlap_volume(&self, py: Python<'_>, other: &Self) -> PyResult<f64> {
-        on_workers(py, None, || self.0.overlap_volume(&other.0))?.map_err(invalid)
+        on_workers(py, None, || self.0.overlap_volume(&other.0))
     }
 }

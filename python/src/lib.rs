@@ -38,7 +38,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         bodies::{Body, holds_a_body},
-        bsp::Bsp,
+        bsp::{Bsp, Operand},
         columns::{named_columns, refuse_masked},
         inputs::{load_points, load_poses, pose_matrices},
         maps::{HeightMap, load_classes, map_obstacles, mesh_terrain, quadtree},

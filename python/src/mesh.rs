@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use hullwright::geom::pose_numbers;
 use hullwright::notices::Notice;
 use hullwright::{self as hw, ConvexHull, MeshFormat, Point, Surface};
 use numpy::{PyReadonlyArray1, PyReadonlyArray3};
@@ -14,6 +15,8 @@ use crate::options::MeshOptions;
 use crate::rows::{Fields, Rows, point_array, triangle_array};
 use crate::stored::{Reduced, reduce, restore};
 use crate::threads::on_workers;
+
+type Instance = (String, usize, Mesh, [f64; 7]);
 
 #[pyclass(frozen, module = "hullwright._native")]
 pub struct Mesh(pub hw::Mesh);
@@ -51,6 +54,25 @@ impl Mesh {
     ) -> PyResult<Vec<(String, Self)>> {
         let parts = on_workers(py, None, || hw::Mesh::load_parts(path, &options.0))?;
         Ok(parts.map_err(file_error)?.into_iter().map(|(name, mesh)| (name, Self(mesh))).collect())
+    }
+
+    /// Gives each part's name, the number of its shape, that shape's mesh, and its pose.
+    #[staticmethod]
+    fn load_instances(
+        py: Python<'_>,
+        path: PathBuf,
+        options: &MeshOptions,
+    ) -> PyResult<Vec<Instance>> {
+        let parts = on_workers(py, None, || hw::Mesh::load_instances(path, &options.0))?
+            .map_err(file_error)?;
+        Ok(parts
+            .into_iter()
+            .map(|it| (it.name, it.shape, Self(it.mesh), pose_numbers(&it.pose)))
+            .collect())
+    }
+
+    fn deflection(&self) -> f64 {
+        self.0.deflection()
     }
 
     #[staticmethod]

@@ -56,10 +56,10 @@ pub struct MeshOptions(pub hw::MeshOptions);
 #[pymethods]
 impl MeshOptions {
     #[new]
-    #[pyo3(signature = (*, scale, weld, allow_damage))]
-    fn new(scale: f64, weld: f64, allow_damage: bool) -> Self {
+    #[pyo3(signature = (*, scale, weld, allow_damage, deflection=None))]
+    fn new(scale: f64, weld: f64, allow_damage: bool, deflection: Option<f64>) -> Self {
         let options = hw::MeshOptions::default().with_scale(scale).with_weld(weld);
-        Self(options.with_allow_damage(allow_damage))
+        Self(options.with_allow_damage(allow_damage).with_deflection(deflection))
     }
 }
 
@@ -211,7 +211,13 @@ pub fn depth_options(
         .with_budget(whole("budget", budget)?))
 }
 
-pub fn motion_options(within: f64, max_steps: i64) -> PyResult<MotionOptions> {
+pub fn motion_options(within: f64, touch: Option<f64>, max_steps: i64) -> PyResult<MotionOptions> {
+    if within > 0.0 && touch.is_some() {
+        return Err(invalid(
+            "within keeps models apart and touch lets them meet; give one of the two",
+        ));
+    }
     let options = MotionOptions::default().with_within(from_zero_up("within", within)?);
+    let options = options.with_touch(touch.map(|it| from_zero_up("touch", it)).transpose()?);
     Ok(options.with_max_steps(whole("max_steps", max_steps)?))
 }

@@ -241,11 +241,12 @@ pub fn first_contact<'py>(
     end_a: Option<&Any<'py>>,
     end: &Any<'py>,
     within: f64,
+    touch: Option<f64>,
     max_steps: i64,
 ) -> PyResult<Fields<'py>> {
     let (py, options, mut asked) = (
         end.py(),
-        motion_options(within, max_steps)?,
+        motion_options(within, touch, max_steps)?,
         Pair::new([a, b], [pose_a, pose_b], surface, threads)?,
     );
     let ends = [poses("end_a", end_a.unwrap_or(pose_a))?, poses("end", end)?];

@@ -7,7 +7,7 @@ use hullwright::geom::pose_numbers;
 use hullwright::query::Proximity;
 use hullwright::scene::{BodyId, PairFit, TreeOptions};
 use hullwright::{
-    self as hw, Bounds, FirstContact, MeshOptions, Orthtree, Pose, QueryOptions, View,
+    self as hw, Bounds, DepthOptions, FirstContact, MeshOptions, Orthtree, Pose, QueryOptions, View,
 };
 use pyo3::prelude::*;
 
@@ -33,7 +33,12 @@ fn near_fields<'py>(py: Python<'py>, pairs: &[Named<'_, Proximity>]) -> PyResult
 }
 
 fn fit_fields<'py>(py: Python<'py>, pairs: &[Named<'_, PairFit>]) -> PyResult<Fields<'py>> {
-    pair_rows(py, pairs).depth(|(_, it)| &it.depth).number(|(_, it)| it.overlap_volume).fields()
+    pair_rows(py, pairs)
+        .depth(|(_, it)| &it.depth)
+        .number(|(_, it)| it.overlap_volume)
+        .number(|(_, it)| it.interference.map(|it| it.thickness).or(it.overlap_volume.map(|_| 0.0)))
+        .point(|(_, it)| it.interference.map(|it| it.place))
+        .fields()
 }
 
 fn hit_fields<'py>(py: Python<'py>, pairs: &[Named<'_, FirstContact>]) -> PyResult<Fields<'py>> {
@@ -160,9 +165,10 @@ impl Scene {
         names: Vec<String>,
         ends: &Any<'py>,
         within: f64,
+        touch: Option<f64>,
         max_steps: i64,
     ) -> PyResult<Fields<'py>> {
-        let (py, options) = (ends.py(), motion_options(within, max_steps)?);
+        let (py, options) = (ends.py(), motion_options(within, touch, max_steps)?);
         let ends = self.placed(&names, ends)?;
         let pairs = on_workers(py, None, || self.scene.first_contacts(&ends, &options))?;
         hit_fields(py, &self.named(pairs.map_err(invalid)?))
@@ -189,6 +195,13 @@ impl Scene {
             .face(|hit| hit.map(|(_, it)| it.face))
             .text(|hit| hit.map(|(id, _)| &*self.names[&id]))
             .fields()
+    }
+
+    fn view_overlaps(&self, py: Python<'_>, touch: Option<f64>) -> PyResult<String> {
+        let options = DepthOptions::default()
+            .with_touch(touch.map(|it| from_zero_up("touch", it)).transpose()?);
+        let view = || View::of_overlaps(&self.scene, |id| self.names[&id].clone(), &options);
+        Ok(on_workers(py, None, view)?.map_err(invalid)?.html)
     }
 
     fn view(&self, py: Python<'_>) -> PyResult<String> {
@@ -278,9 +291,10 @@ impl Playback {
         &self,
         py: Python<'py>,
         within: f64,
+        touch: Option<f64>,
         max_steps: i64,
     ) -> PyResult<Fields<'py>> {
-        let options = motion_options(within, max_steps)?;
+        let options = motion_options(within, touch, max_steps)?;
         hit_fields(py, &on_workers(py, None, || self.0.first_contacts(&options))?)
     }
 }

@@ -14,9 +14,11 @@ from conftest import ARM, ROOT, run, save_poses
 import hullwright as hw
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/assets.md", "docs/planning.md", "docs/points.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "docs/assemblies.md", "docs/assets.md", "docs/planning.md", "docs/points.md"]
+)
 def test_the_manuals_code_gives_what_it_shows(page):
-    shutil.copytree(ARM, "models/arm")
+    shutil.copytree(ROOT / "models", "models")
     failed, tried = doctest.testfile(str(ROOT / page), module_relative=False, encoding="utf-8")
     assert tried > 0 and failed == 0
 

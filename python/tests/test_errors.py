@@ -42,7 +42,7 @@ REFUSED = {
     "faces, row 1: 9": lambda: hw.Mesh(CUBE.vertices, [[0, 1, 2, 3], [0, 1, 9]]),
     "it has no faces": lambda: hw.Mesh(CUBE.vertices, []),
     "scale must be a positive number": lambda: hw.Mesh.load("cup", scale=-1),
-    "not the extension of a mesh format": lambda: hw.Mesh.from_bytes(b"", "step"),
+    "not the extension of a mesh format": lambda: hw.Mesh.from_bytes(b"", "iges"),
     "a size must be a number from 0": lambda: hw.Model.sphere(-1),
     "Did you mean 'median'": lambda: hw.Model(CUBE, split="medain"),
     "Did you mean 'swift-bfs'": lambda: hw.decompose(CUBE, "swift-bsf"),

@@ -1,4 +1,5 @@
 import copy
+import pickle
 from itertools import combinations
 from pathlib import Path
 
@@ -123,3 +124,17 @@ def test_named_columns_are_taken_by_name(arm, ell):
     named = pandas.DataFrame(poses, columns="tx ty tz qx qy qz qw".split()).iloc[:, ::-1]
     for given in named, pandas.DataFrame(poses):
         np.testing.assert_array_equal(hw.distance(ell, ell, given).distance, hw.distance(ell, ell, poses).distance)
+
+
+def test_an_assembly_is_read_reported_and_drawn_out():
+    path = Path(__file__).parents[2] / "models" / "bearing.step"
+    scene = pickle.loads(pickle.dumps(hw.Scene.load_parts(path, scale=1000)))
+    fits = scene.fits()
+    assert (fits.b[:2].tolist(), fits.relation[2:].tolist()) == (["pin", "pin (2)"], ["touching"] * 2)
+    assert fits.thickness == pytest.approx([0.05, 0.05, 0, 0], abs=0.011)
+    assert abs(fits.place[:2, 0]) == pytest.approx([22, 22], abs=3.1)
+    assert "2 pairs of parts overlap" in scene.view_overlaps().html
+
+    plate, shaft, pin, *_ = hw.Mesh.load_parts(path, scale=1000, deflection=0.004)
+    assert plate.deflection == pytest.approx(0.004)
+    assert [hw.first_contact(plate, part, [0, 0, 0], [0, 0, 50], touch=0.01).hits for part in (shaft, pin)] == [False, True]
