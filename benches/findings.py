@@ -26,7 +26,9 @@ def geometric_mean(values: Iterable[float]) -> float:
 def run(name: str, folder: Path, table: str = "summary") -> list[Row]:
     hullwright("run", ROOT / "experiments" / "findings" / f"{name}.toml", "-o", folder / name)
     with open(folder / name / f"{name}-{table}.csv", newline="") as file:
-        return list(csv.DictReader(file))
+        rows = list(csv.DictReader(file))
+    # The table has the time of all trials together, and the experiments differ in their numbers of trials.
+    return [row | {"seconds": float(row["seconds"]) / int(row["trials"])} if row.get("seconds") else row for row in rows]
 
 
 def ratios(rows: list[Row], baseline: list[Row], figure: str) -> list[float]:
