@@ -33,7 +33,9 @@ def test_every_algorithm_gives_valid_pieces(hullwright, model):
     is_closed = json.loads(hullwright("inspect", model, "--json"))["boundary_edges"] == 0
     seen = set()
     for algorithm in json.loads(hullwright("algorithms", "--json")):
-        hullwright("decompose", model, "-a", algorithm["name"], "-o", "pieces.csv")
+        # The whole search of `fewest`, with its tight bound, takes minutes on the largest models.
+        effort = ["--effort", 0.05] if algorithm["name"] == "fewest" and len(faces) > 5000 else []
+        hullwright("decompose", model, "-a", algorithm["name"], *effort, "-o", "pieces.csv")
         hullwright("verify", model, "pieces.csv")
         table = np.sort(np.genfromtxt("pieces.csv", int, delimiter=",", names=True), order="face")
         assert table["face"].tolist() == list(range(len(faces)))
