@@ -53,6 +53,7 @@ fn the_deflection_bounds_the_distance_from_the_true_faces() {
     }
     assert!(counts[1] > 4 * counts[0]);
     sandbox.refuses("inspect bearing.step --deflection 0", &["deflection"]);
+    assert!(hullwright::Playback::load(&path).unwrap_err().to_string().contains("this is a mesh"));
 }
 
 #[test]

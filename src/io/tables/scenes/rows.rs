@@ -7,10 +7,10 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::unread::UnreadColumns;
 use crate::geom::Pose;
-use crate::io::Problem;
 use crate::io::tables::Table;
 use crate::io::tables::poses::{LAYOUTS, PoseColumns};
 use crate::io::text::quoted;
+use crate::io::{MeshFormat, Problem};
 use crate::scene::SceneWarning;
 
 const BODY_COLUMNS: [&str; 3] = ["body", "name", "id"];
@@ -60,6 +60,10 @@ struct SceneColumns {
 impl SceneRows {
     /// A scene that must be `in_metres` is refused if its header names another unit.
     pub fn read(path: &Path, in_metres: bool) -> Result<Self, Problem> {
+        if MeshFormat::of_path(path).is_some() {
+            let cause = "this is a mesh, where a table of bodies is needed; name it in such a table's `model` column";
+            return Err(Problem::unsupported(cause));
+        }
         // A header with a whole pose is sought first, as a title is less likely to look like one.
         let bare = BODY_COLUMNS.map(|body| MODEL_COLUMNS.map(|model| [body, model]));
         let bare: Vec<&[&str]> = bare.as_flattened().iter().map(|names| &names[..]).collect();
