@@ -66,6 +66,17 @@ impl Mesh {
         self.mass().is_own_boundary
     }
 
+    /// A box around each part of a face that does not bound the solid as it is wound. It is None if too many faces cross.
+    pub(crate) fn hidden_boxes(&self) -> Option<Vec<Bounds>> {
+        let fragments = Overlay::new(&self.spanned()).boundary()?.into_iter().flatten();
+        Some(
+            fragments
+                .filter(|(_, weight, _)| *weight != 1.0)
+                .map(|(corners, ..)| Bounds::around(corners))
+                .collect(),
+        )
+    }
+
     /// The sum over the mesh's closed shells, which is quick but counts an overlap twice.
     pub(crate) fn summed_mass_properties(&self) -> MassProperties {
         let closed = self.faces().filter(|&face| self.solid().is_bounded_by(face));

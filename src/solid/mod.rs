@@ -20,6 +20,7 @@ mod operand;
 mod outlines;
 pub(crate) mod polygon;
 mod polytope;
+mod self_crossing;
 mod splitter;
 mod sweep;
 pub(crate) mod tree;

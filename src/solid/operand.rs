@@ -4,8 +4,8 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::boundary::surface_of_tree;
-use super::{Bsp, BspOptions, Operation, SolidError, check_closed, flush};
+use super::self_crossing::boundary_of;
+use super::{BspOptions, Operation, SolidError, check_closed, flush};
 use crate::mesh::{FaceId, Mesh, ShellKind, Soup};
 
 /// A closed mesh, ready to be combined with others. The work then follows the faces that cross, and not the meshes' size.
@@ -42,8 +42,7 @@ impl Operand {
         }
         let has_cavity = solid.shells().iter().any(|shell| shell.kind == ShellKind::Cavity);
         if has_cavity || solid.closed_count() == 1 {
-            let soup = surface_of_tree(&Bsp::with_options(mesh, options)?.tree, mesh);
-            return Ok(Self::of_boundary(&soup.into_mesh()?.rounded_like(&[mesh])));
+            return Ok(Self::of_boundary(&boundary_of(mesh, options)?));
         }
         let shell = |faces: Vec<FaceId>| {
             let mut soup = Soup::default();
@@ -53,7 +52,7 @@ impl Operand {
         united(&solid.faces_by_shell().into_par_iter().map(shell).collect::<Result<Vec<_>, _>>()?)
     }
 
-    fn of_boundary(mesh: &Mesh) -> Self {
+    pub(super) fn of_boundary(mesh: &Mesh) -> Self {
         Self { mesh: mesh.spanned(), rounding: OnceLock::new() }
     }
 

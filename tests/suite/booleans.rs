@@ -292,6 +292,29 @@ fn a_crumpled_ball_has_the_volume_of_its_bsp_tree() {
 }
 
 #[test]
+fn a_ball_with_a_few_folds_keeps_its_other_faces() {
+    let (ball, random) =
+        (Mesh::named("sphere@12", &Default::default()).unwrap(), &mut Random::new(1));
+    let folded = Vec::from_iter(
+        ball.positions()
+            .iter()
+            .map(|p| if p.z > 0.9 { p + shapes::offset(random) * 0.1 } else { *p }),
+    );
+    let folded = Mesh::new(&folded, ball.triangles()).unwrap();
+    assert!(folded.inspect().count(DefectKind::SelfIntersectingFaces) > 0);
+    let whole = combine(&folded, Operation::Intersection, &block([-2.0; 3], [2.0; 3])).unwrap();
+    assert_close(
+        whole.shells().iter().map(|it| it.volume).sum(),
+        Bsp::new(&folded).unwrap().volume(),
+        1e-10,
+    );
+    let far = |mesh: &Mesh| {
+        Vec::from_iter(mesh.faces().map(|it| mesh.corners(it)).filter(|it| it[0].z < 0.0))
+    };
+    assert_eq!(far(&whole), far(&folded));
+}
+
+#[test]
 fn a_cavity_that_touches_a_side_along_a_line_stays_a_cavity() {
     for seed in 0..24 {
         let (frame, (drill, section, perimeter)) =
