@@ -60,7 +60,7 @@ struct SceneColumns {
 impl SceneRows {
     /// A scene that must be `in_metres` is refused if its header names another unit.
     pub fn read(path: &Path, in_metres: bool) -> Result<Self, Problem> {
-        if MeshFormat::of_path(path).is_some() {
+        if path.is_file() && MeshFormat::of_path(path).is_some() {
             let cause = "this is a mesh, where a table of bodies is needed; name it in such a table's `model` column";
             return Err(Problem::unsupported(cause));
         }
